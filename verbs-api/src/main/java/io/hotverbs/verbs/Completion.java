@@ -1,0 +1,54 @@
+package io.hotverbs.verbs;
+
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * The outcome of one request ({@code ibv_wc}). When it failed, only {@link #id}, {@link #status} and
+ * {@link #queuePairNumber} mean anything.
+ */
+@ProviderType
+public interface Completion {
+    /** Returns the id that the request was posted with ({@code wr_id}). */
+    long id();
+
+    /** Returns how the request ended. */
+    CompletionStatus status();
+
+    /** Returns whether the status is {@link CompletionStatus#SUCCESS}. */
+    default boolean succeeded() {
+        return status() == CompletionStatus.SUCCESS;
+    }
+
+    /** Returns what kind of request this was. */
+    CompletionOpcode opcode();
+
+    /** Returns the number of the queue pair that ran the request. */
+    int queuePairNumber();
+
+    /** Returns how many bytes arrived, for a receive, a READ or an atomic ({@code byte_len}). */
+    long length();
+
+    /** Returns whether a received message carried immediate data. */
+    boolean hasImmediate();
+
+    /** Returns the immediate data, as the number that the sender gave. */
+    int immediate();
+
+    /** Returns whether a received message invalidated a key. */
+    boolean hasInvalidatedKey();
+
+    /** Returns the key that the message invalidated. */
+    int invalidatedKey();
+
+    /** Returns the number of the queue pair that sent a received datagram ({@code src_qp}). */
+    int sourceQueuePair();
+
+    /** Returns whether the first {@link Destination#HEADER_BYTES} of a received datagram hold a routing header. */
+    boolean hasRoutingHeader();
+
+    /** Returns one line that names the request, its status and the likely cause. */
+    default String explain() {
+        return "request " + id() + " on queue pair " + queuePairNumber() + " ended with " + status() + ": "
+                + status().likelyCause();
+    }
+}

@@ -1,0 +1,59 @@
+package io.hotverbs.verbs;
+
+import java.util.Map;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * An RDMA adapter ({@code ibv_device}), published as a service that stays registered while its provider is replaced.
+ * When a bundle stops or releases the service, the contexts that it opened are closed.
+ */
+@ProviderType
+public interface Device {
+    /** Service property: the device's name, such as {@code sim0}. It never changes. */
+    String NAME = "verbs.device.name";
+
+    /** Service property: the card's model, such as {@code sim}. It never changes. */
+    String MODEL = "verbs.device.model";
+
+    /** Returns the name, which is unique within the framework. */
+    String name();
+
+    /** Returns what the device is doing now. This works in every state. */
+    DeviceState state();
+
+    /** Returns the address by which peers reach this device. */
+    Gid gid();
+
+    /** Returns the largest value that the current provider accepts for {@code limit}. */
+    long limit(Limit limit);
+
+    /**
+     * Opens an independent context.
+     *
+     * @throws VerbsException {@code ENODEV} if the device is lost
+     */
+    Context open();
+
+    /** Returns whether the current provider, on this card, offers {@code capability}. */
+    boolean supports(Capability capability);
+
+    /** Returns the card's firmware version. */
+    String firmware();
+
+    /**
+     * Returns the state of a port. Ports count from 1 to {@link Limit#PORTS}.
+     *
+     * @throws VerbsException {@code EINVAL} for another port
+     */
+    PortInfo queryPort(int port);
+
+    /**
+     * Returns one of a port's addresses. The one at index 0 of port 1 is {@link #gid}.
+     *
+     * @throws VerbsException {@code EINVAL} for a port or index that does not exist; {@code ENODATA} for an unused slot
+     */
+    Gid queryGid(int port, int index);
+
+    /** Returns the counts of all queue pairs that the device has had, together with what reached none of them. */
+    Map<Counter, Long> counters();
+}

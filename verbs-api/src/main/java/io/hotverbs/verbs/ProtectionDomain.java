@@ -1,0 +1,82 @@
+package io.hotverbs.verbs;
+
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** A set of queue pairs and the memory that they may use ({@code ibv_pd}). */
+@ProviderType
+public interface ProtectionDomain extends AutoCloseable {
+    /**
+     * Allocates zeroed, page-aligned memory and registers it. Closing the region frees the memory.
+     *
+     * @throws VerbsException {@code EINVAL} for a length below 1, or for remote write or atomic access without
+     *     {@link Access#LOCAL_WRITE}; {@code ENOMEM} without enough memory or past {@link Limit#MEMORY_REGIONS}
+     */
+    MemoryRegion allocate(long length, Access... access);
+
+    /**
+     * Registers the caller's memory. If its arena is closed while it is registered, requests that touch it fail with a
+     * protection error.
+     *
+     * @throws VerbsException as {@link #allocate} does, and {@code EINVAL} for memory that is on the heap, confined to
+     *     a thread, already freed, or read-only when write access is asked for
+     */
+    MemoryRegion register(MemorySegment memory, Access... access);
+
+    /** Registers the bytes from a direct buffer's position to its limit, as {@link #register(MemorySegment, Access...)} does. */
+    default MemoryRegion register(ByteBuffer buffer, Access... access) {
+        return register(MemorySegment.ofBuffer(buffer), access);
+    }
+
+    /** Registers memory as {@link #register(MemorySegment, Access...)} does, with {@code address} for its first byte ({@code iova}). */
+    MemoryRegion registerAt(long address, MemorySegment memory, Access... access);
+
+    /** Creates a region without memory, for {@link QueuePair#fastRegister}. It counts as a memory region. */
+    FastRegion createFastRegion();
+
+    /**
+     * Creates an unbound window.
+     *
+     * @throws VerbsException {@code ENOMEM} past {@link Limit#MEMORY_WINDOWS}
+     */
+    MemoryWindow createWindow(MemoryWindow.Type type);
+
+    /**
+     * Creates a queue for at least {@code depth} receives of {@code buffers} buffers each.
+     *
+     * @throws VerbsException {@code EINVAL} for a size below 1 or past {@link Limit#SHARED_QUEUE_DEPTH} or
+     *     {@link Limit#BUFFERS_PER_REQUEST}; {@code ENOMEM} past {@link Limit#SHARED_QUEUES}
+     */
+    SharedReceiveQueue createSharedReceiveQueue(int depth, int buffers);
+
+    /**
+     * Creates a handle for a device or a multicast group that is reached through {@code port}.
+     *
+     * @throws VerbsException {@code EINVAL} for a port that does not exist; {@code EHOSTUNREACH} if no card on the link
+     *     has the address; {@code ENOMEM} past {@link Limit#ADDRESS_HANDLES}
+     */
+    AddressHandle createAddressHandle(int port, Gid destination);
+
+    /**
+     * Creates a handle for the sender of a received datagram, whose buffer starts at {@code offset} in {@code region}.
+     *
+     * @throws VerbsException as {@link #createAddressHandle} does, and {@code EINVAL} if there is no routing header
+     */
+    AddressHandle createReplyHandle(Completion datagram, MemoryRegion region, long offset);
+
+    /** * Creates a queue pair in {@link QueuePairState#RESET}. Later changes to {@code spec} do not affect it.
+     *
+     * @throws VerbsException {@code EINVAL} for a size past the device's limits, or a completion queue that is closed
+     *     or from another context; {@code ENOMEM} past {@link Limit#QUEUE_PAIRS}
+     */
+    QueuePair createQueuePair(QueuePairSpec spec);
+
+    /**
+     * Frees the domain.
+     *
+     * @throws VerbsException {@code EBUSY} while anything made through it is open
+     */
+    @Override
+    void close();
+}

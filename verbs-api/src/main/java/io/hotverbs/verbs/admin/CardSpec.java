@@ -1,0 +1,73 @@
+package io.hotverbs.verbs.admin;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** Describes a modelled card. Each method sets the configuration property of the same name; values are checked on plugging. */
+public final class CardSpec {
+    private final Map<String, String> settings = new LinkedHashMap<>();
+
+    private CardSpec() {}
+
+    /**
+     * Starts a card on the in-process link, with a random address and no faults.
+     *
+     * @param name 1 to 63 ASCII letters, digits, dots, dashes or underscores, starting with a letter or digit
+     * @param model {@code sim}
+     */
+    public static CardSpec of(String name, String model) {
+        return new CardSpec().set("name", name).set("model", model);
+    }
+
+    /** Sets the firmware version: up to three numbers joined by dots. */
+    public CardSpec firmware(String version) {
+        return set("firmware", version);
+    }
+
+    /** Sets the link: {@code local} reaches this framework's cards, {@code shm} those of this user's processes. */
+    public CardSpec link(String kind) {
+        return set("link", kind);
+    }
+
+    /** Sets the address, as an IPv4 or IPv6 literal. It names the card on its link; no network socket is opened. */
+    public CardSpec address(String literal) {
+        return set("address", literal);
+    }
+
+    /** Sets the probability that an arriving packet is dropped. */
+    public CardSpec loss(double probability) {
+        return set("loss", probability);
+    }
+
+    /** Sets the probability that an arriving packet is delivered twice. */
+    public CardSpec duplication(double probability) {
+        return set("duplication", probability);
+    }
+
+    /** Sets the probability that an arriving packet is overtaken by later ones. */
+    public CardSpec reordering(double probability) {
+        return set("reordering", probability);
+    }
+
+    /** Sets how long every arriving packet is held back, up to 10 s (the property {@code delay.us}). */
+    public CardSpec delay(Duration delay) {
+        return set("delay.us", TimeUnit.MICROSECONDS.convert(delay));
+    }
+
+    /** Sets the seed of the faults: the same seed picks the same packets from the same sequence of arrivals. */
+    public CardSpec seed(long seed) {
+        return set("seed", seed);
+    }
+
+    /** Returns the configuration properties. */
+    public Map<String, String> settings() {
+        return Map.copyOf(settings);
+    }
+
+    private CardSpec set(String key, Object value) {
+        settings.put(key, value.toString());
+        return this;
+    }
+}

@@ -1,0 +1,15 @@
+package io.hotverbs.verbs.admin;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A finished swap.
+ *
+ * @param device the device's name
+ * @param from the old provider as {@code NAME:VERSION}, or null if the device had none
+ * @param to the new provider as {@code NAME:VERSION}
+ * @param pause the time from closing the gate to opening it, during which posts and polls waited
+ * @param queuePairs how many queue pairs were carried over
+ */
+public record SwapReport(String device, @Nullable String from, String to, Duration pause, int queuePairs) {}

@@ -1,0 +1,19 @@
+package io.hotverbs.verbs.spi;
+
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** An adapter, registered as a service. It outlives the providers that drive it. */
+@ConsumerType
+public interface Card {
+    /** Returns the name that its device gets. */
+    String name();
+
+    /** Returns what providers are matched against. */
+    CardIdentity identity();
+
+    /** Returns its connection to other cards. */
+    Link link();
+
+    /** Returns a throwaway card of the same identity that reaches only itself, for a provider to rehearse on. */
+    Card scratch();
+}

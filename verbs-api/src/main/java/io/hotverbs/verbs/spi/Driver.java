@@ -1,0 +1,48 @@
+package io.hotverbs.verbs.spi;
+
+import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
+
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.VerbsException;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * One provider's hold on one card. A {@link VerbsException} from a method that creates or configures is a refusal and
+ * reaches the caller. Any other exception loses the device.
+ *
+ * <p>In a swap, the successor's objects are created and configured while the old driver still runs, and are then
+ * {@linkplain DriverObject#restore restored}. Until its first {@link #progress} or post, a driver must therefore
+ * neither write to rings nor use the link. A driver that has been replaced gets no further call.
+ */
+@ConsumerType
+public interface Driver {
+    /** Returns the largest value accepted for {@code limit}, or 0 for a limit that this driver does not know. */
+    long limit(Limit limit);
+
+    /** Returns whether this driver offers {@code capability}. The core calls nothing that needs one that it lacks. */
+    default boolean supports(Capability capability) {
+        return false;
+    }
+
+    /** Creates a shared receive queue. */
+    default DriverSharedQueue createSharedQueue(SharedQueueSetup setup, Rings rings) {
+        throw new VerbsException(EOPNOTSUPP, "the provider has no shared receive queues");
+    }
+
+    /** Creates a completion queue with room for at least {@code capacity} entries. */
+    DriverCompletionQueue createCompletionQueue(int number, int capacity, Rings rings);
+
+    /** Creates a queue pair in the reset state. */
+    DriverQueuePair createQueuePair(QueuePairSetup setup, Rings rings);
+
+    /** Does a bounded round of receiving and sending. Returns 0 only if another round now would find nothing to do. */
+    int progress();
+
+    /**
+     * Runs the timers. The core calls this after some rounds rather than each, so timers may be late but never early.
+     *
+     * @return nanoseconds until the driver needs another round though no packet arrives, or {@link Long#MAX_VALUE}
+     */
+    long tick(long nowNs);
+}

@@ -1,0 +1,23 @@
+package io.hotverbs.verbs.spi;
+
+import java.nio.ByteBuffer;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * Something that a driver created, and whose state can be handed to a successor. Checkpoint and restore run while
+ * traffic waits, so keep them small: rings stay where they are, and neither method may write to them.
+ */
+@ConsumerType
+public interface DriverObject {
+    /** Returns the most bytes that {@link #checkpoint} can write, in any state. */
+    int checkpointBytes();
+
+    /** Writes all state that is not in the rings or the configuration, with timers as time remaining. Changes nothing. */
+    void checkpoint(ByteBuffer out, long nowNs);
+
+    /** Reads, into a new and configured object, exactly what a predecessor's {@link #checkpoint} wrote. */
+    void restore(ByteBuffer in);
+
+    /** Destroys the object. */
+    void close();
+}

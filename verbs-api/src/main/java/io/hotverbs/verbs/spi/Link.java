@@ -1,0 +1,68 @@
+package io.hotverbs.verbs.spi;
+
+import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
+
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.VerbsException;
+import java.util.Set;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * A card's port. Packets run from the first transport header to the last pad byte; checksums are the link's affair.
+ * A link queues packets and never calls into the peer, so what arrives during a swap simply waits.
+ *
+ * <p>{@link #receive}, {@link #flush}, {@link #arm} and the routes are used under the device's lock. The other methods
+ * are thread-safe.
+ */
+@ConsumerType
+public interface Link {
+    /** Returns the kind of link, as users name it. */
+    String kind();
+
+    /** Returns this port's address. */
+    Gid address();
+
+    /**
+     * Returns the way to a peer, a group or this card itself. This may block for a moment, so the core does it for drivers.
+     *
+     * @throws VerbsException {@code EHOSTUNREACH} if no card on this link has the address
+     */
+    Route resolve(Gid destination);
+
+    /** Hands up to about {@code limit} packets and events to {@code handler}. Returns 0 only if none was waiting. */
+    int receive(PacketHandler handler, int limit);
+
+    /** Makes sure that the peers notice the packets committed so far. */
+    void flush();
+
+    /** Names what to run, on any thread, when something arrives after {@link #arm}. It may also run without cause. */
+    void onInterrupt(Runnable interrupt);
+
+    /**
+     * Asks for an interrupt at the next arrival, before the caller sleeps.
+     *
+     * @return the most nanoseconds to sleep: 0 if something is waiting already, {@link Long#MAX_VALUE} for no limit
+     */
+    long arm();
+
+    /** Tells the peers, where the link can, that this card is not answering for now and they should not count retries. */
+    void setPaused(boolean paused);
+
+    /** Returns whether the link is up. */
+    default boolean isUp() {
+        return true;
+    }
+
+    /** Names what to run, on any thread but never under the device's lock, after the link has gone down or come up. */
+    default void onUpOrDown(Runnable listener) {}
+
+    /** Returns whether the link can {@link #resolve} and {@linkplain #setGroups join} multicast groups. */
+    default boolean carriesMulticast() {
+        return false;
+    }
+
+    /** Sets the multicast groups whose packets this link receives. */
+    default void setGroups(Set<Gid> groups) {
+        throw new VerbsException(EOPNOTSUPP, "the " + kind() + " link has no multicast");
+    }
+}

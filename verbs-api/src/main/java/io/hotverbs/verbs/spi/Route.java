@@ -1,0 +1,27 @@
+package io.hotverbs.verbs.spi;
+
+import io.hotverbs.verbs.Gid;
+import java.lang.foreign.MemorySegment;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** The way from a {@link Link} to one peer. Packets are built in place: claim, write, commit. */
+@ConsumerType
+public interface Route {
+    /** What {@link #claim} returns while the link has no room. */
+    long FULL = -1;
+
+    /** Returns the peer's address. */
+    Gid destination();
+
+    /** Returns the memory that claimed offsets refer to. */
+    MemorySegment buffer();
+
+    /** Returns the offset of room for a packet, or {@link #FULL}. A claim that is not committed lapses at the next one. */
+    long claim(int length);
+
+    /** Sends the packet last claimed. */
+    void commit();
+
+    /** Returns whether the peer has said that it is {@linkplain Link#setPaused paused}. */
+    boolean isPaused();
+}
