@@ -12,6 +12,7 @@
 
   <modules>
     <module>verbs-api</module>
+    <module>wire</module>
   </modules>
 
   <properties>
