@@ -13,6 +13,7 @@
   <modules>
     <module>verbs-api</module>
     <module>wire</module>
+    <module>fabric</module>
   </modules>
 
   <properties>

@@ -1,0 +1,72 @@
+package io.hotverbs.fabric;
+
+import io.hotverbs.fabric.link.Faults;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.spi.CardIdentity;
+import java.net.InetAddress;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A card's configuration, checked. */
+record CardSettings(
+        String name,
+        CardModel model,
+        String firmware,
+        LinkKind link,
+        @Nullable Gid address,
+        Faults faults) {
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
+    private static final Pattern FIRMWARE = Pattern.compile("\\d{1,9}(\\.\\d{1,9}){0,2}");
+    private static final long MAX_DELAY_US = 10_000_000;
+
+    /** Reads configuration properties, or throws {@code EINVAL} with the name of the one that is wrong. */
+    static CardSettings parse(Map<String, ?> properties) {
+        var reader = new SettingsReader(properties);
+        String name = reader.required(
+                "name", "1 to 63 letters, digits, dots, dashes or underscores", text -> matching(NAME, text));
+        CardModel model = reader.choice("model", CardModel.class, null);
+        String firmware = reader.optional(
+                        "firmware", "up to three numbers joined by dots", text -> matching(FIRMWARE, text))
+                .orElse(model.defaultFirmware);
+        LinkKind link = reader.choice("link", LinkKind.class, LinkKind.LOCAL);
+        Gid address = reader.optional("address", "an IPv4 or IPv6 address of one host", CardSettings::unicast)
+                .orElse(null);
+        var faults = new Faults(
+                probability(reader, "loss"),
+                probability(reader, "duplication"),
+                probability(reader, "reordering"),
+                reader.optional("delay.us", "0 to " + MAX_DELAY_US + " microseconds", CardSettings::delayNs)
+                        .orElse(0L),
+                reader.optional("seed", "a whole number", Long::parseLong).orElse(0L));
+        reader.refuseTheRest();
+        return new CardSettings(name, model, firmware, link, address, faults);
+    }
+
+    CardIdentity identity() {
+        return new CardIdentity(SettingsReader.nameOf(model), model.pciId, firmware, Set.of());
+    }
+
+    private static double probability(SettingsReader reader, String key) {
+        return reader.optional(key, "a probability from 0 to 1", text -> {
+                    double value = Double.parseDouble(text);
+                    return value >= 0 && value <= 1 ? value : null;
+                })
+                .orElse(0.0);
+    }
+
+    private static @Nullable Gid unicast(String text) {
+        Gid address = Gid.of(InetAddress.ofLiteral(text));
+        return address.isMulticast() ? null : address;
+    }
+
+    private static @Nullable Long delayNs(String text) {
+        long microseconds = Long.parseLong(text);
+        return microseconds >= 0 && microseconds <= MAX_DELAY_US ? microseconds * 1000 : null;
+    }
+
+    private static @Nullable String matching(Pattern pattern, String text) {
+        return pattern.matcher(text).matches() ? text : null;
+    }
+}

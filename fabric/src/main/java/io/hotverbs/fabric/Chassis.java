@@ -1,0 +1,139 @@
+package io.hotverbs.fabric;
+
+import static io.hotverbs.verbs.Errno.EEXIST;
+
+import io.hotverbs.fabric.link.LaneLink;
+import io.hotverbs.fabric.link.LocalSwitch;
+import io.hotverbs.fabric.link.Rendezvous;
+import io.hotverbs.fabric.link.SharedMemoryPort;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Card;
+import java.security.SecureRandom;
+import java.util.Dictionary;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.ServiceRegistration;
+import org.osgi.service.cm.ManagedServiceFactory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one card plugged in, and registered as a service, for each card configuration. */
+final class Chassis implements ManagedServiceFactory {
+    private static final Logger LOG = LoggerFactory.getLogger(Chassis.class);
+    private static final long LINK_LOCAL_PREFIX = 0xfe80L << 48;
+
+    private record Slot(CardSettings settings, LaneLink port, ServiceRegistration<Card> registration) {}
+
+    private final BundleContext context;
+    private final LocalSwitch localSwitch = new LocalSwitch();
+    private final SecureRandom random = new SecureRandom();
+    private final Map<String, Slot> slotsByPid = new ConcurrentHashMap<>();
+    private final Map<String, CompletableFuture<Boolean>> awaitedPlugs = new ConcurrentHashMap<>();
+    private final Map<String, CompletableFuture<Boolean>> awaitedPulls = new ConcurrentHashMap<>();
+    private boolean closed;
+
+    Chassis(BundleContext context) {
+        this.context = context;
+    }
+
+    @Override
+    public String getName() {
+        return "Hotverbs modelled cards";
+    }
+
+    @Override
+    public synchronized void updated(String pid, Dictionary<String, ?> properties) {
+        CompletableFuture<Boolean> awaited = awaitedPlugs.remove(pid);
+        try {
+            apply(pid, CardSettings.parse(FrameworkUtil.asMap(properties)));
+            if (awaited != null) {
+                awaited.complete(true);
+            }
+        } catch (VerbsException refusal) {
+            if (awaited == null) {
+                LOG.error("The card configuration {} was not applied: {}", pid, refusal.reason());
+            } else {
+                awaited.completeExceptionally(refusal);
+            }
+        }
+    }
+
+    @Override
+    public synchronized void deleted(String pid) {
+        pull(pid);
+        CompletableFuture<Boolean> awaited = awaitedPulls.remove(pid);
+        if (awaited != null) {
+            awaited.complete(true);
+        }
+    }
+
+    /** Returns the outcome of the next update of a configuration. */
+    Future<Boolean> nextPlug(String pid) {
+        return awaitedPlugs.computeIfAbsent(pid, _ -> new CompletableFuture<>());
+    }
+
+    /** Returns the end of the next deletion of a configuration. */
+    Future<Boolean> nextPull(String pid) {
+        return awaitedPulls.computeIfAbsent(pid, _ -> new CompletableFuture<>());
+    }
+
+    /** Returns the PID of each card's configuration by the card's name. */
+    Map<String, String> pidsByName() {
+        Map<String, String> pids = new TreeMap<>();
+        slotsByPid.forEach((pid, slot) -> pids.put(slot.settings().name(), pid));
+        return pids;
+    }
+
+    void setLinkUp(String pid, boolean up) {
+        Slot slot = slotsByPid.get(pid);
+        if (slot != null) {
+            slot.port().setUp(up);
+        }
+    }
+
+    synchronized void close() {
+        closed = true;
+        slotsByPid.keySet().forEach(this::pull);
+    }
+
+    private void apply(String pid, CardSettings settings) {
+        Slot current = slotsByPid.get(pid);
+        if (closed || (current != null && current.settings().equals(settings))) {
+            return;
+        }
+        if (!pidsByName().getOrDefault(settings.name(), pid).equals(pid)) {
+            throw nameTaken(settings.name());
+        }
+        pull(pid);
+        Gid address =
+                Objects.requireNonNullElseGet(settings.address(), () -> new Gid(LINK_LOCAL_PREFIX, random.nextLong()));
+        LaneLink port = switch (settings.link()) {
+            case LOCAL -> localSwitch.plug(address);
+            case SHM -> SharedMemoryPort.plug(Rendezvous.ofThisUser(), address);
+        };
+        var card = new ModelledCard(
+                settings.name(), settings.identity(), settings.faults().wrap(port, System::nanoTime));
+        var properties = FrameworkUtil.asDictionary(Map.of(Device.NAME, card.name()));
+        slotsByPid.put(pid, new Slot(settings, port, context.registerService(Card.class, card, properties)));
+    }
+
+    static VerbsException nameTaken(String name) {
+        return new VerbsException(EEXIST, "there is already a card named " + name);
+    }
+
+    private void pull(String pid) {
+        Slot slot = slotsByPid.remove(pid);
+        if (slot != null) {
+            slot.registration().unregister();
+            slot.port().close();
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package io.hotverbs.fabric;
+
+import static io.hotverbs.verbs.Errno.EINTR;
+import static io.hotverbs.verbs.Errno.EIO;
+import static io.hotverbs.verbs.Errno.ENODEV;
+import static io.hotverbs.verbs.Errno.ETIMEDOUT;
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.CardAdmin;
+import io.hotverbs.verbs.admin.CardSpec;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.ServiceRegistration;
+import org.osgi.service.cm.Configuration;
+import org.osgi.service.cm.ConfigurationAdmin;
+import org.osgi.service.cm.ManagedServiceFactory;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+
+/** Plugs and pulls cards by writing their configurations, and waits for the {@link Chassis} to act on them. */
+@Component(immediate = true)
+public final class Fabric implements CardAdmin {
+    private static final long DEADLINE_SECONDS = 30;
+    private static final String ANY_BUNDLE = "?";
+
+    private final ConfigurationAdmin configurations;
+    private final Chassis chassis;
+    private final ServiceRegistration<ManagedServiceFactory> registration;
+
+    @Activate
+    public Fabric(BundleContext context, @Reference ConfigurationAdmin configurations) {
+        this.configurations = configurations;
+        this.chassis = new Chassis(context);
+        var properties = FrameworkUtil.asDictionary(Map.of(Constants.SERVICE_PID, FACTORY_PID));
+        this.registration = context.registerService(ManagedServiceFactory.class, chassis, properties);
+    }
+
+    @Deactivate
+    void deactivate() {
+        registration.unregister();
+        chassis.close();
+    }
+
+    @Override
+    public synchronized void plug(CardSpec card) {
+        String name = CardSettings.parse(card.settings()).name();
+        if (chassis.pidsByName().containsKey(name)) {
+            throw Chassis.nameTaken(name);
+        }
+        try {
+            Configuration configuration = configurations.getFactoryConfiguration(FACTORY_PID, name, ANY_BUNDLE);
+            Future<Boolean> plugged = chassis.nextPlug(configuration.getPid());
+            configuration.update(FrameworkUtil.asDictionary(card.settings()));
+            try {
+                await(plugged, name);
+            } catch (VerbsException refusal) {
+                configuration.delete();
+                throw refusal;
+            }
+        } catch (IOException failure) {
+            throw new VerbsException(EIO, "cannot store the configuration of " + name + ": " + failure, failure);
+        }
+    }
+
+    @Override
+    public synchronized void setLinkUp(String name, boolean up) {
+        chassis.setLinkUp(pidOf(name), up);
+    }
+
+    private String pidOf(String name) {
+        Map<String, String> pids = chassis.pidsByName();
+        String pid = pids.get(name);
+        if (pid == null) {
+            throw new VerbsException(ENODEV, "no modelled card is named '" + name + "'; there are " + pids.keySet());
+        }
+        return pid;
+    }
+
+    @Override
+    public synchronized void unplug(String name) {
+        String pid = pidOf(name);
+        try {
+            Future<Boolean> pulled = chassis.nextPull(pid);
+            configurations.getConfiguration(pid, ANY_BUNDLE).delete();
+            await(pulled, name);
+        } catch (IOException failure) {
+            throw new VerbsException(EIO, "cannot delete the configuration of " + name + ": " + failure, failure);
+        }
+    }
+
+    private static void await(Future<Boolean> change, String name) {
+        try {
+            change.get(DEADLINE_SECONDS, TimeUnit.SECONDS);
+        } catch (ExecutionException failure) {
+            throw (VerbsException) requireNonNull(failure.getCause());
+        } catch (TimeoutException late) {
+            throw new VerbsException(
+                    ETIMEDOUT, "the change to " + name + " was not applied within " + DEADLINE_SECONDS + " s", late);
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+            throw new VerbsException(EINTR, "interrupted while waiting for " + name, interrupt);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package io.hotverbs.fabric;
+
+import static io.hotverbs.verbs.Errno.EINVAL;
+
+import io.hotverbs.verbs.VerbsException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes typed values out of configuration properties, whatever their letter case, type or surrounding spaces. */
+final class SettingsReader {
+    /** Properties that Configuration Admin and its agents add. */
+    private static final Pattern FOREIGN = Pattern.compile("(service\\.|felix\\.|\\.|:).*");
+
+    private final Map<String, String> unread = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final List<String> known = new ArrayList<>();
+
+    SettingsReader(Map<String, ?> properties) {
+        properties.forEach((key, value) -> unread.put(key, String.valueOf(value).strip()));
+    }
+
+    static String nameOf(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** The parser refuses a text by returning null or throwing {@link IllegalArgumentException}. */
+    <T> Optional<T> optional(String key, String expected, Function<String, @Nullable T> parser) {
+        known.add(key);
+        String text = unread.remove(key);
+        if (text == null) {
+            return Optional.empty();
+        }
+        String complaint = key + " must be " + expected + ", not '" + text + "'";
+        try {
+            return Optional.of(
+                    Optional.ofNullable(parser.apply(text)).orElseThrow(() -> new VerbsException(EINVAL, complaint)));
+        } catch (IllegalArgumentException unreadable) {
+            throw new VerbsException(EINVAL, complaint, unreadable);
+        }
+    }
+
+    <T> T required(String key, String expected, Function<String, @Nullable T> parser) {
+        return optional(key, expected, parser)
+                .orElseThrow(() -> new VerbsException(EINVAL, key + " is missing; it must be " + expected));
+    }
+
+    /** Reads one of an enum's names. Without a fallback the setting is required. */
+    <E extends Enum<E>> E choice(String key, Class<E> type, @Nullable E fallback) {
+        String expected =
+                Stream.of(type.getEnumConstants()).map(SettingsReader::nameOf).collect(Collectors.joining(" or "));
+        Function<String, @Nullable E> parser = text -> Enum.valueOf(type, text.toUpperCase(Locale.ROOT));
+        return fallback == null
+                ? required(key, expected, parser)
+                : optional(key, expected, parser).orElse(fallback);
+    }
+
+    void refuseTheRest() {
+        for (String key : unread.keySet()) {
+            if (!FOREIGN.matcher(key).matches()) {
+                throw new VerbsException(
+                        EINVAL, "a card has no setting '" + key + "'; it has " + String.join(", ", known));
+            }
+        }
+    }
+}

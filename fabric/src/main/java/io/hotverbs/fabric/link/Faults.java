@@ -1,0 +1,22 @@
+package io.hotverbs.fabric.link;
+
+import io.hotverbs.verbs.spi.Link;
+import java.util.function.LongSupplier;
+
+/**
+ * What happens to the packets that arrive on a link.
+ *
+ * @param loss the probability that one is dropped
+ * @param duplication the probability that one is delivered twice
+ * @param reordering the probability that one is held back while later ones pass
+ * @param delayNs how long each is held back
+ * @param seed what the choices follow from
+ */
+public record Faults(double loss, double duplication, double reordering, long delayNs, long seed) {
+    /** Returns a link with these faults, which is {@code link} itself if there are none. */
+    public Link wrap(Link link, LongSupplier clockNs) {
+        return loss == 0 && duplication == 0 && reordering == 0 && delayNs == 0
+                ? link
+                : new FaultyLink(link, this, clockNs);
+    }
+}

@@ -1,0 +1,121 @@
+package io.hotverbs.fabric.link;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
+/**
+ * The layout of a one-way packet queue in memory, for one {@link Outlet} and one {@link Inlet}.
+ *
+ * <p>Each packet takes a slot, whose stamp is what the receiver polls. A small packet lies in the slot itself, so it
+ * arrives with the stamp. A large one lies in the bulk area, at a place that both ends work out from the lengths.
+ */
+final class Lane {
+    static final int SLOTS = 1024;
+    static final int BULK_BYTES = 512 * 1024;
+    static final int MAX_PACKET_BYTES = 16 * 1024;
+
+    /** Added to a published length when the packet comes after the 16 bytes of its multicast group. */
+    static final int TO_GROUP = 0x8000;
+
+    static final int GROUP_BYTES = 2 * Long.BYTES;
+
+    private static final int CACHE_LINE = 64;
+    private static final int SLOT_BYTES = 2 * CACHE_LINE;
+    private static final int STAMP_BYTES = Integer.BYTES;
+
+    /** Puts the payload of a packet with only the 12-byte base header at the start of a cache line. */
+    private static final int BULK_SKEW = CACHE_LINE - 12;
+
+    // The receiver writes these. The cursors change often, so they keep away from the flags, which the sender reads
+    // often.
+    private static final long CONSUMED = 0;
+    private static final long ARMED = SLOT_BYTES;
+    private static final long PAUSED = ARMED + Integer.BYTES;
+
+    private static final long FIRST_SLOT = 2L * SLOT_BYTES;
+    private static final long BULK = FIRST_SLOT + (long) SLOTS * SLOT_BYTES;
+
+    static final long BYTES = BULK + BULK_BYTES;
+
+    private static final VarHandle INT = JAVA_INT.varHandle();
+    private static final VarHandle LONG = JAVA_LONG.varHandle();
+
+    final MemorySegment memory;
+
+    Lane(MemorySegment memory) {
+        this.memory = memory;
+    }
+
+    /** The memory is freed when neither end refers to it any more, so no end can pull it from under the other. */
+    static Lane allocate() {
+        return new Lane(Arena.ofAuto().allocate(BYTES, SLOT_BYTES));
+    }
+
+    /** Returns where the bulk cursor stands after a packet. Packets do not wrap: one that would starts a new lap. */
+    static int bulkAfter(int bulk, int length) {
+        if (fitsSlot(length)) {
+            return bulk;
+        }
+        int leftInLap = BULK_BYTES - (bulk & (BULK_BYTES - 1));
+        return bulk + footprint(length) + (footprint(length) > leftInLap ? leftInLap : 0);
+    }
+
+    static long packetOffset(int slot, int bulkAfter, int length) {
+        return fitsSlot(length)
+                ? slotOffset(slot) + STAMP_BYTES
+                : BULK + ((bulkAfter - footprint(length)) & (BULK_BYTES - 1)) + BULK_SKEW;
+    }
+
+    private static boolean fitsSlot(int length) {
+        return length <= SLOT_BYTES - STAMP_BYTES;
+    }
+
+    private static int footprint(int length) {
+        return (BULK_SKEW + length + CACHE_LINE - 1) & -CACHE_LINE;
+    }
+
+    private static long slotOffset(int slot) {
+        return FIRST_SLOT + (long) (slot & (SLOTS - 1)) * SLOT_BYTES;
+    }
+
+    /** The stamp holds the slot's count above the length, so the last lap's is never taken for new and none is cleared. */
+    void publish(int slot, int length) {
+        INT.setRelease(memory, slotOffset(slot), ((slot + 1) << 16) | length);
+    }
+
+    /** Returns the length of the packet in a slot, or -1 if it has not been published. */
+    int publishedLength(int slot) {
+        int stamp = (int) INT.getAcquire(memory, slotOffset(slot));
+        return stamp >>> 16 == ((slot + 1) & 0xffff) ? stamp & (TO_GROUP | (MAX_PACKET_BYTES - 1)) : -1;
+    }
+
+    void setConsumed(int slots, int bulk) {
+        LONG.setRelease(memory, CONSUMED, ((long) bulk << Integer.SIZE) | Integer.toUnsignedLong(slots));
+    }
+
+    /** Returns the receiver's bulk cursor above its slot cursor. */
+    long consumed() {
+        return (long) LONG.getAcquire(memory, CONSUMED);
+    }
+
+    void arm() {
+        INT.setVolatile(memory, ARMED, 1);
+    }
+
+    /** Returns true once for each {@link #arm}. */
+    boolean disarm() {
+        return (int) INT.getVolatile(memory, ARMED) != 0 && (int) INT.getAndSet(memory, ARMED, 0) != 0;
+    }
+
+    void setPaused(boolean paused) {
+        INT.setVolatile(memory, PAUSED, paused ? 1 : 0);
+    }
+
+    boolean isPaused() {
+        return (int) INT.getVolatile(memory, PAUSED) != 0;
+    }
+}

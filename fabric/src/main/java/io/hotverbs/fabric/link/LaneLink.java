@@ -1,0 +1,214 @@
+package io.hotverbs.fabric.link;
+
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.spi.Link;
+import io.hotverbs.verbs.spi.PacketHandler;
+import io.hotverbs.verbs.spi.Route;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A link with one lane to each card that it sends to, and one from each card that sends to it. */
+public final class LaneLink implements Link, AutoCloseable {
+    private static final PacketHandler DISCARD = new PacketHandler() {
+        @Override
+        public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {}
+
+        @Override
+        public void onRouteLost(Route route) {}
+    };
+
+    private final String kind;
+    private final Gid address;
+    private final Medium medium;
+    private final Map<Gid, Outlet> outlets = new ConcurrentHashMap<>();
+    private final Queue<Outlet> unflushed = new ArrayDeque<>();
+    private final Queue<Outlet> lostOutlets = new ConcurrentLinkedQueue<>();
+    private final Object dialling = new Object();
+
+    private volatile Inlet[] inlets = {};
+    private volatile boolean hasDepartures;
+    private volatile Runnable interrupt = () -> {};
+    private volatile Runnable upOrDown = () -> {};
+    private volatile boolean up = true;
+    private boolean paused;
+
+    LaneLink(String kind, Gid address, Function<LaneLink, Medium> medium) {
+        this.kind = kind;
+        this.address = address;
+        this.medium = medium.apply(this);
+    }
+
+    @Override
+    public String kind() {
+        return kind;
+    }
+
+    @Override
+    public Gid address() {
+        return address;
+    }
+
+    @Override
+    public Route resolve(Gid destination) {
+        return destination.isMulticast() ? medium.routeToGroup(destination) : outletTo(destination);
+    }
+
+    Outlet outletTo(Gid destination) {
+        synchronized (dialling) {
+            Outlet outlet = outlets.get(destination);
+            if (outlet == null || outlet.isLost()) {
+                outlet = medium.dial(destination);
+                outlets.put(destination, outlet);
+            }
+            return outlet;
+        }
+    }
+
+    @Override
+    public int receive(PacketHandler handler, int limit) {
+        Inlet[] all = inlets;
+        PacketHandler taker = up ? handler : DISCARD;
+        int received = all.length == 0 ? 0 : all[0].receive(taker, limit);
+        for (int i = 1; i < all.length; i++) {
+            received += all[i].receive(taker, limit);
+        }
+        return hasDepartures ? received + reportDepartures(handler) : received;
+    }
+
+    /** A route counts as lost only when all that its card sent has been delivered. */
+    private int reportDepartures(PacketHandler handler) {
+        hasDepartures = false;
+        int reported = 0;
+        for (Outlet outlet : List.copyOf(lostOutlets)) {
+            if (Stream.of(inlets).noneMatch(inlet -> inlet.source.equals(outlet.destination()) && inlet.hasPacket())) {
+                lostOutlets.remove(outlet);
+                outlets.remove(outlet.destination(), outlet);
+                handler.onRouteLost(outlet);
+                reported++;
+            }
+        }
+        if (dropDrainedInlets() || !lostOutlets.isEmpty()) {
+            hasDepartures = true;
+        }
+        return reported;
+    }
+
+    /** Returns whether an abandoned inlet is left. */
+    private synchronized boolean dropDrainedInlets() {
+        inlets = Stream.of(inlets)
+                .filter(inlet -> !inlet.abandoned || inlet.hasPacket())
+                .toArray(Inlet[]::new);
+        return Stream.of(inlets).anyMatch(inlet -> inlet.abandoned);
+    }
+
+    @Override
+    public void flush() {
+        if (unflushed.isEmpty()) {
+            return;
+        }
+        // The receiver arms and then looks for packets; we publish and then look for arming. One sees the other.
+        VarHandle.fullFence();
+        while (!unflushed.isEmpty()) {
+            unflushed.remove().wakeReceiver();
+        }
+    }
+
+    @Override
+    public void onInterrupt(Runnable handler) {
+        interrupt = handler;
+    }
+
+    @Override
+    public long arm() {
+        boolean waiting = hasDepartures;
+        for (Inlet inlet : inlets) {
+            inlet.lane.arm();
+            waiting |= inlet.hasPacket();
+        }
+        return waiting ? 0 : Long.MAX_VALUE;
+    }
+
+    @Override
+    public synchronized void setPaused(boolean paused) {
+        this.paused = paused;
+        for (Inlet inlet : inlets) {
+            inlet.lane.setPaused(paused);
+        }
+    }
+
+    @Override
+    public boolean isUp() {
+        return up;
+    }
+
+    @Override
+    public void onUpOrDown(Runnable listener) {
+        upOrDown = listener;
+    }
+
+    /** Pulls the cable or puts it back. One thread at a time may call this. */
+    public void setUp(boolean newUp) {
+        if (up != newUp) {
+            up = newUp;
+            upOrDown.run();
+        }
+    }
+
+    @Override
+    public boolean carriesMulticast() {
+        return medium.carriesMulticast();
+    }
+
+    @Override
+    public void setGroups(Set<Gid> groups) {
+        medium.setGroups(groups);
+    }
+
+    /** Leaves the medium. Peers get what was sent, and then learn that this card is gone. */
+    @Override
+    public void close() {
+        medium.close();
+    }
+
+    void interrupt() {
+        interrupt.run();
+    }
+
+    Outlet newOutlet(Gid destination, Lane lane, Runnable doorbell) {
+        return new Outlet(destination, lane, doorbell, this);
+    }
+
+    void flushLater(Outlet outlet) {
+        unflushed.add(outlet);
+    }
+
+    synchronized Inlet addInlet(Gid source, Lane lane) {
+        var inlet = new Inlet(source, lane);
+        lane.setPaused(paused);
+        lane.arm();
+        inlets = Stream.concat(Stream.of(inlets), Stream.of(inlet)).toArray(Inlet[]::new);
+        return inlet;
+    }
+
+    void onSenderGone(Inlet inlet) {
+        inlet.abandoned = true;
+        hasDepartures = true;
+        interrupt();
+    }
+
+    void onReceiverGone(Outlet outlet) {
+        outlet.markLost();
+        lostOutlets.add(outlet);
+        hasDepartures = true;
+        interrupt();
+    }
+}

@@ -1,0 +1,142 @@
+package io.hotverbs.fabric.link;
+
+import io.hotverbs.verbs.Gid;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.ConnectException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
+import java.util.HexFormat;
+import java.util.Set;
+import java.util.UUID;
+import jdk.net.ExtendedSocketOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The files by which one user's cards find each other: a socket for each card while it is plugged in, and a file for
+ * each lane until both ends have mapped it. Only their owner can open them. What a killed process leaves is swept up
+ * by the next card that comes or goes.
+ */
+public final class Rendezvous {
+    private static final Logger LOG = LoggerFactory.getLogger(Rendezvous.class);
+    private static final String SOCKET = ".sock";
+    private static final String OWNER_ONLY = "rw-------";
+
+    private final Path folder;
+    private final String prefix = "hotverbs-"
+            + HexFormat.of().toHexDigits(System.getProperty("user.name").hashCode()) + "-";
+
+    public Rendezvous(Path folder) {
+        this.folder = folder;
+    }
+
+    /** Returns the place that all runtimes on this host use: in memory where the system has a folder for that. */
+    public static Rendezvous ofThisUser() {
+        Path inMemory = Path.of("/dev/shm");
+        return new Rendezvous(Files.isDirectory(inMemory) ? inMemory : Path.of("/tmp"));
+    }
+
+    Path socketOf(Gid address) {
+        return folder.resolve(stem(address) + SOCKET);
+    }
+
+    /** A card dials one peer at a time, so one name serves all its lanes. */
+    Path laneOf(Gid sender) {
+        return folder.resolve(stem(sender) + ".lane");
+    }
+
+    private String stem(Gid address) {
+        return prefix
+                + HexFormat.of().toHexDigits(address.high())
+                + HexFormat.of().toHexDigits(address.low());
+    }
+
+    /** The socket gets its name only once it is private and listening, so a sweep never takes a live one for dead. */
+    void listen(ServerSocketChannel listener, Gid address) throws IOException {
+        Path unnamed = folder.resolve(prefix + UUID.randomUUID());
+        try {
+            listener.bind(UnixDomainSocketAddress.of(unnamed));
+            Files.setPosixFilePermissions(unnamed, PosixFilePermissions.fromString(OWNER_ONLY));
+            Files.createLink(socketOf(address), unnamed);
+        } finally {
+            Files.deleteIfExists(unnamed);
+        }
+    }
+
+    /** Refuses a process of any user but {@code self}. */
+    static void requireSameUser(SocketChannel channel, UserPrincipal self) throws IOException {
+        UserPrincipal other =
+                channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user();
+        if (!other.equals(self)) {
+            throw new IOException("the other end belongs to the user " + other.getName());
+        }
+    }
+
+    Lane createLane(Gid sender) throws IOException {
+        var options = Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE);
+        var ownerOnly = PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(OWNER_ONLY));
+        try (FileChannel file = FileChannel.open(laneOf(sender), options, ownerOnly)) {
+            // Written out, so that a full file system is an error now and not a fault under traffic.
+            for (ByteBuffer zeros = ByteBuffer.allocate((int) Lane.BYTES); zeros.hasRemaining(); ) {
+                file.write(zeros);
+            }
+            return map(file);
+        }
+    }
+
+    Lane openLane(Gid sender) throws IOException {
+        try (FileChannel file = FileChannel.open(
+                laneOf(sender), StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
+            if (file.size() != Lane.BYTES) {
+                throw new IOException("its lane has " + file.size() + " bytes, not " + Lane.BYTES);
+            }
+            return map(file);
+        }
+    }
+
+    /** Recast as plain native memory, so that the data path sees one class of segment and is compiled for that. */
+    @SuppressWarnings("restricted")
+    private static Lane map(FileChannel file) throws IOException {
+        Arena arena = Arena.ofAuto();
+        MemorySegment mapped = file.map(FileChannel.MapMode.READ_WRITE, 0, Lane.BYTES, arena);
+        return new Lane(MemorySegment.ofAddress(mapped.address()).reinterpret(Lane.BYTES, arena, null));
+    }
+
+    /** Deletes the files of cards whose process has died. */
+    void sweep() {
+        try (DirectoryStream<Path> sockets = Files.newDirectoryStream(folder, prefix + "*" + SOCKET)) {
+            for (Path socket : sockets) {
+                if (isDead(socket)) {
+                    Files.deleteIfExists(socket.resolveSibling(
+                            socket.getFileName().toString().replace(SOCKET, ".lane")));
+                    Files.deleteIfExists(socket);
+                }
+            }
+        } catch (IOException failure) {
+            LOG.warn("Cannot clean up {}: {}", folder, failure.toString());
+        }
+    }
+
+    private static boolean isDead(Path socket) {
+        try (SocketChannel probe = SocketChannel.open(StandardProtocolFamily.UNIX)) {
+            probe.configureBlocking(false);
+            probe.connect(UnixDomainSocketAddress.of(socket));
+            return false;
+        } catch (IOException failure) {
+            return failure instanceof ConnectException;
+        }
+    }
+}

@@ -1,0 +1,199 @@
+package io.hotverbs.fabric.link;
+
+import static io.hotverbs.verbs.Errno.EEXIST;
+import static io.hotverbs.verbs.Errno.EHOSTUNREACH;
+import static io.hotverbs.verbs.Errno.EIO;
+
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.VerbsException;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.attribute.UserPrincipal;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Joins a card to those of the same user's other processes. Packets go through mapped lanes. Beside each lane runs a
+ * Unix socket, which carries the greeting, a byte to wake a sleeping receiver, and, by closing, the news of a death.
+ */
+public final class SharedMemoryPort implements Medium {
+    private static final Logger LOG = LoggerFactory.getLogger(SharedMemoryPort.class);
+    private static final long WELCOME_DEADLINE_MS = 5000;
+
+    /** The greeting is this number, which names the lane layout, and the sender's address. */
+    private static final int PROTOCOL = 1;
+
+    private static final int GREETING_BYTES = Integer.BYTES + 2 * Long.BYTES;
+
+    private final Rendezvous rendezvous;
+    private final LaneLink link;
+    private final UserPrincipal user;
+    private final SocketWatcher watcher;
+
+    private SharedMemoryPort(Rendezvous rendezvous, LaneLink link) {
+        this.rendezvous = rendezvous;
+        this.link = link;
+        rendezvous.sweep();
+        try {
+            ServerSocketChannel listener = listen();
+            user = Files.getOwner(rendezvous.socketOf(link.address()));
+            watcher = new SocketWatcher("hotverbs-shm-" + link.address());
+            watcher.watch(listener, SelectionKey.OP_ACCEPT, () -> accept(listener));
+        } catch (FileAlreadyExistsException taken) {
+            throw new VerbsException(EEXIST, "another card on the shm link has the address " + link.address(), taken);
+        } catch (IOException failure) {
+            throw new VerbsException(EIO, "cannot open the shm link: " + failure, failure);
+        }
+    }
+
+    /** Returns a new link that reaches every card at the rendezvous, or throws {@code EEXIST} if the address is taken. */
+    public static LaneLink plug(Rendezvous rendezvous, Gid address) {
+        return new LaneLink("shm", address, link -> new SharedMemoryPort(rendezvous, link));
+    }
+
+    private ServerSocketChannel listen() throws IOException {
+        ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+        try {
+            rendezvous.listen(listener, link.address());
+            return listener;
+        } catch (IOException failure) {
+            listener.close();
+            throw failure;
+        }
+    }
+
+    @Override
+    public Outlet dial(Gid destination) {
+        if (!Files.exists(rendezvous.socketOf(destination))) {
+            throw new VerbsException(EHOSTUNREACH, "no card on the shm link has the address " + destination);
+        }
+        try {
+            SocketChannel socket = SocketChannel.open(StandardProtocolFamily.UNIX);
+            try {
+                return connect(socket, destination);
+            } catch (IOException failure) {
+                socket.close();
+                throw failure;
+            } finally {
+                Files.deleteIfExists(rendezvous.laneOf(link.address()));
+            }
+        } catch (IOException failure) {
+            throw new VerbsException(
+                    EHOSTUNREACH, "cannot reach " + destination + " on the shm link: " + failure.getMessage(), failure);
+        }
+    }
+
+    private Outlet connect(SocketChannel socket, Gid destination) throws IOException {
+        // Never blocking, so that neither a stuck peer nor the caller's interrupt flag can harm it.
+        socket.configureBlocking(false);
+        socket.connect(UnixDomainSocketAddress.of(rendezvous.socketOf(destination)));
+        Rendezvous.requireSameUser(socket, user);
+        Lane lane = rendezvous.createLane(link.address());
+        Gid self = link.address();
+        socket.write(ByteBuffer.allocate(GREETING_BYTES)
+                .putInt(PROTOCOL)
+                .putLong(self.high())
+                .putLong(self.low())
+                .flip());
+        ByteBuffer oneByte = ByteBuffer.allocateDirect(1);
+        try (Selector welcome = Selector.open()) {
+            socket.register(welcome, SelectionKey.OP_READ);
+            welcome.select(WELCOME_DEADLINE_MS);
+            int answer = socket.read(oneByte);
+            if (answer != 1) {
+                throw new IOException(
+                        answer == 0 ? "no answer in " + WELCOME_DEADLINE_MS + " ms" : "it refused the connection");
+            }
+        }
+        Outlet outlet = link.newOutlet(destination, lane, () -> ring(socket, oneByte));
+        // A receiver sends nothing after its welcome, so the socket becomes readable only by closing.
+        watcher.watch(socket, SelectionKey.OP_READ, () -> {
+            socket.close();
+            link.onReceiverGone(outlet);
+            rendezvous.sweep();
+        });
+        return outlet;
+    }
+
+    private static void ring(SocketChannel socket, ByteBuffer oneByte) {
+        try {
+            socket.write(oneByte.clear());
+        } catch (IOException gone) {
+            LOG.debug("The receiver has gone, which the watcher will report", gone);
+        }
+    }
+
+    private void accept(ServerSocketChannel listener) throws IOException {
+        SocketChannel socket = listener.accept();
+        if (socket != null) {
+            watcher.watch(socket, SelectionKey.OP_READ, new Caller(socket));
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            Files.deleteIfExists(rendezvous.socketOf(link.address()));
+        } catch (IOException failure) {
+            LOG.warn("Cannot delete the socket of {}: {}", link.address(), failure.toString());
+        }
+        watcher.close();
+        rendezvous.sweep();
+    }
+
+    /** The socket of a card that sends to this one. */
+    private final class Caller implements SocketWatcher.Reaction {
+        private final SocketChannel socket;
+        private final ByteBuffer received = ByteBuffer.allocateDirect(GREETING_BYTES);
+        private @Nullable Inlet inlet;
+
+        Caller(SocketChannel socket) {
+            this.socket = socket;
+        }
+
+        @Override
+        public void onReady() throws IOException {
+            try {
+                if (socket.read(received) < 0) {
+                    hangUp();
+                } else if (inlet != null) {
+                    received.clear();
+                    link.interrupt();
+                } else if (!received.hasRemaining()) {
+                    welcome();
+                }
+            } catch (IOException failure) {
+                hangUp();
+                throw failure;
+            }
+        }
+
+        private void welcome() throws IOException {
+            Rendezvous.requireSameUser(socket, user);
+            int protocol = received.flip().getInt();
+            if (protocol != PROTOCOL) {
+                throw new IOException("a peer speaks shm protocol " + protocol + ", and this runtime " + PROTOCOL);
+            }
+            var source = new Gid(received.getLong(), received.getLong());
+            received.clear();
+            inlet = link.addInlet(source, rendezvous.openLane(source));
+            socket.write(ByteBuffer.allocate(1));
+        }
+
+        private void hangUp() throws IOException {
+            socket.close();
+            if (inlet != null) {
+                link.onSenderGone(inlet);
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.hotverbs.fabric.link;
+
+import java.io.IOException;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A thread that sleeps until one of its sockets is ready. It owns the sockets, and closes them when it ends. */
+final class SocketWatcher implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SocketWatcher.class);
+
+    interface Reaction {
+        void onReady() throws IOException;
+    }
+
+    private final Selector selector;
+    private final Thread thread;
+    private volatile boolean closing;
+
+    SocketWatcher(String name) throws IOException {
+        selector = Selector.open();
+        thread = Thread.ofPlatform()
+                .name(name)
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .unstarted(this::run);
+        thread.setContextClassLoader(null);
+        thread.start();
+    }
+
+    synchronized void watch(SelectableChannel socket, int interest, Reaction reaction) throws IOException {
+        if (closing) {
+            socket.close();
+            throw new IOException("the card has been pulled");
+        }
+        socket.configureBlocking(false).register(selector, interest, reaction);
+        selector.wakeup();
+    }
+
+    private void run() {
+        try (selector) {
+            while (!closing) {
+                selector.select(SocketWatcher::react);
+            }
+            for (SelectionKey key : selector.keys()) {
+                key.channel().close();
+            }
+        } catch (IOException failure) {
+            LOG.error("The shm link has stopped watching its peers", failure);
+        }
+    }
+
+    private static void react(SelectionKey key) {
+        try {
+            ((Reaction) key.attachment()).onReady();
+        } catch (IOException failure) {
+            LOG.info("Dropped a connection on the shm link: {}", failure.toString());
+        }
+    }
+
+    @Override
+    public void close() {
+        synchronized (this) {
+            closing = true;
+        }
+        selector.wakeup();
+        try {
+            thread.join();
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

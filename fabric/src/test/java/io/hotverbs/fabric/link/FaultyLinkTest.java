@@ -1,0 +1,73 @@
+package io.hotverbs.fabric.link;
+
+import static io.hotverbs.fabric.link.Recorder.A;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hotverbs.verbs.spi.Link;
+import io.hotverbs.verbs.spi.Route;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class FaultyLinkTest {
+    private static final int PACKETS = 10_000;
+
+    private long nowNs;
+
+    private List<Integer> arrivals(Faults faults) {
+        nowNs = 0;
+        Link link = faults.wrap(new LocalSwitch().plug(A), () -> nowNs);
+        Route route = link.resolve(A);
+        var recorder = new Recorder();
+        for (int number = 0; number < PACKETS; number++) {
+            Recorder.send(route, number, 16);
+            recorder.drain(link);
+            nowNs += 10_000;
+        }
+        nowNs += 1_000_000;
+        return recorder.drain(link);
+    }
+
+    @Test
+    void lossDropsItsShare() {
+        assertThat(arrivals(new Faults(0.1, 0, 0, 0, 1)))
+                .hasSizeBetween(8800, 9200)
+                .isSorted()
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void duplicationRepeatsItsShare() {
+        assertThat(arrivals(new Faults(0, 0.1, 0, 0, 1)))
+                .hasSizeBetween(10_800, 11_200)
+                .isSorted();
+    }
+
+    @Test
+    void reorderingLosesNothing() {
+        List<Integer> arrivals = arrivals(new Faults(0, 0, 0.1, 0, 1));
+
+        assertThat(arrivals)
+                .hasSize(PACKETS)
+                .doesNotHaveDuplicates()
+                .isNotEqualTo(arrivals.stream().sorted().toList());
+    }
+
+    @Test
+    void theSeedDecides() {
+        assertThat(arrivals(new Faults(0.1, 0.1, 0.1, 0, 1)))
+                .isEqualTo(arrivals(new Faults(0.1, 0.1, 0.1, 0, 1)))
+                .isNotEqualTo(arrivals(new Faults(0.1, 0.1, 0.1, 0, 2)));
+    }
+
+    @Test
+    void aDelayedPacketTellsTheSleeperWhenToWake() {
+        Link link = new Faults(0, 0, 0, 500, 1).wrap(new LocalSwitch().plug(A), () -> nowNs);
+        var recorder = new Recorder();
+        Recorder.send(link.resolve(A), 1, 16);
+
+        assertThat(recorder.drain(link)).isEmpty();
+        assertThat(link.arm()).isEqualTo(500);
+        nowNs = 500;
+        assertThat(recorder.drain(link)).containsExactly(1);
+    }
+}

@@ -1,0 +1,156 @@
+package io.hotverbs.fabric.link;
+
+import static io.hotverbs.fabric.link.Recorder.A;
+import static io.hotverbs.fabric.link.Recorder.B;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.spi.Route;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Both media keep the same contract. */
+class LaneLinkTest {
+    @TempDir
+    Path folder;
+
+    private final LocalSwitch localSwitch = new LocalSwitch();
+    private final Recorder recorder = new Recorder();
+
+    private LaneLink plug(String kind, Gid address) {
+        return kind.equals("shm") ? SharedMemoryPort.plug(new Rendezvous(folder), address) : localSwitch.plug(address);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "shm"})
+    void packetsOfAnySizeArriveWholeAndInOrderLapAfterLap(String kind) {
+        var random = new SplittableRandom(1);
+        try (LaneLink a = plug(kind, A);
+                LaneLink b = plug(kind, B)) {
+            Route route = a.resolve(B);
+            int fullLanes = 0;
+            for (int number = 0; number < 200_000; number++) {
+                int length = 12 + random.nextInt(number / 5000 % 2 == 0 ? 150 : 9000);
+                while (!Recorder.send(route, number, length)) {
+                    fullLanes++;
+                    b.receive(recorder, 1 + random.nextInt(100));
+                }
+            }
+            assertThat(recorder.drain(b))
+                    .isEqualTo(IntStream.range(0, 200_000).boxed().toList());
+            assertThat(fullLanes).isPositive();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "shm"})
+    void anArmedReceiverIsInterrupted(String kind) {
+        var interrupts = new AtomicInteger();
+        try (LaneLink a = plug(kind, A);
+                LaneLink b = plug(kind, B)) {
+            Route route = a.resolve(B);
+            b.onInterrupt(interrupts::incrementAndGet);
+            assertThat(b.arm()).isEqualTo(Long.MAX_VALUE);
+
+            Recorder.send(route, 1, 16);
+            a.flush();
+
+            await().until(() -> interrupts.get() == 1);
+            assertThat(b.arm()).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "shm"})
+    void aDepartureIsReportedAfterTheLastPacketAndEndsThePause(String kind) {
+        try (LaneLink a = plug(kind, A)) {
+            Route toB;
+            try (LaneLink b = plug(kind, B)) {
+                toB = a.resolve(B);
+                Route toA = b.resolve(A);
+                IntStream.range(0, 20).forEach(number -> Recorder.send(toA, number, 16));
+                b.setPaused(true);
+                assertThat(toB.isPaused()).isTrue();
+            }
+            await().until(() -> !toB.isPaused());
+            await().until(() -> recorder.drain(a).contains(Recorder.LOST));
+
+            assertThat(recorder.events).hasSize(21).endsWith(19, Recorder.LOST);
+            assertThatThrownBy(() -> a.resolve(B))
+                    .hasMessageContaining("no card on the " + kind + " link has the address");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "shm"})
+    void anAddressIsTakenOnce(String kind) {
+        try (LaneLink a = plug(kind, A)) {
+            assertThatThrownBy(() -> plug(kind, a.address())).hasMessageContaining("EEXIST");
+        }
+    }
+
+    @Test
+    void onlyPrivateSocketsExistWhileCardsDoAndNothingAfterwards() throws IOException {
+        try (LaneLink a = plug("shm", A);
+                LaneLink b = plug("shm", B)) {
+            a.resolve(b.address());
+
+            assertThat(files()).hasSize(2);
+            for (Path socket : files()) {
+                assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(socket)))
+                        .isEqualTo("rw-------");
+            }
+        }
+        assertThat(files()).isEmpty();
+    }
+
+    @Test
+    void whatAKilledProcessLeftIsSweptUp() throws IOException {
+        var rendezvous = new Rendezvous(folder);
+        try (var dead = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+            rendezvous.listen(dead, B);
+            rendezvous.createLane(B);
+        }
+        assertThat(files()).hasSize(2);
+
+        try (LaneLink a = plug("shm", A)) {
+            assertThat(files()).containsExactly(rendezvous.socketOf(a.address()));
+        }
+    }
+
+    @Test
+    void anotherUsersSocketIsRefused() throws IOException {
+        var rendezvous = new Rendezvous(folder);
+        UserPrincipal someoneElse =
+                folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody");
+        try (LaneLink a = plug("shm", A);
+                var socket = SocketChannel.open(UnixDomainSocketAddress.of(rendezvous.socketOf(a.address())))) {
+            assertThatThrownBy(() -> Rendezvous.requireSameUser(socket, someoneElse))
+                    .hasMessageContaining("belongs to the user");
+        }
+    }
+
+    private List<Path> files() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.toList();
+        }
+    }
+}
