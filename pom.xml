@@ -14,6 +14,7 @@
     <module>verbs-api</module>
     <module>wire</module>
     <module>fabric</module>
+    <module>verbs-core</module>
   </modules>
 
   <properties>

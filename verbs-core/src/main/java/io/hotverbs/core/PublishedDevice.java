@@ -1,0 +1,106 @@
+package io.hotverbs.core;
+
+import io.hotverbs.core.device.DeviceHandle;
+import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.core.swap.Candidate;
+import io.hotverbs.core.swap.ProviderManifest;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.DeviceState;
+import io.hotverbs.verbs.admin.DeviceInfo;
+import io.hotverbs.verbs.spi.Card;
+import java.security.SecureRandom;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.ServiceFactory;
+import org.osgi.framework.ServiceRegistration;
+
+/** A card's device and its service, which is registered from its first provider until it is lost. */
+final class PublishedDevice implements ServiceFactory<Device> {
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    final ManagedDevice device;
+
+    private final BundleContext context;
+    private final AtomicBoolean published = new AtomicBoolean();
+    private final AtomicReference<@Nullable ServiceRegistration<Device>> registration = new AtomicReference<>();
+
+    /** Why the last search for a provider found none. */
+    private volatile @Nullable String searchFailure;
+
+    PublishedDevice(BundleContext context, Card card, Consumer<Runnable> later) {
+        this.context = context;
+        this.device = new ManagedDevice(card, System::nanoTime, RANDOM, () -> later.accept(this::unregister));
+        device.startProgressThread();
+    }
+
+    String name() {
+        return device.card().name();
+    }
+
+    boolean needsProvider() {
+        DeviceState state = device.status().state();
+        return state == DeviceState.PARKED || state == DeviceState.UNMATCHED;
+    }
+
+    void onSearchFailed(String reason) {
+        searchFailure = reason;
+    }
+
+    /** No lock is held here, since consumers are activated from within the registration. */
+    void onProviderFound() {
+        searchFailure = null;
+        if (published.compareAndSet(false, true)) {
+            Map<String, String> properties = Map.of(
+                    Device.NAME, name(), Device.MODEL, device.card().identity().model());
+            registration.set(context.registerService(Device.class, this, FrameworkUtil.asDictionary(properties)));
+            if (device.status().state() == DeviceState.LOST) {
+                unregister();
+            }
+        }
+    }
+
+    void remove(String reason) {
+        device.shutDown(reason);
+        unregister();
+    }
+
+    private void unregister() {
+        ServiceRegistration<Device> registered = registration.getAndSet(null);
+        if (registered != null) {
+            registered.unregister();
+        }
+    }
+
+    DeviceInfo info() {
+        Card card = device.card();
+        ManagedDevice.Status status = device.status();
+        ProviderManifest provider = status.source() instanceof Candidate candidate ? candidate.manifest() : null;
+        String failure = searchFailure;
+        return new DeviceInfo(
+                name(),
+                card.identity().model(),
+                card.identity().firmware(),
+                card.link().kind(),
+                card.link().address(),
+                status.state(),
+                provider == null ? null : provider.name(),
+                provider == null ? null : provider.version().toString(),
+                status.reason() == null || failure == null ? status.reason() : status.reason() + "; " + failure);
+    }
+
+    @Override
+    public Device getService(Bundle consumer, ServiceRegistration<Device> unused) {
+        return new DeviceHandle(device);
+    }
+
+    @Override
+    public void ungetService(Bundle consumer, ServiceRegistration<Device> unused, Device view) {
+        ((DeviceHandle) view).release();
+    }
+}

@@ -1,0 +1,43 @@
+package io.hotverbs.core.device;
+
+import static io.hotverbs.verbs.Access.REMOTE_ATOMIC;
+import static io.hotverbs.verbs.Access.REMOTE_READ;
+import static io.hotverbs.verbs.Access.REMOTE_WRITE;
+
+import io.hotverbs.verbs.Endpoint;
+import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
+import java.util.Set;
+
+/** The choices that {@link QueuePair#connect(Endpoint)} promises. */
+final class ConnectDefaults {
+    private ConnectDefaults() {}
+
+    /** Returns those that need no peer. */
+    static QueuePairAttributes alone(Endpoint self) {
+        return QueuePairAttributes.NONE
+                .with(QueuePairAttribute.PORT, 1)
+                .with(QueuePairAttribute.PKEY_INDEX, 0)
+                .with(QueuePairAttribute.SQ_PSN, self.firstPsn());
+    }
+
+    static QueuePairAttributes between(Endpoint self, Endpoint peer, Limits limits) {
+        int reads = (int) limits.get(Limit.READS_IN_FLIGHT);
+        return alone(self)
+                .with(QueuePairAttribute.ACCESS_FLAGS, Set.of(REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC))
+                .with(QueuePairAttribute.AV, peer.gid())
+                .with(
+                        QueuePairAttribute.PATH_MTU,
+                        self.mtu().bytes() < peer.mtu().bytes() ? self.mtu() : peer.mtu())
+                .with(QueuePairAttribute.DEST_QPN, peer.queuePairNumber())
+                .with(QueuePairAttribute.RQ_PSN, peer.firstPsn())
+                .with(QueuePairAttribute.MAX_DEST_RD_ATOMIC, reads)
+                .with(QueuePairAttribute.MAX_QP_RD_ATOMIC, reads)
+                .with(QueuePairAttribute.MIN_RNR_TIMER, 12)
+                .with(QueuePairAttribute.TIMEOUT, 14)
+                .with(QueuePairAttribute.RETRY_CNT, 7)
+                .with(QueuePairAttribute.RNR_RETRY, 7);
+    }
+}

@@ -1,0 +1,19 @@
+package io.hotverbs.core.device;
+
+import io.hotverbs.verbs.spi.Card;
+import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.Host;
+
+/** A provider, as a device needs to know it. */
+public interface DriverSource {
+    /** Returns {@code NAME:VERSION}. */
+    String id();
+
+    /** Returns the format of the rings and checkpoints that its drivers write. */
+    String writes();
+
+    /** Returns whether the provider's bundle has stopped, so that no device may move to it any more. */
+    boolean isWithdrawn();
+
+    Driver attach(Card card, Host host);
+}

@@ -1,0 +1,129 @@
+package io.hotverbs.core.device;
+
+import static io.hotverbs.verbs.Errno.EBUSY;
+import static io.hotverbs.verbs.Errno.EINVAL;
+import static io.hotverbs.verbs.Errno.ENOENT;
+
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.VerbsException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Something made through a context. It cannot be closed while other handles use it. */
+abstract class Handle implements AutoCloseable {
+    final ContextHandle context;
+    final ManagedDevice device;
+
+    private final Set<Capability> needs = EnumSet.noneOf(Capability.class);
+    private List<Handle> used;
+    private int users;
+    private volatile boolean closed;
+
+    /** Called under both locks. Refuses a handle in {@code used} that is closed, and a need that the device cannot meet. */
+    Handle(ContextHandle context, List<Handle> used, Capability... needs) {
+        this.context = context;
+        this.device = context.device;
+        this.used = used;
+        used.forEach(Handle::requireOpenAsArgument);
+        for (Capability need : needs) {
+            device.require(need);
+            this.needs.add(need);
+        }
+    }
+
+    static boolean isClosedHandle(Object source) {
+        return source instanceof Handle handle && handle.closed;
+    }
+
+    /** Called under both locks once creation can no longer fail. */
+    void onCreated() {
+        used.forEach(handle -> handle.users++);
+    }
+
+    /** Called under both locks, to use other handles than so far. */
+    final void useInstead(List<Handle> others) {
+        others.forEach(Handle::requireOpenAsArgument);
+        used.forEach(handle -> handle.users--);
+        others.forEach(handle -> handle.users++);
+        used = others;
+    }
+
+    /** Returns what a provider must offer to carry this handle as it is now. */
+    Set<Capability> needs() {
+        return EnumSet.copyOf(needs);
+    }
+
+    /** Called under the gate. */
+    void onDeviceLost() {}
+
+    /** Returns why the handle cannot be closed now, besides its users. */
+    Optional<String> obstacleToClosing() {
+        return Optional.empty();
+    }
+
+    /** Called once, under both locks, in any state of the device. */
+    abstract void destroy();
+
+    /** Called once after {@link #destroy}, for slow work that needs no lock. */
+    void afterDestroy() {}
+
+    final void requireUsable() {
+        if (closed) {
+            throw closedAlready();
+        }
+        device.requireNotLost();
+    }
+
+    final void requireOpenAsArgument() {
+        if (closed) {
+            throw new VerbsException(EINVAL, this + " is closed");
+        }
+    }
+
+    final VerbsException closedAlready() {
+        return new VerbsException(ENOENT, this + " is closed");
+    }
+
+    /** Runs a verb of this handle under both locks. */
+    final void control(Runnable verb) {
+        device.control(() -> {
+            requireUsable();
+            verb.run();
+            return true;
+        });
+    }
+
+    @Override
+    public final void close() {
+        close(false);
+    }
+
+    /** The context closes users first, and overrules the other obstacles. */
+    final void closeWithContext() {
+        close(true);
+    }
+
+    private void close(boolean regardless) {
+        if (!closed && device.exclusively(() -> closeIfOpen(regardless))) {
+            afterDestroy();
+        }
+    }
+
+    private boolean closeIfOpen(boolean regardless) {
+        if (closed) {
+            return false;
+        }
+        Optional<String> obstacle =
+                users > 0 ? Optional.of("close the " + users + " that use it first") : obstacleToClosing();
+        if (obstacle.isPresent() && !regardless) {
+            throw new VerbsException(EBUSY, this + " is still in use; " + obstacle.get());
+        }
+        closed = true;
+        destroy();
+        used.forEach(handle -> handle.users--);
+        context.handles.remove(this);
+        return true;
+    }
+}

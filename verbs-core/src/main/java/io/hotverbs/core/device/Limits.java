@@ -1,0 +1,74 @@
+package io.hotverbs.core.device;
+
+import static io.hotverbs.verbs.Errno.EINVAL;
+import static io.hotverbs.verbs.Errno.ENOMEM;
+
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.QueuePairCapacity;
+import io.hotverbs.verbs.VerbsException;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** A driver's limits and capabilities, copied so that they can be asked for while there is no driver. */
+final class Limits {
+    static final Limits NONE = new Limits(_ -> 0L, _ -> false);
+
+    private final Map<Limit, Long> values = new EnumMap<>(Limit.class);
+
+    private final Set<Capability> capabilities = EnumSet.noneOf(Capability.class);
+
+    Limits(Function<Limit, Long> source, Predicate<Capability> offered) {
+        Stream.of(Capability.values()).filter(offered).forEach(capabilities::add);
+        for (Limit limit : Limit.values()) {
+            values.put(limit, source.apply(limit));
+        }
+    }
+
+    boolean supports(Capability capability) {
+        return capabilities.contains(capability);
+    }
+
+    long get(Limit limit) {
+        return values.getOrDefault(limit, 0L);
+    }
+
+    void require(String what, long value, long least, Limit limit) {
+        requireRange(what, value, least, get(limit));
+    }
+
+    void require(QueuePairCapacity capacity) {
+        require("sendDepth", capacity.sendDepth(), 0, Limit.QUEUE_DEPTH);
+        require("receiveDepth", capacity.receiveDepth(), 0, Limit.QUEUE_DEPTH);
+        require("sendBuffers", capacity.sendBuffers(), 1, Limit.BUFFERS_PER_REQUEST);
+        require(
+                "receiveBuffers",
+                capacity.receiveBuffers(),
+                Math.min(1, capacity.receiveDepth()),
+                Limit.BUFFERS_PER_REQUEST);
+        require("inlineBytes", capacity.inlineBytes(), 0, Limit.INLINE_BYTES);
+    }
+
+    /** Refuses one more of something that the device has {@code count} of. */
+    void requireRoom(int count, Limit limit) {
+        if (count >= get(limit)) {
+            throw new VerbsException(ENOMEM, "the device's limit of " + get(limit) + " " + limit + " is used up");
+        }
+    }
+
+    static void requireRange(String what, long value, long least, long most) {
+        if (value < least || value > most) {
+            throw outOfRange(what, value, least, most);
+        }
+    }
+
+    private static VerbsException outOfRange(String what, long value, long least, long most) {
+        String range = most == Long.MAX_VALUE ? "at least " + least : "from " + least + " to " + most;
+        return new VerbsException(EINVAL, what + " must be " + range + ", not " + value);
+    }
+}

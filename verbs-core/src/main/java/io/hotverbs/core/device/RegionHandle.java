@@ -1,0 +1,122 @@
+package io.hotverbs.core.device;
+
+import static io.hotverbs.verbs.Errno.EBUSY;
+
+import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.MemoryRegion;
+import io.hotverbs.verbs.ProtectionDomain;
+import io.hotverbs.verbs.RemoteRegion;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Mapping;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+sealed class RegionHandle extends Handle implements MemoryRegion permits FastRegionHandle {
+    private static final Logger LOG = LoggerFactory.getLogger(RegionHandle.class);
+
+    final Key key;
+
+    private final @Nullable Arena ownArena;
+
+    // Written under the gate.
+    private volatile Mapping mapping = new Mapping(MemorySegment.NULL, 0);
+    private volatile int keyValue;
+
+    RegionHandle(DomainHandle domain, Key.Kind kind, @Nullable Arena ownArena, Capability... needs) {
+        super(domain.context, List.of(domain), needs);
+        this.ownArena = ownArena;
+        this.key = device.inventory.keys.add(device.limits(), kind, domain.number);
+        this.keyValue = key.value;
+    }
+
+    static RegionHandle of(DomainHandle domain, Mapping mapping, int rights, @Nullable Arena ownArena) {
+        var region = new RegionHandle(domain, Key.Kind.REGION, ownArena);
+        region.map(mapping, rights);
+        return region;
+    }
+
+    private void map(Mapping memory, int rights) {
+        key.map(memory, rights);
+        show(memory, key.value);
+    }
+
+    /** Sets what the caller is told, which for a fast region is ahead of what its key allows. */
+    final void show(Mapping memory, int value) {
+        mapping = memory;
+        keyValue = value;
+    }
+
+    @Override
+    public final MemorySegment memory() {
+        return mapping.memory();
+    }
+
+    @Override
+    public final long length() {
+        return memory().byteSize();
+    }
+
+    @Override
+    public final long address() {
+        return mapping.base();
+    }
+
+    @Override
+    public final int localKey() {
+        return keyValue;
+    }
+
+    @Override
+    public final RemoteRegion remote() {
+        return new RemoteRegion(address(), length(), keyValue);
+    }
+
+    @Override
+    public void reregister(ProtectionDomain domain, MemorySegment memory, Access... access) {
+        device.require(Capability.REREGISTRATION);
+        DomainHandle target = context.own(domain, DomainHandle.class);
+        int rights = Registration.check(memory, access);
+        control(() -> {
+            obstacleToClosing().ifPresent(obstacle -> {
+                throw new VerbsException(EBUSY, this + " cannot be changed; " + obstacle);
+            });
+            useInstead(List.of(target));
+            key.domain = target.number;
+            map(new Mapping(memory, memory.address() == memory().address() ? address() : memory.address()), rights);
+        });
+    }
+
+    @Override
+    final Optional<String> obstacleToClosing() {
+        return key.windows == 0
+                ? Optional.empty()
+                : Optional.of("unbind or close the " + key.windows + " windows on it first");
+    }
+
+    @Override
+    final void destroy() {
+        device.inventory.keys.remove(key);
+    }
+
+    @Override
+    final void afterDestroy() {
+        try {
+            if (ownArena != null) {
+                ownArena.close();
+            }
+        } catch (IllegalStateException inUse) {
+            LOG.warn("The memory of {} stays allocated, because it was closed during an I/O call on it", this, inUse);
+        }
+    }
+
+    @Override
+    public final String toString() {
+        return "the region of " + length() + " bytes on " + device.card.name();
+    }
+}

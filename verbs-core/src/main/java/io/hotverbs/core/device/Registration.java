@@ -1,0 +1,54 @@
+package io.hotverbs.core.device;
+
+import static io.hotverbs.verbs.Access.LOCAL_WRITE;
+import static io.hotverbs.verbs.Access.REMOTE_ATOMIC;
+import static io.hotverbs.verbs.Access.REMOTE_WRITE;
+import static io.hotverbs.verbs.Errno.EINVAL;
+
+import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.VerbsException;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/** The checks on memory that is to be registered. */
+final class Registration {
+    /** Never started: memory that this thread could use is not confined to another. */
+    private static final Thread ANY_OTHER_THREAD =
+            Thread.ofVirtual().inheritInheritableThreadLocals(false).unstarted(() -> {});
+
+    static {
+        ANY_OTHER_THREAD.setContextClassLoader(null);
+    }
+
+    private Registration() {}
+
+    static int rights(Access... access) {
+        int rights = Access.mask(List.of(access));
+        if ((rights & (REMOTE_WRITE.bit() | REMOTE_ATOMIC.bit())) != 0 && (rights & LOCAL_WRITE.bit()) == 0) {
+            throw new VerbsException(EINVAL, "REMOTE_WRITE and REMOTE_ATOMIC need LOCAL_WRITE as well");
+        }
+        return rights;
+    }
+
+    /** Returns the bits of the rights, or refuses with the reason. */
+    static int check(MemorySegment memory, Access... access) {
+        int rights = rights(access);
+        Limits.requireRange("a region's length", memory.byteSize(), 1, Long.MAX_VALUE);
+        if (!memory.isNative()) {
+            throw new VerbsException(
+                    EINVAL, "heap memory cannot be registered, since it moves; use a direct buffer or a shared arena");
+        }
+        if (!memory.isAccessibleBy(ANY_OTHER_THREAD)) {
+            throw new VerbsException(
+                    EINVAL,
+                    "confined memory cannot be registered, since the device uses it from other threads; use a shared arena");
+        }
+        if (!memory.scope().isAlive()) {
+            throw new VerbsException(EINVAL, "the memory has been freed: its arena is closed");
+        }
+        if (memory.isReadOnly() && (rights & LOCAL_WRITE.bit()) != 0) {
+            throw new VerbsException(EINVAL, "read-only memory cannot be registered with LOCAL_WRITE");
+        }
+        return rights;
+    }
+}

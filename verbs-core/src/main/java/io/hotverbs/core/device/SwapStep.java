@@ -1,0 +1,30 @@
+package io.hotverbs.core.device;
+
+import static io.hotverbs.verbs.Errno.EIO;
+
+import io.hotverbs.verbs.VerbsException;
+import java.util.Locale;
+import java.util.function.Supplier;
+
+/** The steps at which a swap can fail. */
+public enum SwapStep {
+    MATCH,
+    REHEARSE,
+    PREPARE,
+    CUT;
+
+    /** Runs the step. Whatever a provider throws comes out as a refusal that names the step. */
+    public <T> T run(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (VerbsException refusal) {
+            throw new VerbsException(refusal.errno(), failedBecause(refusal.reason()), refusal);
+        } catch (RuntimeException | Error failure) {
+            throw new VerbsException(EIO, failedBecause(failure.toString()), failure);
+        }
+    }
+
+    private String failedBecause(String reason) {
+        return "the " + name().toLowerCase(Locale.ROOT) + " step failed: " + reason;
+    }
+}

@@ -1,0 +1,133 @@
+package io.hotverbs.core.swap;
+
+import static io.hotverbs.verbs.Access.LOCAL_WRITE;
+import static io.hotverbs.verbs.Access.REMOTE_ATOMIC;
+import static io.hotverbs.verbs.Access.REMOTE_READ;
+import static io.hotverbs.verbs.Access.REMOTE_WRITE;
+import static io.hotverbs.verbs.Errno.EIO;
+import static io.hotverbs.verbs.SendFlags.SIGNALED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.hotverbs.core.device.DeviceHandle;
+import io.hotverbs.core.device.DriverSource;
+import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Completion;
+import io.hotverbs.verbs.CompletionQueue;
+import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.MemoryRegion;
+import io.hotverbs.verbs.ProtectionDomain;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairSpec;
+import io.hotverbs.verbs.RemoteRegion;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Card;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/**
+ * A swap on a scratch card. The predecessor starts a SEND, a WRITE, a READ and an atomic, and hands them over half
+ * done. The candidate must finish them, and then do the same again taking over from itself.
+ */
+public final class Rehearsal {
+    private static final Duration DEADLINE = Duration.ofSeconds(5);
+
+    /** More than goes out in one turn, and no whole number of packets. */
+    private static final int LENGTH = 80_001;
+
+    private static final long AREA = 80_008;
+    private static final long SOURCE = 0;
+    private static final long RECEIVED = AREA;
+    private static final long WRITTEN = 2 * AREA;
+    private static final long READ = 3 * AREA;
+    private static final long COUNTER = 4 * AREA;
+    private static final long FETCHED = COUNTER + Long.BYTES;
+    private static final int REQUESTS = 5;
+
+    private final CompletionQueue completions;
+    private final MemoryRegion region;
+    private final QueuePair requester;
+    private final QueuePair responder;
+    private final boolean hasAtomics;
+    private final List<Long> completed = new ArrayList<>();
+
+    private Rehearsal(Context context, MemorySegment memory) {
+        hasAtomics = context.device().supports(Capability.ATOMICS);
+        ProtectionDomain domain = context.createProtectionDomain();
+        completions = context.createCompletionQueue(2 * REQUESTS);
+        region = domain.register(memory, LOCAL_WRITE, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC);
+        QueuePairSpec spec =
+                QueuePairSpec.reliable(completions).sendDepth(REQUESTS).receiveDepth(1);
+        requester = domain.createQueuePair(spec);
+        responder = domain.createQueuePair(spec);
+        requester.connect(responder.endpoint());
+        responder.connect(requester.endpoint());
+    }
+
+    /** Returns the number of requests that it checked, or throws. */
+    public static int run(Card scratch, DriverSource predecessor, DriverSource candidate) {
+        var device = new ManagedDevice(scratch, System::nanoTime, new SplittableRandom(), () -> {});
+        device.handover().to(predecessor);
+        try (Context context = new DeviceHandle(device).open()) {
+            var rehearsal = new Rehearsal(context, Arena.ofAuto().allocate(FETCHED + Long.BYTES, Long.BYTES));
+            for (int pass = 0; pass < 2; pass++) {
+                rehearsal.begin(pass);
+                device.handover().to(candidate);
+                rehearsal.finish(pass);
+            }
+            return 2 * REQUESTS;
+        }
+    }
+
+    private void begin(int pass) {
+        byte[] payload = new byte[LENGTH];
+        new SplittableRandom(pass).nextBytes(payload);
+        region.memory().asSlice(SOURCE).copyFrom(MemorySegment.ofArray(payload));
+        completed.clear();
+        RemoteRegion remote = region.remote();
+        boolean posted = responder.receive(0, region, RECEIVED, LENGTH)
+                && requester.send(1, region, SOURCE, LENGTH, SIGNALED)
+                && requester.write(2, region, SOURCE, LENGTH, remote, WRITTEN, SIGNALED)
+                && requester.read(3, region, READ, LENGTH, remote, SOURCE, SIGNALED)
+                && (hasAtomics
+                        ? requester.fetchAndAdd(4, region, FETCHED, remote, COUNTER, 1, SIGNALED)
+                        : requester.write(4, region, SOURCE, 0, remote, WRITTEN, SIGNALED));
+        expect(posted, "an empty queue refused a request");
+        completions.poll(REQUESTS, this::record);
+    }
+
+    private void finish(int pass) {
+        long startNs = System.nanoTime();
+        while (completed.size() < REQUESTS) {
+            expect(System.nanoTime() - startNs < DEADLINE.toNanos(), "its traffic did not complete");
+            completions.poll(REQUESTS, this::record);
+        }
+        expect(
+                completed.remove(Long.valueOf(0)) && completed.equals(List.of(1L, 2L, 3L, 4L)),
+                "requests completed twice or out of order");
+        MemorySegment memory = region.memory();
+        for (long copy : new long[] {RECEIVED, WRITTEN, READ}) {
+            expect(memory.asSlice(copy, LENGTH).mismatch(memory.asSlice(SOURCE, LENGTH)) < 0, "data arrived corrupt");
+        }
+        expect(
+                !hasAtomics || (memory.get(JAVA_LONG, FETCHED) == pass && memory.get(JAVA_LONG, COUNTER) == pass + 1),
+                "an atomic gave a wrong result");
+    }
+
+    private void record(Completion completion) {
+        if (!completion.succeeded()) {
+            throw new VerbsException(EIO, completion.explain());
+        }
+        completed.add(completion.id());
+    }
+
+    private static void expect(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new VerbsException(EIO, otherwise);
+        }
+    }
+}
