@@ -15,6 +15,7 @@
     <module>wire</module>
     <module>fabric</module>
     <module>verbs-core</module>
+    <module>transport</module>
   </modules>
 
   <properties>

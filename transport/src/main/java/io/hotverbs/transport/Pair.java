@@ -1,0 +1,303 @@
+package io.hotverbs.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.verbs.AsyncEvent;
+import io.hotverbs.verbs.CompletionStatus;
+import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.spi.DriverObject;
+import io.hotverbs.verbs.spi.DriverQueuePair;
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.Packet;
+import io.hotverbs.wire.PacketType;
+import io.hotverbs.wire.Service;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What queue pairs of every service have in common: their states, their turn to send, and their way to the link. */
+public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
+    /** The most that {@link #checkpoint} writes. */
+    public static final int CHECKPOINT_BYTES = 192 + ResponseHistory.CAPACITY * Response.CHECKPOINT_BYTES;
+
+    private static final byte FORMAT = 1;
+    private static final QueuePairState[] STATES = QueuePairState.values();
+
+    final Transport transport;
+    final int number;
+    final Service service;
+    final WorkQueues queues;
+    final Dma dma;
+    Settings settings = Settings.UNSET;
+
+    /** Whether its {@link TurnQueue} holds this pair. */
+    boolean waitingForTurn;
+
+    private final boolean sharesReceives;
+    private final long[] counters;
+    private QueuePairState state = QueuePairState.RESET;
+    private @Nullable Route route;
+    private @Nullable Gid peer;
+
+    /** That of its route. A pair without a route has one to itself. */
+    private TurnQueue turns = new TurnQueue();
+
+    private boolean heardFromPeer;
+    private boolean draining;
+
+    Pair(Transport transport, Service service, PairParts parts) {
+        this.transport = transport;
+        this.service = service;
+        this.number = parts.setup().number();
+        this.queues = parts.queues();
+        this.dma = new Dma(transport.host, parts);
+        this.sharesReceives = parts.setup().sharedReceives() != 0;
+        this.counters = parts.rings().counters();
+    }
+
+    abstract void startReceiving(int firstPsn);
+
+    abstract void startSending(int firstPsn);
+
+    /** Forgets all requests and messages, without completing any. */
+    abstract void reset();
+
+    abstract void receive(Gid source, Packet packet, MemorySegment buffer, long payload);
+
+    abstract Step sendOne();
+
+    /** Returns whether every request that has begun has completed. */
+    abstract boolean isDrained();
+
+    /** Completes every request: the one that was under way with {@code status}, and the others as flushed. */
+    abstract void flushSends(CompletionStatus status);
+
+    /** Completes as flushed the receive that a message under way had taken. */
+    abstract void abortMessage();
+
+    /** Sends what the peer is still owed, before the application takes this pair out of service. */
+    void sayLastWords() {}
+
+    void onPeerLost() {}
+
+    abstract void checkpointProtocol(ByteBuffer out, long nowNs);
+
+    abstract void restoreProtocol(ByteBuffer in);
+
+    public final QueuePairState state() {
+        return state;
+    }
+
+    /** Implements {@link DriverQueuePair#configure}. */
+    public final void configure(QueuePairAttributes attributes, @Nullable Route newRoute) {
+        if (!Objects.equals(route, newRoute)) {
+            leaveRoute();
+            if (newRoute != null) {
+                route = newRoute;
+                peer = newRoute.destination();
+                turns = transport.scheduler.join(newRoute, this);
+            }
+        }
+        settings = Settings.of(attributes, transport.portMtu);
+    }
+
+    private void leaveRoute() {
+        Route old = route;
+        turns.remove(this);
+        if (old != null) {
+            sayLastWords();
+            transport.scheduler.leave(old, this);
+            route = null;
+            peer = null;
+            turns = new TurnQueue();
+        }
+    }
+
+    /** Implements {@link DriverQueuePair#moveTo}. */
+    public final void moveTo(QueuePairState target) {
+        QueuePairState from = state;
+        if (target == QueuePairState.ERROR && route != null) {
+            sayLastWords();
+        }
+        if (target != from) {
+            switch (target) {
+                case RESET -> {
+                    heardFromPeer = false;
+                    reset();
+                }
+                case RTR -> startReceiving(settings.firstReceivePsn());
+                case RTS -> {
+                    if (from == QueuePairState.RTR) {
+                        startSending(settings.firstSendPsn());
+                    }
+                }
+                case ERROR -> fail(CompletionStatus.WR_FLUSH_ERR);
+                case INIT, SQD, SQE -> {}
+            }
+            state = target;
+            draining = target == QueuePairState.SQD;
+        }
+        checkDrained();
+        if (isSending()) {
+            wake();
+        }
+    }
+
+    /** Takes up newly posted send requests. */
+    public final void onSendsPosted() {
+        if (isSending()) {
+            transport.scheduler.sendNow(turns, this);
+        } else {
+            flushSends(CompletionStatus.WR_FLUSH_ERR);
+        }
+    }
+
+    /** Takes up newly posted receives. */
+    public final void onReceivesPosted() {
+        if (state == QueuePairState.ERROR) {
+            queues.flushReceives();
+        }
+    }
+
+    public final void close() {
+        leaveRoute();
+        reset();
+        state = QueuePairState.RESET;
+        transport.forget(this);
+    }
+
+    final void onPacket(Gid source, Packet packet, MemorySegment buffer, long payload) {
+        boolean connected = service != Service.UD;
+        if (!isReceiving() || packet.service != service || (connected && !source.equals(peer))) {
+            count(Counter.PACKETS_DROPPED);
+            return;
+        }
+        count(Counter.PACKETS_RECEIVED);
+        counters[Counter.BYTES_RECEIVED.index()] += packet.payloadLength;
+        if (state == QueuePairState.RTR && connected && !heardFromPeer) {
+            heardFromPeer = true;
+            raise(AsyncEvent.Type.COMM_EST);
+        }
+        receive(source, packet, buffer, payload);
+    }
+
+    private boolean isReceiving() {
+        return state != QueuePairState.RESET && state != QueuePairState.INIT && state != QueuePairState.ERROR;
+    }
+
+    final boolean isSending() {
+        return state == QueuePairState.RTS || state == QueuePairState.SQD;
+    }
+
+    final boolean mayBeginRequest() {
+        return state == QueuePairState.RTS;
+    }
+
+    final void checkDrained() {
+        if (draining && state == QueuePairState.SQD && isDrained()) {
+            draining = false;
+            raise(AsyncEvent.Type.SQ_DRAINED);
+        }
+    }
+
+    /** Enters the error state. The request that was under way gets {@code status}, and all else is flushed. */
+    final void fail(CompletionStatus status) {
+        boolean isNews = state != QueuePairState.ERROR;
+        state = QueuePairState.ERROR;
+        flushSends(status);
+        abortMessage();
+        queues.flushReceives();
+        if (isNews && sharesReceives) {
+            raise(AsyncEvent.Type.QP_LAST_WQE_REACHED);
+        }
+    }
+
+    /** As {@link #fail} does, but for the send queue alone. */
+    final void failSendQueue(CompletionStatus status) {
+        state = QueuePairState.SQE;
+        flushSends(status);
+    }
+
+    /** Asks for a turn to send. */
+    final void wake() {
+        transport.scheduler.schedule(turns, this);
+    }
+
+    final void raise(AsyncEvent.Type event) {
+        transport.host.raise(event, number);
+    }
+
+    final void count(Counter counter) {
+        counters[counter.index()]++;
+    }
+
+    /** Returns the way to the peer, on which an extension can send packets of its own format. */
+    public final Route route() {
+        return requireNonNull(route);
+    }
+
+    /** Returns the shared outbound packet, addressed to the peer, with no flags and no payload. */
+    final Packet newPacket(PacketType type, long psn) {
+        Packet packet = transport.scratch.outbound;
+        packet.service = service;
+        packet.type = type;
+        packet.destination = settings.peerNumber();
+        packet.psn = transport.psns.toWire(psn);
+        packet.solicited = false;
+        packet.ackRequested = false;
+        packet.payloadLength = 0;
+        return packet;
+    }
+
+    /** Sends a packet that has no payload. */
+    final Step sendHeaders(Packet packet) {
+        long at = route().claim(packet.length());
+        if (at == Route.FULL) {
+            return Step.BLOCKED;
+        }
+        packet.encode(route().buffer(), at);
+        return commit(route(), packet);
+    }
+
+    final Step commit(Route via, Packet packet) {
+        via.commit();
+        count(Counter.PACKETS_SENT);
+        counters[Counter.BYTES_SENT.index()] += packet.payloadLength;
+        return Step.SENT;
+    }
+
+    /** Implements {@link DriverObject#checkpoint}. */
+    public final void checkpoint(ByteBuffer out, long nowNs) {
+        out.put(FORMAT)
+                .put((byte) state.code())
+                .put((byte) (heardFromPeer ? 1 : 0))
+                .put((byte) (draining ? 1 : 0));
+        checkpointProtocol(out, nowNs);
+    }
+
+    /** Implements {@link DriverObject#restore}. */
+    public final void restore(ByteBuffer in) {
+        byte format = in.get();
+        if (format != FORMAT) {
+            throw new IllegalArgumentException("the transport reads checkpoint format " + FORMAT + ", not " + format);
+        }
+        state = stateOf(in.get());
+        heardFromPeer = in.get() != 0;
+        draining = in.get() != 0;
+        restoreProtocol(in);
+        wake();
+    }
+
+    private static QueuePairState stateOf(int code) {
+        for (QueuePairState candidate : STATES) {
+            if (candidate.code() == code) {
+                return candidate;
+            }
+        }
+        throw new IllegalArgumentException("the checkpoint holds the unknown queue pair state " + code);
+    }
+}

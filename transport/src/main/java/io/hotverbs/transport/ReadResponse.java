@@ -1,0 +1,88 @@
+package io.hotverbs.transport;
+
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.Packet;
+import io.hotverbs.wire.PacketType;
+import io.hotverbs.wire.Syndrome;
+import java.nio.ByteBuffer;
+
+/** The answer to a READ. Memory is read as each packet leaves, and read again for a duplicate. */
+final class ReadResponse extends Response {
+    static final int KIND = 0;
+
+    private long address;
+    private int key;
+    private long length;
+
+    /** The packet at which the latest request asked to begin. */
+    private long firstIndex;
+
+    void describe(Packet request) {
+        address = request.address;
+        key = request.remoteKey;
+        length = request.messageLength;
+        firstIndex = 0;
+    }
+
+    @Override
+    protected int kind() {
+        return KIND;
+    }
+
+    @Override
+    protected Step send(ReliableConnection connection, long psn, long index) {
+        long offset = index * connection.settings.mtu();
+        int payloadLength = connection.settings.payload(length, offset);
+        PacketType type = Segmentation.readResponse(index == firstIndex, offset + payloadLength == length);
+        Packet packet = newPacket(connection, type, psn);
+        packet.payloadLength = payloadLength;
+
+        Route route = connection.route();
+        long at = route.claim(packet.length());
+        if (at == Route.FULL) {
+            return Step.BLOCKED;
+        }
+        long payload = packet.encode(route.buffer(), at);
+        if (!connection.dma.readForPeer(key, address + offset, route.buffer(), payload, payloadLength)) {
+            return refuse(connection, psn);
+        }
+        return connection.commit(route, packet);
+    }
+
+    /** The key was revoked after the request was accepted. This may be a stale duplicate, so the responder stays up. */
+    private Step refuse(ReliableConnection connection, long psn) {
+        Packet nak = newPacket(connection, PacketType.ACKNOWLEDGE, psn);
+        nak.syndrome = Syndrome.ACCESS_ERROR;
+        Step step = connection.sendHeaders(nak);
+        if (step == Step.SENT) {
+            giveUp();
+        }
+        return step;
+    }
+
+    @Override
+    protected boolean repeatFor(ReliableConnection connection, Packet duplicate, long index) {
+        long offset = index * connection.settings.mtu();
+        boolean same = duplicate.type == PacketType.READ_REQUEST
+                && duplicate.remoteKey == key
+                && duplicate.address == address + offset
+                && duplicate.messageLength == length - offset;
+        if (same) {
+            firstIndex = index;
+        }
+        return same;
+    }
+
+    @Override
+    protected void checkpointBody(ByteBuffer out) {
+        out.putLong(address).putInt(key).putLong(length).putLong(firstIndex);
+    }
+
+    @Override
+    protected void restoreBody(ByteBuffer in) {
+        address = in.getLong();
+        key = in.getInt();
+        length = in.getLong();
+        firstIndex = in.getLong();
+    }
+}

@@ -1,0 +1,53 @@
+package io.hotverbs.transport;
+
+import static io.hotverbs.verbs.SendFlags.INLINE;
+import static io.hotverbs.verbs.SendFlags.SOLICITED;
+
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.verbs.spi.WorkRequest;
+import io.hotverbs.wire.Packet;
+import java.lang.foreign.MemorySegment;
+
+/** Turns a packet's worth of a request into a packet, for every service. */
+final class RequestPackets {
+    private RequestPackets() {}
+
+    /** Fills in the shared outbound packet as number {@code index} of a request. */
+    static Packet describe(Pair pair, WorkRequest request, long psn, long index, boolean last) {
+        long offset = index * pair.settings.mtu();
+        Packet packet = pair.newPacket(Segmentation.request(request.opcode, index == 0, last), psn);
+        packet.solicited = last && request.has(SOLICITED) && packet.type.needsReceive();
+        packet.address = request.remoteAddress + offset;
+        packet.remoteKey = request.remoteKey;
+        packet.messageLength = request.length() - offset;
+        packet.swapOrAdd = request.swapOrAdd;
+        packet.compare = request.compare;
+        packet.immediate = request.immediate;
+        packet.payloadLength = request.opcode.fetches() ? 0 : pair.settings.payload(request.length(), offset);
+        return packet;
+    }
+
+    /** The peer must not see the start of a request that cannot finish. A lone packet is checked as it is filled. */
+    static boolean mayStart(Pair pair, WorkRequest request, long packets) {
+        boolean fetches = request.opcode.fetches();
+        return (packets == 1 && !fetches) || request.has(INLINE) || pair.dma.allows(request.buffers, fetches);
+    }
+
+    /** Sends a packet that {@link #describe} gave, or returns {@link Step#IDLE} if its payload may not be read. */
+    static Step send(Pair pair, Route route, Packet packet, WorkRequest request, long index) {
+        long at = route.claim(packet.length());
+        if (at == Route.FULL) {
+            return Step.BLOCKED;
+        }
+        MemorySegment buffer = route.buffer();
+        long offset = index * pair.settings.mtu();
+        long payload = packet.encode(buffer, at);
+        if (request.has(INLINE)) {
+            MemorySegment.copy(
+                    request.inlineData, request.inlineOffset + offset, buffer, payload, packet.payloadLength);
+        } else if (!pair.dma.gather(request.buffers, offset, buffer, payload, packet.payloadLength)) {
+            return Step.IDLE;
+        }
+        return pair.commit(route, packet);
+    }
+}

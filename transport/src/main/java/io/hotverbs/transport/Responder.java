@@ -1,0 +1,123 @@
+package io.hotverbs.transport;
+
+import static io.hotverbs.verbs.Access.REMOTE_ATOMIC;
+import static io.hotverbs.verbs.Access.REMOTE_READ;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.hotverbs.verbs.AsyncEvent;
+import io.hotverbs.verbs.CompletionStatus;
+import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.spi.Mapping;
+import io.hotverbs.wire.Operation;
+import io.hotverbs.wire.Packet;
+import io.hotverbs.wire.PacketType;
+import io.hotverbs.wire.Syndrome;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
+/** Checks and executes the peer's requests, in PSN order and each once. */
+final class Responder {
+    private static final VarHandle WORD = JAVA_LONG.varHandle();
+    private static final long MAX_MESSAGE_BYTES = 1L << 31;
+
+    private final ReliableConnection connection;
+    private final ResponseQueue responses;
+    private final InboundMessage message;
+    private final Dma dma;
+
+    Responder(ReliableConnection connection, ResponseQueue responses, InboundMessage message) {
+        this.connection = connection;
+        this.responses = responses;
+        this.message = message;
+        this.dma = connection.dma;
+    }
+
+    void onRequest(Packet packet, MemorySegment buffer, long payload) {
+        long expected = responses.expectedPsn();
+        long psn = connection.transport.psns.fromWire(packet.psn, expected);
+        if (psn == expected) {
+            execute(packet, buffer, payload);
+        } else if (psn > expected) {
+            connection.count(Counter.OUT_OF_SEQUENCE);
+            responses.onGap();
+        } else {
+            connection.count(Counter.DUPLICATES_RECEIVED);
+            if (carriesData(packet)) {
+                responses.oweAck();
+            } else {
+                responses.repeat(packet, psn);
+            }
+        }
+    }
+
+    private static boolean carriesData(Packet packet) {
+        return packet.type.operation() == Operation.SEND || packet.type.operation() == Operation.WRITE;
+    }
+
+    private void execute(Packet packet, MemorySegment buffer, long payload) {
+        int verdict;
+        if (!message.isContinuedBy(packet)) {
+            verdict = Syndrome.INVALID_REQUEST;
+        } else if (carriesData(packet)) {
+            verdict = message.take(packet, buffer, payload);
+            if (verdict == Syndrome.ACK) {
+                responses.onDataAccepted(packet);
+            }
+        } else if (!responses.hasRoom()) {
+            verdict = Syndrome.INVALID_REQUEST;
+        } else {
+            verdict = packet.type == PacketType.READ_REQUEST ? read(packet) : atomic(packet);
+        }
+        if (verdict != Syndrome.ACK) {
+            refuse(verdict);
+        }
+    }
+
+    private void refuse(int syndrome) {
+        responses.refuse(syndrome);
+        if (syndrome == Syndrome.ACCESS_ERROR) {
+            connection.raise(AsyncEvent.Type.QP_ACCESS_ERR);
+        } else if (syndrome == Syndrome.INVALID_REQUEST) {
+            connection.raise(AsyncEvent.Type.QP_REQ_ERR);
+        }
+        if (!Syndrome.isNotReady(syndrome)) {
+            connection.fail(CompletionStatus.WR_FLUSH_ERR);
+        }
+    }
+
+    private int read(Packet packet) {
+        if (!connection.settings.allows(REMOTE_READ) || packet.messageLength > MAX_MESSAGE_BYTES) {
+            return Syndrome.INVALID_REQUEST;
+        }
+        if (!dma.allows(packet.remoteKey, packet.address, packet.messageLength, REMOTE_READ)) {
+            return Syndrome.ACCESS_ERROR;
+        }
+        responses.addRead(packet);
+        return Syndrome.ACK;
+    }
+
+    private int atomic(Packet packet) {
+        if (!connection.settings.allows(REMOTE_ATOMIC) || packet.address % Long.BYTES != 0) {
+            return Syndrome.INVALID_REQUEST;
+        }
+        Mapping target = dma.translate(packet.remoteKey, packet.address, Long.BYTES, REMOTE_ATOMIC);
+        if (target == null) {
+            return Syndrome.ACCESS_ERROR;
+        }
+        long offset = packet.address - target.base();
+        // A region may be registered at any address, so the word itself may lie otherwise than its address says.
+        if ((target.memory().address() + offset) % Long.BYTES != 0) {
+            return Syndrome.INVALID_REQUEST;
+        }
+        try {
+            responses.addAtomic(
+                    packet.type == PacketType.FETCH_ADD
+                            ? (long) WORD.getAndAdd(target.memory(), offset, packet.swapOrAdd)
+                            : (long)
+                                    WORD.compareAndExchange(target.memory(), offset, packet.compare, packet.swapOrAdd));
+            return Syndrome.ACK;
+        } catch (IllegalStateException freedByItsOwner) {
+            return Syndrome.ACCESS_ERROR;
+        }
+    }
+}

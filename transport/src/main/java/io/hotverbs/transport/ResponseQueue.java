@@ -1,0 +1,187 @@
+package io.hotverbs.transport;
+
+import io.hotverbs.wire.Packet;
+import io.hotverbs.wire.PacketType;
+import io.hotverbs.wire.Syndrome;
+import java.nio.ByteBuffer;
+
+/**
+ * What the responder has accepted and what it owes for that. Entries go out before any ACK or NAK, because the
+ * requester takes an answer that passes a READ or atomic for the loss of its response.
+ */
+final class ResponseQueue {
+    private static final int NO_NAK = 0;
+
+    private final ReliableConnection connection;
+    private final ResponseHistory history = new ResponseHistory();
+
+    private long expectedPsn;
+    private int msn;
+    private boolean entriesPending;
+    private int nakOwed = NO_NAK;
+
+    /** Whether the expected PSN has had its NAK. Packets after it are then dropped in silence. */
+    private boolean nakRaised;
+
+    /** An ACK that was not asked for goes at the next tick. */
+    private boolean ackUnhurried;
+
+    /** One that was asked for goes in the next round. */
+    private boolean ackDeferred;
+
+    private boolean ackDue;
+
+    ResponseQueue(ReliableConnection connection) {
+        this.connection = connection;
+    }
+
+    void start(long firstPsn) {
+        dropOwed();
+        history.clear();
+        expectedPsn = firstPsn;
+        msn = 0;
+        nakRaised = false;
+    }
+
+    /** Sends nothing more, unless it is asked for again. */
+    void dropOwed() {
+        history.giveUp();
+        entriesPending = ackUnhurried = ackDeferred = ackDue = false;
+        nakOwed = NO_NAK;
+    }
+
+    long expectedPsn() {
+        return expectedPsn;
+    }
+
+    boolean hasRoom() {
+        return history.hasFewerUnansweredThan(connection.settings.peerReadLimit());
+    }
+
+    void onDataAccepted(Packet packet) {
+        accept(1, packet.type.isLast());
+        if (packet.ackRequested) {
+            oweAck();
+        } else if (packet.type.isLast() && !ackUnhurried) {
+            ackUnhurried = true;
+            connection.transport.scheduler.deferAckUntilTick(connection);
+        }
+    }
+
+    void addRead(Packet request) {
+        ReadResponse read = history.newRead();
+        read.describe(request);
+        add(read, connection.settings.packets(request.messageLength));
+    }
+
+    void addAtomic(long originalValue) {
+        AtomicResponse atomic = history.newAtomic();
+        atomic.save(originalValue);
+        add(atomic, 1);
+    }
+
+    void add(Response entry, long psns) {
+        long psn = expectedPsn;
+        accept(psns, true);
+        entry.open(psn, psns, msn);
+        history.add(entry);
+        entriesPending = true;
+        connection.wake();
+    }
+
+    private void accept(long psns, boolean endsMessage) {
+        expectedPsn += psns;
+        msn += endsMessage ? 1 : 0;
+        nakRaised = false;
+        // An unsent sequence NAK stays: the packets that came early were dropped, and must come again all the same.
+        if (Syndrome.isNotReady(nakOwed)) {
+            nakOwed = Syndrome.SEQUENCE_ERROR;
+        }
+    }
+
+    void repeat(Packet duplicate, long psn) {
+        if (history.rewindFor(connection, duplicate, psn)) {
+            entriesPending = true;
+            connection.wake();
+        }
+    }
+
+    void onGap() {
+        if (!nakRaised) {
+            refuse(Syndrome.SEQUENCE_ERROR);
+        }
+    }
+
+    /** Owes a NAK for the expected PSN. */
+    void refuse(int syndrome) {
+        nakOwed = syndrome;
+        nakRaised = true;
+        connection.wake();
+    }
+
+    void oweAck() {
+        if (!ackDeferred) {
+            ackDeferred = true;
+            connection.transport.scheduler.deferAck(connection);
+        }
+    }
+
+    void releaseAck() {
+        if (ackDeferred || ackUnhurried) {
+            ackDeferred = ackUnhurried = false;
+            ackDue = true;
+            connection.wake();
+        }
+    }
+
+    /** Sends what is owed without waiting for a turn, as far as the link and a bounded effort allow. */
+    void sendLastWords() {
+        ackDue |= ackDeferred || ackUnhurried;
+        int packets = 0;
+        while (packets < TurnQueue.PACKETS_PER_TURN && sendOne() == Step.SENT) {
+            packets++;
+        }
+    }
+
+    Step sendOne() {
+        if (entriesPending) {
+            Response entry = history.oldestPending();
+            if (entry != null) {
+                return entry.sendNext(connection);
+            }
+            entriesPending = false;
+        }
+        Step step = Step.IDLE;
+        if (nakOwed != NO_NAK) {
+            step = acknowledge(nakOwed, expectedPsn);
+            nakOwed = step == Step.SENT ? NO_NAK : nakOwed;
+        } else if (ackDue) {
+            step = acknowledge(Syndrome.ACK, expectedPsn - 1);
+            ackDue = step != Step.SENT;
+        }
+        return step;
+    }
+
+    private Step acknowledge(int syndrome, long psn) {
+        Packet packet = connection.newPacket(PacketType.ACKNOWLEDGE, psn);
+        packet.syndrome = syndrome;
+        packet.msn = msn;
+        return connection.sendHeaders(packet);
+    }
+
+    void checkpoint(ByteBuffer out) {
+        out.putLong(expectedPsn).putInt(msn).put((byte) nakOwed);
+        out.put((byte) (nakRaised ? 1 : 0)).put((byte) (ackUnhurried || ackDeferred || ackDue ? 1 : 0));
+        history.checkpoint(out);
+    }
+
+    void restore(ByteBuffer in) {
+        expectedPsn = in.getLong();
+        msn = in.getInt();
+        nakOwed = in.get();
+        nakRaised = in.get() != 0;
+        ackDue = in.get() != 0;
+        history.restore(in, connection.extension);
+        entriesPending = true;
+    }
+}

@@ -1,0 +1,117 @@
+package io.hotverbs.transport;
+
+import io.hotverbs.verbs.spi.Link;
+import io.hotverbs.verbs.spi.Route;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Gives pairs that have something to send their turns. A pair that is idle costs nothing here. */
+final class Scheduler {
+    private record Way(TurnQueue turns, Set<Pair> pairs) {}
+
+    private final Link link;
+    private final Map<Route, Way> ways = new HashMap<>();
+    private final ArrayDeque<TurnQueue> busyQueues = new ArrayDeque<>();
+    private final ArrayDeque<ReliableConnection> owingAcks = new ArrayDeque<>();
+    private final ArrayDeque<ReliableConnection> owingUnhurriedAcks = new ArrayDeque<>();
+
+    Scheduler(Link link) {
+        this.link = link;
+    }
+
+    TurnQueue join(Route route, Pair pair) {
+        Way way = ways.computeIfAbsent(route, _ -> new Way(new TurnQueue(), new LinkedHashSet<>()));
+        way.pairs().add(pair);
+        return way.turns();
+    }
+
+    void leave(Route route, Pair pair) {
+        ways.computeIfPresent(
+                route, (_, way) -> way.pairs().remove(pair) && way.pairs().isEmpty() ? null : way);
+    }
+
+    List<Pair> pairsOn(Route route) {
+        Way way = ways.get(route);
+        return way == null ? List.of() : List.copyOf(way.pairs());
+    }
+
+    void schedule(TurnQueue turns, Pair pair) {
+        turns.add(pair);
+        if (!turns.busy) {
+            turns.busy = true;
+            busyQueues.add(turns);
+        }
+    }
+
+    /** Lets a pair send at once, unless others are ahead of it. What it cannot send now waits for a turn. */
+    void sendNow(TurnQueue turns, Pair pair) {
+        if (turns.busy) {
+            schedule(turns, pair);
+            transmit(TurnQueue.PACKETS_PER_TURN);
+            return;
+        }
+        Step step = Step.SENT;
+        for (int sent = 0; step == Step.SENT && sent < TurnQueue.PACKETS_PER_TURN; sent++) {
+            step = pair.sendOne();
+        }
+        link.flush();
+        if (step != Step.IDLE) {
+            schedule(turns, pair);
+        }
+    }
+
+    /** Holds an ACK back until the next round, so that a reply which the application posts meanwhile goes first. */
+    void deferAck(ReliableConnection connection) {
+        owingAcks.add(connection);
+    }
+
+    void deferAckUntilTick(ReliableConnection connection) {
+        owingUnhurriedAcks.add(connection);
+    }
+
+    void releaseDeferredAcks() {
+        release(owingAcks);
+    }
+
+    /** Returns whether there were any. */
+    boolean releaseUnhurriedAcks() {
+        return release(owingUnhurriedAcks);
+    }
+
+    private static boolean release(ArrayDeque<ReliableConnection> owing) {
+        boolean any = !owing.isEmpty();
+        while (!owing.isEmpty()) {
+            owing.remove().releaseAck();
+        }
+        return any;
+    }
+
+    void flush() {
+        link.flush();
+    }
+
+    boolean hasWaiting() {
+        return !busyQueues.isEmpty();
+    }
+
+    /** Sends up to {@code limit} packets, and returns how many. */
+    int transmit(int limit) {
+        int sent = 0;
+        for (int left = busyQueues.size(); left > 0 && sent < limit; left--) {
+            TurnQueue turns = busyQueues.remove();
+            sent += turns.transmit(limit - sent);
+            turns.busy = turns.hasWaiting();
+            if (turns.busy) {
+                busyQueues.add(turns);
+            }
+        }
+        if (sent > 0) {
+            link.flush();
+        }
+        return sent;
+    }
+}

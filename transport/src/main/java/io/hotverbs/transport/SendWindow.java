@@ -1,0 +1,89 @@
+package io.hotverbs.transport;
+
+import java.nio.ByteBuffer;
+
+/**
+ * How far the requester has got. Requests are named by their index in the send queue, and
+ * {@code completed <= acknowledged <= sending <= head}. A request's PSNs follow from its length and those before it,
+ * so nothing is kept per request, and a checkpoint has the same size however many are in flight.
+ */
+final class SendWindow {
+    /** Bounds what one loss makes go again, and keeps PSNs in flight far from where their comparison would wrap. */
+    private static final long MAX_UNACKNOWLEDGED_PSNS = 1024;
+
+    /** The oldest request that has not completed. */
+    int completed;
+
+    /** The oldest request with a PSN that is not acknowledged. */
+    int acknowledged;
+
+    long acknowledgedFirstPsn;
+    long unacknowledgedPsn;
+
+    /** The request that the next packet belongs to. */
+    int sending;
+
+    long sendingFirstPsn;
+    long nextPsn;
+
+    /** The first PSN that has never been sent. */
+    long unsentPsn;
+
+    /** READs and atomics from {@link #acknowledged} up to {@link #sending}. */
+    int readsInFlight;
+
+    /** Starts over with nothing in flight. */
+    void start(int index, long psn) {
+        completed = acknowledged = index;
+        acknowledgedFirstPsn = unacknowledgedPsn = unsentPsn = psn;
+        rewind();
+    }
+
+    /** Goes back to the first unacknowledged PSN. */
+    void rewind() {
+        sending = acknowledged;
+        sendingFirstPsn = acknowledgedFirstPsn;
+        nextPsn = unacknowledgedPsn;
+        readsInFlight = 0;
+    }
+
+    boolean hasUnacknowledged() {
+        return unacknowledgedPsn < unsentPsn;
+    }
+
+    /** Returns whether a packet of the request that is being sent has gone before. */
+    boolean hasBegunSending() {
+        return sendingFirstPsn < unsentPsn;
+    }
+
+    boolean hasBegunOldest() {
+        return acknowledgedFirstPsn < unsentPsn;
+    }
+
+    boolean isHalfFull() {
+        return nextPsn - unacknowledgedPsn >= MAX_UNACKNOWLEDGED_PSNS / 2;
+    }
+
+    /** A READ that is larger than the window goes alone. */
+    boolean hasRoomFor(long psns) {
+        return nextPsn == unacknowledgedPsn || nextPsn + psns - unacknowledgedPsn <= MAX_UNACKNOWLEDGED_PSNS;
+    }
+
+    void checkpoint(ByteBuffer out) {
+        out.putInt(completed).putInt(acknowledged).putInt(sending).putInt(readsInFlight);
+        out.putLong(acknowledgedFirstPsn).putLong(unacknowledgedPsn);
+        out.putLong(sendingFirstPsn).putLong(nextPsn).putLong(unsentPsn);
+    }
+
+    void restore(ByteBuffer in) {
+        completed = in.getInt();
+        acknowledged = in.getInt();
+        sending = in.getInt();
+        readsInFlight = in.getInt();
+        acknowledgedFirstPsn = in.getLong();
+        unacknowledgedPsn = in.getLong();
+        sendingFirstPsn = in.getLong();
+        nextPsn = in.getLong();
+        unsentPsn = in.getLong();
+    }
+}

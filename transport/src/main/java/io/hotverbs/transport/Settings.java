@@ -1,0 +1,63 @@
+package io.hotverbs.transport;
+
+import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
+
+/** A pair's attributes, in the form that the data path wants. Those not set yet are 0. */
+record Settings(
+        int access,
+        int mtu,
+        int peerNumber,
+        int firstReceivePsn,
+        int firstSendPsn,
+        int peerReadLimit,
+        int readLimit,
+        int notReadyTimerCode,
+        long timeoutNs,
+        int retries,
+        int notReadyRetries,
+        int queueKey) {
+    static final Settings UNSET = of(QueuePairAttributes.NONE, Mtu.MTU_256);
+
+    /** The RNR retry count that means "for ever". */
+    static final int UNLIMITED = 7;
+
+    private static final long TIMEOUT_UNIT_NS = 4096;
+
+    /** A pair without a path, as a UD pair is, has the MTU of its port. */
+    static Settings of(QueuePairAttributes attributes, Mtu portMtu) {
+        int timeoutCode = attributes.find(QueuePairAttribute.TIMEOUT).orElse(0);
+        return new Settings(
+                attributes
+                        .find(QueuePairAttribute.ACCESS_FLAGS)
+                        .map(Access::mask)
+                        .orElse(0),
+                attributes.find(QueuePairAttribute.PATH_MTU).orElse(portMtu).bytes(),
+                attributes.find(QueuePairAttribute.DEST_QPN).orElse(0),
+                attributes.find(QueuePairAttribute.RQ_PSN).orElse(0),
+                attributes.find(QueuePairAttribute.SQ_PSN).orElse(0),
+                attributes.find(QueuePairAttribute.MAX_DEST_RD_ATOMIC).orElse(0),
+                attributes.find(QueuePairAttribute.MAX_QP_RD_ATOMIC).orElse(0),
+                attributes.find(QueuePairAttribute.MIN_RNR_TIMER).orElse(0),
+                timeoutCode == 0 ? 0 : TIMEOUT_UNIT_NS << timeoutCode,
+                attributes.find(QueuePairAttribute.RETRY_CNT).orElse(0),
+                attributes.find(QueuePairAttribute.RNR_RETRY).orElse(0),
+                attributes.find(QueuePairAttribute.QKEY).orElse(0));
+    }
+
+    boolean allows(Access right) {
+        return (access & right.bit()) != 0;
+    }
+
+    /** Returns how many packets, and so PSNs, a message takes. An empty one takes one. */
+    long packets(long length) {
+        return length <= mtu ? 1 : Math.ceilDiv(length, mtu);
+    }
+
+    /** Returns the payload of the packet that starts at {@code offset} in a message. */
+    int payload(long length, long offset) {
+        return (int) Math.min(mtu, length - offset);
+    }
+}

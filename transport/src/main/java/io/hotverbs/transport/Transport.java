@@ -1,0 +1,145 @@
+package io.hotverbs.transport;
+
+import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.Destination;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.DriverQueuePair;
+import io.hotverbs.verbs.spi.Host;
+import io.hotverbs.verbs.spi.Link;
+import io.hotverbs.verbs.spi.NumberTable;
+import io.hotverbs.verbs.spi.PacketHandler;
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.Packet;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One device's transport: takes packets from the link to their queue pairs, and gives the pairs turns to send. */
+public final class Transport implements PacketHandler {
+    /** The most READs and atomics that a connection can have in flight, in each direction. */
+    public static final int MAX_READS_IN_FLIGHT = 16;
+
+    private static final int PACKETS_PER_ROUND = 32;
+    private static final long FULL_LINK_RETRY_NS = 200_000;
+
+    final Host host;
+    final PsnSpace psns;
+    final Mtu portMtu;
+    final Scheduler scheduler;
+    final Timers timers = new Timers();
+    final Scratch scratch = new Scratch();
+
+    private final Link link;
+    private final NumberTable<Pair> pairs = new NumberTable<>();
+    private final Map<Gid, List<DatagramPair>> members = new HashMap<>();
+    private @Nullable Gid groupBeingServed;
+    private boolean wasQuiet;
+
+    public Transport(Link link, Host host, PsnSpace psns, Mtu portMtu) {
+        this.link = link;
+        this.host = host;
+        this.psns = psns;
+        this.portMtu = portMtu;
+        this.scheduler = new Scheduler(link);
+    }
+
+    /** Creates a queue pair of the type that its setup names, in the reset state. Only RC uses the extension. */
+    public Pair open(PairParts parts, Extension extension) {
+        Pair pair = switch (parts.setup().type()) {
+            case RC -> new ReliableConnection(this, parts, extension);
+            case UC -> new UnreliableConnection(this, parts);
+            case UD -> new DatagramPair(this, parts);
+        };
+        pairs.put(pair.number, pair);
+        return pair;
+    }
+
+    /** Implements {@link DriverQueuePair#setGroups}. */
+    public void setGroups(Pair pair, Set<Gid> groups) {
+        if (pair instanceof DatagramPair datagrams) {
+            for (Gid old : datagrams.groups) {
+                members.computeIfPresent(old, (_, list) -> list.remove(datagrams) && list.isEmpty() ? null : list);
+            }
+            datagrams.groups = groups;
+            groups.forEach(group ->
+                    members.computeIfAbsent(group, _ -> new ArrayList<>()).add(datagrams));
+        }
+    }
+
+    void forget(Pair pair) {
+        setGroups(pair, Set.of());
+        pairs.remove(pair.number);
+    }
+
+    /** Implements {@link Driver#progress}. */
+    public int progress() {
+        scheduler.releaseDeferredAcks();
+        int work = transmit();
+        // After a quiet round someone is probably waiting for this very packet, so it is not held up by a look for
+        // more.
+        int received = link.receive(this, wasQuiet ? 1 : PACKETS_PER_ROUND);
+        wasQuiet = received == 0;
+        return work + received + transmit();
+    }
+
+    private int transmit() {
+        return scheduler.hasWaiting() ? scheduler.transmit(PACKETS_PER_ROUND) : 0;
+    }
+
+    /** Implements {@link Driver#tick}. */
+    public long tick(long nowNs) {
+        long untilNextTimer = timers.advance(nowNs);
+        if (scheduler.releaseUnhurriedAcks()) {
+            return 0;
+        }
+        return scheduler.hasWaiting() ? Math.min(untilNextTimer, FULL_LINK_RETRY_NS) : untilNextTimer;
+    }
+
+    @Override
+    public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
+        Packet packet = scratch.inbound;
+        Pair pair = packet.decode(buffer, offset, length) ? pairs.get(packet.destination) : null;
+        if (pair == null) {
+            countDropped();
+        } else {
+            pair.onPacket(source, packet, buffer, offset + packet.headerBytes());
+        }
+    }
+
+    @Override
+    public void onMulticast(Gid source, Gid group, MemorySegment buffer, long offset, int length) {
+        Packet packet = scratch.inbound;
+        List<DatagramPair> listeners = members.get(group);
+        if (listeners == null
+                || !packet.decode(buffer, offset, length)
+                || packet.destination != Destination.MULTICAST) {
+            countDropped();
+            return;
+        }
+        groupBeingServed = group;
+        for (int i = 0; i < listeners.size(); i++) {
+            listeners.get(i).onPacket(source, packet, buffer, offset + packet.headerBytes());
+        }
+        groupBeingServed = null;
+    }
+
+    /** Returns the address that the packet being delivered was sent to. */
+    Gid addressee() {
+        return groupBeingServed == null ? link.address() : groupBeingServed;
+    }
+
+    private void countDropped() {
+        host.counters()[Counter.PACKETS_DROPPED.index()]++;
+    }
+
+    @Override
+    public void onRouteLost(Route route) {
+        scheduler.pairsOn(route).forEach(Pair::onPeerLost);
+    }
+}

@@ -1,0 +1,54 @@
+package io.hotverbs.transport;
+
+import java.util.ArrayDeque;
+
+/** Pairs that wait to send the same way. Each route has its own, so that a full one holds up no other. */
+final class TurnQueue {
+    static final int PACKETS_PER_TURN = 16;
+
+    /** Whether the scheduler has this queue in its own. */
+    boolean busy;
+
+    private final ArrayDeque<Pair> waiting = new ArrayDeque<>(1);
+    private int sentThisTurn;
+
+    void add(Pair pair) {
+        if (!pair.waitingForTurn) {
+            pair.waitingForTurn = true;
+            waiting.add(pair);
+        }
+    }
+
+    void remove(Pair pair) {
+        if (pair.waitingForTurn) {
+            pair.waitingForTurn = false;
+            // From the back, since a context closes its newest pair first.
+            waiting.removeLastOccurrence(pair);
+        }
+    }
+
+    boolean hasWaiting() {
+        return !waiting.isEmpty();
+    }
+
+    int transmit(int limit) {
+        int sent = 0;
+        while (sent < limit && hasWaiting()) {
+            Step step = waiting.element().sendOne();
+            if (step == Step.BLOCKED) {
+                break;
+            }
+            if (step == Step.IDLE) {
+                waiting.remove().waitingForTurn = false;
+                sentThisTurn = 0;
+                continue;
+            }
+            sent++;
+            if (++sentThisTurn == PACKETS_PER_TURN) {
+                waiting.add(waiting.remove());
+                sentThisTurn = 0;
+            }
+        }
+        return sent;
+    }
+}
