@@ -16,6 +16,7 @@
     <module>fabric</module>
     <module>verbs-core</module>
     <module>transport</module>
+    <module>provider.sim</module>
   </modules>
 
   <properties>

@@ -1,0 +1,146 @@
+package io.hotverbs.provider.sim;
+
+import io.hotverbs.verbs.AsyncEvent;
+import io.hotverbs.verbs.CompletionOpcode;
+import io.hotverbs.verbs.CompletionStatus;
+import io.hotverbs.verbs.spi.CompletionEntry;
+import io.hotverbs.verbs.spi.DriverCompletionQueue;
+import io.hotverbs.verbs.spi.Rings;
+import java.nio.ByteBuffer;
+
+final class SimCompletionQueue implements DriverCompletionQueue {
+    private static final int ID = 0;
+    private static final int INDEX_AND_QUEUE_PAIR = 1;
+    private static final int LENGTH_AND_IMMEDIATE = 2;
+
+    /** From the bottom: the status, the opcode and the flags, a byte each; in the upper half, a datagram's source. */
+    private static final int OUTCOME = 3;
+
+    private static final int ENTRY_WORDS = 4;
+
+    private static final String RING = "completions";
+
+    private static final byte UNARMED = 0;
+    private static final byte FOR_SOLICITED = 1;
+    private static final byte FOR_ANY = 2;
+
+    private static final CompletionStatus[] STATUSES = Codes.table(CompletionStatus.values(), CompletionStatus::code);
+    private static final CompletionOpcode[] OPCODES = Codes.table(CompletionOpcode.values(), CompletionOpcode::code);
+
+    private final SimDriver driver;
+    private final int number;
+    private final Rings rings;
+    private Ring ring;
+    private boolean overrun;
+    private byte armed = UNARMED;
+
+    SimCompletionQueue(SimDriver driver, int number, int capacity, Rings rings) {
+        this.driver = driver;
+        this.number = number;
+        this.rings = rings;
+        this.ring = new Ring(rings::words, RING, capacity, ENTRY_WORDS);
+    }
+
+    /** Reports the request that has {@code index} in its work queue. */
+    void add(CompletionEntry entry, int index) {
+        if (!overrun && ring.isFull()) {
+            overrun = true;
+            driver.host.raise(AsyncEvent.Type.CQ_ERR, number);
+        }
+        if (!overrun) {
+            write(entry, index);
+        }
+        if (armed == FOR_ANY || (armed == FOR_SOLICITED && (overrun || isSolicited(entry)))) {
+            armed = UNARMED;
+            driver.host.notifyCompletion(number);
+        }
+    }
+
+    private static boolean isSolicited(CompletionEntry entry) {
+        return !entry.succeeded() || (entry.flags & CompletionEntry.SOLICITED_EVENT) != 0;
+    }
+
+    private void write(CompletionEntry entry, int index) {
+        int at = ring.offsetOf(ring.head++);
+        ring.words[at + ID] = entry.id;
+        ring.words[at + INDEX_AND_QUEUE_PAIR] = Ring.pack(index, entry.queuePairNumber);
+        ring.words[at + LENGTH_AND_IMMEDIATE] = Ring.pack(entry.length, entry.immediate);
+        ring.words[at + OUTCOME] = Ring.pack(
+                entry.sourceQueuePair, (entry.flags << 16) | (entry.opcode.code() << 8) | entry.status.code());
+    }
+
+    @Override
+    public int capacity() {
+        return ring.depth;
+    }
+
+    @Override
+    public int poll(CompletionEntry[] into, int max) {
+        int ready = ring.size();
+        if (ready == 0) {
+            return overrun ? OVERRUN : 0;
+        }
+        int count = Math.min(max, ready);
+        take(into[0]);
+        for (int i = 1; i < count; i++) {
+            take(into[i]);
+        }
+        return count;
+    }
+
+    private void take(CompletionEntry entry) {
+        int at = ring.offsetOf(ring.tail++);
+        long indexAndQueuePair = ring.words[at + INDEX_AND_QUEUE_PAIR];
+        long lengthAndImmediate = ring.words[at + LENGTH_AND_IMMEDIATE];
+        int outcome = (int) ring.words[at + OUTCOME];
+        entry.id = ring.words[at + ID];
+        entry.queuePairNumber = (int) indexAndQueuePair;
+        entry.length = Ring.high(lengthAndImmediate);
+        entry.immediate = (int) lengthAndImmediate;
+        entry.status = STATUSES[outcome & 0xff];
+        entry.opcode = OPCODES[(outcome >>> 8) & 0xff];
+        entry.flags = outcome >>> 16;
+        entry.sourceQueuePair = (int) Ring.high(ring.words[at + OUTCOME]);
+
+        SimQueuePair pair = driver.queuePairs.get(entry.queuePairNumber);
+        if (pair != null) {
+            pair.onPolled(entry.opcode, (int) Ring.high(indexAndQueuePair));
+        }
+    }
+
+    @Override
+    public void arm(boolean solicitedOnly) {
+        armed = solicitedOnly && armed != FOR_ANY ? FOR_SOLICITED : FOR_ANY;
+    }
+
+    @Override
+    public void resize(int capacity) {
+        ring.requireFitsIn(capacity, "unpolled completions");
+        var resized = new Ring(rings::replaceWords, RING, capacity, ENTRY_WORDS);
+        ring.moveAllTo(resized);
+        ring = resized;
+    }
+
+    @Override
+    public int checkpointBytes() {
+        return 2 * Integer.BYTES + 2;
+    }
+
+    @Override
+    public void checkpoint(ByteBuffer out, long nowNs) {
+        ring.checkpoint(out);
+        out.put((byte) (overrun ? 1 : 0)).put(armed);
+    }
+
+    @Override
+    public void restore(ByteBuffer in) {
+        ring.restore(in);
+        overrun = in.get() != 0;
+        armed = in.get();
+    }
+
+    @Override
+    public void close() {
+        driver.completionQueues.remove(number);
+    }
+}

@@ -1,0 +1,196 @@
+package io.hotverbs.provider.sim;
+
+import static io.hotverbs.verbs.SendFlags.SIGNALED;
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.transport.Extension;
+import io.hotverbs.transport.Pair;
+import io.hotverbs.transport.PairParts;
+import io.hotverbs.transport.WorkQueues;
+import io.hotverbs.verbs.CompletionOpcode;
+import io.hotverbs.verbs.CompletionStatus;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.QueuePairCapacity;
+import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.spi.BufferList;
+import io.hotverbs.verbs.spi.CompletionEntry;
+import io.hotverbs.verbs.spi.DriverQueuePair;
+import io.hotverbs.verbs.spi.QueuePairSetup;
+import io.hotverbs.verbs.spi.Rings;
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.verbs.spi.WorkRequest;
+import java.nio.ByteBuffer;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A queue pair's two rings: the core fills them, and the transport works them off. */
+final class SimQueuePair implements DriverQueuePair, WorkQueues {
+    private final SimDriver driver;
+    private final QueuePairSetup setup;
+    private final SendRing sends;
+    private final ReceiveRing receives;
+    private final SimCompletionQueue sendCompletions;
+    private final SimCompletionQueue receiveCompletions;
+    private final @Nullable SimSharedQueue shared;
+    private final Pair pair;
+    private final CompletionEntry completion = new CompletionEntry();
+
+    SimQueuePair(SimDriver driver, QueuePairSetup setup, Rings rings) {
+        this.driver = driver;
+        this.setup = setup;
+        shared = driver.sharedQueues.get(setup.sharedReceives());
+        sends = new SendRing(rings, setup);
+        receives = shared == null
+                ? new ReceiveRing(
+                        rings::words,
+                        setup.capacity().receiveDepth(),
+                        setup.capacity().receiveBuffers())
+                : new ReceiveRing(rings::words, 1, shared.setup.buffers());
+        sendCompletions = requireNonNull(driver.completionQueues.get(setup.sendCompletions()));
+        receiveCompletions = requireNonNull(driver.completionQueues.get(setup.receiveCompletions()));
+        int receiveDomain = shared == null ? setup.domain() : shared.setup.domain();
+        pair = driver.transport.open(new PairParts(setup, receiveDomain, this, rings), Extension.NONE);
+    }
+
+    @Override
+    public QueuePairCapacity capacity() {
+        return setup.capacity();
+    }
+
+    @Override
+    public QueuePairState state() {
+        return pair.state();
+    }
+
+    @Override
+    public void configure(QueuePairAttributes attributes, @Nullable Route route) {
+        pair.configure(attributes, route);
+    }
+
+    @Override
+    public void moveTo(QueuePairState state) {
+        pair.moveTo(state);
+        if (state == QueuePairState.RESET) {
+            sends.discardAll();
+            receives.discardAll();
+        }
+    }
+
+    @Override
+    public boolean postSend(WorkRequest request) {
+        if (sends.isFull()) {
+            return false;
+        }
+        sends.add(request, setup.signalsAll() ? request.flags | SIGNALED.bits() : request.flags);
+        return true;
+    }
+
+    @Override
+    public void ringSend() {
+        pair.onSendsPosted();
+    }
+
+    @Override
+    public boolean postReceive(long id, BufferList buffers) {
+        return receives.offer(id, buffers);
+    }
+
+    @Override
+    public void ringReceive() {
+        pair.onReceivesPosted();
+    }
+
+    @Override
+    public void setGroups(Set<Gid> groups) {
+        driver.transport.setGroups(pair, groups);
+    }
+
+    void onPolled(CompletionOpcode opcode, int index) {
+        (opcode.isReceive() ? receives : sends).releaseThrough(index);
+    }
+
+    @Override
+    public int sendHead() {
+        return sends.head;
+    }
+
+    @Override
+    public void readSend(int index, WorkRequest into) {
+        sends.read(index, into);
+    }
+
+    @Override
+    public void completeSend(int index, WorkRequest request, CompletionStatus status) {
+        sends.completed++;
+        if (request.has(SIGNALED) || status != CompletionStatus.SUCCESS) {
+            completion.id = request.id;
+            completion.queuePairNumber = setup.number();
+            completion.status = status;
+            completion.opcode = request.opcode.completion();
+            completion.length = request.length();
+            sendCompletions.add(completion, index);
+        }
+    }
+
+    /** Receives are used in order and one at a time, so the token need say nothing. */
+    @Override
+    public int takeReceive() {
+        if (shared != null && !hasReceive()) {
+            receives.discardAll();
+            shared.handOver(receives);
+        }
+        return hasReceive() ? 0 : NO_RECEIVE;
+    }
+
+    private boolean hasReceive() {
+        return receives.completed != receives.head;
+    }
+
+    @Override
+    public void readReceive(int token, BufferList into) {
+        receives.read(receives.completed, into);
+    }
+
+    @Override
+    public void completeReceive(int token, CompletionEntry outcome) {
+        outcome.id = receives.id(receives.completed);
+        outcome.queuePairNumber = setup.number();
+        receiveCompletions.add(outcome, receives.completed++);
+    }
+
+    @Override
+    public void flushReceives() {
+        completion.status = CompletionStatus.WR_FLUSH_ERR;
+        completion.opcode = CompletionOpcode.RECEIVE;
+        completion.length = 0;
+        while (hasReceive()) {
+            completeReceive(0, completion);
+        }
+    }
+
+    @Override
+    public int checkpointBytes() {
+        return 6 * Integer.BYTES + Pair.CHECKPOINT_BYTES;
+    }
+
+    @Override
+    public void checkpoint(ByteBuffer out, long nowNs) {
+        sends.checkpoint(out);
+        receives.checkpoint(out);
+        pair.checkpoint(out, nowNs);
+    }
+
+    @Override
+    public void restore(ByteBuffer in) {
+        sends.restore(in);
+        receives.restore(in);
+        pair.restore(in);
+    }
+
+    @Override
+    public void close() {
+        pair.close();
+        driver.queuePairs.remove(setup.number());
+    }
+}
