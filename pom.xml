@@ -17,6 +17,7 @@
     <module>verbs-core</module>
     <module>transport</module>
     <module>provider.sim</module>
+    <module>traffic</module>
   </modules>
 
   <properties>

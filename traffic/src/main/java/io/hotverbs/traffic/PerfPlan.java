@@ -1,0 +1,13 @@
+package io.hotverbs.traffic;
+
+import java.time.Duration;
+
+/**
+ * What to measure.
+ *
+ * @param size bytes per message, 1 to {@link #MAX_SIZE}; 8 for atomics
+ * @param duration how long to measure, after a warm-up
+ */
+public record PerfPlan(PerfTest test, String model, String link, long size, Duration duration) {
+    public static final long MAX_SIZE = 1L << 30;
+}

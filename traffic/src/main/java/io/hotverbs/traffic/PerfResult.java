@@ -1,0 +1,22 @@
+package io.hotverbs.traffic;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A measurement.
+ *
+ * @param latencyUsP50 half a round trip for SEND and WRITE, a whole one for READ and atomics; null for bandwidth tests
+ * @param allocatedBytesPerOp heap allocated per operation by both sides: their posting threads, and those of their devices and links
+ */
+public record PerfResult(
+        String test,
+        String model,
+        String link,
+        long size,
+        long operations,
+        double seconds,
+        @Nullable Double latencyUsP50,
+        @Nullable Double latencyUsP99,
+        double gbPerS,
+        double mmsgPerS,
+        double allocatedBytesPerOp) {}

@@ -1,0 +1,38 @@
+package io.hotverbs.traffic;
+
+import io.hotverbs.verbs.VerbsException;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * The service that runs workloads. Each call blocks until its workload is over and cleans up after itself. A failure
+ * is a {@link WorkloadException} or a {@link VerbsException} with a one-line message; an interrupt is such a failure.
+ */
+@ProviderType
+public interface Workloads {
+    /**
+     * Filter for the {@code Supplier<ProcessBuilder>} service through which a launcher offers second processes. Each
+     * builder starts a runtime without default cards that calls {@link #servePeer} on its standard streams and exits.
+     */
+    String PEER_LAUNCHER = "(hotverbs.launches=peer)";
+
+    /**
+     * Streams a file to a second process while the provider is swapped on both sides.
+     *
+     * @param file what to send, or null for generated data
+     * @param out where the second process saves its copy, or null to save none
+     */
+    DemoResult demo(@Nullable Path file, @Nullable Path out, DemoListener listener);
+
+    /** Runs verified traffic of every opcode between two new cards, swapping as it goes. */
+    SoakResult soak(SoakPlan plan);
+
+    /** Measures latency or bandwidth between two new cards; over {@code shm} the other one is in a second process. */
+    PerfResult perf(PerfPlan plan);
+
+    /** Acts as the second process of a workload, on orders from {@code in}, until that ends. */
+    void servePeer(InputStream in, PrintStream out);
+}

@@ -1,0 +1,49 @@
+package io.hotverbs.traffic.demo;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.SplittableRandom;
+
+/** Random bytes in which no two buffers are alike, until a size or a time is reached. */
+final class GeneratedSource implements Source {
+    private static final Duration DURATION = Duration.ofSeconds(8);
+
+    private final byte[] noise = new byte[2 * SlotStream.SLOT_BYTES];
+    private final SplittableRandom random = new SplittableRandom();
+    private final long size;
+    private long position;
+    private long startNs;
+
+    GeneratedSource(long size) {
+        this.size = size;
+        random.nextBytes(noise);
+    }
+
+    @Override
+    public boolean fill(ByteBuffer buffer) {
+        if (position == 0) {
+            startNs = System.nanoTime();
+        } else if (fraction() == 1) {
+            return false;
+        }
+        int length = (int) Math.min(buffer.remaining(), size - position);
+        int start = random.nextInt(SlotStream.SLOT_BYTES);
+        ByteBuffer.wrap(noise).putLong(start, position);
+        buffer.put(noise, start, length);
+        position += length;
+        return true;
+    }
+
+    @Override
+    public double fraction() {
+        if (size != UNKNOWN_SIZE || position == 0) {
+            return (double) position / size;
+        }
+        return Math.min(1, (double) (System.nanoTime() - startNs) / DURATION.toNanos());
+    }
+
+    @Override
+    public long size() {
+        return size;
+    }
+}

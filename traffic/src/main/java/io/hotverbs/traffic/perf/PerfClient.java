@@ -1,0 +1,181 @@
+package io.hotverbs.traffic.perf;
+
+import io.hotverbs.traffic.PerfPlan;
+import io.hotverbs.traffic.PerfResult;
+import io.hotverbs.traffic.PerfTest;
+import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.Partner;
+import io.hotverbs.traffic.rig.Services;
+import io.hotverbs.traffic.rig.Testbed;
+import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.admin.CardSpec;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/** The end of a measurement that starts each operation and keeps the time. */
+public final class PerfClient {
+    /** Many short runs, so that the compiler sees a run's start and end as well as its loop. */
+    private static final int WARM_UP_RUNS = 12;
+
+    private static final Duration WARM_UP_RUN = Duration.ofMillis(125);
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final long BYTES_PER_CLOCK_READ = 1 << 20;
+    private static final int MAX_POSTS_PER_CLOCK_READ = 256;
+
+    private final PerfPlan plan;
+    private final PerfEnd end;
+    private final Conversation server;
+    private final Histogram roundTripsNs = new Histogram(TimeUnit.MINUTES.toNanos(10), 3);
+    private long operations;
+
+    private byte mark;
+
+    private PerfClient(PerfPlan plan, PerfEnd end, Conversation server) {
+        this.plan = plan;
+        this.end = end;
+        this.server = server;
+    }
+
+    /** {@code localServer} serves the in-process link, which no other process can reach. */
+    public static PerfResult run(Services services, PerfPlan plan, Consumer<Conversation> localServer) {
+        try (var testbed = new Testbed(services, "perf")) {
+            Device device = testbed.plug(name -> CardSpec.of(name, plan.model()).link(plan.link()));
+            Function<Conversation, PerfResult> measurement = server -> measure(device, plan, server);
+            return isLocal(plan)
+                    ? Partner.inThread(localServer, measurement)
+                    : Partner.inProcess(services.context(), measurement);
+        }
+    }
+
+    private static boolean isLocal(PerfPlan plan) {
+        return plan.link().strip().equalsIgnoreCase("local");
+    }
+
+    private static PerfResult measure(Device device, PerfPlan plan, Conversation server) {
+        server.say(new PerfServer.Order(plan.test(), plan.model(), plan.link(), plan.size()));
+        try (Context context = device.open();
+                var _ = new CorePin(true)) {
+            var client = new PerfClient(plan, new PerfEnd(context, plan.test(), plan.size(), server, PATIENCE), server);
+            for (int run = 0; run < WARM_UP_RUNS; run++) {
+                client.runFor(WARM_UP_RUN);
+            }
+            PerfResult result = client.runFor(plan.duration());
+            server.say(new PerfServer.Next(false));
+            return result;
+        }
+    }
+
+    private PerfResult runFor(Duration duration) {
+        end.clearIncoming();
+        mark = 0;
+        server.say(new PerfServer.Next(true));
+        server.expect(PerfServer.Ready.class);
+        roundTripsNs.reset();
+        operations = 0;
+
+        long allocatedBefore = end.heap.allocatedBytes();
+        long startNs = System.nanoTime();
+        if (plan.test().isLatency()) {
+            timeRoundTrips(startNs + duration.toNanos());
+        } else {
+            keepQueueFull(startNs + duration.toNanos());
+        }
+        end.stopAndDrain();
+        double seconds = (System.nanoTime() - startNs) / 1e9;
+        long allocated = end.heap.allocatedBytes() - allocatedBefore;
+
+        PerfServer.Report report = server.expect(PerfServer.Report.class);
+        verify(report);
+        return result(seconds, allocated + report.allocatedBytes());
+    }
+
+    /** The clock is read at the same point of each round, while the request is in flight, so the intervals miss nothing. */
+    private void timeRoundTrips(long deadlineNs) {
+        long previousNs = roundTrip();
+        do {
+            long nowNs = roundTrip();
+            roundTripsNs.recordValue(nowNs - previousNs);
+            previousNs = nowNs;
+        } while (previousNs - deadlineNs < 0);
+    }
+
+    private long roundTrip() {
+        long receivedBefore = end.received;
+        if (plan.test() == PerfTest.WRITE_LAT) {
+            end.markOutgoing(++mark);
+        }
+        end.post(!isPingPong());
+        long nowNs = System.nanoTime();
+        operations++;
+        if (plan.test() == PerfTest.SEND_LAT) {
+            end.postReceives();
+            while (end.received == receivedBefore) {
+                end.poll();
+            }
+        } else if (plan.test() == PerfTest.WRITE_LAT) {
+            while (end.incomingMark() != mark) {
+                end.poll();
+            }
+        } else {
+            end.awaitCompletion();
+        }
+        return nowNs;
+    }
+
+    private boolean isPingPong() {
+        return plan.test() == PerfTest.SEND_LAT || plan.test() == PerfTest.WRITE_LAT;
+    }
+
+    private void keepQueueFull(long deadlineNs) {
+        int posts = Math.clamp(BYTES_PER_CLOCK_READ / plan.size(), 1, MAX_POSTS_PER_CLOCK_READ);
+        do {
+            for (int i = 0; i < posts; i++) {
+                end.post(false);
+            }
+            operations += posts;
+        } while (System.nanoTime() - deadlineNs < 0);
+    }
+
+    private void verify(PerfServer.Report report) {
+
+        switch (plan.test()) {
+            case SEND_LAT, SEND_BW -> requireEqual("messages received", operations, report.received());
+            case ATOMIC_LAT, ATOMIC_BW -> requireEqual("additions before the last", operations - 1, end.incomingWord());
+            case READ_LAT, READ_BW, WRITE_LAT -> end.requireDataArrived();
+            case WRITE_BW -> {}
+        }
+    }
+
+    private static void requireEqual(String what, long expected, long actual) {
+        if (actual != expected) {
+            throw new WorkloadException("expected " + expected + " " + what + ", and counted " + actual);
+        }
+    }
+
+    private PerfResult result(double seconds, long allocatedBytes) {
+        return new PerfResult(
+                plan.test().toString(),
+                plan.model(),
+                plan.link(),
+                plan.size(),
+                operations,
+                seconds,
+                latencyUsAt(50),
+                latencyUsAt(99),
+                operations * plan.size() / seconds / 1e9,
+                operations / seconds / 1e6,
+                (double) allocatedBytes / operations);
+    }
+
+    private @Nullable Double latencyUsAt(double percentile) {
+        return plan.test().isLatency()
+                ? roundTripsNs.getValueAtPercentile(percentile) / (isPingPong() ? 2e3 : 1e3)
+                : null;
+    }
+}

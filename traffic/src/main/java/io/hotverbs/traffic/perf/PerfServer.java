@@ -1,0 +1,81 @@
+package io.hotverbs.traffic.perf;
+
+import io.hotverbs.traffic.PerfTest;
+import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.Services;
+import io.hotverbs.traffic.rig.Testbed;
+import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.admin.CardSpec;
+import java.time.Duration;
+
+/** The passive end of a measurement. It answers run after run, until the client says that it has had enough. */
+public final class PerfServer {
+    /** Asks for a server. */
+    public record Order(PerfTest test, String model, String link, long size) {}
+
+    record Ready() {}
+
+    record Next(boolean more) {}
+
+    /** What the server saw of one run. */
+    record Report(long allocatedBytes, long received) {}
+
+    /** The target of WRITEs sees no completion for a whole run. A client that dies is noticed by the link. */
+    private static final Duration PATIENCE = Duration.ofDays(365);
+
+    private final PerfEnd end;
+    private final PerfTest test;
+    private byte mark;
+
+    private PerfServer(PerfEnd end, PerfTest test) {
+        this.end = end;
+        this.test = test;
+    }
+
+    public static void serve(Services services, Order order, Conversation client) {
+        try (var testbed = new Testbed(services, "perf");
+                Context context = testbed.plug(
+                                name -> CardSpec.of(name, order.model()).link(order.link()))
+                        .open();
+                var _ = new CorePin(false)) {
+            var server =
+                    new PerfServer(new PerfEnd(context, order.test(), order.size(), client, PATIENCE), order.test());
+            while (client.expect(Next.class).more()) {
+                server.end.clearIncoming();
+                client.say(new Ready());
+                client.say(server.run());
+            }
+        }
+    }
+
+    private Report run() {
+        end.stopped = false;
+        end.received = 0;
+        mark = 0;
+        long allocatedBefore = end.heap.allocatedBytes();
+        while (!end.stopped) {
+            step();
+        }
+        long allocated = end.heap.allocatedBytes() - allocatedBefore;
+        // The ACK of the stop goes out with the next round, and the client is waiting for it.
+        end.poll();
+        switch (test) {
+            case SEND_LAT, SEND_BW, WRITE_LAT, WRITE_BW -> end.requireDataArrived();
+            case READ_LAT, READ_BW, ATOMIC_LAT, ATOMIC_BW -> {}
+        }
+        return new Report(allocated, end.received);
+    }
+
+    private void step() {
+        long receivedBefore = end.received;
+        end.poll();
+        if (test == PerfTest.SEND_LAT && end.received != receivedBefore) {
+            end.post(false);
+        } else if (test == PerfTest.WRITE_LAT && end.incomingMark() != mark) {
+            mark = end.incomingMark();
+            end.markOutgoing(mark);
+            end.post(false);
+        }
+        end.postReceives();
+    }
+}

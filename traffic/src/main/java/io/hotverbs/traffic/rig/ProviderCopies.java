@@ -1,0 +1,128 @@
+package io.hotverbs.traffic.rig;
+
+import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.verbs.admin.ProviderInfo;
+import io.hotverbs.verbs.admin.SwapReport;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.ref.WeakReference;
+import java.net.URL;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import java.util.stream.Stream;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.framework.Version;
+import org.osgi.framework.wiring.BundleWiring;
+
+/** Upgrades devices to copies of their provider: the same code under a higher version, in a class loader of its own. */
+public final class ProviderCopies {
+    private static final Duration COLLECTION_DEADLINE = Duration.ofSeconds(10);
+    private static final Object CHOOSING_VERSION = new Object();
+
+    private final Services services;
+    private final Set<Bundle> installed = new HashSet<>();
+    private final List<WeakReference<ClassLoader>> retired = new ArrayList<>();
+
+    ProviderCopies(Services services) {
+        this.services = services;
+    }
+
+    /** Installs a copy, swaps the device to it, and uninstalls the provider before it if that was a copy too. */
+    public synchronized SwapReport upgrade(String device) {
+        ProviderInfo current = services.devices().providers().stream()
+                .filter(provider -> provider.devices().contains(device))
+                .findFirst()
+                .orElseThrow(() -> new WorkloadException(device + " has no provider to upgrade"));
+        Bundle original = services.context().getBundle(current.bundleId());
+        try {
+            Bundle copy = installCopyOf(original);
+            installed.add(copy);
+            copy.start(Bundle.START_TRANSIENT);
+            SwapReport report = services.devices().swap(device, current.name() + ":" + copy.getVersion());
+            if (installed.contains(original)) {
+                uninstall(original);
+            }
+            return report;
+        } catch (BundleException | IOException failure) {
+            throw new WorkloadException("cannot install a copy of " + original + ": " + failure.getMessage(), failure);
+        }
+    }
+
+    private Bundle installCopyOf(Bundle original) throws BundleException, IOException {
+        synchronized (CHOOSING_VERSION) {
+            Version highest = Stream.of(services.context().getBundles())
+                    .filter(bundle -> original.getSymbolicName().equals(bundle.getSymbolicName()))
+                    .map(Bundle::getVersion)
+                    .max(Comparator.naturalOrder())
+                    .orElseThrow();
+            var version = new Version(highest.getMajor(), highest.getMinor(), highest.getMicro() + 1);
+            return services.context()
+                    .installBundle("copy:" + original.getSymbolicName() + "/" + version, jarOf(original, version));
+        }
+    }
+
+    private static InputStream jarOf(Bundle bundle, Version version) throws IOException {
+        Manifest manifest;
+        try (InputStream in = bundle.getEntry(JarFile.MANIFEST_NAME).openStream()) {
+            manifest = new Manifest(in);
+        }
+        manifest.getMainAttributes().putValue(Constants.BUNDLE_VERSION, version.toString());
+        var bytes = new ByteArrayOutputStream();
+        try (var jar = new JarOutputStream(bytes, manifest)) {
+            for (URL entry : Collections.list(bundle.findEntries("/", "*", true))) {
+                String name = entry.getPath().substring(1);
+                if (!name.endsWith("/") && !name.equals(JarFile.MANIFEST_NAME)) {
+                    jar.putNextEntry(new JarEntry(name));
+                    try (InputStream in = entry.openStream()) {
+                        in.transferTo(jar);
+                    }
+                }
+            }
+        }
+        return new ByteArrayInputStream(bytes.toByteArray());
+    }
+
+    private void uninstall(Bundle copy) throws BundleException {
+        installed.remove(copy);
+        BundleWiring wiring = copy.adapt(BundleWiring.class);
+        if (wiring != null) {
+            retired.add(new WeakReference<>(wiring.getClassLoader()));
+        }
+        copy.uninstall();
+    }
+
+    synchronized void uninstallAll() {
+        for (Bundle copy : List.copyOf(installed)) {
+            try {
+                uninstall(copy);
+            } catch (BundleException failure) {
+                throw new WorkloadException("cannot uninstall " + copy + ": " + failure.getMessage(), failure);
+            }
+        }
+    }
+
+    /** Collects garbage until the class loaders of the uninstalled copies are gone, and returns how many are not. */
+    public synchronized int leakedLoaders() {
+        long startNs = System.nanoTime();
+        while (!retired.isEmpty() && System.nanoTime() - startNs < COLLECTION_DEADLINE.toNanos()) {
+            // The pause lets the compiler finish with methods of those classes, which keep them alive meanwhile.
+            Waits.nap(Duration.ofMillis(50));
+            System.gc();
+            retired.removeIf(loader -> loader.refersTo(null));
+        }
+        return retired.size();
+    }
+}

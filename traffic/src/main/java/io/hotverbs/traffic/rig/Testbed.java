@@ -1,0 +1,80 @@
+package io.hotverbs.traffic.rig;
+
+import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.admin.CardSpec;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.ServiceReference;
+
+/** Cards and provider copies that last for one workload. */
+public final class Testbed implements AutoCloseable {
+    private static final AtomicInteger SERIALS = new AtomicInteger();
+
+    private final Services services;
+    private final String purpose;
+    private final ProviderCopies copies;
+    private final Deque<Runnable> undo = new ArrayDeque<>();
+
+    public Testbed(Services services, String purpose) {
+        this.services = services;
+        this.purpose = purpose;
+        this.copies = new ProviderCopies(services);
+    }
+
+    /** Plugs in a card under a name of its own, and returns its device. */
+    public Device plug(Function<String, CardSpec> cardNamed) {
+        String name = purpose + "-" + SERIALS.getAndIncrement();
+        services.cards().plug(cardNamed.apply(name));
+        undo.push(() -> services.cards().unplug(name));
+        ServiceReference<Device> reference = find(name);
+        undo.push(() -> services.context().ungetService(reference));
+        return services.context().getService(reference);
+    }
+
+    /** Returns a filter for a device that {@link #plug} named, and whose name so needs no escaping. */
+    public static String filterFor(String name) {
+        return "(" + Device.NAME + "=" + name + ")";
+    }
+
+    private ServiceReference<Device> find(String name) {
+        try {
+            return services.context().getServiceReferences(Device.class, filterFor(name)).stream()
+                    .findFirst()
+                    .orElseThrow(() -> new WorkloadException("the new card has no device: " + reasonFor(name)));
+        } catch (InvalidSyntaxException impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+
+    private String reasonFor(String name) {
+        return services.devices().devices().stream()
+                .filter(device -> device.name().equals(name))
+                .map(device -> String.valueOf(device.reason()))
+                .collect(Collectors.joining());
+    }
+
+    public ProviderCopies copies() {
+        return copies;
+    }
+
+    /** Cleans up on an interrupted thread too. */
+    @Override
+    public void close() {
+        boolean interrupted = Thread.interrupted();
+        try {
+            while (!undo.isEmpty()) {
+                undo.pop().run();
+            }
+        } finally {
+            copies.uninstallAll();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.hotverbs.traffic.service;
+
+import io.hotverbs.traffic.DemoListener;
+import io.hotverbs.traffic.DemoResult;
+import io.hotverbs.traffic.PerfPlan;
+import io.hotverbs.traffic.PerfResult;
+import io.hotverbs.traffic.SoakPlan;
+import io.hotverbs.traffic.SoakResult;
+import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.traffic.Workloads;
+import io.hotverbs.traffic.demo.DemoReceiver;
+import io.hotverbs.traffic.demo.DemoSender;
+import io.hotverbs.traffic.perf.PerfClient;
+import io.hotverbs.traffic.perf.PerfServer;
+import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.Services;
+import io.hotverbs.traffic.soak.Soak;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.CardAdmin;
+import io.hotverbs.verbs.admin.DeviceAdmin;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.cm.ConfigurationAdmin;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+@Component
+public final class WorkloadService implements Workloads {
+    private static final Duration FIRST_ORDER_DEADLINE = Duration.ofSeconds(60);
+
+    private final Services services;
+
+    @Activate
+    public WorkloadService(
+            BundleContext context,
+            @Reference CardAdmin cards,
+            @Reference DeviceAdmin devices,
+            @Reference ConfigurationAdmin configurations) {
+        services = new Services(context, cards, devices, configurations);
+    }
+
+    @Override
+    public DemoResult demo(@Nullable Path file, @Nullable Path out, DemoListener listener) {
+        return DemoSender.run(services, file, out, listener);
+    }
+
+    @Override
+    public SoakResult soak(SoakPlan plan) {
+        return Soak.run(services, plan);
+    }
+
+    @Override
+    public PerfResult perf(PerfPlan plan) {
+        return PerfClient.run(services, plan, this::serve);
+    }
+
+    @Override
+    public void servePeer(InputStream in, PrintStream out) {
+        serve(new Conversation(in, out));
+    }
+
+    /** The first side reports failures to the user, so this one only passes its own on. */
+    private void serve(Conversation first) {
+        try {
+            switch (first.expectOneOf(
+                    List.of(DemoReceiver.Order.class, PerfServer.Order.class), FIRST_ORDER_DEADLINE)) {
+                case DemoReceiver.Order order -> DemoReceiver.serve(services, order, first);
+                case PerfServer.Order order -> PerfServer.serve(services, order, first);
+                default -> throw new AssertionError("only these orders are decoded");
+            }
+        } catch (WorkloadException | VerbsException failure) {
+            first.sayFailure(String.valueOf(failure.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package io.hotverbs.traffic.soak;
+
+import io.hotverbs.traffic.SoakPlan;
+import io.hotverbs.traffic.SoakResult;
+import io.hotverbs.traffic.rig.Pauses;
+import io.hotverbs.traffic.rig.ProviderCopies;
+import io.hotverbs.traffic.rig.Services;
+import io.hotverbs.traffic.rig.Testbed;
+import io.hotverbs.traffic.rig.Waits;
+import io.hotverbs.traffic.rig.Worker;
+import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.admin.CardSpec;
+import java.time.Duration;
+import java.util.List;
+
+/** Swaps the providers of two cards in turn, under {@link VerifiedTraffic}. */
+public final class Soak {
+    /** How many requests per queue pair complete before, between and after the swaps. */
+    private static final int MESSAGES_PER_STRETCH = 32;
+
+    private Soak() {}
+
+    public static SoakResult run(Services services, SoakPlan plan) {
+        long startNs = System.nanoTime();
+        var pauses = new Pauses();
+
+        try (var testbed = new Testbed(services, "soak")) {
+            ProviderCopies copies = testbed.copies();
+            List<Device> devices = List.of(plug(testbed, plan, plan.seed()), plug(testbed, plan, ~plan.seed()));
+            try (Context one = devices.get(0).open();
+                    Context other = devices.get(1).open()) {
+                var traffic = new VerifiedTraffic(one, other, plan);
+                Tally tally;
+                try (var worker = new Worker<>("soak", traffic::run)) {
+                    while (awaitStretch(traffic, worker, plan) && pauses.count() < plan.swaps()) {
+                        pauses.add(
+                                copies.upgrade(devices.get(pauses.count() % 2).name())
+                                        .pause());
+                    }
+                    traffic.finish();
+                    tally = worker.result();
+                }
+                // Counted while the devices live, since it is they that could hold on to their old providers.
+                int leaked = copies.leakedLoaders();
+                return new SoakResult(
+                        tally.messages.get(),
+                        tally.bytes,
+                        tally.lost,
+                        tally.duplicated,
+                        tally.reordered,
+                        tally.corrupt,
+                        pauses.count(),
+                        pauses.microsecondsAt(50),
+                        pauses.microsecondsAt(99),
+                        leaked,
+                        plan.seed(),
+                        (System.nanoTime() - startNs) / 1e9);
+            }
+        }
+    }
+
+    private static Device plug(Testbed testbed, SoakPlan plan, long seed) {
+        return testbed.plug(name -> CardSpec.of(name, plan.model())
+                .link(plan.link())
+                .loss(plan.loss())
+                .duplication(plan.duplication())
+                .reordering(plan.reordering())
+                .delay(plan.delay())
+                .seed(seed));
+    }
+
+    /** Returns false if the traffic has died instead. */
+    private static boolean awaitStretch(VerifiedTraffic traffic, Worker<Tally> worker, SoakPlan plan) {
+        long target = traffic.tally.messages.get() + (long) MESSAGES_PER_STRETCH * plan.queuePairs();
+        while (traffic.tally.messages.get() < target) {
+            if (worker.isDone()) {
+                return false;
+            }
+            Waits.nap(Duration.ofMillis(1));
+        }
+        return true;
+    }
+}
