@@ -18,6 +18,7 @@
     <module>transport</module>
     <module>provider.sim</module>
     <module>traffic</module>
+    <module>conformance</module>
   </modules>
 
   <properties>
