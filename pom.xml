@@ -19,6 +19,8 @@
     <module>provider.sim</module>
     <module>traffic</module>
     <module>conformance</module>
+    <module>shell</module>
+    <module>runtime</module>
   </modules>
 
   <properties>

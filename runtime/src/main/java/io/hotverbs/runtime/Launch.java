@@ -1,0 +1,15 @@
+package io.hotverbs.runtime;
+
+/** What the launcher and the bundle agree on. These are compile-time constants, so they cross class loaders. */
+public final class Launch {
+    /** The property that is {@code true} in the second process of a workload. */
+    public static final String PEER = "hotverbs.peer";
+
+    /** The property of the {@code ToIntFunction<List<String>>} service that takes arguments to an exit status. */
+    public static final String ENTRY = "hotverbs.entry=arguments";
+
+    /** The property of the {@code BiConsumer<InputStream, PrintStream>} service that serves as a second process. */
+    public static final String PEER_ENTRY = "hotverbs.entry=peer";
+
+    private Launch() {}
+}

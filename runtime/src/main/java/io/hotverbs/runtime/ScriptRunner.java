@@ -1,0 +1,101 @@
+package io.hotverbs.runtime;
+
+import io.hotverbs.shell.CommandException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.felix.gogo.runtime.EOFError;
+import org.apache.felix.gogo.runtime.Parser;
+import org.apache.felix.gogo.runtime.Token;
+import org.apache.felix.service.command.CommandSession;
+import org.apache.felix.service.command.Converter;
+import org.apache.felix.service.command.Function;
+import org.apache.felix.service.command.Job;
+import org.apache.felix.service.command.Result;
+import org.jspecify.annotations.Nullable;
+
+/** Runs Gogo statements as they are read, prints the result of each, and stops at the first that fails. */
+final class ScriptRunner {
+    private static final String BYTE_ORDER_MARK = "^\\x{FEFF}";
+
+    private final CommandSession session;
+    private volatile int status;
+    private volatile boolean exited;
+
+    ScriptRunner(CommandSession session) {
+        this.session = session;
+        session.put("SCOPE", "gogo:*");
+        // Gogo's grep takes every output for a terminal, and colours it.
+        session.put("GREP_COLORS", "none=0");
+        session.put("exit", (Function) (_, arguments) -> exit(arguments));
+        session.setJobListener((job, _, now) -> {
+            if (now == Job.Status.Done && job.parent() == null) {
+                finished(job.result());
+            }
+        });
+    }
+
+    /** Returns the exit status, unless a statement throws. */
+    int run(BufferedReader script) throws Exception {
+        for (List<String> statements = read(script); statements != null; statements = read(script)) {
+            for (String statement : statements) {
+                session.execute(statement);
+                if (exited || status != 0) {
+                    return status;
+                }
+            }
+        }
+        return 0;
+    }
+
+    /** Returns the statements of the next line, and of further ones while a quote or block is open; null at the end. */
+    private static @Nullable List<String> read(BufferedReader script) throws IOException {
+        String text = script.readLine();
+        while (text != null) {
+            try {
+                return split(text.replaceFirst(BYTE_ORDER_MARK, ""));
+            } catch (EOFError unfinished) {
+                String more = script.readLine();
+                if (more == null) {
+                    throw unfinished;
+                }
+                text += "\n" + more;
+            }
+        }
+        return null;
+    }
+
+    private static List<String> split(String text) {
+        List<String> statements = new ArrayList<>();
+        int start = 0;
+        for (Token token : new Parser(text).program().tokens()) {
+            if (token instanceof Parser.Operator && Token.eq(";", token)) {
+                statements.add(text.substring(start, token.start()));
+                start = token.start() + 1;
+            }
+        }
+        statements.add(text.substring(start));
+        return statements;
+    }
+
+    private void finished(Result result) {
+        if (result.result() != null) {
+            session.getConsole().println(session.format(result.result(), Converter.INSPECT));
+        }
+        // Gogo's own commands, and any command early in a pipe, print their failure instead of throwing it.
+        if (!exited) {
+            status = session.get("pipe-exception") == null ? result.error() : 1;
+        }
+    }
+
+    private @Nullable Object exit(List<Object> arguments) {
+        String given = arguments.isEmpty() ? "0" : String.valueOf(arguments.getFirst());
+        if (!given.matches("\\d{1,3}")) {
+            throw CommandException.usage("exit takes a status from 0 to 255, not '" + given + "'");
+        }
+        status = Integer.parseInt(given);
+        exited = true;
+        return null;
+    }
+}

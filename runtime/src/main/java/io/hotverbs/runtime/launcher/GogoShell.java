@@ -1,0 +1,41 @@
+package io.hotverbs.runtime.launcher;
+
+import java.io.IOException;
+import org.jline.terminal.spi.SystemStream;
+import org.jline.terminal.spi.TerminalProvider;
+import org.osgi.framework.BundleException;
+
+/** Starts Gogo's JLine bundle, which has the prompt and also commands such as {@code echo}, {@code grep} and {@code each}. */
+final class GogoShell {
+    static final String BUNDLE = "org.apache.felix.gogo.jline";
+
+    private GogoShell() {}
+
+    /** Returns whether standard input is a terminal. */
+    static boolean hasKeyboard() throws IOException {
+        return TerminalProvider.load("ffm").isSystemStream(SystemStream.Input);
+    }
+
+    /** Opens the prompt. Leaving it stops the framework. */
+    static void open(Container container) throws BundleException {
+        System.setProperty(
+                "hotverbs.gogo.profile",
+                container.bundle(BUNDLE).getEntry("gosh_profile").toString());
+        start(container, "interactive");
+    }
+
+    /** Registers the commands, while the terminal, its signals and standard input stay with the caller. */
+    static void offerCommandsOnly(Container container) throws BundleException {
+        System.setProperty("gosh.args", "--nointeractive");
+        System.setProperty("org.jline.terminal.provider", "dumb");
+        start(container, "batch");
+    }
+
+    private static void start(Container container, String profile) throws BundleException {
+        System.setProperty("gosh.home", Installation.gogoHome(profile).toString());
+        // Allows a dumb terminal without a warning.
+        System.setProperty("org.jline.terminal.dumb", "true");
+        System.setProperty("jline.tmpdir", container.temporaryFolder().toString());
+        container.bundle(BUNDLE).start();
+    }
+}

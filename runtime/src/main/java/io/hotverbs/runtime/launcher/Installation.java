@@ -1,0 +1,62 @@
+package io.hotverbs.runtime.launcher;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.jar.JarFile;
+import java.util.stream.Stream;
+import org.osgi.framework.Constants;
+
+/** The files that the build lays out around the launcher's jar. */
+final class Installation {
+    private static final Path JAR = ownJar();
+
+    private Installation() {}
+
+    /** Returns the bundles in the order to start them. The launcher's own jar, which plugs the cards, comes last. */
+    static List<Path> bundles() throws IOException {
+        List<Path> bundles = new ArrayList<>(jarsIn("bundles"));
+        bundles.add(JAR);
+        return bundles;
+    }
+
+    /** Returns, as an {@code Export-Package} header, what bundles may import from the class path's libraries. */
+    static String libraryPackages() throws IOException {
+        StringJoiner packages = new StringJoiner(",");
+        for (Path library : jarsIn("lib")) {
+            try (JarFile jar = new JarFile(library.toFile())) {
+                String exports = jar.getManifest().getMainAttributes().getValue(Constants.EXPORT_PACKAGE);
+                // The framework exports its own packages.
+                if (exports != null && !exports.contains("org.osgi.framework.launch")) {
+                    packages.add(exports);
+                }
+            }
+        }
+        return packages.toString();
+    }
+
+    /** Returns the folder in which Gogo finds {@code etc/gosh_profile}. */
+    static Path gogoHome(String name) {
+        return JAR.resolveSibling("gogo").resolve(name);
+    }
+
+    private static List<Path> jarsIn(String folder) throws IOException {
+        try (Stream<Path> files = Files.list(JAR.resolveSibling(folder))) {
+            return files.filter(file -> file.toString().endsWith(".jar"))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    private static Path ownJar() {
+        return Path.of(URI.create(Installation.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toString()));
+    }
+}

@@ -1,0 +1,77 @@
+package io.hotverbs.runtime.launcher;
+
+import io.hotverbs.runtime.Launch;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.ToIntFunction;
+import org.osgi.framework.BundleException;
+
+/** Starts a runtime, hands it the terminal or the command line, and leaves nothing behind. */
+public final class Main {
+    private static final Duration TIME_TO_UNWIND = Duration.ofSeconds(2);
+
+    private static volatile boolean signalled;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        int status = 1;
+        try (Container container = new Container()) {
+            CountDownLatch unwound = new CountDownLatch(1);
+            closeOnSignal(container, unwound);
+            try {
+                status = run(container, List.of(arguments));
+            } finally {
+                unwound.countDown();
+            }
+        } catch (Exception | Error failure) {
+            // After a signal the JVM exits with that status, and a slow command may find its bundles gone.
+            if (!signalled) {
+                System.err.println("hotverbs: " + failure.toString().replaceAll("\\p{Cc}+", " "));
+            }
+        }
+        System.exit(status);
+    }
+
+    private static int run(Container container, List<String> arguments)
+            throws IOException, BundleException, InterruptedException {
+        if (Boolean.getBoolean(Launch.PEER)) {
+            PrintStream replies = System.out;
+            System.setOut(System.err);
+            container.start();
+            BiConsumer<InputStream, PrintStream> peer = container.awaitService(Launch.PEER_ENTRY);
+            peer.accept(System.in, replies);
+            return 0;
+        }
+        container.start();
+        ToIntFunction<List<String>> commandLine = container.awaitService(Launch.ENTRY);
+        if (arguments.isEmpty() && GogoShell.hasKeyboard()) {
+            GogoShell.open(container);
+            container.awaitStop();
+            return 0;
+        }
+        GogoShell.offerCommandsOnly(container);
+        return commandLine.applyAsInt(arguments);
+    }
+
+    /** On SIGINT or SIGTERM, gives the running command a moment to undo its work before the framework goes. */
+    private static void closeOnSignal(Container container, CountDownLatch unwound) {
+        Thread main = Thread.currentThread();
+        Runtime.getRuntime()
+                .addShutdownHook(Thread.ofPlatform().name("hotverbs-exit").unstarted(() -> {
+                    try (container) {
+                        signalled = true;
+                        main.interrupt();
+                        var _ = unwound.await(TIME_TO_UNWIND.toMillis(), TimeUnit.MILLISECONDS);
+                    } catch (InterruptedException hurried) {
+                        Thread.currentThread().interrupt();
+                    }
+                }));
+    }
+}

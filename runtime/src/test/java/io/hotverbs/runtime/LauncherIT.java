@@ -1,0 +1,90 @@
+package io.hotverbs.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonElement;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class LauncherIT extends SandboxedTest {
+    @Test
+    void addsSwapsAndRemovesACard() throws Exception {
+        List<JsonElement> results = hotverbs.run("-c", """
+                verbs:add 007 --model sim --json; verbs:swap 007 sim:0.1.0 --json
+                verbs:swap 007 sim:0.1.1 --json; verbs:remove 007 --json; verbs:devices --json
+                """).documents();
+
+        assertThat(results).hasSize(5);
+        assertThat(results.get(0).toString())
+                .contains("\"name\":\"007\"", "\"state\":\"active\"", "\"provider_version\":\"0.1.1\"");
+        assertThat(results.get(1).toString())
+                .contains("\"from\":\"sim:0.1.1\"", "\"to\":\"sim:0.1.0\"", "\"pause_us\":");
+        assertThat(results.get(4).getAsJsonArray())
+                .extracting(device -> device.getAsJsonObject().get("name").getAsString())
+                .containsExactly("sim0", "sim1");
+    }
+
+    @Test
+    void runsAScriptSavedOnWindows() throws Exception {
+        Files.writeString(
+                folder.resolve("my script.gosh"),
+                (char) 0xfeff
+                        + "echo one\r\n\r\n# a remark; and more\r\neach [sim1] {\r\n  echo $it\r\n}\r\nverbs:providers | grep 0.1.1\r\n");
+
+        Sandbox.Outcome outcome = hotverbs.run("my script.gosh");
+
+        assertThat(outcome.err()).isEmpty();
+        assertThat(outcome.out()).startsWith("one\nsim1\n").contains("sim0 sim1");
+        assertThat(outcome.status()).isZero();
+    }
+
+    @Test
+    void pipedInputStopsAtTheFirstFailure() throws Exception {
+        Sandbox.Run run = hotverbs.start();
+        run.type("echo before\nverbs:swap absent0 sim\necho after");
+
+        Sandbox.Outcome outcome = run.finish();
+
+        outcome.assertFailed(1, "absent0");
+        assertThat(outcome.out()).isEqualTo("before\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "-c, verbs:perf write_bw --size 12parsecs, 2, 12parsecs",
+        "-c, verbs:add card --model abacus, 2, abacus",
+        "-c, verbs:devises, 2, verbs:devises",
+        "-c, echo (, 2, syntax",
+        "--fast, please, 2, --fast",
+        "--, absent.gosh, 1, absent.gosh",
+        "demo, absent.bin, 1, absent.bin"
+    })
+    void aFailureIsOneLineAndAnExitStatus(String first, String second, int status, String cause) throws Exception {
+        hotverbs.run(first, second).assertFailed(status, cause);
+    }
+
+    @Test
+    void aLaterStartSweepsAfterAKilledRuntimeAndSparesALiveOne() throws Exception {
+        Sandbox.Run killed = startIdle();
+        Sandbox.Run live = startIdle();
+        killed.process().destroyForcibly().waitFor();
+        assertThat(hotverbs.temporary().toFile().list()).hasSize(2);
+
+        assertThat(hotverbs.run("--version").out()).matches("hotverbs \\d+\\.\\d+\\.\\d+\n");
+
+        assertThat(hotverbs.temporary().toFile().list()).hasSize(1);
+        live.type("verbs:swap sim0 sim:0.1.0");
+        assertThat(live.finish().status()).isZero();
+    }
+
+    private Sandbox.Run startIdle() throws IOException {
+        Sandbox.Run run = hotverbs.start();
+        run.type("echo ready");
+        Sandbox.awaitText(run.out(), "ready");
+        return run;
+    }
+}

@@ -1,0 +1,16 @@
+package io.hotverbs.shell.arguments;
+
+import io.hotverbs.shell.CommandException;
+
+/** Range checks, which picocli lacks. */
+public final class Bounds {
+    private Bounds() {}
+
+    /** Returns the value of a flag, or refuses it as wrong usage if it lies outside {@code min} to {@code max}. */
+    public static <T extends Comparable<T>> T check(String flag, T value, T min, T max) {
+        if (value.compareTo(min) < 0 || value.compareTo(max) > 0) {
+            throw CommandException.usage(flag + " must be from " + min + " to " + max + ", not " + value);
+        }
+        return value;
+    }
+}

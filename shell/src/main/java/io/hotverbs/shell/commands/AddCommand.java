@@ -1,0 +1,66 @@
+package io.hotverbs.shell.commands;
+
+import io.hotverbs.shell.CommandException;
+import io.hotverbs.shell.arguments.FaultOptions;
+import io.hotverbs.verbs.admin.CardSpec;
+import io.hotverbs.verbs.admin.DeviceInfo;
+import org.apache.felix.service.command.CommandSession;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "verbs:add",
+        description = "Plugs in a modelled card.",
+        footer = "  verbs:add lossy0 --model sim --link shm --loss 0.01")
+final class AddCommand extends VerbsCommand {
+    @Parameters(paramLabel = "NAME", description = "The new device's name.")
+    String name = "";
+
+    @Option(names = "--model", paramLabel = "MODEL", description = "The kind of card (default: ${DEFAULT-VALUE}).")
+    String model = "sim";
+
+    @Option(names = "--firmware", paramLabel = "VERSION", description = "Its firmware (default: the model's).")
+    @Nullable
+    String firmware;
+
+    @Option(names = "--link", paramLabel = "LINK", description = "local or shm (default: ${DEFAULT-VALUE}).")
+    String link = "local";
+
+    @Option(names = "--address", paramLabel = "IP", description = "Its IPv4 or IPv6 address (default: random).")
+    @Nullable
+    String address;
+
+    @Mixin
+    FaultOptions faults = new FaultOptions();
+
+    @Override
+    DeviceInfo run(Services services, CommandSession session) {
+        return withCardSettings(() -> {
+            services.cards().plug(card());
+            return services.devices().devices().stream()
+                    .filter(device -> device.name().equals(name.strip()))
+                    .findFirst()
+                    .orElseThrow(() -> CommandException.failure("'" + name + "' was pulled as soon as it was plugged"));
+        });
+    }
+
+    private CardSpec card() {
+        CardSpec card = CardSpec.of(name, model)
+                .link(link)
+                .loss(faults.loss)
+                .duplication(faults.duplication)
+                .reordering(faults.reordering)
+                .delay(faults.delay)
+                .seed(faults.seed);
+        if (firmware != null) {
+            card.firmware(firmware);
+        }
+        if (address != null) {
+            card.address(address);
+        }
+        return card;
+    }
+}

@@ -1,0 +1,65 @@
+package io.hotverbs.shell.commands;
+
+import io.hotverbs.shell.CommandException;
+import io.hotverbs.shell.output.Json;
+import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.verbs.VerbsException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.felix.service.command.CommandSession;
+import org.apache.felix.service.command.Converter;
+import org.apache.felix.service.command.Function;
+import picocli.CommandLine;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.ParameterException;
+
+/**
+ * Runs a command for Gogo. Being a {@link Function}, it gets each word as it was typed; for a plain method Gogo would
+ * first try {@code 1.10}, {@code 007} or {@code null} as a value.
+ */
+final class CommandFunction implements Function {
+    private final Supplier<VerbsCommand> commands;
+    private final Services services;
+
+    CommandFunction(Supplier<VerbsCommand> commands, Services services) {
+        this.commands = commands;
+        this.services = services;
+    }
+
+    @Override
+    public Object execute(CommandSession session, List<Object> arguments) {
+        VerbsCommand command = commands.get();
+        CommandLine parser = parse(command, arguments);
+        if (command.help) {
+            return parser.getUsageMessage(Ansi.OFF).stripTrailing();
+        }
+        Object result = run(command, session);
+        Object shown = command.json ? Json.of(result) : result;
+        Optional<String> fault = command.faultIn(result);
+        if (fault.isPresent()) {
+            // Gogo prints no result for a command that throws.
+            System.out.println(session.format(shown, Converter.INSPECT));
+            throw CommandException.failure(fault.get());
+        }
+        return shown;
+    }
+
+    private static CommandLine parse(VerbsCommand command, List<Object> arguments) {
+        CommandLine parser = new CommandLine(command).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
+        try {
+            parser.parseArgs(arguments.stream().map(String::valueOf).toArray(String[]::new));
+            return parser;
+        } catch (ParameterException wrong) {
+            throw CommandException.usage(wrong.getMessage() + " (see " + parser.getCommandName() + " --help)");
+        }
+    }
+
+    private Object run(VerbsCommand command, CommandSession session) {
+        try {
+            return command.run(services, session);
+        } catch (VerbsException | WorkloadException failure) {
+            throw CommandException.failure(String.valueOf(failure.getMessage()), failure);
+        }
+    }
+}

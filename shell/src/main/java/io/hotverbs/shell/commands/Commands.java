@@ -1,0 +1,66 @@
+package io.hotverbs.shell.commands;
+
+import io.hotverbs.traffic.Workloads;
+import io.hotverbs.verbs.admin.CardAdmin;
+import io.hotverbs.verbs.admin.DeviceAdmin;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.felix.service.command.CommandProcessor;
+import org.apache.felix.service.command.Function;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.ServiceRegistration;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+
+/** Offers the commands to whatever Gogo runs in this framework. */
+@Component(service = {})
+public final class Commands {
+    static final Map<String, Supplier<VerbsCommand>> BY_NAME = Map.of(
+            "devices",
+            DevicesCommand::new,
+            "providers",
+            ProvidersCommand::new,
+            "add",
+            AddCommand::new,
+            "remove",
+            RemoveCommand::new,
+            "swap",
+            SwapCommand::new,
+            "soak",
+            SoakCommand::new,
+            "perf",
+            PerfCommand::new,
+            "demo",
+            DemoCommand::new,
+            "conformance",
+            ConformanceCommand::new,
+            "counters",
+            CountersCommand::new);
+
+    private final List<ServiceRegistration<Function>> registrations = new ArrayList<>();
+
+    @Activate
+    public Commands(
+            BundleContext context,
+            @Reference DeviceAdmin devices,
+            @Reference CardAdmin cards,
+            @Reference Workloads workloads) {
+        Services services = new Services(devices, cards, workloads, context);
+        BY_NAME.forEach((name, command) -> registrations.add(context.registerService(
+                Function.class,
+                new CommandFunction(command, services),
+                FrameworkUtil.asDictionary(Map.of(
+                        CommandProcessor.COMMAND_SCOPE, "verbs", CommandProcessor.COMMAND_FUNCTION, new String[] {name
+                        })))));
+    }
+
+    @Deactivate
+    void withdraw() {
+        registrations.forEach(ServiceRegistration::unregister);
+    }
+}

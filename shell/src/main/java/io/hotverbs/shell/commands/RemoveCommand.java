@@ -1,0 +1,21 @@
+package io.hotverbs.shell.commands;
+
+import io.hotverbs.shell.output.Removal;
+import org.apache.felix.service.command.CommandSession;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "verbs:remove",
+        description = "Pulls out a modelled card. Whoever uses it sees the device lost.",
+        footer = "  verbs:remove sim1")
+final class RemoveCommand extends VerbsCommand {
+    @Parameters(paramLabel = "NAME", description = "The device's name.")
+    String name = "";
+
+    @Override
+    Removal run(Services services, CommandSession session) {
+        services.cards().unplug(name);
+        return new Removal(name);
+    }
+}

@@ -1,0 +1,79 @@
+package io.hotverbs.shell.commands;
+
+import io.hotverbs.shell.CommandException;
+import io.hotverbs.shell.arguments.Bounds;
+import io.hotverbs.shell.arguments.FaultOptions;
+import io.hotverbs.shell.arguments.SizeConverter;
+import io.hotverbs.traffic.SoakPlan;
+import io.hotverbs.traffic.SoakResult;
+import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.verbs.VerbsException;
+import java.util.Optional;
+import org.apache.felix.service.command.CommandSession;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "verbs:soak",
+        description =
+                "Runs verified traffic of every opcode between two new cards, swapping their providers as it goes.",
+        footer = "  verbs:soak --model sim --qps 64 --swaps 50 --loss 0.01")
+final class SoakCommand extends VerbsCommand {
+    @Option(names = "--model", paramLabel = "MODEL", description = "The kind of card (default: ${DEFAULT-VALUE}).")
+    String model = "sim";
+
+    @Option(names = "--link", paramLabel = "LINK", description = "local or shm (default: ${DEFAULT-VALUE}).")
+    String link = "local";
+
+    @Option(names = "--qps", paramLabel = "N", description = "Connections (default: ${DEFAULT-VALUE}).")
+    int queuePairs = 8;
+
+    @Option(
+            names = "--size",
+            paramLabel = "SIZE",
+            converter = SizeConverter.class,
+            defaultValue = "16k",
+            description = "The largest message (default: ${DEFAULT-VALUE}).")
+    long size;
+
+    @Option(names = "--swaps", paramLabel = "N", description = "Swaps to make (default: ${DEFAULT-VALUE}).")
+    int swaps = 10;
+
+    @Mixin
+    FaultOptions faults = new FaultOptions();
+
+    @Override
+    SoakResult run(Services services, CommandSession session) {
+        SoakPlan plan = new SoakPlan(
+                model,
+                link,
+                Bounds.check("--qps", queuePairs, 1, SoakPlan.MAX_QUEUE_PAIRS),
+                Bounds.check("--size", size, 1L, SoakPlan.MAX_SIZE),
+                Bounds.check("--swaps", swaps, 0, Integer.MAX_VALUE),
+                faults.loss,
+                faults.duplication,
+                faults.reordering,
+                faults.delay,
+                faults.seed);
+        try {
+            return withCardSettings(() -> services.workloads().soak(plan));
+        } catch (VerbsException | WorkloadException failure) {
+            throw CommandException.failure(withSeed(String.valueOf(failure.getMessage())), failure);
+        }
+    }
+
+    @Override
+    Optional<String> faultIn(Object result) {
+        if (result instanceof SoakResult soak && !soak.passed()) {
+            return Optional.of(withSeed("the soak failed: " + soak.lost() + " lost, " + soak.duplicated()
+                    + " duplicated, " + soak.reordered() + " reordered, " + soak.corrupt() + " corrupt, "
+                    + soak.loadersLeaked() + " class loaders leaked"));
+        }
+        return Optional.empty();
+    }
+
+    private String withSeed(String message) {
+        return message + " (--seed " + faults.seed + ")";
+    }
+}

@@ -1,0 +1,31 @@
+package io.hotverbs.shell.commands;
+
+import io.hotverbs.verbs.admin.SwapReport;
+import java.util.Locale;
+import org.apache.felix.service.command.CommandSession;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "verbs:swap",
+        description = "Moves a device to another provider, under whatever traffic it carries.",
+        footer = "  verbs:swap sim0 sim:0.1.0")
+final class SwapCommand extends VerbsCommand {
+    @Parameters(index = "0", paramLabel = "DEVICE", description = "The device's name.")
+    String device = "";
+
+    @Parameters(
+            index = "1",
+            paramLabel = "PROVIDER",
+            description = "NAME, NAME:VERSION, or the path of a jar to install.")
+    String provider = "";
+
+    @Override
+    SwapReport run(Services services, CommandSession session) {
+        boolean isPath =
+                provider.contains("/") || provider.toLowerCase(Locale.ROOT).endsWith(".jar");
+        return isPath
+                ? services.devices().swap(device, session.currentDir().resolve(provider))
+                : services.devices().swap(device, provider);
+    }
+}

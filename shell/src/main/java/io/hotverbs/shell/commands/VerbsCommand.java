@@ -1,0 +1,43 @@
+package io.hotverbs.shell.commands;
+
+import io.hotverbs.shell.CommandException;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.VerbsException;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.felix.service.command.CommandSession;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** One run of a command. Picocli fills the fields from the arguments, so every run has its own instance. */
+@Command(sortOptions = false, sortSynopsis = false, footerHeading = "%nExample:%n")
+abstract class VerbsCommand {
+    @Option(names = "--json", order = 100, description = "Print the result as one line of JSON.")
+    boolean json;
+
+    @Option(
+            names = {"-h", "--help"},
+            order = 101,
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    /** Does the work and returns its result. */
+    abstract Object run(Services services, CommandSession session);
+
+    /** Returns why a result, though worth printing, means that the command failed. */
+    Optional<String> faultIn(Object result) {
+        return Optional.empty();
+    }
+
+    /** Runs an action that plugs cards. The fabric judges their settings, and one that it refuses is wrong usage. */
+    static <T> T withCardSettings(Supplier<T> action) {
+        try {
+            return action.get();
+        } catch (VerbsException refusal) {
+            throw refusal.errno() == Errno.EINVAL
+                    ? CommandException.usage(String.valueOf(refusal.getMessage()))
+                    : refusal;
+        }
+    }
+}
