@@ -21,6 +21,7 @@
     <module>conformance</module>
     <module>shell</module>
     <module>runtime</module>
+    <module>itest</module>
   </modules>
 
   <properties>

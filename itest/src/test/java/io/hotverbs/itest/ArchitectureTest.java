@@ -1,0 +1,72 @@
+package io.hotverbs.itest;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Nothing that is never swapped may refer to anything that is, or refreshing a provider would restart consumers. */
+class ArchitectureTest {
+    private static final JavaClasses CODE = new ClassFileImporter().importPackages("io.hotverbs");
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            verbs        | verbs
+            wire         | wire
+            core         | verbs
+            fabric       | verbs wire
+            traffic      | verbs
+            conformance  | verbs
+            shell        | verbs traffic conformance
+            transport    | verbs wire
+            provider.sim | verbs transport
+            """)
+    void aModuleUsesOnlyThoseItMay(String module, String allowed) {
+        Stream<String> ours =
+                Stream.of((module + " " + allowed).split(" ", -1)).map(name -> "io.hotverbs." + name + "..");
+        String[] packages = Stream.concat(ours, Stream.of("java..", "jdk..", "org..", "com..", "picocli.."))
+                .toArray(String[]::new);
+
+        classes()
+                .that()
+                .resideInAPackage("io.hotverbs." + module + "..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(packages)
+                .check(CODE);
+    }
+
+    @Test
+    void theApiNeedsTheJdkAlone() {
+        classes()
+                .that()
+                .resideInAPackage("io.hotverbs.verbs..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("io.hotverbs.verbs..", "java..", "org.jspecify..", "org.osgi.annotation..")
+                .check(CODE);
+    }
+
+    @Test
+    void whatIsSwappedOwnsNoThreadSocketOrClock() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("io.hotverbs.transport..", "io.hotverbs.provider..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "java\\.(lang\\.(Thread|ThreadLocal)|(util\\.concurrent|net|nio\\.channels|time)\\..*)")
+                .orShould()
+                .accessTargetWhere(describe(
+                        "all of System but arraycopy",
+                        access -> access.getTargetOwner().isEquivalentTo(System.class)
+                                && !access.getName().equals("arraycopy")))
+                .check(CODE);
+    }
+}

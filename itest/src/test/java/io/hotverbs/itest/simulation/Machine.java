@@ -1,0 +1,149 @@
+package io.hotverbs.itest.simulation;
+
+import static io.hotverbs.itest.simulation.Coverage.Event.COMPLETION_QUEUE_RESIZE;
+import static io.hotverbs.itest.simulation.Coverage.Event.SWAP;
+
+import io.hotverbs.core.device.DeviceHandle;
+import io.hotverbs.core.device.DriverSource;
+import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.fabric.ModelledCard;
+import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.CompletionQueue;
+import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.DeviceState;
+import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.MemoryRegion;
+import io.hotverbs.verbs.ProtectionDomain;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.spi.Card;
+import io.hotverbs.verbs.spi.CardIdentity;
+import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.Host;
+import io.hotverbs.verbs.spi.Provider;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+
+/** A device without a thread, with the domain, completion queues and region that a program uses on it. */
+final class Machine {
+    private static final int COMPLETION_CAPACITY = 256;
+
+    final Device device;
+    final ProtectionDomain domain;
+
+    // Two queues, because a failed completion does not say whether it is a receive's.
+    final CompletionQueue sendCompletions;
+    final CompletionQueue receiveCompletions;
+
+    final Memory memory;
+
+    private final SimulatedLink link;
+    private final ManagedDevice managed;
+    private final DriverSource source;
+    private final Dice dice;
+    private final Coverage coverage;
+    private final int mostPacketsBetweenSwaps;
+    private MemoryRegion region;
+
+    Machine(String name, Provider provider, CardIdentity identity, Network network, Dice dice, Coverage coverage) {
+        this.dice = dice;
+        this.coverage = coverage;
+        link = network.plug();
+        managed = new ManagedDevice(
+                new ModelledCard(name, identity, link), network::nowNs, new SplittableRandom(dice.word()), () -> {});
+        source = new Unbundled(provider);
+        mostPacketsBetweenSwaps = dice.oneOf(8, 40, 40, 200, 200, 100_000);
+        loadDriver();
+        device = new DeviceHandle(managed);
+        Context context = device.open();
+        domain = context.createProtectionDomain();
+        sendCompletions = context.createCompletionQueue(COMPLETION_CAPACITY);
+        receiveCompletions = context.createCompletionQueue(COMPLETION_CAPACITY);
+        memory = new Memory(dice);
+    }
+
+    /** Registers the memory, once the program has laid it out. */
+    void register() {
+        Set<Access> rights = EnumSet.of(Access.LOCAL_WRITE);
+        rights.addAll(List.of(remoteRights()));
+        if (device.supports(Capability.MEMORY_WINDOWS)) {
+            rights.add(Access.WINDOW_BIND);
+        }
+        region = domain.register(memory.materialize(), rights.toArray(Access[]::new));
+    }
+
+    MemoryRegion region() {
+        return region;
+    }
+
+    Access[] remoteRights() {
+        return device.supports(Capability.ATOMICS)
+                ? new Access[] {Access.REMOTE_WRITE, Access.REMOTE_READ, Access.REMOTE_ATOMIC}
+                : new Access[] {Access.REMOTE_WRITE, Access.REMOTE_READ};
+    }
+
+    /** Returns {@code wish}, or the device's limit if that is lower. */
+    int within(Limit limit, int wish) {
+        return (int) Math.min(wish, device.limit(limit));
+    }
+
+    Set<Harm> harmsTo(QueuePair pair) {
+        return link.harmsTo(pair.number());
+    }
+
+    /** Does a swap if one is due and a round of work. Returns how far the clock may jump. */
+    long step() {
+        if (link.isStalled()) {
+            loadDriver();
+            coverage.count(SWAP);
+        }
+        long idleNs = managed.step();
+        if (device.state() != DeviceState.ACTIVE) {
+            throw new Mismatch(this, managed.status().reason());
+        }
+        return link.isStalled() ? 0 : idleNs;
+    }
+
+    private void loadDriver() {
+        managed.handover().to(source);
+        link.stallAfter(dice.between(1, mostPacketsBetweenSwaps));
+    }
+
+    void resizeCompletionQueues() {
+        if (device.supports(Capability.COMPLETION_QUEUE_RESIZE)) {
+            sendCompletions.resize(dice.between(COMPLETION_CAPACITY, 2 * COMPLETION_CAPACITY));
+            receiveCompletions.resize(dice.between(COMPLETION_CAPACITY, 2 * COMPLETION_CAPACITY));
+            coverage.count(COMPLETION_QUEUE_RESIZE);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return device.name();
+    }
+
+    private record Unbundled(Provider provider) implements DriverSource {
+        @Override
+        public String id() {
+            return provider.getClass().getName();
+        }
+
+        @Override
+        public String writes() {
+            return id();
+        }
+
+        @Override
+        public boolean isWithdrawn() {
+            return false;
+        }
+
+        @Override
+        public Driver attach(Card card, Host host) {
+            return provider.attach(card, host);
+        }
+    }
+}
