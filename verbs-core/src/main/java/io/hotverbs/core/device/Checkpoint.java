@@ -34,7 +34,7 @@ final class Checkpoint {
         return this;
     }
 
-    /** Records of objects that have been closed since, while the device was parked, are passed over. */
+    /** Records of objects that are gone since are passed over. */
     void restore(DriverHandle[] handles, DriverObject[] objects) {
         ByteBuffer in = bytes.asReadOnlyBuffer();
         for (int next = 0; next < handles.length; ) {

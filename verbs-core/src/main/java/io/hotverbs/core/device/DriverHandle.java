@@ -3,6 +3,7 @@ package io.hotverbs.core.device;
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverObject;
 import java.nio.ByteBuffer;
@@ -44,8 +45,21 @@ abstract class DriverHandle extends Handle {
         checkpointBytes = device.ask(requireNonNull(current())::checkpointBytes);
     }
 
+    /** Only a driver can take an object out of the rings that it shares, so on a parked device that is left to the next. */
     @Override
     final void destroy() {
+        Inventory inventory = device.inventory;
+        if (device.status().state() != DeviceState.PARKED) {
+            dismantle();
+            return;
+        }
+        inventory.closedWhileParked.add(this);
+        if (inventory.closedWhileParked.size() == inventory.driverHandles.size()) {
+            inventory.dismantleClosed();
+        }
+    }
+
+    final void dismantle() {
         DriverObject object = current();
         repoint(null);
         device.inventory.driverHandles.remove(this);

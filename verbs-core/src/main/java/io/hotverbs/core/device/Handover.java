@@ -58,6 +58,7 @@ public final class Handover {
             successor.takeOver();
             parked = null;
             format = source.writes();
+            device.inventory.dismantleClosed();
         } finally {
             link.setPaused(device.status().state() == DeviceState.PARKED);
             device.gate.unlock();

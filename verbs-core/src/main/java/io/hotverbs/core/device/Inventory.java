@@ -9,9 +9,11 @@ import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Mapping;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.verbs.spi.WorkRequest;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.random.RandomGenerator;
@@ -33,6 +35,9 @@ final class Inventory implements Host {
     /** In order of creation, so that each comes after those that it refers to. */
     final Set<DriverHandle> driverHandles = new LinkedHashSet<>();
 
+    /** Those of {@link #driverHandles} that wait for a driver to destroy them, in order of closing. */
+    final Queue<DriverHandle> closedWhileParked = new ArrayDeque<>();
+
     /** How many queue pairs are in each multicast group. */
     final Map<Gid, Integer> groups = new HashMap<>();
 
@@ -53,6 +58,12 @@ final class Inventory implements Host {
 
     long nextSerial() {
         return serials++;
+    }
+
+    void dismantleClosed() {
+        while (!closedWhileParked.isEmpty()) {
+            closedWhileParked.remove().dismantle();
+        }
     }
 
     Map<Counter, Long> totals() {

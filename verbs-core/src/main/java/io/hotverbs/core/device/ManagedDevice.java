@@ -146,6 +146,7 @@ public final class ManagedDevice {
     void lose(String reason) {
         if (status.state() != DeviceState.LOST) {
             dropDriver(DeviceState.LOST, reason);
+            inventory.dismantleClosed();
             inventory.contexts.forEach(ContextHandle::onDeviceLost);
             onLost.run();
         }

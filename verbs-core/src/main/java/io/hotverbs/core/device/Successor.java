@@ -32,6 +32,7 @@ final class Successor {
                 capability -> driver.supports(capability) && (capability != Capability.MULTICAST || carriesMulticast));
         device.inventory.contexts.forEach(context -> context.handles.forEach(this::requireFeaturesOf));
         handles = device.inventory.driverHandles.toArray(DriverHandle[]::new);
+        device.inventory.closedWhileParked.forEach(this::requireFeaturesOf);
         objects = new DriverObject[handles.length];
         checkpointBytes = new int[handles.length];
         for (int i = 0; i < handles.length; i++) {
