@@ -49,7 +49,7 @@ final class CompletionQueueRules {
                 List.of(-1, 0, most + 1),
                 size -> expectRefusal(EINVAL, "creating the queue", () -> rig.context.createCompletionQueue(size)));
         forEach(
-                List.of(1, 3, Math.min(1000, most)),
+                List.of(1, 3, Math.min(256, most), Math.min(1000, most)),
                 size -> expectAtLeast(
                         "the capacity", rig.context.createCompletionQueue(size).capacity(), size));
     }

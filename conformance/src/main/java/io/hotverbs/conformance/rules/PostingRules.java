@@ -56,13 +56,16 @@ final class PostingRules {
         connection.far().buffer.shouldHold(0, near.buffer, 0, 16).verify();
 
         int depth = near.pair.capacity().receiveDepth();
-        ReceiveBatch receives = near.pair.newReceiveBatch();
+        // The depth granted may be more than the usual completion queue holds.
+        End roomy = rig.end(rig.context.createCompletionQueue(depth));
+        Connection.between(roomy, rig.end(RC));
+        ReceiveBatch receives = roomy.pair.newReceiveBatch();
         IntStream.range(0, depth + 2).forEach(receives::receive);
         expect(!receives.post(), "a list longer than the queue was taken whole");
         expectEqual("the number left over", receives.pending(), 2);
-        near.pair.modify(moveTo(ERROR));
-        IntStream.range(0, depth).forEach(id -> near.completes(id, WR_FLUSH_ERR));
-        near.expectNoCompletion();
+        roomy.pair.modify(moveTo(ERROR));
+        IntStream.range(0, depth).forEach(id -> roomy.completes(id, WR_FLUSH_ERR));
+        roomy.expectNoCompletion();
     }
 
     @Rule(number = 65, title = "A full queue takes nothing, until a completion is polled")
