@@ -17,6 +17,7 @@
     <module>verbs-core</module>
     <module>transport</module>
     <module>provider.sim</module>
+    <module>provider.hip08</module>
     <module>traffic</module>
     <module>conformance</module>
     <module>shell</module>
@@ -31,6 +32,11 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- The version of the second build of provider.sim, which is there to be swapped to. -->
     <sim.next.version>0.1.1</sim.next.version>
+    <!-- The bundle versions of the two editions of provider.hip08. -->
+    <hip08.base.version>1.0.0</hip08.base.version>
+    <hip08.full.version>2.0.0</hip08.full.version>
+    <!-- So that -Dtest can name a test of one module. -->
+    <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <jvm.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</jvm.flags>
   </properties>
 
@@ -64,6 +70,11 @@
       <dependency>
         <groupId>io.hotverbs</groupId>
         <artifactId>provider.sim</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
+        <artifactId>provider.hip08</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -4,9 +4,12 @@ import io.hotverbs.fabric.link.Faults;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.spi.CardIdentity;
 import java.net.InetAddress;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A card's configuration, checked. */
@@ -14,6 +17,7 @@ record CardSettings(
         String name,
         CardModel model,
         String firmware,
+        Set<String> flags,
         LinkKind link,
         @Nullable Gid address,
         Faults faults) {
@@ -30,6 +34,12 @@ record CardSettings(
         String firmware = reader.optional(
                         "firmware", "up to three numbers joined by dots", text -> matching(FIRMWARE, text))
                 .orElse(model.defaultFirmware);
+        Set<String> known = split(model.flags);
+        Set<String> flags = reader.optional(
+                        "flags",
+                        known.isEmpty() ? "empty on this model" : "some of " + model.flags,
+                        text -> known.containsAll(split(text)) ? split(text) : null)
+                .orElse(known);
         LinkKind link = reader.choice("link", LinkKind.class, LinkKind.LOCAL);
         Gid address = reader.optional("address", "an IPv4 or IPv6 address of one host", CardSettings::unicast)
                 .orElse(null);
@@ -41,11 +51,19 @@ record CardSettings(
                         .orElse(0L),
                 reader.optional("seed", "a whole number", Long::parseLong).orElse(0L));
         reader.refuseTheRest();
-        return new CardSettings(name, model, firmware, link, address, faults);
+        return new CardSettings(name, model, firmware, flags, link, address, faults);
     }
 
     CardIdentity identity() {
-        return new CardIdentity(SettingsReader.nameOf(model), model.pciId, firmware, Set.of());
+        return new CardIdentity(SettingsReader.nameOf(model), model.pciId, firmware, flags);
+    }
+
+    /** Configuration Admin may hold the flags as a list, whose text has brackets. */
+    private static Set<String> split(String flags) {
+        return Pattern.compile("[\\s,\\[\\]]+")
+                .splitAsStream(flags.toLowerCase(Locale.ROOT))
+                .filter(flag -> !flag.isEmpty())
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     private static double probability(SettingsReader reader, String key) {

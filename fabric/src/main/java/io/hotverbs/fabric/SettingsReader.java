@@ -4,6 +4,7 @@ import static io.hotverbs.verbs.Errno.EINVAL;
 
 import io.hotverbs.verbs.VerbsException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -24,7 +25,11 @@ final class SettingsReader {
     private final List<String> known = new ArrayList<>();
 
     SettingsReader(Map<String, ?> properties) {
-        properties.forEach((key, value) -> unread.put(key, String.valueOf(value).strip()));
+        properties.forEach((key, value) -> unread.put(
+                key,
+                value instanceof Object[] array
+                        ? Arrays.toString(array)
+                        : String.valueOf(value).strip()));
     }
 
     static String nameOf(Enum<?> constant) {

@@ -7,6 +7,7 @@ import io.hotverbs.fabric.link.Faults;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.CardSpec;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,7 +28,8 @@ class CardSettingsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             name     | a)(b | name must be 1 to 63 letters
-            model    | mlx5 | model must be sim, not 'mlx5'
+            model    | mlx5 | model must be sim or hip08, not 'mlx5'
+            flags    | srq  | flags must be empty on this model, not 'srq'
             link     | tcp  | link must be local or shm, not 'tcp'
             firmware | 1.x  | firmware must be up to three numbers
             address  | host | address must be an IPv4 or IPv6 address of one host, not 'host'
@@ -43,5 +45,20 @@ class CardSettingsTest {
         assertThatThrownBy(() -> CardSettings.parse(properties))
                 .isInstanceOf(VerbsException.class)
                 .hasMessageStartingWith(message);
+    }
+
+    @Test
+    void flagsAreReadHoweverTheyAreListed() {
+        for (Object flags :
+                List.of("mw,srq", " SRQ , mw, ", "srq mw", List.of("mw", "srq"), new String[] {"srq", "mw"})) {
+            assertThat(CardSettings.parse(Map.of("name", "a", "model", "hip08", "flags", flags))
+                            .flags())
+                    .containsExactly("mw", "srq");
+        }
+        assertThat(CardSettings.parse(CardSpec.of("a", "hip08").flags(List.of()).settings())
+                        .flags())
+                .isEmpty();
+        assertThatThrownBy(() -> CardSettings.parse(Map.of("name", "a", "model", "hip08", "flags", "xrc")))
+                .hasMessageStartingWith("flags must be some of atomic,");
     }
 }

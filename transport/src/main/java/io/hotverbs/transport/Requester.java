@@ -44,7 +44,9 @@ final class Requester {
         if (!window.hasRoomFor(psns) || mustWaitForReads(fetches)) {
             return Step.IDLE;
         }
-        if (request.opcode.isAtomic() && request.length() != Long.BYTES) {
+        if (request.opcode.isAtomic()
+                ? request.length() != Long.BYTES
+                : request.length() > Transport.MAX_MESSAGE_BYTES) {
             return failInTurn(CompletionStatus.LOC_LEN_ERR);
         }
         if (done == 0 && !RequestPackets.mayStart(connection, request, packets)) {

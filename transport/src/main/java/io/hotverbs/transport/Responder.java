@@ -18,7 +18,6 @@ import java.lang.invoke.VarHandle;
 /** Checks and executes the peer's requests, in PSN order and each once. */
 final class Responder {
     private static final VarHandle WORD = JAVA_LONG.varHandle();
-    private static final long MAX_MESSAGE_BYTES = 1L << 31;
 
     private final ReliableConnection connection;
     private final ResponseQueue responses;
@@ -86,7 +85,7 @@ final class Responder {
     }
 
     private int read(Packet packet) {
-        if (!connection.settings.allows(REMOTE_READ) || packet.messageLength > MAX_MESSAGE_BYTES) {
+        if (!connection.settings.allows(REMOTE_READ) || packet.messageLength > Transport.MAX_MESSAGE_BYTES) {
             return Syndrome.INVALID_REQUEST;
         }
         if (!dma.allows(packet.remoteKey, packet.address, packet.messageLength, REMOTE_READ)) {

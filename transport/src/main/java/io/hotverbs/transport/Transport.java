@@ -25,6 +25,8 @@ public final class Transport implements PacketHandler {
     /** The most READs and atomics that a connection can have in flight, in each direction. */
     public static final int MAX_READS_IN_FLIGHT = 16;
 
+    public static final long MAX_MESSAGE_BYTES = 1L << 31;
+
     private static final int PACKETS_PER_ROUND = 32;
     private static final long FULL_LINK_RETRY_NS = 200_000;
 

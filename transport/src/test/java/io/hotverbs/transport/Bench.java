@@ -26,6 +26,7 @@ import io.hotverbs.verbs.spi.WorkRequest;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.Syndrome;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -218,6 +219,11 @@ final class Bench implements Link, Route, WorkQueues, Host, Rings {
     @Override
     public long[] words(String name, int count) {
         return new long[count];
+    }
+
+    @Override
+    public MemorySegment memory(String name, long bytes) {
+        return Arena.ofAuto().allocate(bytes);
     }
 
     @Override

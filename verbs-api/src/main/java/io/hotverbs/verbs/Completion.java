@@ -3,8 +3,8 @@ package io.hotverbs.verbs;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * The outcome of one request ({@code ibv_wc}). When it failed, only {@link #id}, {@link #status} and
- * {@link #queuePairNumber} mean anything.
+ * The outcome of one request ({@code ibv_wc}). When it failed, only {@link #id}, {@link #status},
+ * {@link #vendorError} and {@link #queuePairNumber} mean anything.
  */
 @ProviderType
 public interface Completion {
@@ -46,9 +46,12 @@ public interface Completion {
     /** Returns whether the first {@link Destination#HEADER_BYTES} of a received datagram hold a routing header. */
     boolean hasRoutingHeader();
 
+    /** Returns the adapter's own code for a failure ({@code vendor_err}), or 0 if it has none. */
+    int vendorError();
+
     /** Returns one line that names the request, its status and the likely cause. */
     default String explain() {
         return "request " + id() + " on queue pair " + queuePairNumber() + " ended with " + status() + ": "
-                + status().likelyCause();
+                + status().likelyCause() + (vendorError() == 0 ? "" : " (vendor error " + vendorError() + ")");
     }
 }

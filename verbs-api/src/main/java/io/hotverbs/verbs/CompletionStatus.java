@@ -13,13 +13,17 @@ public enum CompletionStatus {
             6,
             "the region lacks WINDOW_BIND, the rights or the range, a domain differs, or a type 2 window is still bound"),
     BAD_RESP_ERR(7, "the peer's response does not fit the request; the two sides may differ in path MTU"),
+    LOC_ACCESS_ERR(8, "a WRITE with immediate data from the peer was not allowed into this side's memory"),
     REM_INV_REQ_ERR(
             9,
             "the peer's receive buffer is too small, its queue pair forbids the operation, or an atomic is not aligned"),
     REM_ACCESS_ERR(10, "the remote key is wrong or revoked, or does not allow this access to this range"),
     REM_OP_ERR(11, "the peer could not use the buffer that it had posted"),
     RETRY_EXC_ERR(12, "the peer does not answer: it is gone, not connected to this queue pair, or in the error state"),
-    RNR_RETRY_EXC_ERR(13, "the peer posted no receive in time");
+    RNR_RETRY_EXC_ERR(13, "the peer posted no receive in time"),
+    REM_INV_RD_REQ_ERR(15, "the peer refused a request for a domain that it does not belong to"),
+    REM_ABORT_ERR(16, "the peer gave the operation up"),
+    GENERAL_ERR(21, "the adapter gave a reason of its own; see the vendor's error code");
 
     private final int code;
     private final String likelyCause;

@@ -3,12 +3,15 @@ package io.hotverbs.core;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENODEV;
 
+import io.hotverbs.core.device.Inspection;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.ProviderManifest;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.DeviceAdmin;
 import io.hotverbs.verbs.admin.DeviceInfo;
 import io.hotverbs.verbs.admin.ProviderInfo;
+import io.hotverbs.verbs.admin.QueuePairInfo;
+import io.hotverbs.verbs.admin.RingView;
 import io.hotverbs.verbs.admin.SwapReport;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Provider;
@@ -98,6 +101,16 @@ public final class VerbsCore implements DeviceAdmin {
                 manifest.pciIds(),
                 manifest.firmware().toString(),
                 driven);
+    }
+
+    @Override
+    public List<QueuePairInfo> queuePairs(String device) {
+        return Inspection.queuePairs(find(device).device);
+    }
+
+    @Override
+    public List<RingView> rings(String device, int queuePair) {
+        return Inspection.rings(find(device).device, queuePair);
     }
 
     @Override

@@ -100,6 +100,7 @@ final class SimCompletionQueue implements DriverCompletionQueue {
         entry.status = STATUSES[outcome & 0xff];
         entry.opcode = OPCODES[(outcome >>> 8) & 0xff];
         entry.flags = outcome >>> 16;
+        entry.vendorError = 0;
         entry.sourceQueuePair = (int) Ring.high(ring.words[at + OUTCOME]);
 
         SimQueuePair pair = driver.queuePairs.get(entry.queuePairNumber);

@@ -46,7 +46,7 @@ final class SimDriver implements Driver {
             case BUFFERS_PER_REQUEST -> 32;
             case INLINE_BYTES -> 1024;
             case READS_IN_FLIGHT -> Transport.MAX_READS_IN_FLIGHT;
-            case MESSAGE_BYTES -> 1L << 31;
+            case MESSAGE_BYTES -> Transport.MAX_MESSAGE_BYTES;
             case MTU_BYTES -> MTU.bytes();
             case PORTS, COMPLETION_VECTORS -> 1;
             case MULTICAST_GROUPS -> 256;

@@ -1,6 +1,7 @@
 package io.hotverbs.verbs.admin;
 
 import java.time.Duration;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -15,7 +16,7 @@ public final class CardSpec {
      * Starts a card on the in-process link, with a random address and no faults.
      *
      * @param name 1 to 63 ASCII letters, digits, dots, dashes or underscores, starting with a letter or digit
-     * @param model {@code sim}
+     * @param model {@code sim} or {@code hip08}
      */
     public static CardSpec of(String name, String model) {
         return new CardSpec().set("name", name).set("model", model);
@@ -24,6 +25,11 @@ public final class CardSpec {
     /** Sets the firmware version: up to three numbers joined by dots. */
     public CardSpec firmware(String version) {
         return set("firmware", version);
+    }
+
+    /** Sets the features that the firmware reports, in place of all that the model has. */
+    public CardSpec flags(Collection<String> flags) {
+        return set("flags", String.join(",", flags));
     }
 
     /** Sets the link: {@code local} reaches this framework's cards, {@code shm} those of this user's processes. */

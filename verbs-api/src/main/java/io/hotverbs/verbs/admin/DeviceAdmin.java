@@ -15,6 +15,21 @@ public interface DeviceAdmin {
     List<ProviderInfo> providers();
 
     /**
+     * Returns a snapshot of a device's queue pairs, whoever made them, oldest first.
+     *
+     * @throws VerbsException {@code ENODEV} for an unknown or lost device
+     */
+    List<QueuePairInfo> queuePairs(String device);
+
+    /**
+     * Returns the newest entries of the rings and doorbells that a queue pair uses, decoded. Traffic waits meanwhile.
+     *
+     * @throws VerbsException {@code ENODEV} for an unknown or lost device, {@code ENOENT} for an unknown queue pair,
+     *     {@code EBUSY} while the device is parked, {@code EOPNOTSUPP} if its provider has no such rings
+     */
+    List<RingView> rings(String device, int queuePair);
+
+    /**
      * Moves a device to another provider under whatever traffic it carries, and returns when that is done. Swaps run
      * one at a time. Naming the current provider is allowed, and goes through every step.
      *

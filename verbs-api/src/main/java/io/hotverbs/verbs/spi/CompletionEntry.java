@@ -42,6 +42,9 @@ public final class CompletionEntry implements Completion {
     /** See {@link #sourceQueuePair()}. */
     public int sourceQueuePair;
 
+    /** See {@link #vendorError()}. */
+    public int vendorError;
+
     /** Creates an empty entry. */
     public CompletionEntry() {}
 
@@ -82,7 +85,7 @@ public final class CompletionEntry implements Completion {
 
     @Override
     public boolean hasInvalidatedKey() {
-        return (flags & WITH_INVALIDATE) != 0;
+        return (flags & WITH_INVALIDATE) != 0 && opcode.isReceive();
     }
 
     @Override
@@ -98,6 +101,11 @@ public final class CompletionEntry implements Completion {
     @Override
     public boolean hasRoutingHeader() {
         return (flags & WITH_ROUTING_HEADER) != 0;
+    }
+
+    @Override
+    public int vendorError() {
+        return vendorError;
     }
 
     @Override

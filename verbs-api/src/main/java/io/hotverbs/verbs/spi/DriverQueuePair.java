@@ -8,6 +8,8 @@ import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairCapacity;
 import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.RingView;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
@@ -41,5 +43,10 @@ public interface DriverQueuePair extends DriverReceiveQueue {
     /** Takes the multicast groups that the pair is in, whenever they change and before a {@link #restore}. */
     default void setGroups(Set<Gid> groups) {
         throw new VerbsException(EOPNOTSUPP, "the provider has no multicast");
+    }
+
+    /** Decodes the newest entries of the rings that the pair uses, for an operator. Changes nothing. */
+    default List<RingView> rings() {
+        throw new VerbsException(EOPNOTSUPP, "the provider has no adapter's rings to show");
     }
 }

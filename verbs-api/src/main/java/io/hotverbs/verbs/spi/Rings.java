@@ -2,6 +2,7 @@ package io.hotverbs.verbs.spi;
 
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.VerbsException;
+import java.lang.foreign.MemorySegment;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** The ring memory of one object. It stays in place when the provider changes, as a card's rings would. */
@@ -17,6 +18,12 @@ public interface Rings {
 
     /** Returns a new, zeroed ring that takes the place of the one with this name, for a resize. */
     long[] replaceWords(String name, int count);
+
+    /**
+     * Returns the off-heap ring of this name, aligned to 4096 bytes, for a layout that an adapter prescribes. In all else it is like
+     * {@link #words}.
+     */
+    MemorySegment memory(String name, long bytes);
 
     /** Returns a queue pair's counts, by {@link Counter#index}, for the driver to add to. */
     long[] counters();

@@ -2,6 +2,7 @@ package io.hotverbs.verbs.spi;
 
 import static io.hotverbs.verbs.SendFlags.INLINE;
 
+import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.SendFlags;
 import java.lang.foreign.MemorySegment;
 
@@ -33,6 +34,9 @@ public final class WorkRequest {
 
     /** The length of a window. */
     public long windowLength;
+
+    /** Whether a window is of type 2. */
+    public boolean windowOfType2;
 
     /** The {@linkplain Access#bit bits} of the rights that a window or fast region gets. */
     public int access;

@@ -51,6 +51,7 @@ final class KeyRequests {
             request.remoteKey = region.localKey();
             request.remoteAddress = opened.address();
             request.windowLength = length;
+            request.windowOfType2 = window.type() == MemoryWindow.Type.TYPE_2;
             request.access = rights;
             return () -> window.onBindPosted(opened);
         });

@@ -123,7 +123,8 @@ final class QueuePairHandle extends PostingHandle {
         }
     }
 
-    private QueuePairState currentState() {
+    /** Called under the gate. */
+    QueuePairState currentState() {
         requireUsable();
         return pair == null ? parkedState : stateOf(pair);
     }

@@ -105,6 +105,8 @@ final class RequestRules {
     }
 
     static VerbsException noReceiveQueue() {
-        return new VerbsException(EINVAL, "the queue pair has no receive queue of its own; post to its shared one");
+        return new VerbsException(
+                EINVAL,
+                "the queue pair has no receive queue of its own: it was made with a shared one, or with a depth of 0");
     }
 }

@@ -5,13 +5,18 @@ import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Rings;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
 
 final class RingStore implements Rings {
+    private static final long PAGE_BYTES = 4096;
+
     final Counts counts = new Counts();
 
     private final Map<String, long[]> rings = new HashMap<>();
+    private final Map<String, MemorySegment> offHeapRings = new HashMap<>();
 
     @Override
     public long[] words(String name, int count) {
@@ -30,6 +35,16 @@ final class RingStore implements Rings {
     }
 
     @Override
+    public MemorySegment memory(String name, long bytes) {
+        MemorySegment ring = offHeapRings.computeIfAbsent(name, _ -> allocatePages(bytes));
+        if (ring.byteSize() != bytes) {
+            throw new VerbsException(
+                    EOPNOTSUPP, "the ring '" + name + "' has " + ring.byteSize() + " bytes, not " + bytes);
+        }
+        return ring;
+    }
+
+    @Override
     public long[] counters() {
         return counts.values;
     }
@@ -43,7 +58,17 @@ final class RingStore implements Rings {
         }
     }
 
+    private static MemorySegment allocatePages(long bytes) {
+        try {
+            return Arena.ofAuto().allocate(bytes, PAGE_BYTES);
+        } catch (OutOfMemoryError tooMuch) {
+            throw new VerbsException(
+                    ENOMEM, "there is no room outside the heap for a ring of " + bytes + " bytes", tooMuch);
+        }
+    }
+
     void clear() {
         rings.clear();
+        offHeapRings.clear();
     }
 }

@@ -16,6 +16,7 @@ import static io.hotverbs.verbs.QueuePairAttribute.QKEY;
 import static io.hotverbs.verbs.QueuePairAttribute.RETRY_CNT;
 import static io.hotverbs.verbs.QueuePairAttribute.RNR_RETRY;
 import static io.hotverbs.verbs.QueuePairAttribute.RQ_PSN;
+import static io.hotverbs.verbs.QueuePairAttribute.SERVICE_LEVEL;
 import static io.hotverbs.verbs.QueuePairAttribute.SQ_PSN;
 import static io.hotverbs.verbs.QueuePairAttribute.STATE;
 import static io.hotverbs.verbs.QueuePairAttribute.TIMEOUT;
@@ -59,7 +60,7 @@ final class StateMachine {
                                     INIT,
                                     RTR,
                                     Set.of(AV, PATH_MTU, DEST_QPN, RQ_PSN, MAX_DEST_RD_ATOMIC, MIN_RNR_TIMER),
-                                    Set.of(ACCESS_FLAGS, PKEY_INDEX)),
+                                    Set.of(ACCESS_FLAGS, PKEY_INDEX, SERVICE_LEVEL)),
                             new Move(
                                     RTR,
                                     RTS,
@@ -69,6 +70,7 @@ final class StateMachine {
                                     PORT,
                                     PKEY_INDEX,
                                     AV,
+                                    SERVICE_LEVEL,
                                     ACCESS_FLAGS,
                                     TIMEOUT,
                                     RETRY_CNT,
@@ -83,9 +85,9 @@ final class StateMachine {
                                     INIT,
                                     RTR,
                                     Set.of(AV, PATH_MTU, DEST_QPN, RQ_PSN),
-                                    Set.of(ACCESS_FLAGS, PKEY_INDEX)),
+                                    Set.of(ACCESS_FLAGS, PKEY_INDEX, SERVICE_LEVEL)),
                             new Move(RTR, RTS, Set.of(SQ_PSN), Set.of(CUR_STATE, ACCESS_FLAGS)),
-                            Set.of(PKEY_INDEX, AV, ACCESS_FLAGS)),
+                            Set.of(PKEY_INDEX, AV, SERVICE_LEVEL, ACCESS_FLAGS)),
             QueuePairType.UD,
                     moves(
                             Set.of(PKEY_INDEX, PORT, QKEY),
@@ -179,6 +181,7 @@ final class StateMachine {
     static void checkValues(QueuePairAttributes values, Limits limits) {
         range(values, PORT, 1, limits.get(Limit.PORTS));
         range(values, PKEY_INDEX, 0, 0);
+        range(values, SERVICE_LEVEL, 0, 15);
         range(values, DEST_QPN, 0, MAX_24_BITS);
         range(values, RQ_PSN, 0, MAX_24_BITS);
         range(values, SQ_PSN, 0, MAX_24_BITS);

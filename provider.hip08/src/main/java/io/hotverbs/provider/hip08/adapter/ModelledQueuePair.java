@@ -1,0 +1,226 @@
+package io.hotverbs.provider.hip08.adapter;
+
+import static io.hotverbs.verbs.Errno.EINVAL;
+import static io.hotverbs.verbs.SendFlags.SIGNALED;
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.provider.hip08.abi.Cqe;
+import io.hotverbs.provider.hip08.abi.Doorbell;
+import io.hotverbs.provider.hip08.abi.DoorbellRecord;
+import io.hotverbs.provider.hip08.abi.Kernel;
+import io.hotverbs.provider.hip08.abi.QueuePairRings;
+import io.hotverbs.provider.hip08.abi.ReceiveWqe;
+import io.hotverbs.provider.hip08.abi.Ring;
+import io.hotverbs.provider.hip08.abi.SendWqe;
+import io.hotverbs.provider.hip08.abi.SendWqeReader;
+import io.hotverbs.transport.Extension;
+import io.hotverbs.transport.Pair;
+import io.hotverbs.transport.PairParts;
+import io.hotverbs.transport.WorkQueues;
+import io.hotverbs.verbs.CompletionOpcode;
+import io.hotverbs.verbs.CompletionStatus;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.BufferList;
+import io.hotverbs.verbs.spi.CompletionEntry;
+import io.hotverbs.verbs.spi.QueuePairSetup;
+import io.hotverbs.verbs.spi.Rings;
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.verbs.spi.WorkRequest;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Shows the transport a queue pair's rings, as far as the doorbells have announced them. */
+final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContext, WorkQueues {
+
+    private static final long FLUSHED_RECEIVE = Cqe.IS_RECEIVE.pack(true)
+            | Cqe.OPCODE.pack(Cqe.GOT_SEND)
+            | Cqe.STATUS.pack(Cqe.codeOf(CompletionStatus.WR_FLUSH_ERR));
+
+    private final Adapter adapter;
+    private final QueuePairSetup setup;
+    private final QueuePairRings rings;
+    private final ModelledCompletionQueue sendCompletions;
+    private final ModelledCompletionQueue receiveCompletions;
+    private final @Nullable ModelledSharedQueue shared;
+    private final Ring receiveWqes;
+    private final ReceiveCursor receives;
+    private final Pair pair;
+
+    private int sendHead;
+
+    /** The WQE index of the receive that a message under way has taken. */
+    private int heldReceive = NO_RECEIVE;
+
+    ModelledQueuePair(Adapter adapter, QueuePairSetup setup, QueuePairRings rings, Rings memory) {
+        super(memory);
+        this.adapter = adapter;
+        this.setup = setup;
+        this.rings = rings;
+        sendCompletions = requireNonNull(adapter.completionQueues.get(setup.sendCompletions()));
+        receiveCompletions = requireNonNull(adapter.completionQueues.get(setup.receiveCompletions()));
+        shared = adapter.sharedQueues.get(setup.sharedReceives());
+        receiveWqes = shared == null ? rings.receives() : shared.wqes;
+        receives = new ReceiveCursor(rings.receiveRecord());
+        int receiveDomain = shared == null ? setup.domain() : shared.setup.domain();
+        pair = adapter.transport.open(new PairParts(setup, receiveDomain, this, memory), Extension.NONE);
+    }
+
+    /** In the error state a doorbell starts nothing. What it announces waits for the kernel's flush. */
+    @Override
+    void onDoorbell(long doorbell) {
+        if (Doorbell.COMMAND.unpack(doorbell) == Doorbell.RECEIVE) {
+            receives.onDoorbell(doorbell);
+            return;
+        }
+        sendHead = Doorbell.HEAD.widen(doorbell, sendHead);
+        if (pair.state() != QueuePairState.ERROR) {
+            pair.onSendsPosted();
+        }
+    }
+
+    @Override
+    public QueuePairState state() {
+        return pair.state();
+    }
+
+    @Override
+    public void configure(QueuePairAttributes attributes, @Nullable Route route) {
+        int serviceLevel = attributes.find(QueuePairAttribute.SERVICE_LEVEL).orElse(0);
+        if (serviceLevel > Firmware.MAX_SERVICE_LEVEL) {
+            throw new VerbsException(
+                    EINVAL,
+                    "SERVICE_LEVEL must be from 0 to " + Firmware.MAX_SERVICE_LEVEL + " on a hip08, not "
+                            + serviceLevel);
+        }
+        pair.configure(attributes, route);
+    }
+
+    @Override
+    public void moveTo(QueuePairState target) {
+        if (target == QueuePairState.RESET) {
+            forgetRequests();
+        }
+        pair.moveTo(target);
+        if (target == QueuePairState.ERROR) {
+            flush();
+        }
+    }
+
+    /** Without a record, the head is the one last rung. */
+    private void flush() {
+        DoorbellRecord record = rings.sendRecord();
+        if (record != null) {
+            sendHead = DoorbellRecord.HEAD.widen(record.read(), sendHead);
+        }
+        pair.onSendsPosted();
+        pair.onReceivesPosted();
+    }
+
+    private void forgetRequests() {
+        // Only a CQE leads the driver to free a shared WQE.
+        if (shared != null && heldReceive != NO_RECEIVE) {
+            receiveCompletions.write(FLUSHED_RECEIVE | Cqe.WQE_INDEX.pack(heldReceive), setup.number(), 0);
+        }
+        heldReceive = NO_RECEIVE;
+        sendHead = 0;
+        receives.reset();
+        DoorbellRecord record = rings.sendRecord();
+        if (record != null) {
+            record.write(0);
+        }
+    }
+
+    @Override
+    public int sendHead() {
+        return sendHead;
+    }
+
+    @Override
+    public void readSend(int index, WorkRequest into) {
+        SendWqeReader.read(rings.sends(), rings.extended(), index, into);
+        into.flags |= setup.signalsAll() ? SIGNALED.bits() : 0;
+    }
+
+    @Override
+    public void completeSend(int index, WorkRequest request, CompletionStatus status) {
+        if (request.has(SIGNALED) || status != CompletionStatus.SUCCESS) {
+            long first = Cqe.OPCODE.pack(SendWqe.codeOf(request.opcode))
+                    | Cqe.STATUS.pack(Cqe.codeOf(status))
+                    | Cqe.WQE_INDEX.pack(index);
+            sendCompletions.add(first, setup.number(), request.length(), false);
+        }
+    }
+
+    @Override
+    public int takeReceive() {
+        heldReceive = shared == null ? takeOwnReceive() : shared.take();
+        return heldReceive;
+    }
+
+    private int takeOwnReceive() {
+        return receives.available() == 0 ? NO_RECEIVE : receives.take() & 0xffff;
+    }
+
+    @Override
+    public void readReceive(int token, BufferList into) {
+        ReceiveWqe.read(receiveWqes, token, into);
+    }
+
+    @Override
+    public void completeReceive(int token, CompletionEntry outcome) {
+        heldReceive = NO_RECEIVE;
+        long first = Cqe.IS_RECEIVE.pack(true)
+                | Cqe.OPCODE.pack(opcodeOf(outcome))
+                | Cqe.STATUS.pack(Cqe.codeOf(outcome.status))
+                | Cqe.WQE_INDEX.pack(token)
+                | Cqe.IMMEDIATE.pack(outcome.immediate);
+        receiveCompletions.add(
+                first, setup.number(), outcome.length, (outcome.flags & CompletionEntry.SOLICITED_EVENT) != 0);
+    }
+
+    private static int opcodeOf(CompletionEntry outcome) {
+        if (outcome.opcode == CompletionOpcode.RECEIVE_WRITE_WITH_IMMEDIATE) {
+            return Cqe.GOT_WRITE_WITH_IMMEDIATE;
+        }
+        if (outcome.hasImmediate()) {
+            return Cqe.GOT_SEND_WITH_IMMEDIATE;
+        }
+        return outcome.hasInvalidatedKey() ? Cqe.GOT_SEND_WITH_INVALIDATE : Cqe.GOT_SEND;
+    }
+
+    @Override
+    public void flushReceives() {
+        while (receives.available() > 0) {
+            receiveCompletions.add(FLUSHED_RECEIVE | Cqe.WQE_INDEX.pack(receives.take()), setup.number(), 0, false);
+        }
+    }
+
+    @Override
+    public int checkpointBytes() {
+        return 2 * Integer.BYTES + ReceiveCursor.CHECKPOINT_BYTES + Pair.CHECKPOINT_BYTES;
+    }
+
+    @Override
+    public void checkpoint(ByteBuffer out, long nowNs) {
+        receives.checkpoint(out.putInt(sendHead).putInt(heldReceive));
+        pair.checkpoint(out, nowNs);
+    }
+
+    @Override
+    public void restore(ByteBuffer in) {
+        sendHead = in.getInt();
+        heldReceive = in.getInt();
+        receives.restore(in);
+        pair.restore(in);
+    }
+
+    @Override
+    public void close() {
+        pair.close();
+        forgetRequests();
+        adapter.queuePairs.remove(setup.number());
+    }
+}

@@ -1,0 +1,56 @@
+package io.hotverbs.provider.hip08.driver;
+
+import io.hotverbs.provider.hip08.abi.Cqe;
+import io.hotverbs.provider.hip08.abi.Ring;
+import io.hotverbs.provider.hip08.abi.SendWqe;
+import io.hotverbs.verbs.CompletionOpcode;
+import io.hotverbs.verbs.spi.CompletionEntry;
+import io.hotverbs.verbs.spi.Opcode;
+import java.util.Objects;
+
+/** Says in verbs what a CQE says. What it does not tell is 0, and an unknown opcode is a plain SEND or receive. */
+final class CqeReader {
+
+    private CqeReader() {}
+
+    /** Fills in all but the id. */
+    static void read(Ring ring, int at, CompletionEntry entry) {
+        long first = ring.word(at, Cqe.OPCODE);
+        long second = ring.word(at, Cqe.QUEUE_PAIR);
+        entry.status = Cqe.statusOf(Cqe.STATUS.unpack(first));
+        entry.queuePairNumber = (int) Cqe.QUEUE_PAIR.unpack(second);
+        entry.vendorError = (int) Cqe.SUB_STATUS.unpack(second);
+        entry.sourceQueuePair = 0;
+        entry.length = ring.get(at, Cqe.BYTE_COUNT);
+        if (Cqe.IS_RECEIVE.isSetIn(first)) {
+            readReceive(first, entry);
+        } else {
+            readSend(first, entry);
+        }
+    }
+
+    private static void readSend(long first, CompletionEntry entry) {
+        Opcode opcode = Objects.requireNonNullElse(SendWqe.opcodeOf(Cqe.OPCODE.unpack(first)), Opcode.SEND);
+        entry.opcode = opcode.completion();
+        entry.flags = switch (opcode) {
+            case SEND_WITH_IMMEDIATE, WRITE_WITH_IMMEDIATE -> CompletionEntry.WITH_IMMEDIATE;
+            case LOCAL_INVALIDATE -> CompletionEntry.WITH_INVALIDATE;
+            default -> 0;
+        };
+        entry.immediate = 0;
+        entry.length = opcode.fetches() ? entry.length : 0;
+    }
+
+    private static void readReceive(long first, CompletionEntry entry) {
+        int opcode = (int) Cqe.OPCODE.unpack(first);
+        entry.opcode = opcode == Cqe.GOT_WRITE_WITH_IMMEDIATE
+                ? CompletionOpcode.RECEIVE_WRITE_WITH_IMMEDIATE
+                : CompletionOpcode.RECEIVE;
+        entry.flags = switch (opcode) {
+            case Cqe.GOT_WRITE_WITH_IMMEDIATE, Cqe.GOT_SEND_WITH_IMMEDIATE -> CompletionEntry.WITH_IMMEDIATE;
+            case Cqe.GOT_SEND_WITH_INVALIDATE -> CompletionEntry.WITH_INVALIDATE;
+            default -> 0;
+        };
+        entry.immediate = entry.flags == 0 ? 0 : (int) Cqe.IMMEDIATE.unpack(first);
+    }
+}

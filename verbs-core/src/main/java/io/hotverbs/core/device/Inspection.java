@@ -1,0 +1,42 @@
+package io.hotverbs.core.device;
+
+import static io.hotverbs.verbs.Errno.EBUSY;
+import static io.hotverbs.verbs.Errno.ENOENT;
+
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.QueuePairInfo;
+import io.hotverbs.verbs.admin.RingView;
+import io.hotverbs.verbs.spi.DriverQueuePair;
+import java.util.List;
+
+/** An operator's look at queue pairs that others own. */
+public final class Inspection {
+
+    private Inspection() {}
+
+    public static List<QueuePairInfo> queuePairs(ManagedDevice device) {
+        return device.exclusively(() -> {
+            device.requireNotLost();
+            return device.inventory.driverHandles.stream()
+                    .filter(handle -> handle instanceof QueuePairHandle && !Handle.isClosedHandle(handle))
+                    .map(QueuePairHandle.class::cast)
+                    .map(pair -> new QueuePairInfo(pair.number(), pair.type(), pair.currentState()))
+                    .toList();
+        });
+    }
+
+    public static List<RingView> rings(ManagedDevice device, int queuePair) {
+        return device.exclusively(() -> {
+            device.requireNotLost();
+            QueuePairHandle handle = device.inventory.queuePairs.get(queuePair);
+            if (handle == null || Handle.isClosedHandle(handle)) {
+                throw new VerbsException(ENOENT, device.card.name() + " has no queue pair " + queuePair);
+            }
+            DriverQueuePair pair = handle.pair;
+            if (pair == null) {
+                throw new VerbsException(EBUSY, device.card.name() + " is parked, so no provider can read its rings");
+            }
+            return device.ask(pair::rings);
+        });
+    }
+}
