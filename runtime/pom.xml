@@ -79,6 +79,18 @@
     </dependency>
     <dependency>
       <groupId>io.hotverbs</groupId>
+      <artifactId>provider.hip08</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>provider.hip08</artifactId>
+      <version>${project.version}</version>
+      <classifier>base</classifier>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
       <artifactId>traffic</artifactId>
     </dependency>
     <dependency>

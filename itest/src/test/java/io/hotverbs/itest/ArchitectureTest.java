@@ -26,6 +26,9 @@ class ArchitectureTest {
             shell        | verbs traffic conformance
             transport    | verbs wire
             provider.sim | verbs transport
+            provider.hip08 | verbs transport
+            provider.hip08.driver | verbs provider.hip08.abi
+            provider.hip08.adapter | verbs provider.hip08.abi transport
             """)
     void aModuleUsesOnlyThoseItMay(String module, String allowed) {
         Stream<String> ours =

@@ -4,7 +4,6 @@ import static io.hotverbs.conformance.Outcome.FAILED;
 import static io.hotverbs.conformance.Outcome.NOT_RUN;
 import static io.hotverbs.conformance.Outcome.PASSED;
 import static io.hotverbs.conformance.Outcome.SKIPPED;
-import static io.hotverbs.conformance.Outcome.UNBREAKABLE;
 import static io.hotverbs.verbs.Capability.MEMORY_WINDOWS;
 import static io.hotverbs.verbs.SendFlags.FENCE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
@@ -16,15 +15,11 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.hotverbs.conformance.Check;
 import io.hotverbs.conformance.ConformanceKit;
-import io.hotverbs.conformance.Report;
 import io.hotverbs.conformance.Result;
-import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
-import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.VerbsException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -32,8 +27,9 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
+/** The kit itself. */
 class ConformanceTest {
-    private final Rack rack = new Rack();
+    private final Rack rack = new Rack(Model.SIM);
     private final Rack.Slot card = rack.plugSpare();
     private final ConformanceKit kit = ConformanceKit.on(card.device());
 
@@ -46,35 +42,6 @@ class ConformanceTest {
     void everyRuleHasOneCheck() {
         assertThat(kit.checks().map(Check::rule))
                 .isEqualTo(IntStream.rangeClosed(1, 127).boxed().toList());
-    }
-
-    @Test
-    void simKeepsTheRulesBesideAnotherUser() {
-        try (Context bystander = card.device().open()) {
-            ProtectionDomain domain = bystander.createProtectionDomain();
-
-            assertConforms(kit.withOperator(rack).run());
-
-            assertThat(domain.allocate(8).length()).isEqualTo(8);
-            assertThat(rack.deviceNames()).containsExactly(card.device().name());
-            assertThat(card.drivers).hasValue(1);
-        }
-    }
-
-    @Test
-    void simKeepsTheRulesWithASwapBetweenEveryTwoCalls() {
-        AtomicLong swaps = new AtomicLong();
-
-        Report report = kit.withOperator(rack)
-                .withSwaps(() -> {
-                    card.swap();
-                    swaps.incrementAndGet();
-                })
-                .run();
-
-        assertConforms(report);
-        assertThat(swaps).hasValueGreaterThan(8_000);
-        assertThat(card.drivers).hasValue(1 + swaps.get());
     }
 
     @Test
@@ -170,12 +137,5 @@ class ConformanceTest {
                 .filter(check -> List.of(rules).contains(check.rule()))
                 .map(Check::run)
                 .toList();
-    }
-
-    private static void assertConforms(Report report) {
-        assertThat(report.with(FAILED)).isEmpty();
-        assertThat(report.with(SKIPPED)).extracting(Result::rule).containsExactly(20);
-        assertThat(report.with(UNBREAKABLE)).extracting(Result::rule).containsExactly(47);
-        assertThat(report.with(PASSED)).hasSize(125);
     }
 }

@@ -13,16 +13,16 @@ import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LaneLink;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairSpec;
-import io.hotverbs.verbs.spi.CardIdentity;
+import io.hotverbs.verbs.spi.Provider;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
 
@@ -40,12 +40,15 @@ final class Node {
     final MemorySegment memory;
     final QueuePair pair;
 
-    Node(LaneLink port, LongSupplier clockNs) {
+    private final Provider provider;
+
+    Node(Model model, LaneLink port, LongSupplier clockNs) {
+        provider = model.provider();
         this.port = port;
         tap = new Tap(port);
-        var identity = new CardIdentity("sim", "0000:0001", "1.0.0", Set.of());
+
         device = new ManagedDevice(
-                new ModelledCard("node", identity, tap),
+                new ModelledCard("node", model.identity(), tap),
                 clockNs,
                 new SplittableRandom(port.address().low()),
                 () -> {});
@@ -63,11 +66,15 @@ final class Node {
                 .receiveDepth(16)
                 .sendBuffers(3)
                 .receiveBuffers(3)
-                .inlineBytes(64));
+                .inlineBytes((int) Math.min(64, context.device().limit(Limit.INLINE_BYTES))));
     }
 
     void swap() {
-        device.handover().to(PlainSource.sim());
+        swapTo(provider);
+    }
+
+    void swapTo(Provider other) {
+        device.handover().to(new PlainSource(other));
     }
 
     byte[] bytes(long offset, long length) {

@@ -7,21 +7,26 @@ import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LaneLink;
 import io.hotverbs.fabric.link.LocalSwitch;
-import io.hotverbs.provider.sim.SimProvider;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Gid;
-import io.hotverbs.verbs.spi.CardIdentity;
+import io.hotverbs.verbs.spi.Provider;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Cards on {@code provider.sim}, with progress threads and the real clock but no framework. */
+/** Cards of one model, with progress threads and the real clock but no framework. */
 final class Rack implements Operator, AutoCloseable {
     private final LocalSwitch network = new LocalSwitch();
     private final List<Slot> slots = new ArrayList<>();
+    private final Model model;
+    private final Provider provider;
+
+    Rack(Model model) {
+        this.model = model;
+        this.provider = model.provider();
+    }
 
     @Override
     public Slot plugSpare() {
@@ -55,7 +60,7 @@ final class Rack implements Operator, AutoCloseable {
 
         private Slot(int number) {
             port = network.plug(new Gid(0, number));
-            card = new ModelledCard("card" + number, new CardIdentity("sim", "0000:0001", "1.0.0", Set.of()), port);
+            card = new ModelledCard("card" + number, model.identity(), port);
             managed = new ManagedDevice(card, System::nanoTime, new SplittableRandom(number), () -> {});
             device = new DeviceHandle(managed);
             swap();
@@ -74,7 +79,7 @@ final class Rack implements Operator, AutoCloseable {
                 if (attached.equals(card)) {
                     drivers.incrementAndGet();
                 }
-                return new SimProvider().attach(attached, host);
+                return provider.attach(attached, host);
             }));
         }
 

@@ -14,11 +14,20 @@ abstract class TwoNodes {
 
     private final LocalSwitch network = new LocalSwitch();
 
-    final Node a = new Node(network.plug(new Gid(0, 1)), () -> nowNs);
-    final Node b = new Node(network.plug(new Gid(0, 2)), () -> nowNs);
+    final Node a;
+    final Node b;
 
     /** Runs before each step of the two devices. */
     Runnable beforeStep = () -> {};
+
+    TwoNodes() {
+        this(Model.SIM, Model.SIM);
+    }
+
+    TwoNodes(Model first, Model second) {
+        a = new Node(first, network.plug(new Gid(0, 1)), () -> nowNs);
+        b = new Node(second, network.plug(new Gid(0, 2)), () -> nowNs);
+    }
 
     /** Connects with an MTU of 1024, and 100 as the first PSN in both directions. */
     void connect(QueuePairAttributes overrides) {

@@ -26,8 +26,8 @@ class WorkloadsIT extends SandboxedTest {
         String awkwardName = "@it's a \"$file\" *.bin";
         Files.write(folder.resolve(awkwardName), content);
 
-        JsonObject demo = hotverbs.run("demo", awkwardName, "--out", "the $copy", "--json")
-                .document();
+        Sandbox.Outcome outcome = hotverbs.run("demo", awkwardName, "--out", "the $copy", "--json");
+        JsonObject demo = outcome.document();
 
         String sha256 =
                 HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(content));
@@ -38,6 +38,8 @@ class WorkloadsIT extends SandboxedTest {
         assertThat(demo.get("consumer_restarts").getAsInt()).isZero();
         if (size > 0) {
             assertThat(demo.get("swaps").getAsInt()).isGreaterThanOrEqualTo(2);
+            assertThat(outcome.err())
+                    .contains("sender    hip08:1.0.0 -> hip08:2.0.0", "receiver  hip08:2.0.0 -> hip08:1.0.0");
         }
     }
 

@@ -6,6 +6,7 @@ import java.time.Duration;
  * What a soak does. The probabilities and the delay apply to both directions.
  *
  * @param queuePairs connections between the two cards, 1 to {@link #MAX_QUEUE_PAIRS}
+ * @param sharedReceives whether all queue pairs of a card receive from one shared queue
  * @param size the largest message in bytes, 1 to {@link #MAX_SIZE}; sizes are drawn up to it
  * @param swaps how many swaps to make, the two cards taking turns; 0 or more
  */
@@ -13,6 +14,7 @@ public record SoakPlan(
         String model,
         String link,
         int queuePairs,
+        boolean sharedReceives,
         long size,
         int swaps,
         double loss,

@@ -2,26 +2,33 @@ package io.hotverbs.itest.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.hotverbs.itest.Model;
 import io.hotverbs.provider.sim.SimProvider;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Provider;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class SimulationTest {
-    private static final CardIdentity CARD = new CardIdentity("sim", "0000:0001", "1.0.0", Set.of());
+    private static final CardIdentity CARD = Model.SIM.identity();
     private static final int DEFAULT_SEEDS = 2_000;
 
-    private final Simulation simulation = new Simulation(new SimProvider(), CARD);
-
     /** A run finds its own hangs. The timeout only lifts the default, which is too short for many seeds. */
-    @Test
+    @ParameterizedTest
+    @EnumSource(names = {"SIM", "HIP08", "HIP08_IN_TURN"})
     @Timeout(value = 1, unit = TimeUnit.DAYS)
-    void randomProgramsMatchTheModel() {
+    void randomProgramsMatchTheModel(Model model) {
+        assumeTrue(
+                System.getProperty("simulation.model", model.name()).equalsIgnoreCase(model.name()),
+                "another model was asked for");
+        var simulation = new Simulation(model.provider(), model.identity());
         String replayed = System.getProperty(Simulation.SEED_PROPERTY);
         if (replayed != null) {
             simulation.run(Long.parseLong(replayed)).forEach(System.out::println);
@@ -32,12 +39,33 @@ class SimulationTest {
             simulation.run(seed);
         }
 
-        System.out.println(seeds + " seeds: " + simulation.coverage());
-        assertThat(simulation.coverage().missing()).as("what never happened").isEmpty();
+        System.out.println(model + ", " + seeds + " seeds: " + simulation.coverage());
+        assertThat(simulation.coverage().missing())
+                .as("what never happened")
+                .containsExactlyInAnyOrderElementsOf(notOfferedBy(model));
+    }
+
+    private static List<String> notOfferedBy(Model model) {
+        List<String> onHip08 = List.of(
+                "FAST_REGISTER",
+                "FAST_REGION",
+                "SHARED_QUEUE_RESIZE",
+                "COMPLETION_QUEUE_RESIZE",
+                "HELD_IN_SQD",
+                "UC_ARRIVAL",
+                "UD_ARRIVAL",
+                "UNRELIABLE_LOSS");
+        return switch (model) {
+            case SIM -> List.of();
+            case HIP08 -> onHip08;
+            case HIP08_BASE, HIP08_IN_TURN ->
+                Stream.concat(onHip08.stream(), Stream.of("SHARED_RECEIVE")).toList();
+        };
     }
 
     @Test
     void seedDecidesThePacketTrace() {
+        var simulation = new Simulation(new SimProvider(), CARD);
         List<?> previous = List.of();
         for (int seed = 1; seed <= 50; seed++) {
             List<?> trace = simulation.run(seed);

@@ -4,6 +4,7 @@ import io.hotverbs.shell.CommandException;
 import io.hotverbs.shell.arguments.FaultOptions;
 import io.hotverbs.verbs.admin.CardSpec;
 import io.hotverbs.verbs.admin.DeviceInfo;
+import java.util.List;
 import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,6 +26,13 @@ final class AddCommand extends VerbsCommand {
     @Option(names = "--firmware", paramLabel = "VERSION", description = "Its firmware (default: the model's).")
     @Nullable
     String firmware;
+
+    @Option(
+            names = "--flags",
+            paramLabel = "FLAG,...",
+            description = "The features that its firmware reports (default: all that the model has).")
+    @Nullable
+    String flags;
 
     @Option(names = "--link", paramLabel = "LINK", description = "local or shm (default: ${DEFAULT-VALUE}).")
     String link = "local";
@@ -57,6 +65,9 @@ final class AddCommand extends VerbsCommand {
                 .seed(faults.seed);
         if (firmware != null) {
             card.firmware(firmware);
+        }
+        if (flags != null) {
+            card.flags(List.of(flags));
         }
         if (address != null) {
             card.address(address);

@@ -20,27 +20,18 @@ import org.osgi.service.component.annotations.Reference;
 /** Offers the commands to whatever Gogo runs in this framework. */
 @Component(service = {})
 public final class Commands {
-    static final Map<String, Supplier<VerbsCommand>> BY_NAME = Map.of(
-            "devices",
-            DevicesCommand::new,
-            "providers",
-            ProvidersCommand::new,
-            "add",
-            AddCommand::new,
-            "remove",
-            RemoveCommand::new,
-            "swap",
-            SwapCommand::new,
-            "soak",
-            SoakCommand::new,
-            "perf",
-            PerfCommand::new,
-            "demo",
-            DemoCommand::new,
-            "conformance",
-            ConformanceCommand::new,
-            "counters",
-            CountersCommand::new);
+    static final Map<String, Supplier<VerbsCommand>> BY_NAME = Map.ofEntries(
+            Map.entry("devices", DevicesCommand::new),
+            Map.entry("providers", ProvidersCommand::new),
+            Map.entry("add", AddCommand::new),
+            Map.entry("remove", RemoveCommand::new),
+            Map.entry("swap", SwapCommand::new),
+            Map.entry("soak", SoakCommand::new),
+            Map.entry("perf", PerfCommand::new),
+            Map.entry("demo", DemoCommand::new),
+            Map.entry("conformance", ConformanceCommand::new),
+            Map.entry("counters", CountersCommand::new),
+            Map.entry("rings", RingsCommand::new));
 
     private final List<ServiceRegistration<Function>> registrations = new ArrayList<>();
 

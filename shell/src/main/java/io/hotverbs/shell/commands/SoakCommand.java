@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
         name = "verbs:soak",
         description =
                 "Runs verified traffic of every opcode between two new cards, swapping their providers as it goes.",
-        footer = "  verbs:soak --model sim --qps 64 --swaps 50 --loss 0.01")
+        footer = "  verbs:soak --model hip08 --qps 64 --srq --swaps 50 --loss 0.01")
 final class SoakCommand extends VerbsCommand {
     @Option(names = "--model", paramLabel = "MODEL", description = "The kind of card (default: ${DEFAULT-VALUE}).")
     String model = "sim";
@@ -28,6 +28,9 @@ final class SoakCommand extends VerbsCommand {
 
     @Option(names = "--qps", paramLabel = "N", description = "Connections (default: ${DEFAULT-VALUE}).")
     int queuePairs = 8;
+
+    @Option(names = "--srq", description = "Let each card's queue pairs receive from one shared queue.")
+    boolean sharedReceives;
 
     @Option(
             names = "--size",
@@ -49,6 +52,7 @@ final class SoakCommand extends VerbsCommand {
                 model,
                 link,
                 Bounds.check("--qps", queuePairs, 1, SoakPlan.MAX_QUEUE_PAIRS),
+                sharedReceives,
                 Bounds.check("--size", size, 1L, SoakPlan.MAX_SIZE),
                 Bounds.check("--swaps", swaps, 0, Integer.MAX_VALUE),
                 faults.loss,

@@ -46,6 +46,8 @@ public final class ResultConverter implements Converter {
             case DemoResult demo -> demo(demo);
             case Conformance conformance -> conformance(conformance);
             case Counters counters -> counters(counters);
+            case QueuePairs pairs -> pairs.toText();
+            case RingDump rings -> rings.toText();
             default -> null;
         };
     }

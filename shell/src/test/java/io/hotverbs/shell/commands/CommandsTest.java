@@ -92,7 +92,7 @@ class CommandsTest {
 
         assertThat(received)
                 .containsExactly(
-                        new SoakPlan("sim", "local", 8, 16_384, 10, 0, 0, 0, Duration.ZERO, 7),
+                        new SoakPlan("sim", "local", 8, false, 16_384, 10, 0, 0, 0, Duration.ZERO, 7),
                         new PerfPlan(PerfTest.WRITE_BW, "sim", "shm", 1 << 20, Duration.ofSeconds(2)));
     }
 

@@ -62,7 +62,7 @@ public final class DemoReceiver {
     private static boolean swapOnOrder(DemoSide side, Conversation sender) {
         try {
             while (sender.expectOneOf(List.of(SwapNow.class, Finish.class), ORDER_DEADLINE) instanceof SwapNow) {
-                sender.say(Swapped.of(side.upgrade()));
+                sender.say(Swapped.of(side.swapToNextEdition()));
             }
             return true;
         } catch (VerbsException failure) {

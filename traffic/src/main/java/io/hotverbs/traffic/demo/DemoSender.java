@@ -43,9 +43,9 @@ public final class DemoSender {
                 var testbed = new Testbed(services, "demo");
                 var side = new DemoSide(services, testbed)) {
             listener.onNote("Streaming " + (file == null ? "generated data" : file)
-                    + " to a second process by RDMA WRITE, on the software device over shared memory.");
+                    + " to a second process by RDMA WRITE, on modelled hip08 cards over shared memory.");
             listener.onNote(
-                    "Each new provider version is the same code under a higher bundle version, in its own class loader.");
+                    "Both sides upgrade from the driver's base edition (1.x) to the full one (2.x), roll back, and upgrade again.");
             return Partner.inProcess(services.context(), receiver -> {
                 receiver.say(new DemoReceiver.Order(copy == null ? null : copy.partial.toString()));
                 DemoResult result = new DemoSender(source, listener).stream(side, receiver);

@@ -1,14 +1,17 @@
 package io.hotverbs.traffic.demo;
 
 import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.traffic.rig.Editions;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.rig.Testbed;
 import io.hotverbs.traffic.rig.Waits;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.CardSpec;
+import io.hotverbs.verbs.admin.ProviderInfo;
 import io.hotverbs.verbs.admin.SwapReport;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -18,19 +21,23 @@ import org.osgi.framework.ServiceReference;
 import org.osgi.service.cm.Configuration;
 import org.osgi.util.tracker.ServiceTracker;
 
-/** What each process of the demo sets up: a card on shared memory, and a component that uses it. */
+/** What each process of the demo sets up: a card on shared memory with the oldest edition of its provider, and a component that uses it. */
 final class DemoSide implements AutoCloseable {
     private static final long ACTIVATION_DEADLINE_MS = 30_000;
 
-    private final Testbed testbed;
+    private final Services services;
+    private final List<ProviderInfo> editions;
     private final String device;
     private final Configuration configuration;
     private final ServiceTracker<StreamConsumer, StreamConsumer> consumers;
     private final AtomicInteger activations = new AtomicInteger();
+    private int nextEdition;
 
     DemoSide(Services services, Testbed testbed) {
-        this.testbed = testbed;
-        device = testbed.plug(name -> CardSpec.of(name, "sim").link("shm")).name();
+        this.services = services;
+        device = testbed.plug(name -> CardSpec.of(name, "hip08").link("shm")).name();
+        editions = Editions.of(services, device);
+        swapToNextEdition();
         try {
             String filter = "(&(objectClass=" + StreamConsumer.class.getName() + ")" + Testbed.filterFor(device) + ")";
             consumers = new ServiceTracker<>(services.context(), FrameworkUtil.createFilter(filter), null) {
@@ -58,8 +65,9 @@ final class DemoSide implements AutoCloseable {
         return consumer.context;
     }
 
-    SwapReport upgrade() {
-        return testbed.copies().upgrade(device);
+    /** Goes through the editions from the oldest, and then round again. */
+    SwapReport swapToNextEdition() {
+        return services.devices().swap(device, Editions.idOf(editions.get(nextEdition++ % editions.size())));
     }
 
     int restarts() {

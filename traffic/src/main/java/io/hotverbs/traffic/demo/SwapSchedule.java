@@ -6,7 +6,7 @@ import io.hotverbs.traffic.rig.Pauses;
 import io.hotverbs.traffic.rig.Waits;
 import java.time.Duration;
 
-/** Upgrades both sides each time the stream has covered another quarter of its way. */
+/** Swaps both sides each time the stream has covered another quarter of its way. */
 final class SwapSchedule {
     private static final int ROUNDS = 3;
     private static final double STRETCH = 1.0 / (ROUNDS + 1);
@@ -36,7 +36,7 @@ final class SwapSchedule {
             while (fraction < round * STRETCH) {
                 Waits.nap(Duration.ofMillis(2));
             }
-            report("sender", DemoReceiver.Swapped.of(side.upgrade()));
+            report("sender", DemoReceiver.Swapped.of(side.swapToNextEdition()));
             receiver.say(new DemoReceiver.SwapNow());
             report("receiver", receiver.expect(DemoReceiver.Swapped.class));
             roundsDone = round;

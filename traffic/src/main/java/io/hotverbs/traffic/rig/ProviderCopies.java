@@ -27,7 +27,7 @@ import org.osgi.framework.Constants;
 import org.osgi.framework.Version;
 import org.osgi.framework.wiring.BundleWiring;
 
-/** Upgrades devices to copies of their provider: the same code under a higher version, in a class loader of its own. */
+/** Swaps devices to copies of providers: the same code under a higher version, in a class loader of its own. */
 public final class ProviderCopies {
     private static final Duration COLLECTION_DEADLINE = Duration.ofSeconds(10);
     private static final Object CHOOSING_VERSION = new Object();
@@ -40,20 +40,21 @@ public final class ProviderCopies {
         this.services = services;
     }
 
-    /** Installs a copy, swaps the device to it, and uninstalls the provider before it if that was a copy too. */
-    public synchronized SwapReport upgrade(String device) {
-        ProviderInfo current = services.devices().providers().stream()
-                .filter(provider -> provider.devices().contains(device))
-                .findFirst()
-                .orElseThrow(() -> new WorkloadException(device + " has no provider to upgrade"));
-        Bundle original = services.context().getBundle(current.bundleId());
+    /** Installs a copy of a provider, swaps the device to it, and uninstalls the one before if that was a copy too. */
+    public synchronized SwapReport swap(String device, ProviderInfo provider) {
+        Bundle previous =
+                services.context().getBundle(Editions.driving(services, device).bundleId());
+        Bundle original = services.context().getBundle(provider.bundleId());
+        if (original == null) {
+            throw new WorkloadException("the provider " + Editions.idOf(provider) + " has been uninstalled");
+        }
         try {
             Bundle copy = installCopyOf(original);
             installed.add(copy);
             copy.start(Bundle.START_TRANSIENT);
-            SwapReport report = services.devices().swap(device, current.name() + ":" + copy.getVersion());
-            if (installed.contains(original)) {
-                uninstall(original);
+            SwapReport report = services.devices().swap(device, provider.name() + ":" + copy.getVersion());
+            if (installed.contains(previous)) {
+                uninstall(previous);
             }
             return report;
         } catch (BundleException | IOException failure) {
@@ -66,6 +67,7 @@ public final class ProviderCopies {
             Version highest = Stream.of(services.context().getBundles())
                     .filter(bundle -> original.getSymbolicName().equals(bundle.getSymbolicName()))
                     .map(Bundle::getVersion)
+                    .filter(other -> other.getMajor() == original.getVersion().getMajor())
                     .max(Comparator.naturalOrder())
                     .orElseThrow();
             var version = new Version(highest.getMajor(), highest.getMinor(), highest.getMicro() + 1);

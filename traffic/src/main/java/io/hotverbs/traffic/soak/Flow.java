@@ -30,11 +30,10 @@ import org.slf4j.LoggerFactory;
  * sides. A SEND starts with its number, so the receiver can tell which message it really got.
  */
 final class Flow {
-    static final int INLINE_BYTES = 128;
+    static final long HEADER = Long.BYTES;
 
     private static final Logger LOG = LoggerFactory.getLogger(Flow.class);
     private static final Kind[] KINDS = Kind.values();
-    private static final long HEADER = Long.BYTES;
 
     /** {@code counter} is what an atomic must find; {@code spare} is the region whose key a SEND invalidates. */
     private record Message(
@@ -81,7 +80,7 @@ final class Flow {
         this.tally = tally;
         this.random = random;
         this.maxLength = maxLength;
-        slotBytes = HEADER + Math.ceilDiv(maxLength, Long.BYTES) * Long.BYTES;
+        slotBytes = slotBytesFor(maxLength);
         near = from.domain.allocate(window * slotBytes, LOCAL_WRITE);
         far = to.domain.allocate(window * slotBytes, LOCAL_WRITE, REMOTE_WRITE);
         counterRegion = to.domain.register(Arena.ofAuto().allocate(JAVA_LONG), LOCAL_WRITE, REMOTE_ATOMIC);
@@ -90,6 +89,10 @@ final class Flow {
         slots = new Message[window];
         completions = new Ledger(tally);
         arrivals = new Ledger(tally);
+    }
+
+    static long slotBytesFor(long maxLength) {
+        return HEADER + Math.ceilDiv(maxLength, Long.BYTES) * Long.BYTES;
     }
 
     /** Fills the window if {@code more} are wanted, and posts what is pending. */
@@ -145,7 +148,9 @@ final class Flow {
         completions.announce(number);
         if (message.kind().needsReceive()) {
             arrivals.announce(number);
-            receives.receive(number).buffer(far, at, HEADER).buffer(far, at + HEADER, maxLength);
+            if (to.pool == null) {
+                receives.receive(number).buffer(far, at, HEADER).buffer(far, at + HEADER, maxLength);
+            }
         }
         begin(message, at);
         if (message.kind().isSend()) {
@@ -168,7 +173,7 @@ final class Flow {
         }
         SendFlags flags = (quiet ? SendFlags.NONE : SIGNALED).and(random.nextInt(16) == 0 ? FENCE : SendFlags.NONE);
         SendFlags pushing =
-                HEADER + message.length() <= INLINE_BYTES && random.nextBoolean() ? flags.and(INLINE) : flags;
+                HEADER + message.length() <= from.inlineBytes && random.nextBoolean() ? flags.and(INLINE) : flags;
         switch (message.kind()) {
             case SEND -> requests.send(id, pushing);
             case SEND_WITH_IMMEDIATE -> requests.sendWithImmediate(id, (int) id, pushing);
@@ -212,31 +217,30 @@ final class Flow {
         if (message.kind().isAtomic()) {
             checkCounter(near.memory().get(JAVA_LONG, offsetOf(message.number()) + HEADER), message.counter());
         } else if (message.kind() == Kind.READ) {
-            check(holdsPayload(near, message));
+            check(holdsPayload(slotIn(near, number), message));
         } else if (message.kind() == Kind.WRITE) {
-            check(holdsPayload(far, message));
+            check(holdsPayload(slotIn(far, number), message));
         }
         return message;
     }
 
     void onArrival(Completion arrival) {
         boolean sent = arrival.opcode() == CompletionOpcode.RECEIVE;
-        long number = sent
-                ? far.memory().get(JAVA_LONG, offsetOf(arrival.id()))
-                : arrival.id() + (arrival.immediate() - (int) arrival.id());
+        MemorySegment filled = to.pool == null ? slotIn(far, arrival.id()) : to.pool.take(arrival.id());
+        long number = sent ? filled.get(JAVA_LONG, 0) : nextNumber + (arrival.immediate() - (int) nextNumber);
         if (!arrivals.book(number)) {
             return;
         }
         Message message = requireNonNull(slots[slotOf(number)]);
         MemoryRegion spare = message.spare();
-        check(arrival.id() == number
+        check((to.pool != null || arrival.id() == number)
                 && sent == message.kind().isSend()
                 && arrival.length() == message.length() + (sent ? HEADER : 0)
                 && arrival.hasImmediate() == message.kind().hasImmediate()
                 && (!arrival.hasImmediate() || arrival.immediate() == (int) number)
                 && arrival.hasInvalidatedKey() == (spare != null)
                 && (spare == null || arrival.invalidatedKey() == spare.remote().key())
-                && holdsPayload(far, message));
+                && holdsPayload(sent ? filled : slotIn(far, number), message));
         if (spare != null) {
             spare.close();
         }
@@ -250,15 +254,13 @@ final class Flow {
         failed = true;
     }
 
-    private boolean holdsPayload(MemoryRegion region, Message message) {
-        long at = offsetOf(message.number()) + HEADER;
-        return MemorySegment.mismatch(
-                        region.memory(),
-                        at,
-                        at + message.length(),
-                        from.pattern.memory(),
-                        message.start(),
-                        message.start() + message.length())
+    private MemorySegment slotIn(MemoryRegion region, long number) {
+        return region.memory().asSlice(offsetOf(number), slotBytes);
+    }
+
+    private boolean holdsPayload(MemorySegment slot, Message message) {
+        return slot.asSlice(HEADER, message.length())
+                        .mismatch(from.pattern.memory().asSlice(message.start(), message.length()))
                 < 0;
     }
 

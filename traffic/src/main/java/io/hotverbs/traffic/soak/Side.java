@@ -4,11 +4,13 @@ import static io.hotverbs.verbs.Access.REMOTE_READ;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static java.util.Objects.requireNonNull;
 
+import io.hotverbs.traffic.SoakPlan;
 import io.hotverbs.traffic.rig.Poller;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.FastRegion;
+import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.QueuePair;
@@ -25,11 +27,18 @@ final class Side {
     /** How many different stretches of the pattern a message can be. */
     static final int PATTERN_STARTS = 4096;
 
+    private static final int INLINE_BYTES = 128;
+
     final ProtectionDomain domain;
     final CompletionQueue completions;
 
     /** Random bytes, the same on both sides. Every payload is a stretch of them, so none has to be made up or kept. */
     final MemoryRegion pattern;
+
+    /** Null if each queue pair has its own receives. */
+    final @Nullable ReceivePool pool;
+
+    final int inlineBytes;
 
     private final Map<Integer, Flow> sending = new HashMap<>();
     private final Map<Integer, Flow> receiving = new HashMap<>();
@@ -39,9 +48,14 @@ final class Side {
 
     private final CompletionQueue registrations;
 
-    Side(Context context, int capacity, byte[] patternBytes) {
+    Side(Context context, SoakPlan plan, int window, byte[] patternBytes) {
         domain = context.createProtectionDomain();
-        completions = context.createCompletionQueue(capacity);
+        completions = context.createCompletionQueue(2 * window * plan.queuePairs());
+        // Fewer receives than there can be messages, so that some are told to wait.
+        pool = plan.sharedReceives()
+                ? new ReceivePool(domain, Math.ceilDiv(window * plan.queuePairs(), 2), plan.size())
+                : null;
+        inlineBytes = (int) Math.min(INLINE_BYTES, context.device().limit(Limit.INLINE_BYTES));
         pattern = domain.allocate(patternBytes.length, REMOTE_READ);
         pattern.memory().copyFrom(MemorySegment.ofArray(patternBytes));
         registrations = context.createCompletionQueue(1);
@@ -72,12 +86,12 @@ final class Side {
     }
 
     QueuePair createQueuePair(int window) {
-        return domain.createQueuePair(QueuePairSpec.reliable(completions)
+        QueuePairSpec spec = QueuePairSpec.reliable(completions)
                 .sendDepth(window)
-                .receiveDepth(window)
                 .sendBuffers(2)
-                .receiveBuffers(2)
-                .inlineBytes(Flow.INLINE_BYTES));
+                .inlineBytes(inlineBytes);
+        return domain.createQueuePair(
+                pool == null ? spec.receiveDepth(window).receiveBuffers(2) : spec.sharedReceives(pool.queue));
     }
 
     void route(QueuePair pair, Flow outbound, Flow inbound) {
@@ -86,6 +100,9 @@ final class Side {
     }
 
     int poll(int max) {
+        if (pool != null) {
+            pool.refill();
+        }
         return completions.poll(max, completion -> {
             Flow outbound = requireNonNull(sending.get(completion.queuePairNumber()));
             if (!completion.succeeded()) {

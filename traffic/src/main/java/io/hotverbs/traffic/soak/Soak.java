@@ -2,6 +2,7 @@ package io.hotverbs.traffic.soak;
 
 import io.hotverbs.traffic.SoakPlan;
 import io.hotverbs.traffic.SoakResult;
+import io.hotverbs.traffic.rig.Editions;
 import io.hotverbs.traffic.rig.Pauses;
 import io.hotverbs.traffic.rig.ProviderCopies;
 import io.hotverbs.traffic.rig.Services;
@@ -11,10 +12,11 @@ import io.hotverbs.traffic.rig.Worker;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.CardSpec;
+import io.hotverbs.verbs.admin.ProviderInfo;
 import java.time.Duration;
 import java.util.List;
 
-/** Swaps the providers of two cards in turn, under {@link VerifiedTraffic}. */
+/** Swaps the providers of two cards in turn, from edition to edition, under {@link VerifiedTraffic}. */
 public final class Soak {
     /** How many requests per queue pair complete before, between and after the swaps. */
     private static final int MESSAGES_PER_STRETCH = 32;
@@ -28,15 +30,19 @@ public final class Soak {
         try (var testbed = new Testbed(services, "soak")) {
             ProviderCopies copies = testbed.copies();
             List<Device> devices = List.of(plug(testbed, plan, plan.seed()), plug(testbed, plan, ~plan.seed()));
+            String first = devices.getFirst().name();
+            // An earlier edition may have no shared queues.
+            List<ProviderInfo> editions =
+                    plan.sharedReceives() ? List.of(Editions.driving(services, first)) : Editions.of(services, first);
             try (Context one = devices.get(0).open();
                     Context other = devices.get(1).open()) {
                 var traffic = new VerifiedTraffic(one, other, plan);
                 Tally tally;
                 try (var worker = new Worker<>("soak", traffic::run)) {
                     while (awaitStretch(traffic, worker, plan) && pauses.count() < plan.swaps()) {
-                        pauses.add(
-                                copies.upgrade(devices.get(pauses.count() % 2).name())
-                                        .pause());
+                        String device = devices.get(pauses.count() % 2).name();
+                        pauses.add(copies.swap(device, editions.get(pauses.count() / 2 % editions.size()))
+                                .pause());
                     }
                     traffic.finish();
                     tally = worker.result();

@@ -27,8 +27,8 @@ final class VerifiedTraffic {
     private volatile boolean wanted = true;
 
     VerifiedTraffic(Context one, Context other, SoakPlan plan) {
-        // Each connection has two flows, each flow a slot on both sides.
-        long bytesPerWindowSlot = 4L * plan.queuePairs() * plan.size();
+        // Each connection has two flows, each flow a slot on both sides, and half of one in a pool.
+        long bytesPerWindowSlot = (plan.sharedReceives() ? 5L : 4L) * plan.queuePairs() * plan.size();
         if (bytesPerWindowSlot > MEMORY_BUDGET) {
             throw new WorkloadException(plan.queuePairs() + " queue pairs with messages of " + plan.size()
                     + " bytes need " + (bytesPerWindowSlot >> 20) + " MiB of buffers, and the limit is "
@@ -39,8 +39,8 @@ final class VerifiedTraffic {
         var random = new SplittableRandom(plan.seed());
         byte[] pattern = new byte[Math.toIntExact(plan.size() + Side.PATTERN_STARTS)];
         random.nextBytes(pattern);
-        left = new Side(one, 2 * window * plan.queuePairs(), pattern);
-        right = new Side(other, 2 * window * plan.queuePairs(), pattern);
+        left = new Side(one, plan, window, pattern);
+        right = new Side(other, plan, window, pattern);
         var overrides = QueuePairAttributes.NONE.with(QueuePairAttribute.TIMEOUT, timeoutCodeFor(plan));
         for (int i = 0; i < plan.queuePairs(); i++) {
             QueuePair leftPair = left.createQueuePair(window);

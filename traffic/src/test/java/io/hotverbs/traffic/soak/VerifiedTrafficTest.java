@@ -32,10 +32,16 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The soak's checks fire when a provider really does wrong. */
+@ParameterizedClass
+@ValueSource(booleans = {false, true})
 class VerifiedTrafficTest {
-    private static final SoakPlan PLAN = new SoakPlan("sim", "local", 2, 9000, 0, 0, 0, 0, Duration.ZERO, 1);
+    @Parameter
+    boolean sharedReceives;
 
     /** Sees each call into a driver and its objects, and may replace the result. */
     private interface Meddler {
@@ -51,7 +57,7 @@ class VerifiedTrafficTest {
         });
     }
 
-    private static Tally run(Meddler meddler) {
+    private Tally run(Meddler meddler) {
         var card = new ModelledCard(
                 "card", new CardIdentity("sim", "", "1", Set.of()), new LocalSwitch().plug(new Gid(0, 1)));
         var device = new ManagedDevice(card, System::nanoTime, new SplittableRandom(1), () -> {});
@@ -78,7 +84,10 @@ class VerifiedTrafficTest {
             }
         });
         try (Context context = new DeviceHandle(device).open()) {
-            var traffic = new VerifiedTraffic(context, context, PLAN);
+            var traffic = new VerifiedTraffic(
+                    context,
+                    context,
+                    new SoakPlan("sim", "local", 2, sharedReceives, 9000, 0, 0, 0, 0, Duration.ZERO, 1));
             try (var worker = new Worker<>("test", traffic::run)) {
                 while (traffic.tally.messages.get() < 2000 && !worker.isDone()) {
                     Thread.onSpinWait();

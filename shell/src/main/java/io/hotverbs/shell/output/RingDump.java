@@ -1,0 +1,31 @@
+package io.hotverbs.shell.output;
+
+import io.hotverbs.shell.PlainText;
+import io.hotverbs.verbs.admin.RingView;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** What {@code verbs:rings} found. */
+public record RingDump(String device, int queuePair, List<RingView> rings) {
+
+    private static final int WIDTH = 100;
+
+    String toText() {
+        List<String> lines = new ArrayList<>();
+        for (RingView ring : rings) {
+            wrap(ring.name() + ":", ring.summary(), lines);
+            ring.entries().forEach(entry -> wrap("%6d ".formatted(entry.index()), entry.fields(), lines));
+        }
+        return lines.stream().map(PlainText::of).collect(Collectors.joining("\n"));
+    }
+
+    private static void wrap(String label, Map<String, String> fields, List<String> lines) {
+        lines.add(label);
+        fields.forEach((name, value) -> {
+            String field = " " + name + "=" + value;
+            lines.add((lines.getLast().length() + field.length() > WIDTH ? " ".repeat(7) : lines.removeLast()) + field);
+        });
+    }
+}
