@@ -10,12 +10,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hotverbs.core.device.Inspection;
 import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.QueuePairType;
 import io.hotverbs.verbs.SendFlags;
 import io.hotverbs.verbs.SharedReceiveQueue;
 import io.hotverbs.verbs.admin.RingView;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,10 +87,10 @@ class Hip08Test extends TwoNodes {
         }
     }
 
-    /** The twelfth defect of the first patches. */
+    /** The twelfth defect of the first patches. The device's lock leaves no closer race than this. */
     @ParameterizedTest
     @EnumSource(names = {"HIP08", "HIP08_BASE"})
-    void afterAFailureEachRequestCompletesOnceEvenIfPostedBeforeTheDriverKnew(Model edition) {
+    void afterAFailureEachRequestCompletesOnceEvenIfPostedBeforeTheFailureIsPolled(Model edition) {
         use(edition);
         connect();
         b.pair.receive(1, b.region, 0, 8);
@@ -161,15 +164,42 @@ class Hip08Test extends TwoNodes {
             }
         }
         assertThat(b.polled()).isEmpty();
-        assertThat(Stream.of(6, 7, 8).map(id -> shared.receive(id, b.region, 0, 8)))
-                .containsExactly(true, true, false);
+        assertThat(Stream.of(6, 7).map(id -> shared.receive(id, b.region, 0, 8)))
+                .containsExactly(true, false);
+        assertThat(receiveThrough(shared, b.completions, 2)).isEqualTo(2);
+        assertThat(b.polled()).containsExactly("2 RECEIVE 0", "6 RECEIVE 0");
+    }
+
+    @Test
+    void anOverrunCompletionQueueCostsASharedQueueNoReceive() {
+        SharedReceiveQueue shared = b.domain.createSharedReceiveQueue(64, 1);
+        IntStream.range(0, 64).forEach(id -> shared.receive(id, b.region, 0, 8));
+        receiveThrough(shared, b.context.createCompletionQueue(63), 70);
+
+        assertThat(receiveThrough(shared, b.completions, 1)).isEqualTo(1);
+        assertThat(b.polled()).containsExactly("63 RECEIVE 0");
+    }
+
+    /** Has a new pair send empty messages to itself, and returns how many arrived. */
+    private int receiveThrough(SharedReceiveQueue shared, CompletionQueue completions, int messages) {
+        CompletionQueue sent = b.context.createCompletionQueue(messages);
+        QueuePair loop = b.domain.createQueuePair(QueuePairSpec.of(QueuePairType.RC, sent, completions)
+                .sendDepth(messages)
+                .sharedReceives(shared));
+        loop.connect(loop.endpoint());
+        IntStream.range(0, messages).forEach(id -> loop.send(id, b.region, 0, 0, SIGNALED));
+        run(0);
+        return sent.poll(messages, _ -> {});
     }
 
     @Test
     void aParkedDeviceWhoseObjectsAreAllClosedTakesAnyEdition() {
         b.domain.createSharedReceiveQueue(2, 1);
+        var searches = new AtomicInteger();
+        b.device.handover().onEmptied(searches::incrementAndGet);
         b.device.handover().park(b.device.status().source());
         b.context.close();
+        assertThat(searches).hasValue(1);
 
         use(Model.HIP08_BASE);
         assertThat(b.device.status().state()).isEqualTo(DeviceState.ACTIVE);
@@ -247,6 +277,8 @@ class Hip08Test extends TwoNodes {
 
     @Test
     void aServiceLevelAboveSevenIsRefused() {
-        assertThatThrownBy(() -> connect(SERVICE_LEVEL, 8)).hasMessageContaining("from 0 to 7 on a hip08, not 8");
+        assertThatThrownBy(() -> connect(SERVICE_LEVEL, 8))
+                .hasMessageContaining("SERVICE_LEVEL must be from 0 to 7, not 8");
+        assertThat(b.pair.state()).isEqualTo(QueuePairState.RESET);
     }
 }

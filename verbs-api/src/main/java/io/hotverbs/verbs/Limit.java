@@ -37,5 +37,7 @@ public enum Limit {
     /** Address handles on the device ({@code max_ah}). */
     ADDRESS_HANDLES,
     /** Multicast groups that the device is in ({@code max_mcast_grp}). */
-    MULTICAST_GROUPS
+    MULTICAST_GROUPS,
+    /** Service levels, counted from 0. */
+    SERVICE_LEVELS
 }

@@ -31,7 +31,7 @@ public final class QueuePairAttribute<T> {
     /** The address of the peer's device. */
     public static final QueuePairAttribute<Gid> AV = new QueuePairAttribute<>("AV");
 
-    /** The service level of the path, 0 to 15, though a card may have fewer. It is part of the address vector, and 0 if left out. */
+    /** The service level of the path, below {@link Limit#SERVICE_LEVELS}. It is part of the address vector, and 0 if left out. */
     public static final QueuePairAttribute<Integer> SERVICE_LEVEL = new QueuePairAttribute<>("SERVICE_LEVEL");
 
     /** The size of a full packet. Both sides must use the same. */

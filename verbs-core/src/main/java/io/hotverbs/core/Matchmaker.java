@@ -51,6 +51,7 @@ final class Matchmaker implements AutoCloseable {
 
     void addCard(Card card) {
         var published = new PublishedDevice(context, card, serviceThread::later);
+        published.device.handover().onEmptied(() -> swapThread.later(this::findProviders));
         // It is listed only after this first search, so that the swap thread cannot run a second at the same time.
         if (!devices.containsKey(card.name())) {
             findProvider(published);

@@ -2,19 +2,19 @@ package io.hotverbs.itest.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.hotverbs.itest.Model;
 import io.hotverbs.provider.sim.SimProvider;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Provider;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationTest {
     private static final CardIdentity CARD = Model.SIM.identity();
@@ -22,12 +22,10 @@ class SimulationTest {
 
     /** A run finds its own hangs. The timeout only lifts the default, which is too short for many seeds. */
     @ParameterizedTest
-    @EnumSource(names = {"SIM", "HIP08", "HIP08_IN_TURN"})
+    @MethodSource("models")
     @Timeout(value = 1, unit = TimeUnit.DAYS)
     void randomProgramsMatchTheModel(Model model) {
-        assumeTrue(
-                System.getProperty("simulation.model", model.name()).equalsIgnoreCase(model.name()),
-                "another model was asked for");
+
         var simulation = new Simulation(model.provider(), model.identity());
         String replayed = System.getProperty(Simulation.SEED_PROPERTY);
         if (replayed != null) {
@@ -43,6 +41,12 @@ class SimulationTest {
         assertThat(simulation.coverage().missing())
                 .as("what never happened")
                 .containsExactlyInAnyOrderElementsOf(notOfferedBy(model));
+    }
+
+    static Stream<Model> models() {
+        return Stream.of(System.getProperty("simulation.model", "sim,hip08,hip08_in_turn")
+                        .split(",", -1))
+                .map(name -> Model.valueOf(name.toUpperCase(Locale.ROOT)));
     }
 
     private static List<String> notOfferedBy(Model model) {

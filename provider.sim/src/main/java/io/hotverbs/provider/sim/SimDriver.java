@@ -49,6 +49,7 @@ final class SimDriver implements Driver {
             case MESSAGE_BYTES -> Transport.MAX_MESSAGE_BYTES;
             case MTU_BYTES -> MTU.bytes();
             case PORTS, COMPLETION_VECTORS -> 1;
+            case SERVICE_LEVELS -> 16;
             case MULTICAST_GROUPS -> 256;
         };
     }

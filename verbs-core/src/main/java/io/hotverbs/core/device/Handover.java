@@ -21,6 +21,8 @@ public final class Handover {
 
     private volatile @Nullable String format;
 
+    volatile Runnable onEmptied = () -> {};
+
     Handover(ManagedDevice device) {
         this.device = device;
     }
@@ -28,6 +30,11 @@ public final class Handover {
     /** Returns the format that a successor must read, or null if the device has never had a driver. */
     public @Nullable String format() {
         return format;
+    }
+
+    /** Names what to run, under the gate, when the last queue of a parked device is closed and any provider would do. */
+    public void onEmptied(Runnable listener) {
+        onEmptied = listener;
     }
 
     /** Moves the device to a new driver. If this throws, the device goes on as it was. */

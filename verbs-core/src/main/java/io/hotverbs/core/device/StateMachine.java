@@ -181,7 +181,7 @@ final class StateMachine {
     static void checkValues(QueuePairAttributes values, Limits limits) {
         range(values, PORT, 1, limits.get(Limit.PORTS));
         range(values, PKEY_INDEX, 0, 0);
-        range(values, SERVICE_LEVEL, 0, 15);
+        range(values, SERVICE_LEVEL, 0, Math.max(0, limits.get(Limit.SERVICE_LEVELS) - 1));
         range(values, DEST_QPN, 0, MAX_24_BITS);
         range(values, RQ_PSN, 0, MAX_24_BITS);
         range(values, SQ_PSN, 0, MAX_24_BITS);

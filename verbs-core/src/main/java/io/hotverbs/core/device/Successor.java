@@ -45,7 +45,12 @@ final class Successor {
     private void requireFeaturesOf(Handle handle) {
         for (Capability need : handle.needs()) {
             if (!limits.supports(need)) {
-                throw new VerbsException(EOPNOTSUPP, source.id() + " lacks " + need + ", which " + handle + " uses");
+                throw new VerbsException(
+                        EOPNOTSUPP,
+                        source.id() + " lacks " + need + ", which " + handle + " uses"
+                                + (Handle.isClosedHandle(handle)
+                                        ? "; it was closed while parked, and only a provider can destroy it"
+                                        : ""));
             }
         }
     }

@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 final class Firmware {
 
     static final Mtu MTU = Mtu.MTU_4096;
-    static final int MAX_SERVICE_LEVEL = 7;
 
     private static final int RESERVED_QUEUE_PAIRS = 8;
     private static final int MAX_BUFFERS = 64;
@@ -59,6 +58,7 @@ final class Firmware {
             case MESSAGE_BYTES -> Transport.MAX_MESSAGE_BYTES;
             case MTU_BYTES -> MTU.bytes();
             case PORTS, COMPLETION_VECTORS -> 1;
+            case SERVICE_LEVELS -> 8;
             case ADDRESS_HANDLES, MULTICAST_GROUPS -> 0;
         };
     }

@@ -76,8 +76,7 @@ final class ModelledCompletionQueue extends ModelledQueue implements Kernel.Comp
         }
     }
 
-    /** Writes a CQE and no more. One slot is always spare, for an entry that the driver is about to clean away. */
-    void write(long first, int queuePair, long byteCount) {
+    private void write(long first, int queuePair, long byteCount) {
         int at = ring.at(produced);
         ring.setWord(at, Cqe.QUEUE_PAIR, Cqe.QUEUE_PAIR.pack(queuePair));
         ring.setWord(at, Cqe.BYTE_COUNT, Cqe.BYTE_COUNT.pack(byteCount));

@@ -1,6 +1,5 @@
 package io.hotverbs.provider.hip08.adapter;
 
-import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static java.util.Objects.requireNonNull;
 
@@ -19,10 +18,8 @@ import io.hotverbs.transport.PairParts;
 import io.hotverbs.transport.WorkQueues;
 import io.hotverbs.verbs.CompletionOpcode;
 import io.hotverbs.verbs.CompletionStatus;
-import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairState;
-import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.BufferList;
 import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.QueuePairSetup;
@@ -88,13 +85,7 @@ final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContex
 
     @Override
     public void configure(QueuePairAttributes attributes, @Nullable Route route) {
-        int serviceLevel = attributes.find(QueuePairAttribute.SERVICE_LEVEL).orElse(0);
-        if (serviceLevel > Firmware.MAX_SERVICE_LEVEL) {
-            throw new VerbsException(
-                    EINVAL,
-                    "SERVICE_LEVEL must be from 0 to " + Firmware.MAX_SERVICE_LEVEL + " on a hip08, not "
-                            + serviceLevel);
-        }
+
         pair.configure(attributes, route);
     }
 
@@ -120,17 +111,20 @@ final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContex
     }
 
     private void forgetRequests() {
-        // Only a CQE leads the driver to free a shared WQE.
-        if (shared != null && heldReceive != NO_RECEIVE) {
-            receiveCompletions.write(FLUSHED_RECEIVE | Cqe.WQE_INDEX.pack(heldReceive), setup.number(), 0);
-        }
-        heldReceive = NO_RECEIVE;
+        returnHeldReceive();
         sendHead = 0;
         receives.reset();
         DoorbellRecord record = rings.sendRecord();
         if (record != null) {
             record.write(0);
         }
+    }
+
+    private void returnHeldReceive() {
+        if (shared != null && heldReceive != NO_RECEIVE) {
+            shared.takeBack(heldReceive);
+        }
+        heldReceive = NO_RECEIVE;
     }
 
     @Override
@@ -171,7 +165,6 @@ final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContex
 
     @Override
     public void completeReceive(int token, CompletionEntry outcome) {
-        heldReceive = NO_RECEIVE;
         long first = Cqe.IS_RECEIVE.pack(true)
                 | Cqe.OPCODE.pack(opcodeOf(outcome))
                 | Cqe.STATUS.pack(Cqe.codeOf(outcome.status))
@@ -179,6 +172,10 @@ final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContex
                 | Cqe.IMMEDIATE.pack(outcome.immediate);
         receiveCompletions.add(
                 first, setup.number(), outcome.length, (outcome.flags & CompletionEntry.SOLICITED_EVENT) != 0);
+        if (receiveCompletions.isOverrun()) {
+            returnHeldReceive();
+        }
+        heldReceive = NO_RECEIVE;
     }
 
     private static int opcodeOf(CompletionEntry outcome) {

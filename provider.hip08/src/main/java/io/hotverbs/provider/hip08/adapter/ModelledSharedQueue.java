@@ -21,6 +21,11 @@ final class ModelledSharedQueue extends ModelledQueue implements Kernel.SharedCo
     private final ReceiveCursor cursor;
     private int limit;
 
+    /** WQEs that were taken and will get no CQE. Only a CQE leads the driver to free one, so they are used again. */
+    private final long[] returned;
+
+    private int returnedCount;
+
     ModelledSharedQueue(
             Adapter adapter,
             SharedQueueSetup setup,
@@ -34,6 +39,7 @@ final class ModelledSharedQueue extends ModelledQueue implements Kernel.SharedCo
         this.wqes = wqes;
         this.indexes = indexes;
         this.cursor = new ReceiveCursor(record);
+        this.returned = memory.words("returned", wqes.depth);
     }
 
     @Override
@@ -43,7 +49,7 @@ final class ModelledSharedQueue extends ModelledQueue implements Kernel.SharedCo
 
     /** Returns the number of a WQE, or {@link WorkQueues#NO_RECEIVE}. */
     int take() {
-        int available = cursor.available();
+        int available = cursor.available() + returnedCount;
         if (available == 0) {
             return WorkQueues.NO_RECEIVE;
         }
@@ -51,7 +57,11 @@ final class ModelledSharedQueue extends ModelledQueue implements Kernel.SharedCo
             limit = 0;
             adapter.host.raise(AsyncEvent.Type.SRQ_LIMIT_REACHED, setup.number());
         }
-        return indexes.number(cursor.take());
+        return returnedCount > 0 ? (int) returned[--returnedCount] : indexes.number(cursor.take());
+    }
+
+    void takeBack(int wqe) {
+        returned[returnedCount++] = wqe;
     }
 
     @Override
@@ -66,17 +76,18 @@ final class ModelledSharedQueue extends ModelledQueue implements Kernel.SharedCo
 
     @Override
     public int checkpointBytes() {
-        return ReceiveCursor.CHECKPOINT_BYTES + Integer.BYTES;
+        return ReceiveCursor.CHECKPOINT_BYTES + 2 * Integer.BYTES;
     }
 
     @Override
     public void checkpoint(ByteBuffer out, long nowNs) {
-        cursor.checkpoint(out.putInt(limit));
+        cursor.checkpoint(out.putInt(limit).putInt(returnedCount));
     }
 
     @Override
     public void restore(ByteBuffer in) {
         limit = in.getInt();
+        returnedCount = in.getInt();
         cursor.restore(in);
     }
 

@@ -6,7 +6,6 @@ import io.hotverbs.provider.hip08.abi.SendWqe;
 import io.hotverbs.verbs.CompletionOpcode;
 import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.Opcode;
-import java.util.Objects;
 
 /** Says in verbs what a CQE says. What it does not tell is 0, and an unknown opcode is a plain SEND or receive. */
 final class CqeReader {
@@ -14,7 +13,7 @@ final class CqeReader {
     private CqeReader() {}
 
     /** Fills in all but the id. */
-    static void read(Ring ring, int at, CompletionEntry entry) {
+    static void read(Ring ring, int at, boolean hasWindows, CompletionEntry entry) {
         long first = ring.word(at, Cqe.OPCODE);
         long second = ring.word(at, Cqe.QUEUE_PAIR);
         entry.status = Cqe.statusOf(Cqe.STATUS.unpack(first));
@@ -25,12 +24,13 @@ final class CqeReader {
         if (Cqe.IS_RECEIVE.isSetIn(first)) {
             readReceive(first, entry);
         } else {
-            readSend(first, entry);
+            readSend(first, hasWindows, entry);
         }
     }
 
-    private static void readSend(long first, CompletionEntry entry) {
-        Opcode opcode = Objects.requireNonNullElse(SendWqe.opcodeOf(Cqe.OPCODE.unpack(first)), Opcode.SEND);
+    private static void readSend(long first, boolean hasWindows, CompletionEntry entry) {
+        Opcode named = SendWqe.opcodeOf(Cqe.OPCODE.unpack(first));
+        Opcode opcode = named == null || (named.changesKey() && !hasWindows) ? Opcode.SEND : named;
         entry.opcode = opcode.completion();
         entry.flags = switch (opcode) {
             case SEND_WITH_IMMEDIATE, WRITE_WITH_IMMEDIATE -> CompletionEntry.WITH_IMMEDIATE;

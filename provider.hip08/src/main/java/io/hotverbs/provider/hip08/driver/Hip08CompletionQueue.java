@@ -22,14 +22,16 @@ final class Hip08CompletionQueue implements DriverCompletionQueue {
 
     int consumerIndex;
 
-    /** Steps with each event, by which the adapter tells a new request for one from the last one repeated. */
+    /** Steps with each event, which the core takes at once. By it the adapter tells a new request for one from the last one repeated. */
     int armSequence = 1;
 
     private final Hip08Driver driver;
+    private final boolean hasWindows;
 
     Hip08CompletionQueue(Hip08Driver driver, int number, Sizing.Area area, Rings memory) {
         this.driver = driver;
         this.number = number;
+        hasWindows = driver.has(Feature.WINDOWS);
         ring = area.alone(memory, "cqes");
         record = driver.newRecord(Feature.COMPLETION_QUEUE_RECORDS);
         context = driver.kernel.createCompletionQueue(number, ring, record, () -> armSequence++, memory);
@@ -81,7 +83,7 @@ final class Hip08CompletionQueue implements DriverCompletionQueue {
         int index = (int) Cqe.WQE_INDEX.unpack(first);
         entry.id =
                 Cqe.IS_RECEIVE.isSetIn(first) ? retireReceive(pair, counter, index) : retireSend(pair, counter, index);
-        CqeReader.read(ring, at, entry);
+        CqeReader.read(ring, at, hasWindows, entry);
         if (Cqe.callsForFlush(Cqe.STATUS.unpack(first))) {
             pair.flush();
         }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.hotverbs.provider.hip08.abi.DeviceAttributes;
 import io.hotverbs.provider.hip08.abi.Feature;
 import io.hotverbs.provider.hip08.driver.Calls.Posted;
+import io.hotverbs.verbs.CompletionOpcode;
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.QueuePairCapacity;
 import io.hotverbs.verbs.QueuePairState;
@@ -178,9 +179,8 @@ class PollingDefectsTest extends DriverBench {
         assertThat(lastDoorbell()).isEqualTo(0x9_0200_0009L);
     }
 
-    /** A pair without one of its completion queues is an XRC pair. The nearest here is one without a receive queue. */
     @Test
-    void d33APairWithoutAReceiveQueueCanBeDestroyed() {
+    void aPairWithoutAReceiveQueueCanBeDestroyed() {
         Hip08QueuePair sender = create(OTHER, QueuePairType.RC, 0, new QueuePairCapacity(1, 0, 1, 0, 0));
         completeSend(OTHER, 0);
         sender.close();
@@ -215,5 +215,13 @@ class PollingDefectsTest extends DriverBench {
         completeSend(PAIR, 0);
         completeSend(PAIR, 0);
         assertThatThrownBy(this::poll).hasMessageStartingWith("CQE 1 ").hasMessageContaining("wqe_index");
+    }
+
+    @Test
+    void withoutWindowsTheirOpcodesMeanNothing() {
+        open();
+        Calls.send(connected(), requests(1));
+        complete(0x0b, 0, PAIR, 0);
+        assertThat(poll()).singleElement().matches(entry -> entry.opcode == CompletionOpcode.SEND && entry.flags == 0);
     }
 }
