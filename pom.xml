@@ -16,8 +16,11 @@
     <module>fabric</module>
     <module>verbs-core</module>
     <module>transport</module>
+    <module>queues</module>
     <module>provider.sim</module>
     <module>provider.hip08</module>
+    <module>provider.hfi1</module>
+    <module>tidrdma</module>
     <module>traffic</module>
     <module>conformance</module>
     <module>shell</module>
@@ -32,9 +35,11 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- The version of the second build of provider.sim, which is there to be swapped to. -->
     <sim.next.version>0.1.1</sim.next.version>
-    <!-- The bundle versions of the two editions of provider.hip08. -->
+    <!-- The bundle versions of the editions of provider.hip08 and provider.hfi1. -->
     <hip08.base.version>1.0.0</hip08.base.version>
     <hip08.full.version>2.0.0</hip08.full.version>
+    <hfi1.early.version>1.0.0</hfi1.early.version>
+    <hfi1.late.version>2.0.0</hfi1.late.version>
     <!-- So that -Dtest can name a test of one module. -->
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <jvm.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</jvm.flags>
@@ -75,6 +80,21 @@
       <dependency>
         <groupId>io.hotverbs</groupId>
         <artifactId>provider.hip08</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
+        <artifactId>queues</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
+        <artifactId>provider.hfi1</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
+        <artifactId>tidrdma</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

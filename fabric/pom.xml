@@ -19,6 +19,10 @@
       <artifactId>verbs-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>wire</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>osgi.core</artifactId>
     </dependency>

@@ -62,6 +62,16 @@
     </dependency>
     <dependency>
       <groupId>io.hotverbs</groupId>
+      <artifactId>provider.hfi1</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>tidrdma</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
       <artifactId>traffic</artifactId>
       <scope>test</scope>
     </dependency>

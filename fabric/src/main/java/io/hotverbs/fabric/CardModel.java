@@ -3,7 +3,8 @@ package io.hotverbs.fabric;
 /** The kinds of card that can be modelled. */
 enum CardModel {
     SIM("0000:0001", "1.0.0", ""),
-    HIP08("19e5:a222", "0.264.005", "atomic,cq-record-db,mw,qp-record-db,rereg-mr,srq");
+    HIP08("19e5:a222", "0.264.005", "atomic,cq-record-db,mw,qp-record-db,rereg-mr,srq"),
+    HFI1("8086:24f0", "1.27.0", "opfn,tid-rdma");
 
     final String pciId;
     final String defaultFirmware;
@@ -15,5 +16,10 @@ enum CardModel {
         this.pciId = pciId;
         this.defaultFirmware = defaultFirmware;
         this.flags = flags;
+    }
+
+    /** Omni-Path is a network of its own, whose cards and those of RoCE cannot reach each other. */
+    boolean isOmniPath() {
+        return this == HFI1;
     }
 }

@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A card's configuration, checked. */
@@ -18,6 +17,7 @@ record CardSettings(
         CardModel model,
         String firmware,
         Set<String> flags,
+        Map<String, String> options,
         LinkKind link,
         @Nullable Gid address,
         Faults faults) {
@@ -50,20 +50,17 @@ record CardSettings(
                 reader.optional("delay.us", "0 to " + MAX_DELAY_US + " microseconds", CardSettings::delayNs)
                         .orElse(0L),
                 reader.optional("seed", "a whole number", Long::parseLong).orElse(0L));
+        Map<String, String> options = model == CardModel.HFI1 ? Hfi1Options.read(reader) : Map.of();
         reader.refuseTheRest();
-        return new CardSettings(name, model, firmware, flags, link, address, faults);
+        return new CardSettings(name, model, firmware, flags, options, link, address, faults);
     }
 
     CardIdentity identity() {
         return new CardIdentity(SettingsReader.nameOf(model), model.pciId, firmware, flags);
     }
 
-    /** Configuration Admin may hold the flags as a list, whose text has brackets. */
     private static Set<String> split(String flags) {
-        return Pattern.compile("[\\s,\\[\\]]+")
-                .splitAsStream(flags.toLowerCase(Locale.ROOT))
-                .filter(flag -> !flag.isEmpty())
-                .collect(Collectors.toCollection(TreeSet::new));
+        return new TreeSet<>(SettingsReader.items(flags.toLowerCase(Locale.ROOT)));
     }
 
     private static double probability(SettingsReader reader, String key) {

@@ -1,15 +1,18 @@
 package io.hotverbs.fabric;
 
 import static io.hotverbs.verbs.Errno.EEXIST;
+import static io.hotverbs.verbs.Errno.ENODEV;
 
 import io.hotverbs.fabric.link.LaneLink;
 import io.hotverbs.fabric.link.LocalSwitch;
+import io.hotverbs.fabric.link.Probe;
 import io.hotverbs.fabric.link.Rendezvous;
 import io.hotverbs.fabric.link.SharedMemoryPort;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Card;
+import io.hotverbs.wire.opa.Frame;
 import java.security.SecureRandom;
 import java.util.Dictionary;
 import java.util.Map;
@@ -30,10 +33,11 @@ final class Chassis implements ManagedServiceFactory {
     private static final Logger LOG = LoggerFactory.getLogger(Chassis.class);
     private static final long LINK_LOCAL_PREFIX = 0xfe80L << 48;
 
-    private record Slot(CardSettings settings, LaneLink port, ServiceRegistration<Card> registration) {}
+    private record Slot(CardSettings settings, LaneLink port, Probe probe, ServiceRegistration<Card> registration) {}
 
     private final BundleContext context;
-    private final LocalSwitch localSwitch = new LocalSwitch();
+    private final LocalSwitch roceSwitch = new LocalSwitch();
+    private final LocalSwitch omniPathSwitch = new LocalSwitch();
     private final SecureRandom random = new SecureRandom();
     private final Map<String, Slot> slotsByPid = new ConcurrentHashMap<>();
     private final Map<String, CompletableFuture<Boolean>> awaitedPlugs = new ConcurrentHashMap<>();
@@ -113,16 +117,39 @@ final class Chassis implements ManagedServiceFactory {
             throw nameTaken(settings.name());
         }
         pull(pid);
-        Gid address =
-                Objects.requireNonNullElseGet(settings.address(), () -> new Gid(LINK_LOCAL_PREFIX, random.nextLong()));
+        boolean omniPath = settings.model().isOmniPath();
+        Gid address = Objects.requireNonNullElseGet(settings.address(), () -> drawAddress(omniPath));
         LaneLink port = switch (settings.link()) {
-            case LOCAL -> localSwitch.plug(address);
-            case SHM -> SharedMemoryPort.plug(Rendezvous.ofThisUser(), address);
+            case LOCAL -> (omniPath ? omniPathSwitch : roceSwitch).plug(address);
+            case SHM -> SharedMemoryPort.plug(Rendezvous.ofThisUser(omniPath ? "opa" : "roce"), address);
         };
         var card = new ModelledCard(
-                settings.name(), settings.identity(), settings.faults().wrap(port, System::nanoTime));
+                settings.name(),
+                settings.identity(),
+                settings.options(),
+                settings.faults().wrap(port, System::nanoTime));
         var properties = FrameworkUtil.asDictionary(Map.of(Device.NAME, card.name()));
-        slotsByPid.put(pid, new Slot(settings, port, context.registerService(Card.class, card, properties)));
+        slotsByPid.put(
+                pid,
+                new Slot(
+                        settings,
+                        port,
+                        new Probe(port, omniPath),
+                        context.registerService(Card.class, card, properties)));
+    }
+
+    /** An Omni-Path port's LID is the low 24 bits of its address, and only a small one allows TID RDMA. */
+    private Gid drawAddress(boolean omniPath) {
+        long low = random.nextLong();
+        return new Gid(LINK_LOCAL_PREFIX, omniPath ? (low << 24) | random.nextInt(1, Frame.FIRST_WIDE_LID) : low);
+    }
+
+    Probe probeOf(String pid) {
+        Slot slot = slotsByPid.get(pid);
+        if (slot == null) {
+            throw new VerbsException(ENODEV, "the card has just been pulled");
+        }
+        return slot.probe();
     }
 
     static VerbsException nameTaken(String name) {

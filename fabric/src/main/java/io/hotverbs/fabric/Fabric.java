@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNull;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.CardAdmin;
 import io.hotverbs.verbs.admin.CardSpec;
+import io.hotverbs.verbs.admin.Recording;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -75,6 +76,21 @@ public final class Fabric implements CardAdmin {
     @Override
     public synchronized void setLinkUp(String name, boolean up) {
         chassis.setLinkUp(pidOf(name), up);
+    }
+
+    @Override
+    public void dropPacket(String name, String packet, int occurrence) {
+        chassis.probeOf(pidOf(name)).drop(packet, occurrence);
+    }
+
+    @Override
+    public void clearDrops(String name) {
+        chassis.probeOf(pidOf(name)).clearDrops();
+    }
+
+    @Override
+    public Recording record(String name) {
+        return chassis.probeOf(pidOf(name)).record();
     }
 
     private String pidOf(String name) {

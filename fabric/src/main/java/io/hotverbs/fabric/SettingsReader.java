@@ -32,6 +32,14 @@ final class SettingsReader {
                         : String.valueOf(value).strip()));
     }
 
+    /** Configuration Admin may hold a list as such, and its text then has brackets. */
+    static List<String> items(String list) {
+        return Pattern.compile("[\\s,\\[\\]]+")
+                .splitAsStream(list)
+                .filter(item -> !item.isEmpty())
+                .toList();
+    }
+
     static String nameOf(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT);
     }

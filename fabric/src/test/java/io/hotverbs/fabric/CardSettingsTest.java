@@ -28,7 +28,7 @@ class CardSettingsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             name     | a)(b | name must be 1 to 63 letters
-            model    | mlx5 | model must be sim or hip08, not 'mlx5'
+            model    | mlx5 | model must be sim or hip08 or hfi1, not 'mlx5'
             flags    | srq  | flags must be empty on this model, not 'srq'
             link     | tcp  | link must be local or shm, not 'tcp'
             firmware | 1.x  | firmware must be up to three numbers

@@ -25,7 +25,10 @@ class ArchitectureTest {
             conformance  | verbs
             shell        | verbs traffic conformance
             transport    | verbs wire
-            provider.sim | verbs transport
+            queues       | verbs transport
+            tidrdma      | verbs transport wire
+            provider.hfi1 | verbs transport wire queues
+            provider.sim | verbs transport queues
             provider.hip08 | verbs transport
             provider.hip08.driver | verbs provider.hip08.abi
             provider.hip08.adapter | verbs provider.hip08.abi transport
@@ -60,7 +63,11 @@ class ArchitectureTest {
     void whatIsSwappedOwnsNoThreadSocketOrClock() {
         noClasses()
                 .that()
-                .resideInAnyPackage("io.hotverbs.transport..", "io.hotverbs.provider..")
+                .resideInAnyPackage(
+                        "io.hotverbs.transport..",
+                        "io.hotverbs.provider..",
+                        "io.hotverbs.queues..",
+                        "io.hotverbs.tidrdma..")
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(

@@ -8,7 +8,7 @@ import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Provider;
 
 /** A provider without a bundle. */
-record PlainSource(Provider provider) implements DriverSource {
+public record PlainSource(Provider provider) implements DriverSource {
     static DriverSource sim() {
         return new PlainSource(new SimProvider());
     }

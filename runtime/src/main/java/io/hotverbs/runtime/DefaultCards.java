@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 public final class DefaultCards {
     private static final Logger LOG = LoggerFactory.getLogger(DefaultCards.class);
     private static final Map<String, String> MODELS =
-            Map.of("sim0", "sim", "sim1", "sim", "hns0", "hip08", "hns1", "hip08");
+            Map.of("sim0", "sim", "sim1", "sim", "hns0", "hip08", "hns1", "hip08", "hfi0", "hfi1", "hfi1", "hfi1");
 
     @Activate
     public DefaultCards(BundleContext context, @Reference CardAdmin cards, @Reference DeviceAdmin devices) {

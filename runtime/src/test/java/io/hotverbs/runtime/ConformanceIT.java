@@ -27,7 +27,7 @@ class ConformanceIT extends SandboxedTest {
                 .isEqualTo("passed");
         assertThat(documents.get(1).getAsJsonObject().get("packets_sent").getAsLong())
                 .isPositive();
-        assertThat(documents.get(2).getAsJsonArray()).hasSize(4);
+        assertThat(documents.get(2).getAsJsonArray()).hasSize(6);
     }
 
     @Test

@@ -25,7 +25,7 @@ class LauncherIT extends SandboxedTest {
                 .contains("\"from\":\"sim:0.1.1\"", "\"to\":\"sim:0.1.0\"", "\"pause_us\":");
         assertThat(results.get(4).getAsJsonArray())
                 .extracting(device -> device.getAsJsonObject().get("name").getAsString())
-                .containsExactly("hns0", "hns1", "sim0", "sim1");
+                .containsExactly("hfi0", "hfi1", "hns0", "hns1", "sim0", "sim1");
     }
 
     @Test

@@ -1,11 +1,15 @@
 package io.hotverbs.traffic;
 
+import org.jspecify.annotations.Nullable;
+
 /**
- * A finished demo.
+ * A finished demo, or its second part.
  *
  * @param swaps those of both sides together
  * @param consumerRestarts activations of the two streaming components beyond the first of each
  * @param paced whether the stream was slowed so that the swaps fell inside it, which lowers {@code gbPerS}
+ * @param tidResends how often the sender went back to send TID RDMA data again
+ * @param secondPart the stream of generated data on hfi1 cards, or null in the second part itself
  */
 public record DemoResult(
         long bytes,
@@ -16,9 +20,31 @@ public record DemoResult(
         double pauseUsP50,
         double seconds,
         double gbPerS,
-        boolean paced) {
-    /** Returns whether the copy is identical and no consumer was restarted. */
+        boolean paced,
+        long tidResends,
+        long tidResyncs,
+        @Nullable DemoResult secondPart) {
+
+    /** Returns whether each copy is identical and no consumer was restarted. */
     public boolean passed() {
-        return sha256Sent.equals(sha256Received) && consumerRestarts == 0;
+        return sha256Sent.equals(sha256Received)
+                && consumerRestarts == 0
+                && (secondPart == null || secondPart.passed());
+    }
+
+    public DemoResult followedBy(DemoResult second) {
+        return new DemoResult(
+                bytes,
+                sha256Sent,
+                sha256Received,
+                swaps,
+                consumerRestarts,
+                pauseUsP50,
+                seconds,
+                gbPerS,
+                paced,
+                tidResends,
+                tidResyncs,
+                second);
     }
 }

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param latencyUsP50 half a round trip for SEND and WRITE, a whole one for READ and atomics; null for bandwidth tests
  * @param allocatedBytesPerOp heap allocated per operation by both sides: their posting threads, and those of their devices and links
+ * @param bytesCopied payload that an hfi1's software copied, on both sides
  */
 public record PerfResult(
         String test,
@@ -19,4 +20,6 @@ public record PerfResult(
         @Nullable Double latencyUsP99,
         double gbPerS,
         double mmsgPerS,
-        double allocatedBytesPerOp) {}
+        double allocatedBytesPerOp,
+        long tidSegments,
+        long bytesCopied) {}

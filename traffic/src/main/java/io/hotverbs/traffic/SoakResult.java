@@ -17,6 +17,9 @@ public record SoakResult(
         double pauseUsP50,
         double pauseUsP99,
         int loadersLeaked,
+        long tidSegments,
+        long tidResends,
+        long tidResyncs,
         long seed,
         double seconds) {
     /** Returns whether nothing went wrong. */

@@ -10,9 +10,16 @@ final class AtomicResponse extends Response {
     static final int KIND = 1;
 
     private long originalValue;
+    private boolean isNegotiation;
 
-    void save(long value) {
+    void save(long value, boolean negotiation) {
+        isNegotiation = negotiation;
         originalValue = value;
+    }
+
+    @Override
+    protected boolean countsAgainstReadLimit() {
+        return !isNegotiation;
     }
 
     @Override
@@ -34,11 +41,12 @@ final class AtomicResponse extends Response {
 
     @Override
     protected void checkpointBody(ByteBuffer out) {
-        out.putLong(originalValue);
+        out.putLong(originalValue).put((byte) (isNegotiation ? 1 : 0));
     }
 
     @Override
     protected void restoreBody(ByteBuffer in) {
         originalValue = in.getLong();
+        isNegotiation = in.get() != 0;
     }
 }

@@ -6,6 +6,7 @@ import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.spi.Opcode;
 import io.hotverbs.verbs.spi.WorkRequest;
+import io.hotverbs.wire.Header;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.Syndrome;
@@ -22,7 +23,11 @@ final class Completer {
         /** The timer is running out a "receiver not ready" wait. */
         WAITING_FOR_RECEIVER,
         /** The peer was paused at the last timeout, so it may not have had a whole timeout to answer in. */
-        PEER_PAUSED
+        PEER_PAUSED,
+        /** It has gone back after a timeout, and sends one packet to learn where the peer is. */
+        PROBING,
+        /** That packet has gone. */
+        PROBED
     }
 
     private static final Recovery[] RECOVERIES = Recovery.values();
@@ -36,6 +41,9 @@ final class Completer {
     private int retriesSpent;
     private int notReadyRetriesSpent;
 
+    /** Whether it has gone back, and has had no chance to send since. The peer is not to blame for that time. */
+    private boolean awaitsTurn;
+
     Completer(ReliableConnection connection) {
         this.connection = connection;
         this.window = connection.window;
@@ -46,6 +54,8 @@ final class Completer {
 
     void start(long firstPsn) {
         window.start(queues.sendHead(), firstPsn);
+        connection.credits.start(connection.isOmniPath);
+        awaitsTurn = false;
         recovery = Recovery.NONE;
         retriesSpent = 0;
         notReadyRetriesSpent = 0;
@@ -56,27 +66,59 @@ final class Completer {
         start(0);
     }
 
-    boolean isWaitingForReceiver() {
+    private boolean isWaitingForReceiver() {
         return recovery == Recovery.WAITING_FOR_RECEIVER;
+    }
+
+    /** Returns whether no request may be sent until the timer runs out or an answer comes. */
+    boolean isWaiting() {
+        return recovery == Recovery.WAITING_FOR_RECEIVER || recovery == Recovery.PROBED;
     }
 
     boolean isResending() {
         return recovery == Recovery.RESENDING;
     }
 
-    void expectAnswer() {
-        if (!timer.isRunning()) {
-            timer.start(connection.settings.timeoutNs());
+    boolean isProbing() {
+        return recovery == Recovery.PROBING;
+    }
+
+    /** Notes that a request's packet has been sent, or has found the link full. */
+    void expectAnswer(Step step) {
+        awaitsTurn = false;
+        if (isProbing() && step == Step.SENT) {
+            recovery = Recovery.PROBED;
         }
+        if (!timer.isRunning()) {
+            timer.start(timeoutNs());
+        }
+    }
+
+    void onLinkFull() {
+        awaitsTurn = false;
+    }
+
+    private long timeoutNs() {
+        return connection.settings.timeoutNs() * connection.extension.timeoutFactor();
     }
 
     void onResponse(Packet packet, MemorySegment buffer, long payload) {
         long psn = connection.transport.psns.fromWire(packet.psn, window.unacknowledgedPsn);
-        if (psn < window.unacknowledgedPsn || psn >= window.unsentPsn) {
-            return;
-        }
         boolean bare = packet.type == PacketType.ACKNOWLEDGE;
         boolean isAck = bare && Syndrome.isAck(packet.syndrome);
+        if (psn >= window.unsentPsn) {
+            return;
+        }
+        // A repeat of the latest ACK may bring credits too.
+        if (connection.isOmniPath && psn >= window.unacknowledgedPsn - 1 && packet.type.has(Header.AETH)) {
+            takeCredits(packet.syndrome, packet.msn);
+        }
+        if (psn < window.unacknowledgedPsn) {
+            if (bare && !isAck) {
+                connection.extension.onLateNak(psn, packet.syndrome);
+            }
+            return;
+        }
         if (!acknowledgeBefore(isAck ? psn + 1 : psn)) {
             resendGap();
         } else if (!bare) {
@@ -86,11 +128,17 @@ final class Completer {
         }
     }
 
-    /** Returns false if it stopped at a READ or atomic: only its own response acknowledges one, so that was lost. */
-    private boolean acknowledgeBefore(long psn) {
+    void takeCredits(int syndrome, int msn) {
+        if (Syndrome.isAck(syndrome) && connection.credits.take(syndrome, msn) && window.sending != queues.sendHead()) {
+            connection.wake();
+        }
+    }
+
+    /** Returns false if it stopped at a request that only its own response acknowledges, so that was lost. */
+    boolean acknowledgeBefore(long psn) {
         while (window.unacknowledgedPsn < psn) {
             queues.readSend(window.acknowledged, request);
-            if (request.opcode.fetches()) {
+            if (request.opcode.fetches() || Marks.tagOf(request) != 0) {
                 return false;
             }
             advanceTo(psn);
@@ -98,15 +146,31 @@ final class Completer {
         return true;
     }
 
+    void acknowledgeTagged(long psns) {
+        queues.readSend(window.acknowledged, request);
+        window.readsInFlight -= request.opcode == Opcode.READ ? 1 : 0;
+        advanceTo(window.unacknowledgedPsn + psns);
+    }
+
+    private void endNegotiation(long answer) {
+        advanceTo(window.unacknowledgedPsn + 1);
+        connection.extension.onOpfnAnswer(answer);
+    }
+
     private void takeData(Packet packet, MemorySegment buffer, long payload) {
         queues.readSend(window.acknowledged, request);
         long offset = (window.unacknowledgedPsn - window.acknowledgedFirstPsn) * connection.settings.mtu();
         int length = connection.settings.payload(request.length(), offset);
         boolean atomic = packet.type == PacketType.ATOMIC_ACKNOWLEDGE;
-        boolean fits =
-                atomic ? request.opcode.isAtomic() : request.opcode == Opcode.READ && packet.payloadLength == length;
+        boolean fits = atomic
+                ? request.opcode.isAtomic()
+                : request.opcode == Opcode.READ && Marks.tagOf(request) == 0 && packet.payloadLength == length;
         if (!fits) {
             connection.fail(CompletionStatus.BAD_RESP_ERR);
+            return;
+        }
+        if (Marks.isInternal(request)) {
+            endNegotiation(packet.originalValue);
             return;
         }
         if (atomic) {
@@ -123,12 +187,12 @@ final class Completer {
 
     /** Acknowledges the PSNs before {@code psn} that belong to the oldest unacknowledged request, which has been read. */
     private void advanceTo(long psn) {
-        long end = window.acknowledgedFirstPsn + connection.settings.packets(request.length());
+        long end = window.acknowledgedFirstPsn + connection.psnsOf(request);
         window.unacknowledgedPsn = Math.min(psn, end);
         if (psn >= end) {
             int index = window.acknowledged++;
             window.acknowledgedFirstPsn = end;
-            window.readsInFlight -= request.opcode.fetches() ? 1 : 0;
+            window.readsInFlight -= SendWindow.countsAsRead(request) ? 1 : 0;
             if (index == window.completed && !connection.extension.holdsCompletion(index)) {
                 queues.completeSend(window.completed++, request, CompletionStatus.SUCCESS);
             }
@@ -140,7 +204,7 @@ final class Completer {
         recovery = Recovery.NONE;
         retriesSpent = 0;
         notReadyRetriesSpent = 0;
-        timer.start(window.hasUnacknowledged() ? connection.settings.timeoutNs() : 0);
+        timer.start(window.hasUnacknowledged() ? timeoutNs() : 0);
         if (window.sending != queues.sendHead()) {
             connection.wake();
         }
@@ -159,10 +223,15 @@ final class Completer {
 
     private void onNak(int syndrome) {
         switch (syndrome) {
-            case Syndrome.SEQUENCE_ERROR -> resendGap();
-            case Syndrome.INVALID_REQUEST -> connection.fail(CompletionStatus.REM_INV_REQ_ERR);
-            case Syndrome.ACCESS_ERROR -> connection.fail(CompletionStatus.REM_ACCESS_ERR);
-            case Syndrome.OPERATIONAL_ERROR -> connection.fail(CompletionStatus.REM_OP_ERR);
+            case Syndrome.SEQUENCE_ERROR -> {
+                if (connection.isOmniPath) {
+                    refillRetries();
+                }
+                resendGap();
+            }
+            case Syndrome.INVALID_REQUEST -> onRefusal(CompletionStatus.REM_INV_REQ_ERR);
+            case Syndrome.ACCESS_ERROR -> onRefusal(CompletionStatus.REM_ACCESS_ERR);
+            case Syndrome.OPERATIONAL_ERROR -> onRefusal(CompletionStatus.REM_OP_ERR);
             default -> {
                 if (Syndrome.isNotReady(syndrome) && !isWaitingForReceiver()) {
                     waitForReceiver(Syndrome.notReadyWaitNs(syndrome));
@@ -171,10 +240,22 @@ final class Completer {
         }
     }
 
+    /** While an earlier request is held its fate is open, so the failure is left to a timeout, which blames that one. */
+    private void onRefusal(CompletionStatus status) {
+        if (window.completed == window.acknowledged) {
+            connection.fail(status);
+        }
+    }
+
+    void refillRetries() {
+        retriesSpent = 0;
+    }
+
     private void waitForReceiver(long waitNs) {
         connection.count(Counter.RNR_NAKS_RECEIVED);
         int allowed = connection.settings.notReadyRetries();
-        if (allowed != Settings.UNLIMITED && notReadyRetriesSpent++ >= allowed) {
+        queues.readSend(window.acknowledged, request);
+        if (allowed != Settings.UNLIMITED && Marks.tagOf(request) == 0 && notReadyRetriesSpent++ >= allowed) {
             connection.fail(CompletionStatus.RNR_RETRY_EXC_ERR);
             return;
         }
@@ -185,9 +266,16 @@ final class Completer {
         timer.start(waitNs);
     }
 
-    private void resendGap() {
+    void resendGap() {
         if (recovery != Recovery.RESENDING && !isWaitingForReceiver()) {
             retry();
+        }
+    }
+
+    void onLinkFault() {
+        if (window.hasUnacknowledged() && !isWaitingForReceiver()) {
+            resend();
+            probe();
         }
     }
 
@@ -200,34 +288,52 @@ final class Completer {
             resend();
         } else if (connection.route().isPaused()) {
             recovery = Recovery.PEER_PAUSED;
-            timer.start(connection.settings.timeoutNs());
+            timer.start(timeoutNs());
         } else if (recovery == Recovery.PEER_PAUSED) {
             resend();
+        } else if (awaitsTurn && connection.isOmniPath) {
+            timer.start(timeoutNs());
         } else {
             connection.count(Counter.TIMEOUTS);
             retry();
+            probe();
+        }
+    }
+
+    private void probe() {
+        if (connection.isOmniPath && recovery == Recovery.RESENDING) {
+            recovery = Recovery.PROBING;
         }
     }
 
     private void retry() {
-        if (retriesSpent++ >= connection.settings.retries()) {
-            connection.fail(CompletionStatus.RETRY_EXC_ERR);
-        } else {
+        if (retriesSpent++ < connection.settings.retries()) {
             resend();
+            return;
         }
+        if (window.hasUnacknowledged()) {
+            queues.readSend(window.acknowledged, request);
+            if (Marks.isInternal(request)) {
+                endNegotiation(0);
+                return;
+            }
+        }
+        connection.fail(CompletionStatus.RETRY_EXC_ERR);
     }
 
-    private void resend() {
+    void resend() {
         recovery = Recovery.RESENDING;
+        awaitsTurn = true;
         window.rewind();
-        timer.start(connection.settings.timeoutNs());
+        timer.start(timeoutNs());
         connection.wake();
     }
 
-    /** Completes every request: the oldest unacknowledged one with {@code status}, and the others as flushed. */
+    /** Completes every request: the caller's oldest with {@code status}, and the others as flushed. */
     void flush(CompletionStatus status) {
         for (int head = queues.sendHead(); window.completed != head; ) {
-            completeOldest(window.completed == window.acknowledged ? status : CompletionStatus.WR_FLUSH_ERR);
+            completeOldest(status);
+            status = Marks.isInternal(request) ? status : CompletionStatus.WR_FLUSH_ERR;
         }
         reset();
     }
@@ -235,13 +341,14 @@ final class Completer {
     @SuppressWarnings("EnumOrdinal") // the order of Recovery is part of the checkpoint format
     void checkpoint(ByteBuffer out, long nowNs) {
         out.put((byte) recovery.ordinal()).put((byte) retriesSpent).put((byte) notReadyRetriesSpent);
-        out.putLong(timer.remainingNs(nowNs));
+        out.put((byte) (awaitsTurn ? 1 : 0)).putLong(timer.remainingNs(nowNs));
     }
 
     void restore(ByteBuffer in) {
         recovery = RECOVERIES[in.get()];
         retriesSpent = in.get();
         notReadyRetriesSpent = in.get();
+        awaitsTurn = in.get() != 0;
         timer.start(in.getLong());
     }
 }

@@ -76,7 +76,7 @@ final class DatagramPair extends UnreliablePair {
         MemorySegment header = transport.scratch.bytes;
         Gid destination = transport.addressee();
         RoutingHeader.encode(
-                header, packet.length(), source.high(), source.low(), destination.high(), destination.low());
+                header, 0, packet.length(), source.high(), source.low(), destination.high(), destination.low());
         return dma.deliver(buffers, 0, header, 0, RoutingHeader.BYTES)
                         && dma.deliver(buffers, RoutingHeader.BYTES, buffer, payload, packet.payloadLength)
                 ? CompletionStatus.SUCCESS

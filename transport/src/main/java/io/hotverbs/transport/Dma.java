@@ -14,7 +14,7 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Moves bytes between one pair's packets and registered memory. Keys are checked at every move, so a revoked one stops at once. */
-final class Dma {
+public final class Dma {
     private static final int LOCAL_READ = 0;
 
     private final Host host;
@@ -35,11 +35,11 @@ final class Dma {
     }
 
     /** An empty access touches nothing, so its key is not looked at. */
-    boolean allows(int key, long address, long length, Access access) {
+    public boolean allows(int key, long address, long length, Access access) {
         return length == 0 || translate(key, address, length, access) != null;
     }
 
-    boolean allows(BufferList buffers, boolean writing) {
+    public boolean allows(BufferList buffers, boolean writing) {
         int access = writing ? LOCAL_WRITE.bit() : LOCAL_READ;
         for (int entry = 0; entry < buffers.size(); entry++) {
             if (buffers.length(entry) > 0 && entry(buffers, entry, domain, access) == null) {
@@ -53,12 +53,14 @@ final class Dma {
         return host.invalidate(key, domain, queuePair);
     }
 
-    CompletionStatus changeKey(WorkRequest request) {
-        return host.changeKey(request, domain, queuePair);
+    public CompletionStatus changeKey(WorkRequest request) {
+        return (request.flags & Marks.DONE) != 0
+                ? CompletionStatus.SUCCESS
+                : host.changeKey(request, domain, queuePair);
     }
 
     /** Reads from a request's buffers. */
-    boolean gather(BufferList buffers, long skip, MemorySegment packet, long at, int length) {
+    public boolean gather(BufferList buffers, long skip, MemorySegment packet, long at, int length) {
         return (buffers.size() == 1 && length > 0)
                 ? read(entry(buffers, 0, domain, LOCAL_READ), buffers.address(0) + skip, packet, at, length)
                 : moveAcrossEntries(buffers, domain, skip, packet, at, length, false);
@@ -74,12 +76,16 @@ final class Dma {
         return scatter(buffers, receiveDomain, skip, packet, at, length);
     }
 
-    boolean readForPeer(int key, long address, MemorySegment packet, long at, int length) {
+    public boolean readForPeer(int key, long address, MemorySegment packet, long at, int length) {
         return length == 0 || read(translate(key, address, length, REMOTE_READ), address, packet, at, length);
     }
 
     boolean writeForPeer(int key, long address, MemorySegment packet, long at, int length) {
-        return length == 0 || write(translate(key, address, length, REMOTE_WRITE), address, packet, at, length);
+        return length == 0 || write(key, address, REMOTE_WRITE, packet, at, length);
+    }
+
+    public boolean write(int key, long address, Access access, MemorySegment packet, long at, int length) {
+        return write(translate(key, address, length, access), address, packet, at, length);
     }
 
     private boolean scatter(BufferList buffers, int owner, long skip, MemorySegment packet, long at, int length) {

@@ -45,6 +45,10 @@ final class InboundMessage {
                 && (packet.type.isLast() ? packet.payloadLength <= mtu : packet.payloadLength == mtu);
     }
 
+    boolean isBetweenMessages() {
+        return underWay == NONE;
+    }
+
     private static byte kindOf(Packet packet) {
         return packet.type.operation() == Operation.SEND ? SENDING : WRITING;
     }

@@ -21,10 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What queue pairs of every service have in common: their states, their turn to send, and their way to the link. */
 public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
-    /** The most that {@link #checkpoint} writes. */
-    public static final int CHECKPOINT_BYTES = 192 + ResponseHistory.CAPACITY * Response.CHECKPOINT_BYTES;
 
     private static final byte FORMAT = 1;
+    private static final int CHECKPOINT_BYTES = 192;
     private static final QueuePairState[] STATES = QueuePairState.values();
 
     final Transport transport;
@@ -84,12 +83,32 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
 
     void onPeerLost() {}
 
+    void onLinkFault() {}
+
+    void onState(QueuePairState entered) {}
+
+    boolean speaksOpfn() {
+        return false;
+    }
+
     abstract void checkpointProtocol(ByteBuffer out, long nowNs);
 
     abstract void restoreProtocol(ByteBuffer in);
 
     public final QueuePairState state() {
         return state;
+    }
+
+    public final int number() {
+        return number;
+    }
+
+    public final Settings settings() {
+        return settings;
+    }
+
+    public final Dma dma() {
+        return dma;
     }
 
     /** Implements {@link DriverQueuePair#configure}. */
@@ -102,7 +121,7 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
                 turns = transport.scheduler.join(newRoute, this);
             }
         }
-        settings = Settings.of(attributes, transport.portMtu);
+        settings = Settings.of(attributes, transport.dialect);
     }
 
     private void leaveRoute() {
@@ -140,6 +159,7 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
             }
             state = target;
             draining = target == QueuePairState.SQD;
+            onState(target);
         }
         checkDrained();
         if (isSending()) {
@@ -167,29 +187,39 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
         leaveRoute();
         reset();
         state = QueuePairState.RESET;
+        onState(state);
         transport.forget(this);
     }
 
     final void onPacket(Gid source, Packet packet, MemorySegment buffer, long payload) {
-        boolean connected = service != Service.UD;
-        if (!isReceiving() || packet.service != service || (connected && !source.equals(peer))) {
+        if (packet.service != service) {
             count(Counter.PACKETS_DROPPED);
-            return;
+        } else if (admit(source, packet.payloadLength)) {
+            receive(source, packet, buffer, payload);
+        }
+    }
+
+    /** Counts a packet, and returns whether this pair takes one from that source now. */
+    public final boolean admit(Gid source, int payloadLength) {
+        boolean connected = service != Service.UD;
+        if (!isReceiving() || (connected && !source.equals(peer))) {
+            count(Counter.PACKETS_DROPPED);
+            return false;
         }
         count(Counter.PACKETS_RECEIVED);
-        counters[Counter.BYTES_RECEIVED.index()] += packet.payloadLength;
+        counters[Counter.BYTES_RECEIVED.index()] += payloadLength;
         if (state == QueuePairState.RTR && connected && !heardFromPeer) {
             heardFromPeer = true;
             raise(AsyncEvent.Type.COMM_EST);
         }
-        receive(source, packet, buffer, payload);
+        return true;
     }
 
     private boolean isReceiving() {
         return state != QueuePairState.RESET && state != QueuePairState.INIT && state != QueuePairState.ERROR;
     }
 
-    final boolean isSending() {
+    public final boolean isSending() {
         return state == QueuePairState.RTS || state == QueuePairState.SQD;
     }
 
@@ -211,6 +241,7 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
         flushSends(status);
         abortMessage();
         queues.flushReceives();
+        onState(state);
         if (isNews && sharesReceives) {
             raise(AsyncEvent.Type.QP_LAST_WQE_REACHED);
         }
@@ -223,7 +254,7 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
     }
 
     /** Asks for a turn to send. */
-    final void wake() {
+    public final void wake() {
         transport.scheduler.schedule(turns, this);
     }
 
@@ -231,7 +262,7 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
         transport.host.raise(event, number);
     }
 
-    final void count(Counter counter) {
+    public final void count(Counter counter) {
         counters[counter.index()]++;
     }
 
@@ -249,25 +280,36 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
         packet.psn = transport.psns.toWire(psn);
         packet.solicited = false;
         packet.ackRequested = false;
+        packet.speaksOpfn = speaksOpfn();
         packet.payloadLength = 0;
         return packet;
     }
 
     /** Sends a packet that has no payload. */
     final Step sendHeaders(Packet packet) {
-        long at = route().claim(packet.length());
-        if (at == Route.FULL) {
-            return Step.BLOCKED;
-        }
-        packet.encode(route().buffer(), at);
-        return commit(route(), packet);
+        return begin(route(), packet) == Route.FULL ? Step.BLOCKED : commit(route(), 0);
     }
 
-    final Step commit(Route via, Packet packet) {
+    /** Writes all of a packet but its payload. Returns the offset of that, or {@link Route#FULL}. */
+    final long begin(Route via, Packet packet) {
+        return transport.framing.begin(via, settings.serviceLevel(), packet);
+    }
+
+    /** Sends the packet that has been built on a route. */
+    public final Step commit(Route via, int payloadLength) {
         via.commit();
         count(Counter.PACKETS_SENT);
-        counters[Counter.BYTES_SENT.index()] += packet.payloadLength;
+        counters[Counter.BYTES_SENT.index()] += payloadLength;
         return Step.SENT;
+    }
+
+    final long bytesSent() {
+        return counters[Counter.BYTES_SENT.index()];
+    }
+
+    /** Implements {@link DriverObject#checkpointBytes}. */
+    public int checkpointBytes() {
+        return CHECKPOINT_BYTES;
     }
 
     /** Implements {@link DriverObject#checkpoint}. */

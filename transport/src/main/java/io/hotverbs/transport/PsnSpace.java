@@ -1,7 +1,7 @@
 package io.hotverbs.transport;
 
 /** How many bits a packet sequence number has on the wire. */
-public enum PsnSpace {
+enum PsnSpace {
     /** InfiniBand and RoCE. */
     BITS_24(24),
     /** Omni-Path. */

@@ -3,7 +3,6 @@ package io.hotverbs.transport;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.PacketType;
-import io.hotverbs.wire.Syndrome;
 import java.nio.ByteBuffer;
 
 /** The answer to a READ. Memory is read as each packet leaves, and read again for a duplicate. */
@@ -38,26 +37,20 @@ final class ReadResponse extends Response {
         packet.payloadLength = payloadLength;
 
         Route route = connection.route();
-        long at = route.claim(packet.length());
-        if (at == Route.FULL) {
+        long payload = connection.begin(route, packet);
+        if (payload == Route.FULL) {
             return Step.BLOCKED;
         }
-        long payload = packet.encode(route.buffer(), at);
+
         if (!connection.dma.readForPeer(key, address + offset, route.buffer(), payload, payloadLength)) {
             return refuse(connection, psn);
         }
-        return connection.commit(route, packet);
+        return connection.commit(route, payloadLength);
     }
 
-    /** The key was revoked after the request was accepted. This may be a stale duplicate, so the responder stays up. */
-    private Step refuse(ReliableConnection connection, long psn) {
-        Packet nak = newPacket(connection, PacketType.ACKNOWLEDGE, psn);
-        nak.syndrome = Syndrome.ACCESS_ERROR;
-        Step step = connection.sendHeaders(nak);
-        if (step == Step.SENT) {
-            giveUp();
-        }
-        return step;
+    @Override
+    protected boolean isRead() {
+        return true;
     }
 
     @Override

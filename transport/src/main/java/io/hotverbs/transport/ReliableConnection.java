@@ -2,10 +2,14 @@ package io.hotverbs.transport;
 
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.spi.WorkRequest;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.Service;
+import io.hotverbs.wire.Syndrome;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.function.Function;
 
 /**
  * One RC queue pair. As a requester it sends through {@link Requester} and hears back through {@link Completer}; as a
@@ -14,6 +18,8 @@ import java.nio.ByteBuffer;
 public final class ReliableConnection extends Pair {
     final Extension extension;
     final SendWindow window = new SendWindow();
+    final Credits credits = new Credits();
+    final boolean isOmniPath;
 
     private final Completer completer;
     private final Requester requester;
@@ -21,36 +27,57 @@ public final class ReliableConnection extends Pair {
     private final InboundMessage message;
     private final Responder responder;
     private boolean respondedLast;
+    private boolean extensionsTurn;
 
-    ReliableConnection(Transport transport, PairParts parts, Extension extension) {
+    ReliableConnection(Transport transport, PairParts parts, Function<ReliableConnection, Extension> extend) {
         super(transport, Service.RC, parts);
-        this.extension = extension;
+        isOmniPath = transport.dialect == Dialect.OMNI_PATH;
         completer = new Completer(this);
         requester = new Requester(this, completer);
         responses = new ResponseQueue(this);
         message = new InboundMessage(this);
         responder = new Responder(this, responses, message);
+        extension = extend.apply(this);
     }
 
-    /**
-     * Queues an extension's answer to the request with the expected PSN, in order with READ and atomic responses.
-     *
-     * @param psns how many PSNs the request takes
-     * @return false if the peer has as many requests unanswered as it may
-     */
-    public boolean respond(Response response, long psns) {
-        boolean fits = responses.hasRoom();
-        if (fits) {
-            responses.add(response, psns);
-        }
-        return fits;
+    public SendControl sendControl() {
+        return new SendControl(this, requester, completer);
     }
 
-    /** Completes what the extension {@linkplain Extension#holdsCompletion held} and holds no more. */
-    public void resume() {
-        completer.completeAcknowledged();
-        checkDrained();
-        wake();
+    public ReceiveControl receiveControl() {
+        return new ReceiveControl(this, responder, responses, message);
+    }
+
+    public Timers.Timer newTimer(Runnable onExpiry) {
+        return transport.timers.new Timer(onExpiry);
+    }
+
+    public int psnToWire(long psn) {
+        return transport.psns.toWire(psn);
+    }
+
+    long psnsOf(WorkRequest request) {
+        return Marks.tagOf(request) == 0 ? settings.packets(request.length()) : extension.psnsOf(request);
+    }
+
+    int ackSyndrome() {
+        int receives = isOmniPath ? queues.credits() : WorkQueues.NO_RECEIVE;
+        return receives == WorkQueues.NO_RECEIVE ? Syndrome.ACK : Syndrome.ackWithCredits(receives);
+    }
+
+    @Override
+    boolean speaksOpfn() {
+        return isOmniPath && extension.speaksOpfn();
+    }
+
+    @Override
+    void onState(QueuePairState entered) {
+        extension.onState(entered);
+    }
+
+    @Override
+    void onLinkFault() {
+        completer.onLinkFault();
     }
 
     @Override
@@ -78,11 +105,36 @@ public final class ReliableConnection extends Pair {
         } else {
             responder.onRequest(packet, buffer, payload);
         }
+        if (packet.speaksOpfn) {
+            extension.onPeerSpeaksOpfn();
+        }
     }
 
-    /** The two roles take turns, or a peer that keeps reading would starve this side's requests into a timeout. */
     @Override
     Step sendOne() {
+        return isOmniPath ? sendOnEitherLeg() : sendInTurns();
+    }
+
+    /** The extension's packets go last, but get a turn after each payload, or a long stream would starve its ACKs. */
+    private Step sendOnEitherLeg() {
+        Step step = extensionsTurn ? extension.sendOne() : Step.IDLE;
+        if (step != Step.IDLE) {
+            extensionsTurn = step == Step.BLOCKED;
+            return step;
+        }
+        long bytesBefore = bytesSent();
+        step = responses.sendOne();
+        if (step == Step.BLOCKED) {
+            completer.onLinkFull();
+        } else if (step == Step.IDLE) {
+            step = request();
+        }
+        extensionsTurn = bytesSent() - bytesBefore >= settings.mtu();
+        return step == Step.IDLE ? extension.sendOne() : step;
+    }
+
+    /** The two roles take turns, so that a peer which keeps reading does not hold this side's requests up. */
+    private Step sendInTurns() {
         Step step = respondedLast ? request() : Step.IDLE;
         if (step != Step.IDLE) {
             respondedLast = step == Step.BLOCKED;
@@ -116,6 +168,7 @@ public final class ReliableConnection extends Pair {
     @Override
     void sayLastWords() {
         responses.sendLastWords();
+        extension.sendOne();
         responses.dropOwed();
         transport.scheduler.flush();
     }
@@ -131,7 +184,18 @@ public final class ReliableConnection extends Pair {
     }
 
     @Override
+    public int checkpointBytes() {
+        return super.checkpointBytes()
+                + transport.dialect.rememberedResponses * Response.CHECKPOINT_BYTES
+                + extension.checkpointBytes();
+    }
+
+    @Override
     void checkpointProtocol(ByteBuffer out, long nowNs) {
+        int body = out.put((byte) (extension.isInUse() ? 1 : 0)).putInt(0).position();
+        extension.checkpoint(out, nowNs);
+        out.putInt(body - Integer.BYTES, out.position() - body);
+        credits.checkpoint(out);
         window.checkpoint(out);
         completer.checkpoint(out, nowNs);
         message.checkpoint(out);
@@ -140,6 +204,14 @@ public final class ReliableConnection extends Pair {
 
     @Override
     void restoreProtocol(ByteBuffer in) {
+        boolean wasInUse = in.get() != 0;
+        int length = in.getInt();
+        if (length > 0) {
+            int end = in.position() + length;
+            extension.restore(in, wasInUse);
+            in.position(end);
+        }
+        credits.restore(in);
         window.restore(in);
         completer.restore(in);
         message.restore(in);

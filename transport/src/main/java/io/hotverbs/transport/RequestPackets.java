@@ -35,19 +35,19 @@ final class RequestPackets {
 
     /** Sends a packet that {@link #describe} gave, or returns {@link Step#IDLE} if its payload may not be read. */
     static Step send(Pair pair, Route route, Packet packet, WorkRequest request, long index) {
-        long at = route.claim(packet.length());
-        if (at == Route.FULL) {
+        long payload = pair.begin(route, packet);
+        if (payload == Route.FULL) {
             return Step.BLOCKED;
         }
         MemorySegment buffer = route.buffer();
         long offset = index * pair.settings.mtu();
-        long payload = packet.encode(buffer, at);
+
         if (request.has(INLINE)) {
             MemorySegment.copy(
                     request.inlineData, request.inlineOffset + offset, buffer, payload, packet.payloadLength);
         } else if (!pair.dma.gather(request.buffers, offset, buffer, payload, packet.payloadLength)) {
             return Step.IDLE;
         }
-        return pair.commit(route, packet);
+        return pair.commit(route, packet.payloadLength);
     }
 }

@@ -28,7 +28,7 @@ final class Requester {
 
     Step sendOne() {
         if (window.sending == queues.sendHead()
-                || completer.isWaitingForReceiver()
+                || completer.isWaiting()
                 || !(connection.mayBeginRequest() || window.hasBegunSending())) {
             return Step.IDLE;
         }
@@ -36,17 +36,21 @@ final class Requester {
         if (request.opcode.changesKey()) {
             return changeKeyInTurn();
         }
+        if (connection.isOmniPath && isHeldBack()) {
+            return Step.IDLE;
+        }
+        if (Marks.tagOf(request) != 0) {
+            return sendTagged();
+        }
         boolean fetches = request.opcode.fetches();
         long packets = connection.settings.packets(request.length());
         long done = window.nextPsn - window.sendingFirstPsn;
         // A READ is one packet that reserves a PSN for each packet of its response.
         long psns = fetches ? packets - done : 1;
-        if (!window.hasRoomFor(psns) || mustWaitForReads(fetches)) {
+        if (!window.hasRoomFor(psns) || mustWaitForReads()) {
             return Step.IDLE;
         }
-        if (request.opcode.isAtomic()
-                ? request.length() != Long.BYTES
-                : request.length() > Transport.MAX_MESSAGE_BYTES) {
+        if (hasWrongLength()) {
             return failInTurn(CompletionStatus.LOC_LEN_ERR);
         }
         if (done == 0 && !RequestPackets.mayStart(connection, request, packets)) {
@@ -55,41 +59,74 @@ final class Requester {
         return send(done, psns, done + psns == packets);
     }
 
-    private boolean mustWaitForReads(boolean fetches) {
+    /** With nothing in flight no credit could come, so a message goes without. */
+    private boolean isHeldBack() {
+        boolean lacksCredit =
+                !window.hasBegunSending() && window.hasUnacknowledged() && !connection.credits.allow(request.opcode);
+        return lacksCredit || connection.extension.holdsBack(window.sending, request);
+    }
+
+    private Step sendTagged() {
+        long done = window.nextPsn - window.sendingFirstPsn;
+        if (done == 0 && !connection.dma.allows(request.buffers, request.opcode.fetches())) {
+            return failInTurn(CompletionStatus.LOC_PROT_ERR);
+        }
+        Step step = connection.extension.sendRequest(window.sending, request, window.nextPsn, done);
+        if (step != Step.IDLE) {
+            completer.expectAnswer(step);
+        }
+        return step;
+    }
+
+    private boolean hasWrongLength() {
+        return request.opcode.isAtomic()
+                ? request.length() != Long.BYTES && !Marks.isInternal(request)
+                : request.length() > Transport.MAX_MESSAGE_BYTES;
+    }
+
+    private boolean mustWaitForReads() {
         return window.readsInFlight > 0
-                && (request.has(FENCE) || (fetches && window.readsInFlight >= connection.settings.readLimit()));
+                && (request.has(FENCE)
+                        || (SendWindow.countsAsRead(request)
+                                && window.readsInFlight >= connection.settings.readLimit()));
     }
 
     private Step send(long done, long psns, boolean last) {
         Packet packet = RequestPackets.describe(connection, request, window.nextPsn, done, last);
-        packet.ackRequested = last ? isAwaited() : done > 0 && done % PACKETS_PER_ACK == 0;
+        packet.ackRequested = last ? isAwaited() : (done > 0 && done % PACKETS_PER_ACK == 0) || completer.isProbing();
         Step step = RequestPackets.send(connection, connection.route(), packet, request, done);
         if (step == Step.IDLE) {
             return failInTurn(CompletionStatus.LOC_PROT_ERR);
         }
         if (step == Step.SENT) {
-            advance(psns, last);
+            advance(request, psns, done == 0, last);
+            window.readsInFlight += SendWindow.countsAsRead(request) ? 1 : 0;
         }
         // Also when blocked: a link that never makes room is a peer that never answers.
-        completer.expectAnswer();
+        completer.expectAnswer(step);
         return step;
     }
 
     /** Nobody waits for the end of an unsignalled request, so the responder may take its time to acknowledge that. */
     private boolean isAwaited() {
-        return request.has(SIGNALED) || request.opcode.fetches() || completer.isResending() || window.isHalfFull();
+        return request.has(SIGNALED)
+                || request.opcode.fetches()
+                || completer.isResending()
+                || window.isHalfFull()
+                || connection.isOmniPath;
     }
 
-    private void advance(long psns, boolean last) {
+    void advance(WorkRequest sent, long psns, boolean beginsMessage, boolean last) {
         if (window.nextPsn < window.unsentPsn) {
             connection.count(Counter.PACKETS_RESENT);
+        } else if (beginsMessage) {
+            connection.credits.onNewMessage(sent.opcode);
         }
         window.nextPsn += psns;
         window.unsentPsn = Math.max(window.unsentPsn, window.nextPsn);
         if (last) {
             window.sending++;
             window.sendingFirstPsn = window.nextPsn;
-            window.readsInFlight += request.opcode.fetches() ? 1 : 0;
         }
     }
 

@@ -14,6 +14,7 @@ import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.Syndrome;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.OptionalLong;
 
 /** Checks and executes the peer's requests, in PSN order and each once. */
 final class Responder {
@@ -62,7 +63,9 @@ final class Responder {
             if (verdict == Syndrome.ACK) {
                 responses.onDataAccepted(packet);
             }
-        } else if (!responses.hasRoom()) {
+        } else if (packet.isNegotiation() && negotiate(packet)) {
+            verdict = Syndrome.ACK;
+        } else if (!responses.hasRoom(true)) {
             verdict = Syndrome.INVALID_REQUEST;
         } else {
             verdict = packet.type == PacketType.READ_REQUEST ? read(packet) : atomic(packet);
@@ -72,7 +75,14 @@ final class Responder {
         }
     }
 
-    private void refuse(int syndrome) {
+    private boolean negotiate(Packet packet) {
+        OptionalLong answer =
+                responses.hasRoom(false) ? connection.extension.answerOpfn(packet.compare) : OptionalLong.empty();
+        answer.ifPresent(parameters -> responses.addAtomic(parameters, true));
+        return answer.isPresent();
+    }
+
+    void refuse(int syndrome) {
         responses.refuse(syndrome);
         if (syndrome == Syndrome.ACCESS_ERROR) {
             connection.raise(AsyncEvent.Type.QP_ACCESS_ERR);
@@ -112,8 +122,8 @@ final class Responder {
             responses.addAtomic(
                     packet.type == PacketType.FETCH_ADD
                             ? (long) WORD.getAndAdd(target.memory(), offset, packet.swapOrAdd)
-                            : (long)
-                                    WORD.compareAndExchange(target.memory(), offset, packet.compare, packet.swapOrAdd));
+                            : (long) WORD.compareAndExchange(target.memory(), offset, packet.compare, packet.swapOrAdd),
+                    false);
             return Syndrome.ACK;
         } catch (IllegalStateException freedByItsOwner) {
             return Syndrome.ACCESS_ERROR;

@@ -26,13 +26,32 @@ public abstract class Response {
     /** Returns the number that tells this class in a checkpoint. 0 and 1 are the transport's. */
     protected abstract int kind();
 
-    /** Sends the packet with this PSN, which is the entry's packet number {@code index}. */
+    /** Sends the packet with this PSN, which is the entry's packet number {@code index}. If it is idle, those behind it wait. */
     protected abstract Step send(ReliableConnection connection, long psn, long index);
 
     /** Returns whether {@code duplicate} asks for this entry again from packet number {@code index}, and gets ready if so. */
-    protected abstract boolean repeatFor(ReliableConnection connection, Packet duplicate, long index);
+    protected boolean repeatFor(ReliableConnection connection, Packet duplicate, long index) {
+        return false;
+    }
 
-    /** Writes the subclass's state, in at most 32 bytes. */
+    protected boolean countsAgainstReadLimit() {
+        return true;
+    }
+
+    /** Returns whether it reads memory as it is sent. */
+    protected boolean isRead() {
+        return false;
+    }
+
+    /** Returns whether a READ directly behind it must wait, because it has not finished writing. */
+    protected boolean isWriting() {
+        return false;
+    }
+
+    /** Learns that it has left the queue, and may be used again. */
+    protected void onForgotten() {}
+
+    /** Writes the subclass's state. An extension accounts for what goes past 32 bytes. */
     protected abstract void checkpointBody(ByteBuffer out);
 
     /** Reads what {@link #checkpointBody} wrote. */
@@ -41,9 +60,44 @@ public abstract class Response {
     /** Returns a response packet with a positive AETH. */
     final Packet newPacket(ReliableConnection connection, PacketType type, long psn) {
         Packet packet = connection.newPacket(type, psn);
-        packet.syndrome = Syndrome.ACK;
+        packet.syndrome = connection.ackSyndrome();
         packet.msn = msn;
         return packet;
+    }
+
+    /** The key was revoked after the request was accepted. This may be a stale duplicate, so the responder stays up. */
+    protected final Step refuse(ReliableConnection connection, long psn) {
+        Packet nak = newPacket(connection, PacketType.ACKNOWLEDGE, psn);
+        nak.syndrome = Syndrome.ACCESS_ERROR;
+        Step step = connection.sendHeaders(nak);
+        if (step == Step.SENT) {
+            giveUp();
+        }
+        return step;
+    }
+
+    public final long firstPsn() {
+        return firstPsn;
+    }
+
+    public final long endPsn() {
+        return endPsn;
+    }
+
+    protected final int msn() {
+        return msn;
+    }
+
+    final long nextPsn() {
+        return nextPsn;
+    }
+
+    final boolean covers(long psn) {
+        return psn >= firstPsn && psn < endPsn;
+    }
+
+    final void rewind(long psn) {
+        nextPsn = psn;
     }
 
     final void open(long psn, long psns, int messageNumber) {
@@ -77,7 +131,7 @@ public abstract class Response {
     }
 
     final boolean rewindFor(ReliableConnection connection, Packet duplicate, long psn) {
-        boolean matches = psn >= firstPsn && psn < endPsn && repeatFor(connection, duplicate, psn - firstPsn);
+        boolean matches = covers(psn) && repeatFor(connection, duplicate, psn - firstPsn);
         if (matches) {
             nextPsn = psn;
         }

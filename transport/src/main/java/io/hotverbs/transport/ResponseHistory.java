@@ -8,11 +8,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The newest entries of a responder's queue, oldest first. Entries that drop out are used again, so none is garbage. */
 final class ResponseHistory {
-    static final int CAPACITY = Transport.MAX_READS_IN_FLIGHT;
+    private final int capacity;
 
     private final List<Response> entries = new ArrayList<>();
     private final List<ReadResponse> spareReads = new ArrayList<>();
     private final List<AtomicResponse> spareAtomics = new ArrayList<>();
+
+    ResponseHistory(int capacity) {
+        this.capacity = capacity;
+    }
 
     ReadResponse newRead() {
         return spareReads.isEmpty() ? new ReadResponse() : spareReads.removeLast();
@@ -23,32 +27,69 @@ final class ResponseHistory {
     }
 
     void add(Response entry) {
-        if (entries.size() == CAPACITY) {
-            Response oldest = entries.removeFirst();
-            if (oldest instanceof ReadResponse read) {
-                spareReads.add(read);
-            } else if (oldest instanceof AtomicResponse atomic) {
-                spareAtomics.add(atomic);
-            }
+        if (entries.size() == capacity) {
+            forget(entries.removeFirst());
         }
         entries.add(entry);
     }
 
-    /** Entries are first answered in order, so only the one {@code limit} places back needs a look. */
-    boolean hasFewerUnansweredThan(int limit) {
-        return limit > 0
-                && (entries.size() < limit
-                        || entries.get(entries.size() - limit).isAnswered());
+    private void forget(Response entry) {
+        switch (entry) {
+            case ReadResponse read -> spareReads.add(read);
+            case AtomicResponse atomic -> spareAtomics.add(atomic);
+            default -> entry.onForgotten();
+        }
+    }
+
+    /** Forgets the entries after the one that covers a PSN, and returns that. */
+    Response cutAfter(long psn) {
+        while (!newest().covers(psn)) {
+            forget(entries.removeLast());
+        }
+        return newest();
+    }
+
+    Response newest() {
+        return entries.getLast();
+    }
+
+    /** Entries are first answered in order, so those that are not are the newest. */
+    boolean hasRoom() {
+        return entries.size() < capacity || entries.getFirst().isAnswered();
+    }
+
+    boolean hasFewerUnansweredReadsThan(int limit) {
+        int reads = 0;
+        for (int i = entries.size() - 1; i >= 0 && !entries.get(i).isAnswered(); i--) {
+            reads += entries.get(i).countsAgainstReadLimit() ? 1 : 0;
+        }
+        return reads < limit;
+    }
+
+    @Nullable
+    Response find(long psn) {
+        for (int i = 0; i < entries.size(); i++) {
+            if (entries.get(i).covers(psn)) {
+                return entries.get(i);
+            }
+        }
+        return null;
     }
 
     @Nullable
     Response oldestPending() {
         for (int i = 0; i < entries.size(); i++) {
             if (entries.get(i).isPending()) {
+
                 return entries.get(i);
             }
         }
         return null;
+    }
+
+    boolean isReadBehindWrite(Response entry) {
+        int place = entry.isRead() ? entries.indexOf(entry) : 0;
+        return place > 0 && entries.get(place - 1).isWriting();
     }
 
     /** Makes the entry that a duplicate request names pending again. Returns false if there is none. */

@@ -4,6 +4,7 @@ import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.Syndrome;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the responder has accepted and what it owes for that. Entries go out before any ACK or NAK, because the
@@ -13,7 +14,7 @@ final class ResponseQueue {
     private static final int NO_NAK = 0;
 
     private final ReliableConnection connection;
-    private final ResponseHistory history = new ResponseHistory();
+    private final ResponseHistory history;
 
     private long expectedPsn;
     private int msn;
@@ -33,6 +34,7 @@ final class ResponseQueue {
 
     ResponseQueue(ReliableConnection connection) {
         this.connection = connection;
+        this.history = new ResponseHistory(connection.transport.dialect.rememberedResponses);
     }
 
     void start(long firstPsn) {
@@ -54,8 +56,13 @@ final class ResponseQueue {
         return expectedPsn;
     }
 
-    boolean hasRoom() {
-        return history.hasFewerUnansweredThan(connection.settings.peerReadLimit());
+    int msn() {
+        return msn;
+    }
+
+    boolean hasRoom(boolean forRead) {
+        return history.hasRoom()
+                && (!forRead || history.hasFewerUnansweredReadsThan(connection.settings.peerReadLimit()));
     }
 
     void onDataAccepted(Packet packet) {
@@ -74,9 +81,9 @@ final class ResponseQueue {
         add(read, connection.settings.packets(request.messageLength));
     }
 
-    void addAtomic(long originalValue) {
+    void addAtomic(long originalValue, boolean negotiation) {
         AtomicResponse atomic = history.newAtomic();
-        atomic.save(originalValue);
+        atomic.save(originalValue, negotiation);
         add(atomic, 1);
     }
 
@@ -104,6 +111,29 @@ final class ResponseQueue {
             entriesPending = true;
             connection.wake();
         }
+    }
+
+    @Nullable
+    Response find(long psn) {
+        return history.find(psn);
+    }
+
+    void repeat(Response entry, long psn) {
+        entry.rewind(psn);
+        entriesPending = true;
+        connection.wake();
+    }
+
+    void retreatTo(long psn) {
+        msn = history.cutAfter(psn).msn() - 1;
+        expectedPsn = psn;
+    }
+
+    void reinstate() {
+        expectedPsn = history.newest().endPsn();
+        msn = history.newest().msn();
+        nakOwed = NO_NAK;
+        nakRaised = false;
     }
 
     void onGap() {
@@ -144,19 +174,25 @@ final class ResponseQueue {
     }
 
     Step sendOne() {
+        long answeredPsn = expectedPsn - 1;
         if (entriesPending) {
             Response entry = history.oldestPending();
+            entriesPending = entry != null;
             if (entry != null) {
-                return entry.sendNext(connection);
+                Step step = history.isReadBehindWrite(entry) ? Step.IDLE : entry.sendNext(connection);
+                if (step != Step.IDLE) {
+                    return step;
+                }
+                // It may wait for long, so an ACK goes ahead, but says nothing about it.
+                answeredPsn = Math.min(answeredPsn, entry.nextPsn() - 1);
             }
-            entriesPending = false;
         }
         Step step = Step.IDLE;
         if (nakOwed != NO_NAK) {
             step = acknowledge(nakOwed, expectedPsn);
             nakOwed = step == Step.SENT ? NO_NAK : nakOwed;
         } else if (ackDue) {
-            step = acknowledge(Syndrome.ACK, expectedPsn - 1);
+            step = acknowledge(connection.ackSyndrome(), answeredPsn);
             ackDue = step != Step.SENT;
         }
         return step;

@@ -39,6 +39,10 @@ final class Scheduler {
         return way == null ? List.of() : List.copyOf(way.pairs());
     }
 
+    List<Pair> connectedPairs() {
+        return ways.values().stream().flatMap(way -> way.pairs().stream()).toList();
+    }
+
     void schedule(TurnQueue turns, Pair pair) {
         turns.add(pair);
         if (!turns.busy) {

@@ -1,5 +1,6 @@
 package io.hotverbs.transport;
 
+import io.hotverbs.verbs.spi.WorkRequest;
 import java.nio.ByteBuffer;
 
 /**
@@ -31,6 +32,11 @@ final class SendWindow {
 
     /** READs and atomics from {@link #acknowledged} up to {@link #sending}. */
     int readsInFlight;
+
+    /** Returns whether a request is one of {@link #readsInFlight} as a whole. An extension counts its own. */
+    static boolean countsAsRead(WorkRequest request) {
+        return request.opcode.fetches() && !Marks.isInternal(request) && Marks.tagOf(request) == 0;
+    }
 
     /** Starts over with nothing in flight. */
     void start(int index, long psn) {

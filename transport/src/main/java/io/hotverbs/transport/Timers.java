@@ -6,12 +6,14 @@ import java.util.ArrayDeque;
  * A device's timers. Starting one reads no clock: it gets its deadline at the next {@link #advance}, which keeps the
  * clock off the data path and can only make a timer late.
  */
-final class Timers {
+public final class Timers {
     private final ArrayDeque<Timer> starting = new ArrayDeque<>();
     private final ArrayDeque<Timer> watched = new ArrayDeque<>();
 
     /** No watched timer is due before this. */
     private long earliestNs;
+
+    Timers() {}
 
     /** Runs the timers that are due. Returns 0 if any was, or else the nanoseconds until one may be. */
     long advance(long nowNs) {
@@ -58,7 +60,7 @@ final class Timers {
     }
 
     /** A one-shot timer that can be started again. */
-    final class Timer {
+    public final class Timer {
         private final Runnable onExpiry;
         private long durationNs;
         private long deadlineNs;
@@ -70,7 +72,7 @@ final class Timers {
         }
 
         /** Starts anew; a duration of 0 stops the timer. */
-        void start(long newDurationNs) {
+        public void start(long newDurationNs) {
             durationNs = newDurationNs;
             if (isRunning() && !isStarting) {
                 isStarting = true;
@@ -78,16 +80,16 @@ final class Timers {
             }
         }
 
-        void stop() {
+        public void stop() {
             durationNs = 0;
         }
 
-        boolean isRunning() {
+        public boolean isRunning() {
             return durationNs != 0;
         }
 
         /** Returns what to {@link #start} a successor with. */
-        long remainingNs(long nowNs) {
+        public long remainingNs(long nowNs) {
             return !isRunning() || isStarting ? durationNs : Math.max(1, deadlineNs - nowNs);
         }
     }

@@ -3,7 +3,6 @@ package io.hotverbs.transport;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Destination;
 import io.hotverbs.verbs.Gid;
-import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.Host;
@@ -18,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One device's transport: takes packets from the link to their queue pairs, and gives the pairs turns to send. */
@@ -31,8 +31,9 @@ public final class Transport implements PacketHandler {
     private static final long FULL_LINK_RETRY_NS = 200_000;
 
     final Host host;
+    final Dialect dialect;
     final PsnSpace psns;
-    final Mtu portMtu;
+    final Framing framing;
     final Scheduler scheduler;
     final Timers timers = new Timers();
     final Scratch scratch = new Scratch();
@@ -43,16 +44,17 @@ public final class Transport implements PacketHandler {
     private @Nullable Gid groupBeingServed;
     private boolean wasQuiet;
 
-    public Transport(Link link, Host host, PsnSpace psns, Mtu portMtu) {
+    public Transport(Link link, Host host, Dialect dialect, Framing framing) {
         this.link = link;
         this.host = host;
-        this.psns = psns;
-        this.portMtu = portMtu;
+        this.dialect = dialect;
+        this.psns = dialect.psns;
+        this.framing = framing;
         this.scheduler = new Scheduler(link);
     }
 
-    /** Creates a queue pair of the type that its setup names, in the reset state. Only RC uses the extension. */
-    public Pair open(PairParts parts, Extension extension) {
+    /** Creates a queue pair of the type that its setup names, in the reset state. Only RC is extended. */
+    public Pair open(PairParts parts, Function<ReliableConnection, Extension> extension) {
         Pair pair = switch (parts.setup().type()) {
             case RC -> new ReliableConnection(this, parts, extension);
             case UC -> new UnreliableConnection(this, parts);
@@ -105,30 +107,46 @@ public final class Transport implements PacketHandler {
 
     @Override
     public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
-        Packet packet = scratch.inbound;
-        Pair pair = packet.decode(buffer, offset, length) ? pairs.get(packet.destination) : null;
-        if (pair == null) {
-            countDropped();
-        } else {
-            pair.onPacket(source, packet, buffer, offset + packet.headerBytes());
-        }
+        framing.open(source, buffer, offset, length, this);
     }
 
     @Override
     public void onMulticast(Gid source, Gid group, MemorySegment buffer, long offset, int length) {
+        groupBeingServed = group;
+        framing.open(source, buffer, offset, length, this);
+        groupBeingServed = null;
+    }
+
+    /** Returns where a {@link Framing} decodes a packet. */
+    public Packet inbound() {
+        return scratch.inbound;
+    }
+
+    /** Takes the {@link #inbound} packet to its queue pair, or to those of its group. */
+    public void deliver(Gid source, MemorySegment buffer, long payload) {
         Packet packet = scratch.inbound;
-        List<DatagramPair> listeners = members.get(group);
-        if (listeners == null
-                || !packet.decode(buffer, offset, length)
-                || packet.destination != Destination.MULTICAST) {
+        Pair pair = groupBeingServed == null ? pairs.get(packet.destination) : null;
+        if (pair == null) {
+            deliverToGroup(source, packet, buffer, payload);
+        } else {
+            pair.onPacket(source, packet, buffer, payload);
+        }
+    }
+
+    private void deliverToGroup(Gid source, Packet packet, MemorySegment buffer, long payload) {
+        List<DatagramPair> listeners = members.get(groupBeingServed);
+        if (listeners == null || packet.destination != Destination.MULTICAST) {
             countDropped();
             return;
         }
-        groupBeingServed = group;
         for (int i = 0; i < listeners.size(); i++) {
-            listeners.get(i).onPacket(source, packet, buffer, offset + packet.headerBytes());
+            listeners.get(i).onPacket(source, packet, buffer, payload);
         }
-        groupBeingServed = null;
+    }
+
+    /** Has every connection ask about what it had sent, which a fault of the link may have swallowed. */
+    public void onLinkFault() {
+        scheduler.connectedPairs().forEach(Pair::onLinkFault);
     }
 
     /** Returns the address that the packet being delivered was sent to. */
@@ -136,7 +154,7 @@ public final class Transport implements PacketHandler {
         return groupBeingServed == null ? link.address() : groupBeingServed;
     }
 
-    private void countDropped() {
+    public void countDropped() {
         host.counters()[Counter.PACKETS_DROPPED.index()]++;
     }
 

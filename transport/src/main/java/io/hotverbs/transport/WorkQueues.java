@@ -34,4 +34,14 @@ public interface WorkQueues {
 
     /** Completes as flushed the receives that are posted to this pair and not taken. */
     void flushReceives();
+
+    /** Returns how many receives are posted and not taken, or {@link #NO_RECEIVE} if they are shared or not counted. */
+    default int credits() {
+        return NO_RECEIVE;
+    }
+
+    /** Adds an {@linkplain Marks#INTERNAL internal} request to the send queue, or returns false without a spare slot. */
+    default boolean postInternal(WorkRequest request) {
+        return false;
+    }
 }

@@ -42,15 +42,15 @@ final class Bench implements Link, Route, WorkQueues, Host, Rings {
     Transport transport;
     ReliableConnection connection;
 
-    private final PsnSpace psns;
+    private final Dialect dialect;
     private final Extension extension;
     private final QueuePairAttributes attributes;
     private final MemorySegment buffer = MemorySegment.ofArray(new byte[256]);
     private int claimed;
     private int head;
 
-    Bench(PsnSpace psns, int firstPsn, Extension extension) {
-        this.psns = psns;
+    Bench(Dialect dialect, int firstPsn, Extension extension) {
+        this.dialect = dialect;
         this.extension = extension;
         attributes = QueuePairAttributes.NONE
                 .with(QueuePairAttribute.PATH_MTU, Mtu.MTU_256)
@@ -62,14 +62,14 @@ final class Bench implements Link, Route, WorkQueues, Host, Rings {
     }
 
     private void open() {
-        transport = new Transport(this, this, psns, Mtu.MTU_4096);
+        transport = new Transport(this, this, dialect, Framing.NONE);
         var setup = new QueuePairSetup(1, QueuePairType.RC, 0, 0, 0, 0, new QueuePairCapacity(8, 8, 1, 1, 0), false);
-        connection = (ReliableConnection) transport.open(new PairParts(setup, 0, this, this), extension);
+        connection = (ReliableConnection) transport.open(new PairParts(setup, 0, this, this), _ -> extension);
         connection.configure(attributes, this);
     }
 
     void swap() {
-        ByteBuffer checkpoint = ByteBuffer.allocate(ReliableConnection.CHECKPOINT_BYTES);
+        ByteBuffer checkpoint = ByteBuffer.allocate(connection.checkpointBytes());
         connection.checkpoint(checkpoint, 0);
         open();
         connection.restore(checkpoint.flip());
@@ -161,6 +161,11 @@ final class Bench implements Link, Route, WorkQueues, Host, Rings {
 
     @Override
     public void notifyCompletion(int completionQueue) {}
+
+    @Override
+    public Rings cardMemory() {
+        return this;
+    }
 
     @Override
     public long[] counters() {

@@ -3,7 +3,6 @@ package io.hotverbs.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hotverbs.verbs.Gid;
-import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.PacketType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -17,11 +16,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The seams that other cards need. What every card needs is tested through the public API, in {@code itest}. */
 class ReliableConnectionTest {
     @ParameterizedTest
-    @CsvSource({"BITS_24, 0xffffff, 0", "BITS_31, 0xffffff, 0x1000000", "BITS_31, 0x7fffffff, 0"})
-    void psnsWrapAtTheEndOfTheirSpace(PsnSpace space, int first, int second) {
-        var bench = new Bench(space, first, Extension.NONE);
+    @CsvSource({"ROCE, 0xffffff, 0", "OMNI_PATH, 0xffffff, 0x1000000"})
+    void psnsWrapAtTheEndOfTheirSpace(Dialect dialect, int first, int second) {
+        var bench = new Bench(dialect, first, Extension.NONE);
 
         bench.post(2);
+        bench.deliver(Bench.PEER, PacketType.ACKNOWLEDGE, first);
+        bench.transport.progress();
         bench.deliver(Bench.PEER, PacketType.ACKNOWLEDGE, second);
         bench.deliver(Bench.PEER, PacketType.SEND_ONLY, first);
         bench.deliver(Bench.PEER, PacketType.SEND_ONLY, second);
@@ -33,8 +34,14 @@ class ReliableConnectionTest {
     }
 
     @Test
+    void omniPathPsnsWrapAfterThirtyOneBits() {
+        assertThat(PsnSpace.BITS_31.toWire(1L << 31)).isZero();
+        assertThat(PsnSpace.BITS_31.fromWire(1, Integer.MAX_VALUE)).isEqualTo((1L << 31) + 1);
+    }
+
+    @Test
     void aPacketFromAnotherAddressIsIgnored() {
-        var bench = new Bench(PsnSpace.BITS_24, 0, Extension.NONE);
+        var bench = new Bench(Dialect.ROCE, 0, Extension.NONE);
         bench.post(1);
 
         bench.deliver(new Gid(0, 3), PacketType.ACKNOWLEDGE, 0);
@@ -45,7 +52,7 @@ class ReliableConnectionTest {
     @Test
     void anExtensionCanHoldAnAcknowledgedRequestAndThoseBehindIt() {
         var held = new HashSet<>(Set.of(1));
-        var bench = new Bench(PsnSpace.BITS_31, 100, new Extension() {
+        var bench = new Bench(Dialect.ROCE, 100, new Extension() {
             @Override
             public boolean holdsCompletion(int index) {
                 return held.contains(index);
@@ -58,7 +65,7 @@ class ReliableConnectionTest {
         assertThat(bench.completed).containsExactly(0);
 
         held.clear();
-        bench.connection.resume();
+        bench.connection.sendControl().resume();
         assertThat(bench.completed).containsExactly(0, 1, 2);
         assertThat(bench.sent).hasSize(3);
     }
@@ -66,18 +73,17 @@ class ReliableConnectionTest {
     @Test
     void anExtensionsResponseKeepsItsPlaceThroughASwap() {
         List<Long> answered = new ArrayList<>();
-        var bench = new Bench(PsnSpace.BITS_31, 100, new Extension() {
+        var bench = new Bench(Dialect.ROCE, 100, new Extension() {
             @Override
             public Response newResponse(int kind) {
                 return new Offer(0, answered);
             }
         });
 
-        assertThat(bench.connection.respond(new Offer(1000, answered), 2)).isTrue();
-        assertThat(bench.connection.respond(new Offer(2000, answered), 1)).isTrue();
-        assertThat(bench.connection.respond(new Offer(3000, answered), 1))
-                .as("past the peer's limit")
-                .isFalse();
+        ReceiveControl control = bench.connection.receiveControl();
+        control.respond(new Offer(1000, answered), 2);
+        control.respond(new Offer(2000, answered), 1);
+        assertThat(control.hasRoomFor(true)).as("past the peer's limit").isFalse();
         bench.deliver(Bench.PEER, PacketType.SEND_ONLY, 103);
         bench.swap();
         bench.transport.progress();
@@ -104,11 +110,6 @@ class ReliableConnectionTest {
         protected Step send(ReliableConnection connection, long psn, long index) {
             answered.add(tag + psn);
             return Step.SENT;
-        }
-
-        @Override
-        protected boolean repeatFor(ReliableConnection connection, Packet duplicate, long index) {
-            return false;
         }
 
         @Override

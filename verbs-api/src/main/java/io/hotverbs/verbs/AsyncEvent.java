@@ -29,6 +29,8 @@ public record AsyncEvent(Type type, Object source) {
         /** A port's link has gone down. */
         PORT_ERR,
         /** The device is lost. */
-        DEVICE_FATAL
+        DEVICE_FATAL,
+        /** A queue pair is in the error state for a reason that no completion tells, such as a peer that fell silent. */
+        QP_FATAL
     }
 }

@@ -29,5 +29,7 @@ public enum Capability {
     /** The state {@link QueuePairState#SQD}. */
     SEND_QUEUE_DRAIN,
     /** Registration pins pages, and so counts against the process's limit of locked memory. No model does this. */
-    PINNED_MEMORY
+    PINNED_MEMORY,
+    /** An operator can have the link reset. */
+    LINK_RESET
 }

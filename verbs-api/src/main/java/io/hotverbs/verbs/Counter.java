@@ -21,7 +21,17 @@ public enum Counter {
     /** Waits for an answer that ran out. */
     TIMEOUTS,
     /** Answers that the peer had no receive posted. */
-    RNR_NAKS_RECEIVED;
+    RNR_NAKS_RECEIVED,
+    /** TID RDMA segments that have arrived whole. */
+    TID_SEGMENTS,
+    /** Times that a TID RDMA requester went back to send data again, or to ask for it again. */
+    TID_RESENDS,
+    /** RESYNC packets sent. */
+    TID_RESYNCS,
+    /** TID RDMA data packets that the adapter placed without showing their headers to software. */
+    HEADERS_HIDDEN,
+    /** Payload bytes that an hfi1's driver copied out of eager buffers. Only the device counts them. */
+    BYTES_COPIED;
 
     /** Returns this counter's place in an array of all counters. */
     @SuppressWarnings("EnumOrdinal") // new constants go at the end

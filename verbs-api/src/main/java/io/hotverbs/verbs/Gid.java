@@ -38,7 +38,12 @@ public record Gid(long high, long low) {
 
     /** Returns whether this is the address of a multicast group: in {@code ff00::/8} or {@code 224.0.0.0/4}. */
     public boolean isMulticast() {
-        return toInetAddress().isMulticastAddress();
+        return isIpv4() ? (low & 0xf000_0000L) == 0xe000_0000L : high >>> 56 == 0xff;
+    }
+
+    /** Returns whether this stands for an IPv4 address. */
+    public boolean isIpv4() {
+        return high == 0 && low >>> 32 == IPV4_MARK >>> 32;
     }
 
     /** Returns the IP address that this GID stands for. */

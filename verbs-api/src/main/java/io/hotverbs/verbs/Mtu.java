@@ -8,7 +8,11 @@ public enum Mtu {
     MTU_512(512),
     MTU_1024(1024),
     MTU_2048(2048),
-    MTU_4096(4096);
+    MTU_4096(4096),
+    /** Omni-Path only. */
+    MTU_8192(8192),
+    /** Omni-Path only. A queue pair that asks for it sends packets of 8192 bytes. */
+    MTU_10240(10240);
 
     private final int bytes;
 
@@ -32,6 +36,6 @@ public enum Mtu {
                 return mtu;
             }
         }
-        throw new VerbsException(EINVAL, "an MTU is a power of two from 256 to 4096, not " + bytes);
+        throw new VerbsException(EINVAL, "an MTU is a power of two from 256 to 8192, or 10240, not " + bytes);
     }
 }

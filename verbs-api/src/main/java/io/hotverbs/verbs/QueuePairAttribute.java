@@ -40,10 +40,10 @@ public final class QueuePairAttribute<T> {
     /** The peer's queue pair number, 24 bits. */
     public static final QueuePairAttribute<Integer> DEST_QPN = new QueuePairAttribute<>("DEST_QPN");
 
-    /** The sequence number of the first packet to expect, 24 bits. */
+    /** The sequence number of the first packet to expect. Its low 24 bits count. */
     public static final QueuePairAttribute<Integer> RQ_PSN = new QueuePairAttribute<>("RQ_PSN");
 
-    /** The sequence number of the first packet to send, 24 bits. */
+    /** The sequence number of the first packet to send. Its low 24 bits count. */
     public static final QueuePairAttribute<Integer> SQ_PSN = new QueuePairAttribute<>("SQ_PSN");
 
     /** How many READs and atomics the peer may have in flight. */

@@ -10,7 +10,6 @@ import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.SwapReport;
 import io.hotverbs.verbs.spi.Card;
-import io.hotverbs.verbs.spi.Provider;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -28,7 +27,7 @@ import org.slf4j.LoggerFactory;
 final class Matchmaker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Matchmaker.class);
 
-    final Catalog catalog = new Catalog();
+    final Catalog catalog;
     /** Swaps run here, so that they never overlap and a stopping bundle never has to wait for one. */
     final TaskThread swapThread = new TaskThread("hotverbs-swap");
 
@@ -42,6 +41,7 @@ final class Matchmaker implements AutoCloseable {
 
     Matchmaker(BundleContext context) {
         this.context = context;
+        this.catalog = new Catalog(context);
     }
 
     /** Returns a live view, by name. */
@@ -59,9 +59,7 @@ final class Matchmaker implements AutoCloseable {
         if (devices.putIfAbsent(card.name(), published) == null) {
             // A provider may have come or gone meanwhile.
             DriverSource source = published.device.status().source();
-            if (source != null && source.isWithdrawn()) {
-                park(published, source);
-            }
+            parkIfWithdrawn(published);
             swapThread.later(this::findProviders);
             if (source != null) {
                 published.onProviderFound();
@@ -80,30 +78,36 @@ final class Matchmaker implements AutoCloseable {
         }
     }
 
-    void addProvider(ServiceReference<Provider> reference) {
+    /** Has {@code addition} put a provider or extension into the catalog. */
+    void add(ServiceReference<?> reference, Runnable addition) {
         try {
-            catalog.add(reference, new Candidate(context, reference));
+            addition.run();
             swapThread.later(this::findProviders);
         } catch (VerbsException unreadable) {
-            LOG.error("The provider in {} is ignored: {}", reference.getBundle(), unreadable.reason());
+            LOG.error("The service of {} is ignored: {}", reference.getBundle(), unreadable.reason());
         }
     }
 
-    /** The provider's classes may stop loading once this returns, so its devices are parked here and now. */
-    void removeProvider(ServiceReference<Provider> reference) {
-        catalog.remove(reference).ifPresent(candidate -> {
-            candidate.withdraw();
-            for (PublishedDevice published : devices.values()) {
-                park(published, candidate);
-            }
-            swapThread.later(this::findProviders);
-        });
+    /** The bundle's classes may stop loading once this returns, so its devices are parked here and now. */
+    void remove(ServiceReference<?> reference) {
+        catalog.remove(reference);
+        devices.values().forEach(this::parkIfWithdrawn);
+        swapThread.later(this::findProviders);
+    }
+
+    /** Under the gate, so that a swap which is just ending is either seen here, or sees the withdrawal itself. */
+    private void parkIfWithdrawn(PublishedDevice published) {
+        DriverSource source = published.device.handover().settledSource();
+        if (source != null && source.isWithdrawn()) {
+            park(published, source);
+        }
     }
 
     private void park(PublishedDevice published, DriverSource source) {
         Duration timeout = parkTimeout;
         Handover handover = published.device.handover();
         if (handover.park(source)) {
+            published.lastCandidate = (Candidate) source;
             ManagedDevice.Status parked = published.device.status();
             if (parked.state() == DeviceState.PARKED) {
                 LOG.info("{} is parked: {}", published.name(), parked.reason());
@@ -121,6 +125,7 @@ final class Matchmaker implements AutoCloseable {
 
     private static SwapReport move(PublishedDevice published, List<Candidate> candidates) {
         SwapReport report = Swap.run(published.device, candidates);
+        published.lastCandidate = null;
         LOG.info("{} moved from {} to {}, pausing for {}", report.device(), report.from(), report.to(), report.pause());
 
         return report;
@@ -132,14 +137,35 @@ final class Matchmaker implements AutoCloseable {
                 if (published.needsProvider() && findProvider(published)) {
                     serviceThread.later(published::onProviderFound);
                 }
+                extendIfPossible(published);
             }
+        }
+    }
+
+    /** An extension only adds to what its provider does, so a device that has none takes one as soon as there is one. */
+    private void extendIfPossible(PublishedDevice published) {
+        if (published.device.status().source() instanceof Candidate current && current.extension() == null) {
+            catalog.candidates(current).stream()
+                    .limit(1)
+                    .filter(best -> best.extension() != null && best.provider().equals(current.provider()))
+                    .forEach(best -> {
+                        try {
+                            move(published, List.of(best));
+                        } catch (VerbsException failure) {
+                            LOG.warn(
+                                    "{} goes on without an extension: with {} {}",
+                                    published.name(),
+                                    best.id(),
+                                    failure.reason());
+                        }
+                    });
         }
     }
 
     private boolean findProvider(PublishedDevice published) {
         StringJoiner failures = new StringJoiner("; ");
         try {
-            for (Candidate candidate : Swap.match(published.device, catalog.bestFirst())) {
+            for (Candidate candidate : Swap.match(published.device, catalog.candidates(published.candidate()))) {
                 try {
                     move(published, List.of(candidate));
                     return true;

@@ -5,6 +5,7 @@ import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.EIO;
 import static io.hotverbs.verbs.Errno.ENOENT;
 
+import io.hotverbs.core.swap.Addon;
 import io.hotverbs.core.swap.ProviderManifest;
 import io.hotverbs.verbs.VerbsException;
 import java.io.IOException;
@@ -27,7 +28,9 @@ final class ProviderJar {
         Bundle bundle = install(context, jar);
         try {
             // Read first, so that a bundle which is no provider never runs.
-            ProviderManifest.of(bundle);
+            if (!Addon.isDeclaredBy(bundle)) {
+                ProviderManifest.of(bundle);
+            }
             bundle.start();
             return use.apply(bundle);
         } catch (BundleException failure) {

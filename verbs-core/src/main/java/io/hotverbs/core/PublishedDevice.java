@@ -2,6 +2,7 @@ package io.hotverbs.core;
 
 import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.core.swap.Addon;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.ProviderManifest;
 import io.hotverbs.verbs.Device;
@@ -26,6 +27,9 @@ final class PublishedDevice implements ServiceFactory<Device> {
 
     final ManagedDevice device;
 
+    /** What drove the device until it was parked. */
+    volatile @Nullable Candidate lastCandidate;
+
     private final BundleContext context;
     private final AtomicBoolean published = new AtomicBoolean();
     private final AtomicReference<@Nullable ServiceRegistration<Device>> registration = new AtomicReference<>();
@@ -41,6 +45,12 @@ final class PublishedDevice implements ServiceFactory<Device> {
 
     String name() {
         return device.card().name();
+    }
+
+    /** Returns what drives the device, or did last. */
+    @Nullable
+    Candidate candidate() {
+        return device.status().source() instanceof Candidate current ? current : lastCandidate;
     }
 
     boolean needsProvider() {
@@ -81,6 +91,7 @@ final class PublishedDevice implements ServiceFactory<Device> {
         Card card = device.card();
         ManagedDevice.Status status = device.status();
         ProviderManifest provider = status.source() instanceof Candidate candidate ? candidate.manifest() : null;
+        Addon extension = status.source() instanceof Candidate candidate ? candidate.extension() : null;
         String failure = searchFailure;
         return new DeviceInfo(
                 name(),
@@ -91,6 +102,7 @@ final class PublishedDevice implements ServiceFactory<Device> {
                 status.state(),
                 provider == null ? null : provider.name(),
                 provider == null ? null : provider.version().toString(),
+                extension == null ? null : extension.id(),
                 status.reason() == null || failure == null ? status.reason() : status.reason() + "; " + failure);
     }
 

@@ -4,6 +4,7 @@ import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENODEV;
 
 import io.hotverbs.core.device.Inspection;
+import io.hotverbs.core.swap.Addon;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.ProviderManifest;
 import io.hotverbs.verbs.VerbsException;
@@ -15,12 +16,15 @@ import io.hotverbs.verbs.admin.RingView;
 import io.hotverbs.verbs.admin.SwapReport;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Provider;
+import io.hotverbs.verbs.spi.ProviderExtension;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
+import org.osgi.framework.Version;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -59,11 +63,20 @@ public final class VerbsCore implements DeviceAdmin {
 
     @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
     void addProvider(ServiceReference<Provider> reference) {
-        matchmaker.addProvider(reference);
+        matchmaker.add(reference, () -> matchmaker.catalog.addProvider(reference));
     }
 
     void removeProvider(ServiceReference<Provider> reference) {
-        matchmaker.removeProvider(reference);
+        matchmaker.remove(reference);
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    void addExtension(ServiceReference<ProviderExtension> reference) {
+        matchmaker.add(reference, () -> matchmaker.catalog.addExtension(reference));
+    }
+
+    void removeExtension(ServiceReference<ProviderExtension> reference) {
+        matchmaker.remove(reference);
     }
 
     @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
@@ -82,25 +95,49 @@ public final class VerbsCore implements DeviceAdmin {
 
     @Override
     public List<ProviderInfo> providers() {
-        return matchmaker.catalog.bestFirst().reversed().stream()
-                .map(this::describe)
+        return Stream.concat(
+                        matchmaker.catalog.providers().reversed().stream().map(this::describe),
+                        matchmaker.catalog.extensions().reversed().stream().map(this::describe))
                 .sorted(Comparator.comparing(ProviderInfo::name))
                 .toList();
     }
 
     private ProviderInfo describe(Candidate candidate) {
         ProviderManifest manifest = candidate.manifest();
-        List<String> driven = matchmaker.devices().values().stream()
-                .filter(published -> candidate.equals(published.device.status().source()))
-                .map(PublishedDevice::name)
-                .toList();
+        long bundleId = candidate.provider().bundleId();
         return new ProviderInfo(
                 manifest.name(),
                 manifest.version().toString(),
-                candidate.bundleId(),
+                bundleId,
                 manifest.pciIds(),
                 manifest.firmware().toString(),
-                driven);
+                devicesOn(bundleId),
+                null);
+    }
+
+    private ProviderInfo describe(Addon extension) {
+        long bundleId = extension.offer().bundleId();
+        return new ProviderInfo(
+                extension.name(),
+                extension.version().toString(),
+                bundleId,
+                List.of(),
+                Version.emptyVersion.toString(),
+                devicesOn(bundleId),
+                extension.provider());
+    }
+
+    private List<String> devicesOn(long bundleId) {
+        return matchmaker.devices().values().stream()
+                .filter(published ->
+                        published.device.status().source() instanceof Candidate current && current.hasBundle(bundleId))
+                .map(PublishedDevice::name)
+                .toList();
+    }
+
+    @Override
+    public void resetLink(String device) {
+        find(device).device.resetLink();
     }
 
     @Override
@@ -115,7 +152,10 @@ public final class VerbsCore implements DeviceAdmin {
 
     @Override
     public SwapReport swap(String device, String provider) {
-        return matchmaker.swapThread.call(() -> swap(find(device), matchmaker.catalog.named(provider)));
+        return matchmaker.swapThread.call(() -> {
+            PublishedDevice published = find(device);
+            return swap(published, matchmaker.catalog.named(provider, published.candidate()));
+        });
     }
 
     @Override
@@ -123,11 +163,13 @@ public final class VerbsCore implements DeviceAdmin {
         return matchmaker.swapThread.call(() -> {
             PublishedDevice published = find(device);
             return ProviderJar.installFor(context, jar, bundle -> {
-                List<Candidate> offered = matchmaker.catalog.bestFirst().stream()
-                        .filter(candidate -> candidate.bundleId() == bundle.getBundleId())
+                List<Candidate> offered = matchmaker.catalog.candidates(published.candidate()).stream()
+                        .filter(candidate -> candidate.hasBundle(bundle.getBundleId()))
                         .toList();
                 if (offered.isEmpty()) {
-                    throw new VerbsException(EINVAL, jar + " started, but registered no Provider service");
+                    throw new VerbsException(
+                            EINVAL,
+                            jar + " started, but registered no provider, and no extension of one that is active");
                 }
                 return swap(published, offered);
             });

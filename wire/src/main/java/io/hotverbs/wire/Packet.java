@@ -14,6 +14,9 @@ import java.nio.ByteOrder;
 public final class Packet {
     static final int BTH_BYTES = 12;
 
+    /** On Omni-Path, a compare-and-swap at this address negotiates features. */
+    public static final long OPFN_ADDRESS = -1;
+
     private static final int DETH_BYTES = 8;
 
     private static final ValueLayout.OfInt INT = JAVA_INT_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
@@ -24,6 +27,7 @@ public final class Packet {
     private static final int VERSION_BITS = 0xf << 16;
     private static final int DEFAULT_PARTITION = 0xffff;
     private static final int ACK_REQUEST_BIT = 1 << 31;
+    private static final int SPEAKS_OPFN_BIT = 1 << 24;
     private static final int LOW_24 = 0xff_ffff;
 
     public Service service = Service.RC;
@@ -31,6 +35,9 @@ public final class Packet {
     public boolean solicited;
     public int destination;
     public boolean ackRequested;
+
+    /** Omni-Path's E bit. */
+    public boolean speaksOpfn;
 
     /** All 31 bits after the ACK request. RoCE uses the low 24 of them, and Omni-Path all. */
     public int psn;
@@ -71,15 +78,25 @@ public final class Packet {
         return type.headerBytes() + (service == Service.UD ? DETH_BYTES : 0);
     }
 
+    public boolean isNegotiation() {
+        return type == PacketType.COMPARE_SWAP && address == OPFN_ADDRESS;
+    }
+
     private int padding() {
         return -payloadLength & 3;
     }
 
     /** Reads a packet's headers. Returns false, with the fields undefined, if the bytes are no well-formed packet. */
     public boolean decode(MemorySegment buffer, long offset, int length) {
-        if (length < BTH_BYTES || length % 4 != 0) {
-            return false;
-        }
+        return length >= BTH_BYTES && length % 4 == 0 && decode(buffer, offset, length, true);
+    }
+
+    /** As {@link #decode}, where a frame has told the length without padding. */
+    public boolean decodeUnpadded(MemorySegment buffer, long offset, int length) {
+        return length >= BTH_BYTES && decode(buffer, offset, length, false);
+    }
+
+    private boolean decode(MemorySegment buffer, long offset, int length, boolean padded) {
         long firstTwoWords = buffer.get(LONG, offset);
         int first = (int) (firstTwoWords >>> 32);
         PacketType found = PacketType.of((first >>> 24) & ~Service.BITS);
@@ -89,13 +106,14 @@ public final class Packet {
         }
         type = found;
         service = foundService;
-        payloadLength = length - headerBytes() - ((first >>> PAD_SHIFT) & 3);
+        payloadLength = length - headerBytes() - (padded ? (first >>> PAD_SHIFT) & 3 : 0);
         if (payloadLength < 0 || (payloadLength > 0 && !found.operation().carriesPayload())) {
             return false;
         }
         int third = buffer.get(INT, offset + 8);
         solicited = (first & SOLICITED_BIT) != 0;
         destination = (int) firstTwoWords & LOW_24;
+        speaksOpfn = (firstTwoWords & SPEAKS_OPFN_BIT) != 0;
         ackRequested = (third & ACK_REQUEST_BIT) != 0;
         psn = third & ~ACK_REQUEST_BIT;
         if (headerBytes() > BTH_BYTES) {
@@ -142,7 +160,7 @@ public final class Packet {
                 | (solicited ? SOLICITED_BIT : 0)
                 | (padding() << PAD_SHIFT)
                 | DEFAULT_PARTITION;
-        buffer.set(LONG, offset, ((long) first << 32) | (destination & LOW_24));
+        buffer.set(LONG, offset, ((long) first << 32) | (speaksOpfn ? SPEAKS_OPFN_BIT : 0) | (destination & LOW_24));
         buffer.set(INT, offset + 8, (ackRequested ? ACK_REQUEST_BIT : 0) | psn);
         if (headerBytes() > BTH_BYTES) {
             encodeExtensions(buffer, offset + BTH_BYTES);

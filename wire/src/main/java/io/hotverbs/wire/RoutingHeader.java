@@ -21,15 +21,16 @@ public final class RoutingHeader {
     /** Writes the header for a packet of {@code length} bytes between two addresses, each given in halves. */
     public static void encode(
             MemorySegment buffer,
+            long at,
             int length,
             long sourceHigh,
             long sourceLow,
             long destinationHigh,
             long destinationLow) {
-        buffer.set(LONG, 0, VERSION | ((long) (length + ICRC_BYTES) << 16) | NEXT_HEADER_IS_BTH | HOP_LIMIT);
-        buffer.set(LONG, 8, sourceHigh);
-        buffer.set(LONG, 16, sourceLow);
-        buffer.set(LONG, 24, destinationHigh);
-        buffer.set(LONG, 32, destinationLow);
+        buffer.set(LONG, at, VERSION | ((long) (length + ICRC_BYTES) << 16) | NEXT_HEADER_IS_BTH | HOP_LIMIT);
+        buffer.set(LONG, at + 8, sourceHigh);
+        buffer.set(LONG, at + 16, sourceLow);
+        buffer.set(LONG, at + 24, destinationHigh);
+        buffer.set(LONG, at + 32, destinationLow);
     }
 }

@@ -31,9 +31,42 @@ public final class Syndrome {
 
     /** Returns the wait that an RNR NAK asks for. */
     public static long notReadyWaitNs(int syndrome) {
-        // In units of 10 µs the codes from 1 run 1, 2, 3, 4, 6, 8, 12 and so on, and 0 stands for 32.
-        int code = (syndrome & CODE) == 0 ? 32 : syndrome & CODE;
-        long units = code == 1 ? 1 : (2L + code % 2) << (code / 2 - 1);
-        return units * 10_000;
+        // In units of 10 µs, and 0 stands for 32.
+        return countOf((syndrome & CODE) == 0 ? 32 : syndrome & CODE) * 10_000L;
+    }
+
+    /** Returns the RNR NAK with the shortest wait that is not below {@code waitNs}, or else the one with the longest. */
+    public static int notReadyFor(long waitNs) {
+        int code = 1;
+        while (code <= CODE && notReadyWaitNs(code) < waitNs) {
+            code++;
+        }
+        return notReady(code & CODE);
+    }
+
+    /** Returns an ACK that tells of as many receives as it can, but no more than there are. */
+    public static int ackWithCredits(int receives) {
+        int power = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(receives);
+        return receives < 2 ? receives : Math.min(ACK - 1, 2 * power + ((receives >> (power - 1)) & 1));
+    }
+
+    /** Returns the receives that an ACK tells of. */
+    public static int credits(int syndrome) {
+        return countOf(syndrome & CODE);
+    }
+
+    /** The codes from 0 stand for 0, 1, 2, 3, 4, 6, 8, 12 and so on. */
+    private static int countOf(int code) {
+        return code < 2 ? code : (2 + code % 2) << (code / 2 - 1);
+    }
+
+    static String describe(int nak) {
+        return switch (nak) {
+            case SEQUENCE_ERROR -> "sequence error";
+            case INVALID_REQUEST -> "invalid request";
+            case ACCESS_ERROR -> "access error";
+            case OPERATIONAL_ERROR -> "operational error";
+            default -> isNotReady(nak) ? "not ready for " + notReadyWaitNs(nak) / 1000 + " us" : "syndrome " + nak;
+        };
     }
 }

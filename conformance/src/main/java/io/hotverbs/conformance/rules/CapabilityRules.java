@@ -86,8 +86,8 @@ final class CapabilityRules {
             case FAST_REGISTRATION -> List.of(domain::createFastRegion);
             case REREGISTRATION -> List.of(() -> far.region.reregister(domain, far.buffer.memory));
             case SEND_QUEUE_DRAIN -> List.of(() -> near.pair.modify(moveTo(SQD)));
-            // These describe behaviour, and have no verb of their own.
-            case QUEUE_EVENTS, PINNED_MEMORY -> List.of();
+            // A consumer has no verb for these.
+            case QUEUE_EVENTS, PINNED_MEMORY, LINK_RESET -> List.of();
         };
     }
 }

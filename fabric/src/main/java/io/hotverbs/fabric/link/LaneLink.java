@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A link with one lane to each card that it sends to, and one from each card that sends to it. */
 public final class LaneLink implements Link, AutoCloseable {
@@ -40,6 +41,9 @@ public final class LaneLink implements Link, AutoCloseable {
     private volatile Runnable upOrDown = () -> {};
     private volatile boolean up = true;
     private boolean paused;
+
+    /** Null unless it has something to do. */
+    volatile @Nullable Probe probe;
 
     LaneLink(String kind, Gid address, Function<LaneLink, Medium> medium) {
         this.kind = kind;
@@ -76,7 +80,8 @@ public final class LaneLink implements Link, AutoCloseable {
     @Override
     public int receive(PacketHandler handler, int limit) {
         Inlet[] all = inlets;
-        PacketHandler taker = up ? handler : DISCARD;
+        Probe watching = probe;
+        PacketHandler taker = !up ? DISCARD : watching == null ? handler : watching.before(handler);
         int received = all.length == 0 ? 0 : all[0].receive(taker, limit);
         for (int i = 1; i < all.length; i++) {
             received += all[i].receive(taker, limit);

@@ -76,7 +76,8 @@ final class Outlet implements Route {
     }
 
     private void publish(int length) {
-        if (lost || !link.isUp()) {
+        Probe probe = link.probe;
+        if (lost || !link.isUp() || (probe != null && !passes(probe, length))) {
             return;
         }
         lane.publish(slot++, length);
@@ -85,6 +86,16 @@ final class Outlet implements Route {
             awaitsFlush = true;
             link.flushLater(this);
         }
+    }
+
+    private boolean passes(Probe probe, int published) {
+        int skipped = published == claimedLength ? 0 : Lane.GROUP_BYTES;
+        return probe.passes(
+                true,
+                destination,
+                lane.memory,
+                Lane.packetOffset(slot, claimedBulk, claimedLength) + skipped,
+                claimedLength - skipped);
     }
 
     void wakeReceiver() {

@@ -36,17 +36,20 @@ public final class Rendezvous {
     private static final String OWNER_ONLY = "rw-------";
 
     private final Path folder;
+    private final String network;
     private final String prefix = "hotverbs-"
             + HexFormat.of().toHexDigits(System.getProperty("user.name").hashCode()) + "-";
 
-    public Rendezvous(Path folder) {
+    /** Cards find only those of the same network. */
+    public Rendezvous(Path folder, String network) {
+        this.network = network;
         this.folder = folder;
     }
 
     /** Returns the place that all runtimes on this host use: in memory where the system has a folder for that. */
-    public static Rendezvous ofThisUser() {
+    public static Rendezvous ofThisUser(String network) {
         Path inMemory = Path.of("/dev/shm");
-        return new Rendezvous(Files.isDirectory(inMemory) ? inMemory : Path.of("/tmp"));
+        return new Rendezvous(Files.isDirectory(inMemory) ? inMemory : Path.of("/tmp"), network);
     }
 
     Path socketOf(Gid address) {
@@ -59,8 +62,7 @@ public final class Rendezvous {
     }
 
     private String stem(Gid address) {
-        return prefix
-                + HexFormat.of().toHexDigits(address.high())
+        return prefix + network + "-" + HexFormat.of().toHexDigits(address.high())
                 + HexFormat.of().toHexDigits(address.low());
     }
 

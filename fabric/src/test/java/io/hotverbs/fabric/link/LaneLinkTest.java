@@ -36,7 +36,9 @@ class LaneLinkTest {
     private final Recorder recorder = new Recorder();
 
     private LaneLink plug(String kind, Gid address) {
-        return kind.equals("shm") ? SharedMemoryPort.plug(new Rendezvous(folder), address) : localSwitch.plug(address);
+        return kind.equals("shm")
+                ? SharedMemoryPort.plug(new Rendezvous(folder, "roce"), address)
+                : localSwitch.plug(address);
     }
 
     @ParameterizedTest
@@ -124,7 +126,7 @@ class LaneLinkTest {
 
     @Test
     void whatAKilledProcessLeftIsSweptUp() throws IOException {
-        var rendezvous = new Rendezvous(folder);
+        var rendezvous = new Rendezvous(folder, "roce");
         try (var dead = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             rendezvous.listen(dead, B);
             rendezvous.createLane(B);
@@ -138,7 +140,7 @@ class LaneLinkTest {
 
     @Test
     void anotherUsersSocketIsRefused() throws IOException {
-        var rendezvous = new Rendezvous(folder);
+        var rendezvous = new Rendezvous(folder, "roce");
         UserPrincipal someoneElse =
                 folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody");
         try (LaneLink a = plug("shm", A);

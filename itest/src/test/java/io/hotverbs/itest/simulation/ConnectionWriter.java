@@ -10,6 +10,7 @@ import java.util.stream.Stream;
  */
 final class ConnectionWriter {
     private final Dice dice;
+    private final int mostRequests;
     private final List<Direction> directions;
     private final List<Grant.Kind> grantKinds;
 
@@ -31,6 +32,7 @@ final class ConnectionWriter {
 
     ConnectionWriter(Flow forward, Flow backward, Dice dice) {
         this.dice = dice;
+        mostRequests = forward.target.span.length() > Scale.SEGMENT_BYTES ? 24 : 36;
         var forwardWriter = new FlowWriter(forward, dice);
         var backwardWriter = new FlowWriter(backward, dice);
         directions =
@@ -44,7 +46,7 @@ final class ConnectionWriter {
         directions.forEach(direction -> direction.user.addTransfer(null));
         int keyPercentage = grantKinds.isEmpty() ? 0 : dice.oneOf(0, 10, 30);
         int forwardPercentage = dice.oneOf(10, 50, 90);
-        for (int left = dice.between(2, 36); left > 0; left--) {
+        for (int left = dice.between(2, mostRequests); left > 0; left--) {
             Direction direction = directions.get(dice.percent(forwardPercentage) ? 0 : 1);
             if (!dice.percent(keyPercentage)) {
                 direction.user.addTransfer(direction.hasKey() && dice.percent(70) ? direction.grant : null);

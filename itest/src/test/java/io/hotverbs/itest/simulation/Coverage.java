@@ -35,6 +35,21 @@ public final class Coverage {
         UNRELIABLE_LOSS
     }
 
+    /** What only requests of TID size can bring about. */
+    enum Tid {
+        TID_WRITE,
+        TID_READ_PACKET,
+        TID_NAK,
+        TID_RESYNC,
+        TID_GENERATION_WRAP
+    }
+
+    private final Scale scale;
+
+    Coverage(Scale scale) {
+        this.scale = scale;
+    }
+
     void count(Enum<?> what) {
         counts.merge(what, 1L, Long::sum);
     }
@@ -53,8 +68,14 @@ public final class Coverage {
                 .toList();
     }
 
-    private static Stream<Enum<?>> everything() {
-        return Stream.<Enum<?>[]>of(Verb.values(), Grant.Kind.values(), Mistake.values(), Harm.values(), Event.values())
+    private Stream<Enum<?>> everything() {
+        return Stream.<Enum<?>[]>of(
+                        Verb.values(),
+                        Grant.Kind.values(),
+                        Mistake.values(),
+                        Harm.values(),
+                        Event.values(),
+                        scale == Scale.SMALL ? new Tid[0] : Tid.values())
                 .flatMap(Arrays::stream);
     }
 

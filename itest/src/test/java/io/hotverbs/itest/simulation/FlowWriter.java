@@ -36,6 +36,10 @@ final class FlowWriter {
                 all.addAll(List.of(Verb.COMPARE_AND_SWAP, Verb.FETCH_AND_ADD));
             }
         }
+        if (flow.target.span.length() > Scale.SEGMENT_BYTES) {
+            all.addAll(Collections.nCopies(12, Verb.WRITE));
+            all.addAll(Collections.nCopies(dice.oneOf(0, 8, 24), Verb.READ));
+        }
         all.addAll(Collections.nCopies(dice.oneOf(0, 4, 30), dice.oneOf(all)));
         return all;
     }
@@ -134,7 +138,14 @@ final class FlowWriter {
             request.compare = dice.percent(70) ? flow.target.word(request.target) : dice.word();
         } else {
             int length = Math.clamp(chooseLength(within.length()), leastLength, within.length());
-            request.target = new Span(within.offset() + dice.between(0, within.length() - length), length);
+            int start = dice.between(0, within.length() - length);
+            if (within.length() > Scale.SEGMENT_BYTES
+                    && (verb == Verb.READ || verb == Verb.WRITE)
+                    && dice.percent(80)) {
+                length = dice.between(Scale.SEGMENT_BYTES, within.length()) & -Scale.PAGE_BYTES;
+                start = dice.between(0, within.length() - length) & -Scale.PAGE_BYTES;
+            }
+            request.target = new Span(within.offset() + start, length);
             request.buffers = memory.allocateScattered(length, flow.mostBuffers);
             request.payload = memory.expected(request.buffers);
             request.inline = verb != Verb.READ && length <= flow.inlineBytes && dice.percent(50);

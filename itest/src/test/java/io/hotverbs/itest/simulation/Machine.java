@@ -5,6 +5,7 @@ import static io.hotverbs.itest.simulation.Coverage.Event.SWAP;
 
 import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.DriverSource;
+import io.hotverbs.core.device.Inspection;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.verbs.Access;
@@ -17,6 +18,8 @@ import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.admin.QueuePairInfo;
+import io.hotverbs.verbs.admin.RingView;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Driver;
@@ -32,6 +35,7 @@ final class Machine {
     private static final int COMPLETION_CAPACITY = 256;
 
     final Device device;
+    final Scale scale;
     final ProtectionDomain domain;
 
     // Two queues, because a failed completion does not say whether it is a receive's.
@@ -48,21 +52,32 @@ final class Machine {
     private final int mostPacketsBetweenSwaps;
     private MemoryRegion region;
 
-    Machine(String name, Provider provider, CardIdentity identity, Network network, Dice dice, Coverage coverage) {
+    Machine(
+            String name,
+            Provider provider,
+            CardIdentity identity,
+            Scale scale,
+            Network network,
+            Dice dice,
+            Coverage coverage) {
+        this.scale = scale;
         this.dice = dice;
         this.coverage = coverage;
         link = network.plug();
         managed = new ManagedDevice(
-                new ModelledCard(name, identity, link), network::nowNs, new SplittableRandom(dice.word()), () -> {});
+                new ModelledCard(name, identity, scale.cardOptions(dice), link),
+                network::nowNs,
+                new SplittableRandom(dice.word()),
+                () -> {});
         source = new Unbundled(provider);
-        mostPacketsBetweenSwaps = dice.oneOf(8, 40, 40, 200, 200, 100_000);
+        mostPacketsBetweenSwaps = dice.oneOf(8, 40, 40, 200, 200, 100_000) * (scale == Scale.SMALL ? 1 : 4);
         loadDriver();
         device = new DeviceHandle(managed);
         Context context = device.open();
         domain = context.createProtectionDomain();
         sendCompletions = context.createCompletionQueue(COMPLETION_CAPACITY);
         receiveCompletions = context.createCompletionQueue(COMPLETION_CAPACITY);
-        memory = new Memory(dice);
+        memory = new Memory(dice, scale);
     }
 
     /** Registers the memory, once the program has laid it out. */
@@ -110,6 +125,13 @@ final class Machine {
     private void loadDriver() {
         managed.handover().to(source);
         link.stallAfter(dice.between(1, mostPacketsBetweenSwaps));
+    }
+
+    void requireNothingMapped() {
+        for (QueuePairInfo pair : scale == Scale.SMALL ? List.<QueuePairInfo>of() : Inspection.queuePairs(managed)) {
+            RingView context = Inspection.rings(managed, pair.number()).getLast();
+            Mismatch.require(Set.copyOf(context.summary().values()).equals(Set.of("0")), this, "it keeps " + context);
+        }
     }
 
     void resizeCompletionQueues() {

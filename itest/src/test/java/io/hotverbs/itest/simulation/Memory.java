@@ -20,12 +20,18 @@ final class Memory {
     private int size;
     private MemorySegment actual = MemorySegment.NULL;
 
-    Memory(Dice dice) {
+    private final Scale scale;
+
+    Memory(Dice dice, Scale scale) {
+        this.scale = scale;
         this.dice = dice;
     }
 
     /** Lays out an aligned buffer with a guard behind it. */
     Span allocate(int length) {
+        if (scale == Scale.TID_SIZED && length % Scale.PAGE_BYTES == 0) {
+            size += -size & (Scale.PAGE_BYTES - 1);
+        }
         byte[] noise = dice.bytes(Math.ceilDiv(length, Long.BYTES) * Long.BYTES + GUARD_BYTES);
         if (size + noise.length > expected.length) {
             expected = Arrays.copyOf(expected, 2 * (size + noise.length));
@@ -41,8 +47,10 @@ final class Memory {
         int buffers = dice.between(length == 0 ? 0 : 1, mostBuffers);
         List<Span> spans = new ArrayList<>();
         int left = length;
+        int unit =
+                scale == Scale.TID_SIZED && length % Scale.PAGE_BYTES == 0 && dice.percent(80) ? Scale.PAGE_BYTES : 1;
         while (spans.size() < buffers) {
-            Span span = allocate(spans.size() == buffers - 1 ? left : dice.between(0, left));
+            Span span = allocate(spans.size() == buffers - 1 ? left : dice.between(0, left / unit) * unit);
             spans.add(dice.between(0, spans.size()), span);
             left -= span.length();
         }
@@ -51,7 +59,7 @@ final class Memory {
 
     /** Ends the layout, and returns the real memory. */
     MemorySegment materialize() {
-        actual = Arena.ofAuto().allocate(size, Long.BYTES);
+        actual = Arena.ofAuto().allocate(size, scale == Scale.SMALL ? Long.BYTES : Scale.PAGE_BYTES);
         MemorySegment.copy(expected, 0, actual, JAVA_BYTE, 0, size);
         return actual;
     }

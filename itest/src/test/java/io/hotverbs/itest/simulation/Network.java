@@ -16,7 +16,9 @@ import java.util.Set;
 /** Carries packets between links through the {@link Weather}, and keeps the clock and the trace. */
 final class Network {
     private static final int LAST_PSN = 0xff_ffff;
-    private static final int SYNDROME_OFFSET = 12;
+    private static final int TID_WRITE_DATA_LAST = 0xe3;
+    private static final int TID_READ_RESP = 0xe5;
+    private static final int TID_RESYNC = 0xe6;
 
     final List<Sighting> trace = new ArrayList<>();
 
@@ -26,7 +28,10 @@ final class Network {
     private final Coverage coverage;
     private long nowNs;
 
-    Network(Weather weather, Coverage coverage) {
+    private final boolean omniPath;
+
+    Network(Weather weather, boolean omniPath, Coverage coverage) {
+        this.omniPath = omniPath;
         this.weather = weather;
         this.coverage = coverage;
     }
@@ -52,8 +57,8 @@ final class Network {
     }
 
     void carry(Gid source, Gid destination, byte[] packet) {
-        var sighting = Sighting.of(nowNs, source, packet, weather.strike(nowNs));
-        record(sighting, packet);
+        var sighting = Sighting.of(nowNs, source, packet, omniPath, weather.strike(nowNs));
+        record(sighting);
         SimulatedLink link = links.get(destination);
         if (sighting.harm().isEmpty()) {
             link.expect(source, packet, nowNs + weather.latencyNs());
@@ -67,13 +72,21 @@ final class Network {
         }
     }
 
-    private void record(Sighting sighting, byte[] packet) {
+    private void record(Sighting sighting) {
         trace.add(sighting);
         if (sighting.isAcknowledge()) {
-            coverage.countIf(Syndrome.isNotReady(Byte.toUnsignedInt(packet[SYNDROME_OFFSET])), RECEIVER_NOT_READY);
+            coverage.countIf(Syndrome.isNotReady(sighting.syndrome()), RECEIVER_NOT_READY);
+        } else if (sighting.opcode() >= 0xe0) {
+            coverage.countIf(sighting.opcode() == TID_WRITE_DATA_LAST, Coverage.Tid.TID_WRITE);
+            coverage.countIf(sighting.opcode() == TID_READ_RESP, Coverage.Tid.TID_READ_PACKET);
+            coverage.countIf(sighting.opcode() == TID_RESYNC, Coverage.Tid.TID_RESYNC);
+            coverage.countIf(
+                    sighting.opcode() == TID_RESYNC && sighting.psn() == Integer.MAX_VALUE,
+                    Coverage.Tid.TID_GENERATION_WRAP);
+            coverage.countIf(sighting.syndrome() == Syndrome.SEQUENCE_ERROR, Coverage.Tid.TID_NAK);
         } else if (sighting.psn() == LAST_PSN) {
             pairsAtLastPsn.add(sighting.queuePair());
-        } else if (sighting.psn() == 0) {
+        } else if ((sighting.psn() & LAST_PSN) == 0) {
             coverage.countIf(pairsAtLastPsn.remove(sighting.queuePair()), PSN_WRAP);
         }
     }

@@ -47,6 +47,10 @@ final class Program {
         Mtu mtu = Mtu.ofBytes(first.within(Limit.MTU_BYTES, dice.oneOf(256, 256, 256, 512)));
         int longest =
                 type == QueuePairType.UD ? DATAGRAM_BYTES : !sharing && dice.percent(5) ? LONG_BYTES : USUAL_BYTES;
+        if (first.scale == Scale.TID_SIZED && type == QueuePairType.RC && !sharing) {
+            mtu = dice.percent(30) ? Mtu.MTU_4096 : Mtu.MTU_8192;
+            longest = dice.oneOf(80, 144, 144, 400) * Scale.PAGE_BYTES;
+        }
         int number = connections.size();
         var forward = new Flow(number, type, first, inbox(second, type, sharing), mtu, longest, dice);
         var backward = new Flow(number, type, second, inbox(first, type, sharing), mtu, longest, dice);

@@ -113,6 +113,7 @@ final class SendReferee {
         CompletionStatus expected = request.mistake == null ? CompletionStatus.SUCCESS : request.mistake.status;
         requireEqual(expected, status, request, "the status");
         coverage.count(request.mistake);
+        abandon(request);
     }
 
     /** A responder that has failed repeats nothing, so if its NAK or an answer before that goes astray, retries run out. */
@@ -123,9 +124,13 @@ final class SendReferee {
                 && flow.requester.harmsTo(pair).stream().anyMatch(harm -> harm != Harm.DUPLICATION);
     }
 
-    /** A fetch before the doomed request did run, so any part of its answer may have come. */
+    /**
+     * A fetch before the doomed request did run, so any part of its answer may have come. So may the first segments of
+     * a TID READ that ends outside its region, since each is checked by itself.
+     */
     private void abandon(Request request) {
-        if (request.verb.fetches() && request.index < flow.doomed.index) {
+        boolean beganInRange = request.mistake == Mistake.REMOTE_RANGE && request.length() > Scale.SEGMENT_BYTES;
+        if (request.verb.fetches() && (request.index < flow.doomed.index || beganInRange)) {
             flow.requester.memory.accept(request.buffers);
         }
     }

@@ -17,7 +17,7 @@ import java.util.Set;
 
 /** A port on the {@link Network}. It can stall after any packet, so that a swap falls in the middle of a round. */
 final class SimulatedLink implements Link {
-    private static final int LARGEST_PACKET_BYTES = 4096 + 128;
+    private static final int LARGEST_PACKET_BYTES = 8192 + 128;
 
     private record Arrival(long timeNs, long serial, Gid source, MemorySegment packet) {}
 

@@ -14,10 +14,17 @@ public final class Simulation {
 
     private final Provider provider;
     private final CardIdentity identity;
-    private final Coverage coverage = new Coverage();
+    private final Scale scale;
+    private final Coverage coverage;
 
     /** Programs use only the capabilities that the provider advertises on a card of this identity. */
     public Simulation(Provider provider, CardIdentity identity) {
+        this(provider, identity, Scale.SMALL);
+    }
+
+    public Simulation(Provider provider, CardIdentity identity, Scale scale) {
+        this.scale = scale;
+        this.coverage = new Coverage(scale);
         this.provider = provider;
         this.identity = identity;
     }
@@ -29,9 +36,9 @@ public final class Simulation {
      */
     public List<?> run(long seed) {
         var dice = new Dice(seed);
-        var network = new Network(new Weather(dice), coverage);
+        var network = new Network(new Weather(dice), identity.model().equals("hfi1"), coverage);
         try {
-            new Run(provider, identity, network, dice, coverage).play();
+            new Run(provider, identity, scale, network, dice, coverage).play();
             return network.trace;
         } catch (RuntimeException | AssertionError failure) {
             throw new AssertionError(report(seed, failure, network.trace), failure);

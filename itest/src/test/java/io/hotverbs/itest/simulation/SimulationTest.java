@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationTest {
@@ -24,29 +25,32 @@ class SimulationTest {
     @ParameterizedTest
     @MethodSource("models")
     @Timeout(value = 1, unit = TimeUnit.DAYS)
-    void randomProgramsMatchTheModel(Model model) {
-
-        var simulation = new Simulation(model.provider(), model.identity());
+    void randomProgramsMatchTheModel(Model model, Scale scale) {
+        var simulation = new Simulation(model.provider(), model.identity(), scale);
         String replayed = System.getProperty(Simulation.SEED_PROPERTY);
         if (replayed != null) {
             simulation.run(Long.parseLong(replayed)).forEach(System.out::println);
             return;
         }
-        int seeds = Integer.getInteger("simulation.seeds", DEFAULT_SEEDS);
+        int seeds = Integer.getInteger("simulation.seeds", scale == Scale.SMALL ? DEFAULT_SEEDS : DEFAULT_SEEDS / 10);
         for (int seed = 1; seed <= seeds; seed++) {
             simulation.run(seed);
         }
 
-        System.out.println(model + ", " + seeds + " seeds: " + simulation.coverage());
+        System.out.println(model + ", " + scale + ", " + seeds + " seeds: " + simulation.coverage());
         assertThat(simulation.coverage().missing())
                 .as("what never happened")
                 .containsExactlyInAnyOrderElementsOf(notOfferedBy(model));
     }
 
-    static Stream<Model> models() {
-        return Stream.of(System.getProperty("simulation.model", "sim,hip08,hip08_in_turn")
+    /** A name may end in {@code +tid}, for requests of that size. */
+    static Stream<Arguments> models() {
+        return Stream.of(System.getProperty("simulation.model", "sim,hip08,hip08_in_turn,hfi1,hfi1+tid")
+                        .toUpperCase(Locale.ROOT)
                         .split(",", -1))
-                .map(name -> Model.valueOf(name.toUpperCase(Locale.ROOT)));
+                .map(name -> Arguments.of(
+                        Model.valueOf(name.replace("+TID", "")),
+                        name.endsWith("+TID") ? Scale.TID_SIZED : Scale.SMALL));
     }
 
     private static List<String> notOfferedBy(Model model) {
@@ -61,6 +65,7 @@ class SimulationTest {
                 "UNRELIABLE_LOSS");
         return switch (model) {
             case SIM -> List.of();
+            case HFI1, HFI1_PLAIN -> List.of("BIND", "TYPE_1_WINDOW", "TYPE_2_WINDOW");
             case HIP08 -> onHip08;
             case HIP08_BASE, HIP08_IN_TURN ->
                 Stream.concat(onHip08.stream(), Stream.of("SHARED_RECEIVE")).toList();

@@ -2,9 +2,9 @@ package io.hotverbs.shell.commands;
 
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.shell.arguments.FaultOptions;
+import io.hotverbs.shell.arguments.ModelOptions;
 import io.hotverbs.verbs.admin.CardSpec;
 import io.hotverbs.verbs.admin.DeviceInfo;
-import java.util.List;
 import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,12 +27,8 @@ final class AddCommand extends VerbsCommand {
     @Nullable
     String firmware;
 
-    @Option(
-            names = "--flags",
-            paramLabel = "FLAG,...",
-            description = "The features that its firmware reports (default: all that the model has).")
-    @Nullable
-    String flags;
+    @Mixin
+    ModelOptions options = new ModelOptions();
 
     @Option(names = "--link", paramLabel = "LINK", description = "local or shm (default: ${DEFAULT-VALUE}).")
     String link = "local";
@@ -66,9 +62,7 @@ final class AddCommand extends VerbsCommand {
         if (firmware != null) {
             card.firmware(firmware);
         }
-        if (flags != null) {
-            card.flags(List.of(flags));
-        }
+        options.settings().forEach(card::set);
         if (address != null) {
             card.address(address);
         }

@@ -31,7 +31,10 @@ public final class Commands {
             Map.entry("demo", DemoCommand::new),
             Map.entry("conformance", ConformanceCommand::new),
             Map.entry("counters", CountersCommand::new),
-            Map.entry("rings", RingsCommand::new));
+            Map.entry("rings", RingsCommand::new),
+            Map.entry("trace", TraceCommand::new),
+            Map.entry("fault", FaultCommand::new),
+            Map.entry("resetlink", ResetLinkCommand::new));
 
     private final List<ServiceRegistration<Function>> registrations = new ArrayList<>();
 

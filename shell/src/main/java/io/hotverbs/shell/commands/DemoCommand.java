@@ -43,6 +43,8 @@ final class DemoCommand extends VerbsCommand {
         if (result instanceof DemoResult demo && !demo.passed()) {
             return Optional.of(
                     demo.consumerRestarts() > 0
+                                    || (demo.secondPart() != null
+                                            && demo.secondPart().consumerRestarts() > 0)
                             ? "the demo failed: a consumer was restarted"
                             : "the demo failed: the copy differs from what was sent");
         }

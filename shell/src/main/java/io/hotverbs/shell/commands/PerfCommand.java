@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.shell.arguments.Bounds;
+import io.hotverbs.shell.arguments.ModelOptions;
 import io.hotverbs.shell.arguments.SizeConverter;
 import io.hotverbs.traffic.PerfPlan;
 import io.hotverbs.traffic.PerfResult;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -29,6 +31,9 @@ final class PerfCommand extends VerbsCommand {
 
     @Option(names = "--model", paramLabel = "MODEL", description = "The kind of card (default: ${DEFAULT-VALUE}).")
     String model = "sim";
+
+    @Mixin
+    ModelOptions options = new ModelOptions();
 
     @Option(names = "--link", paramLabel = "LINK", description = "local or shm (default: ${DEFAULT-VALUE}).")
     String link = "shm";
@@ -56,6 +61,7 @@ final class PerfCommand extends VerbsCommand {
         }
         Duration duration =
                 Duration.ofNanos(Math.round(Bounds.check("--seconds", seconds, MIN_SECONDS, MAX_SECONDS) * 1e9));
-        return withCardSettings(() -> services.workloads().perf(new PerfPlan(test, model, link, bytes, duration)));
+        return withCardSettings(
+                () -> services.workloads().perf(new PerfPlan(test, model, options.settings(), link, bytes, duration)));
     }
 }

@@ -3,6 +3,7 @@ package io.hotverbs.shell.commands;
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.shell.arguments.Bounds;
 import io.hotverbs.shell.arguments.FaultOptions;
+import io.hotverbs.shell.arguments.ModelOptions;
 import io.hotverbs.shell.arguments.SizeConverter;
 import io.hotverbs.traffic.SoakPlan;
 import io.hotverbs.traffic.SoakResult;
@@ -22,6 +23,9 @@ import picocli.CommandLine.Option;
 final class SoakCommand extends VerbsCommand {
     @Option(names = "--model", paramLabel = "MODEL", description = "The kind of card (default: ${DEFAULT-VALUE}).")
     String model = "sim";
+
+    @Mixin
+    ModelOptions options = new ModelOptions();
 
     @Option(names = "--link", paramLabel = "LINK", description = "local or shm (default: ${DEFAULT-VALUE}).")
     String link = "local";
@@ -50,6 +54,7 @@ final class SoakCommand extends VerbsCommand {
     SoakResult run(Services services, CommandSession session) {
         SoakPlan plan = new SoakPlan(
                 model,
+                options.settings(),
                 link,
                 Bounds.check("--qps", queuePairs, 1, SoakPlan.MAX_QUEUE_PAIRS),
                 sharedReceives,

@@ -48,6 +48,8 @@ public final class ResultConverter implements Converter {
             case Counters counters -> counters(counters);
             case QueuePairs pairs -> pairs.toText();
             case RingDump rings -> rings.toText();
+            case Trace trace -> trace.toText();
+            case Notice notice -> PlainText.of(notice.device() + " " + notice.outcome());
             default -> null;
         };
     }
@@ -65,7 +67,10 @@ public final class ResultConverter implements Converter {
                     device.firmware(),
                     device.link(),
                     device.gid().toString(),
-                    device.provider() == null ? NONE : device.provider() + ":" + device.providerVersion(),
+                    device.provider() == null
+                            ? NONE
+                            : device.provider() + ":" + device.providerVersion()
+                                    + (device.extension() == null ? "" : "+" + device.extension()),
                     Units.word(device.state()) + (device.reason() == null ? "" : ": " + device.reason()));
         }
         return table.toString();
@@ -78,7 +83,9 @@ public final class ResultConverter implements Converter {
                     provider.name(),
                     provider.version(),
                     Long.toString(provider.bundleId()),
-                    String.join(" ", provider.pciIds()),
+                    provider.extensionOf() == null
+                            ? String.join(" ", provider.pciIds())
+                            : "those of " + provider.extensionOf(),
                     provider.firmware(),
                     provider.devices().isEmpty() ? NONE : String.join(" ", provider.devices()));
         }
@@ -92,7 +99,7 @@ public final class ResultConverter implements Converter {
     }
 
     private static String soak(SoakResult soak) {
-        return new Table()
+        Table table = new Table()
                 .row(
                         "Messages",
                         Units.count(soak.messages()) + " (" + Units.bytes(soak.bytes()) + " in "
@@ -103,8 +110,13 @@ public final class ResultConverter implements Converter {
                 .row("Corrupt", Units.count(soak.corrupt()))
                 .row("Swaps", Units.count(soak.swaps()))
                 .row("Pause", soak.swaps() == 0 ? NONE : percentiles(soak.pauseUsP50(), soak.pauseUsP99()))
-                .row("Loaders leaked", Units.count(soak.loadersLeaked()))
-                .row("Seed", Long.toString(soak.seed()))
+                .row("Loaders leaked", Units.count(soak.loadersLeaked()));
+        if (soak.tidSegments() > 0) {
+            table.row(
+                    "TID RDMA",
+                    Units.count(soak.tidSegments()) + " segments, " + recoveries(soak.tidResends(), soak.tidResyncs()));
+        }
+        return table.row("Seed", Long.toString(soak.seed()))
                 .row("Result", soak.passed() ? "passed" : "FAILED")
                 .toString();
     }
@@ -118,6 +130,12 @@ public final class ResultConverter implements Converter {
         if (perf.latencyUsP50() != null && perf.latencyUsP99() != null) {
             table.row("Latency", percentiles(perf.latencyUsP50(), perf.latencyUsP99()));
         }
+        if (perf.tidSegments() + perf.bytesCopied() > 0) {
+            table.row(
+                    "Receiving",
+                    Units.count(perf.tidSegments()) + " TID RDMA segments, " + Units.bytes(perf.bytesCopied())
+                            + " copied by software");
+        }
         return table.row("Bandwidth", Units.rate(perf.gbPerS()))
                 .row("Message rate", Units.decimal(perf.mmsgPerS(), 3) + " M/s")
                 .row("Allocated", Units.decimal(perf.allocatedBytesPerOp(), 3) + " B per operation")
@@ -125,8 +143,22 @@ public final class ResultConverter implements Converter {
     }
 
     private static String demo(DemoResult demo) {
-        return new Table()
-                .row("Sent", Units.bytes(demo.bytes()) + " in " + Units.time(demo.seconds() * 1e6))
+        Table table = part(new Table(), demo);
+        DemoResult second = demo.secondPart();
+        if (second != null) {
+            part(
+                    table.row("")
+                            .row(
+                                    "Second part",
+                                    "hfi1 with TID RDMA, " + recoveries(second.tidResends(), second.tidResyncs())),
+                    second);
+        }
+        return table.row("Result", demo.passed() ? "passed: the copy is identical" : "FAILED")
+                .toString();
+    }
+
+    private static Table part(Table table, DemoResult demo) {
+        return table.row("Sent", Units.bytes(demo.bytes()) + " in " + Units.time(demo.seconds() * 1e6))
                 .row(
                         "Throughput",
                         Units.rate(demo.gbPerS())
@@ -136,9 +168,7 @@ public final class ResultConverter implements Converter {
                         demo.swaps() + (demo.swaps() == 0 ? "" : ", median pause " + Units.time(demo.pauseUsP50())))
                 .row("Restarts", demo.consumerRestarts() + " of the consumers")
                 .row("SHA-256 sent", demo.sha256Sent())
-                .row("SHA-256 copy", demo.sha256Received())
-                .row("Result", demo.passed() ? "passed: the copy is identical" : "FAILED")
-                .toString();
+                .row("SHA-256 copy", demo.sha256Received());
     }
 
     private static String conformance(Conformance found) {
@@ -161,6 +191,10 @@ public final class ResultConverter implements Converter {
         Table table = new Table();
         counters.byName().forEach((name, count) -> table.row(name, Units.count(count)));
         return table.toString();
+    }
+
+    private static String recoveries(long resends, long resyncs) {
+        return Units.count(resends) + " resends, " + Units.count(resyncs) + " RESYNCs";
     }
 
     private static String percentiles(double p50Us, double p99Us) {

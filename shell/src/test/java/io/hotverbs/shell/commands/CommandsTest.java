@@ -74,7 +74,7 @@ class CommandsTest {
         answers.put(
                 "devices",
                 List.of(new DeviceInfo(
-                        name, "sim", "1.10", "local", new Gid(0, 1), DeviceState.ACTIVE, "sim", "1", null)));
+                        name, "sim", "1.10", "local", new Gid(0, 1), DeviceState.ACTIVE, "sim", "1", null, null)));
 
         session.execute("add " + name + " --firmware 1.10 --address fd00::0:1 --delay=2ms");
 
@@ -86,14 +86,14 @@ class CommandsTest {
     @Test
     void soakAndPerfHaveTheirDefaults() throws Exception {
         answers.put("soak", soakResult(0));
-        answers.put("perf", new PerfResult("write_bw", "sim", "shm", 1, 1, 1, null, null, 1, 1, 0));
+        answers.put("perf", new PerfResult("write_bw", "sim", "shm", 1, 1, 1, null, null, 1, 1, 0, 0, 0));
 
         session.execute("soak --seed 7; perf write_bw");
 
         assertThat(received)
                 .containsExactly(
-                        new SoakPlan("sim", "local", 8, false, 16_384, 10, 0, 0, 0, Duration.ZERO, 7),
-                        new PerfPlan(PerfTest.WRITE_BW, "sim", "shm", 1 << 20, Duration.ofSeconds(2)));
+                        new SoakPlan("sim", Map.of(), "local", 8, false, 16_384, 10, 0, 0, 0, Duration.ZERO, 7),
+                        new PerfPlan(PerfTest.WRITE_BW, "sim", Map.of(), "shm", 1 << 20, Duration.ofSeconds(2)));
     }
 
     @Test
@@ -147,7 +147,7 @@ class CommandsTest {
 
     @Test
     void aDemoWhoseCopyDiffersPrintsItsResultAndFails() {
-        answers.put("demo", new DemoResult(1, "aa", "bb", 2, 0, 1, 1, 1, false));
+        answers.put("demo", new DemoResult(1, "aa", "bb", 2, 0, 1, 1, 1, false, 0, 0, null));
 
         assertFails("demo --json", 1, "differs");
         assertThat(printed.toString(UTF_8)).contains("\"sha256_received\":\"bb\"");
@@ -171,7 +171,7 @@ class CommandsTest {
     }
 
     private static SoakResult soakResult(long lost) {
-        return new SoakResult(100, 1000, lost, 0, 0, 0, 10, 1, 2, 0, 7, 1);
+        return new SoakResult(100, 1000, lost, 0, 0, 0, 10, 1, 2, 0, 0, 0, 0, 7, 1);
     }
 
     private <T> T recording(Class<T> service) {

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 class OutputTest {
     private static final DeviceInfo ACTIVE = new DeviceInfo(
-            "sim0", "sim", "1.10", "local", Gid.parse("10.0.0.1"), DeviceState.ACTIVE, "sim", "0.1.1", null);
+            "sim0", "sim", "1.10", "local", Gid.parse("10.0.0.1"), DeviceState.ACTIVE, "sim", "0.1.1", null, null);
     private static final DeviceInfo UNMATCHED = new DeviceInfo(
             "a-long-name",
             "sim",
@@ -26,6 +26,7 @@ class OutputTest {
             "shm",
             Gid.parse("10.0.0.2"),
             DeviceState.UNMATCHED,
+            null,
             null,
             null,
             "too\nnew\033[2J\177");
@@ -36,7 +37,7 @@ class OutputTest {
     void devicesHaveSnakeCaseKeysAndALowerCaseState() {
         assertThat(Json.of(List.of(ACTIVE))).isEqualTo("""
                 [{"name":"sim0","model":"sim","firmware":"1.10","link":"local","gid":"10.0.0.1","state":"active",\
-                "provider":"sim","provider_version":"0.1.1","reason":null}]""");
+                "provider":"sim","provider_version":"0.1.1","extension":null,"reason":null}]""");
     }
 
     @Test
@@ -49,8 +50,11 @@ class OutputTest {
 
     @Test
     void workloadsHaveTheDocumentedKeys() {
-        assertThat(keys(new SoakResult(1, 2, 0, 0, 0, 0, 3, 4, 5, 0, 6, 7)))
+        assertThat(keys(new SoakResult(1, 2, 0, 0, 0, 0, 3, 4, 5, 0, 8, 9, 10, 6, 7)))
                 .contains(
+                        "tid_segments",
+                        "tid_resends",
+                        "tid_resyncs",
                         "messages",
                         "lost",
                         "duplicated",
@@ -61,7 +65,7 @@ class OutputTest {
                         "pause_us_p99",
                         "loaders_leaked",
                         "seed");
-        assertThat(keys(new PerfResult("write_bw", "sim", "shm", 1, 2, 3, null, null, 4, 5, 0)))
+        assertThat(keys(new PerfResult("write_bw", "sim", "shm", 1, 2, 3, null, null, 4, 5, 0, 0, 0)))
                 .contains("latency_us_p50", "gb_per_s", "mmsg_per_s", "allocated_bytes_per_op");
         assertThat(keys(demo(false))).contains("bytes", "sha256_sent", "sha256_received", "swaps", "consumer_restarts");
     }
@@ -119,7 +123,7 @@ class OutputTest {
     }
 
     private static DemoResult demo(boolean paced) {
-        return new DemoResult(1024, "ab", "ab", 4, 0, 50, 2, 1.5, paced);
+        return new DemoResult(1024, "ab", "ab", 4, 0, 50, 2, 1.5, paced, 0, 0, null);
     }
 
     private static Set<String> keys(Object result) {

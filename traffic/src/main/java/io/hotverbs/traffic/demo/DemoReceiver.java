@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The second process of the demo: takes the stream, and swaps its provider when it is told to. */
 public final class DemoReceiver {
     /** Asks for a receiver that saves to an existing file, or to none. */
-    public record Order(@Nullable String file) {}
+    public record Order(Act act, @Nullable String file) {}
 
     record SwapNow() {}
 
@@ -48,7 +48,7 @@ public final class DemoReceiver {
             file.toFile().deleteOnExit();
         }
         try (var testbed = new Testbed(services, "demo");
-                var side = new DemoSide(services, testbed)) {
+                var side = new DemoSide(services, testbed, order.act())) {
             var stream = new SlotStream(side.context(), sender);
             try (var swaps = new Worker<>("demo-swaps", () -> swapOnOrder(side, sender))) {
                 save(stream, file, swaps);
@@ -62,7 +62,7 @@ public final class DemoReceiver {
     private static boolean swapOnOrder(DemoSide side, Conversation sender) {
         try {
             while (sender.expectOneOf(List.of(SwapNow.class, Finish.class), ORDER_DEADLINE) instanceof SwapNow) {
-                sender.say(Swapped.of(side.swapToNextEdition()));
+                sender.say(Swapped.of(side.swap()));
             }
             return true;
         } catch (VerbsException failure) {

@@ -8,9 +8,11 @@ import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.rig.Testbed;
 import io.hotverbs.traffic.rig.Waits;
 import io.hotverbs.traffic.rig.Worker;
+import io.hotverbs.verbs.Counter;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The first process of the demo: starts the second, sends the stream and compares the hashes. */
@@ -19,6 +21,8 @@ public final class DemoSender {
     private static final long SAVED_GENERATED_BYTES = 256L << 20;
 
     private static final long PROGRESS_INTERVAL_NS = 100_000_000;
+    private static final Duration FIRST_PART = Duration.ofSeconds(6);
+    private static final Duration SECOND_PART = Duration.ofSeconds(3);
 
     /** At full speed a source goes in at least this many pieces, so that even a small one is under way at each swap. */
     private static final int MIN_PIECES = 64;
@@ -36,19 +40,31 @@ public final class DemoSender {
     }
 
     public static DemoResult run(Services services, @Nullable Path file, @Nullable Path out, DemoListener listener) {
+        DemoResult first;
         try (Source source = file != null
                         ? new FileSource(file)
-                        : new GeneratedSource(out == null ? Source.UNKNOWN_SIZE : SAVED_GENERATED_BYTES);
-                PendingCopy copy = out == null ? null : new PendingCopy(out, file);
-                var testbed = new Testbed(services, "demo");
-                var side = new DemoSide(services, testbed)) {
+                        : new GeneratedSource(out == null ? Source.UNKNOWN_SIZE : SAVED_GENERATED_BYTES, FIRST_PART);
+                PendingCopy copy = out == null ? null : new PendingCopy(out, file)) {
             listener.onNote("Streaming " + (file == null ? "generated data" : file)
                     + " to a second process by RDMA WRITE, on modelled hip08 cards over shared memory.");
             listener.onNote(
                     "Both sides upgrade from the driver's base edition (1.x) to the full one (2.x), roll back, and upgrade again.");
+            first = new DemoSender(source, listener).play(services, Act.EDITIONS, copy);
+        }
+        listener.onNote("Second part: generated data by TID RDMA, on modelled hfi1 cards that lose one packet in "
+                + Math.round(1 / Act.LOSS) + ".");
+        listener.onNote(
+                "Both sides update tidrdma: the same code under a higher bundle version, in its own class loader.");
+        return first.followedBy(new DemoSender(new GeneratedSource(Source.UNKNOWN_SIZE, SECOND_PART), listener)
+                .play(services, Act.TID_RDMA, null));
+    }
+
+    private DemoResult play(Services services, Act act, @Nullable PendingCopy copy) {
+        try (var testbed = new Testbed(services, "demo");
+                var side = new DemoSide(services, testbed, act)) {
             return Partner.inProcess(services.context(), receiver -> {
-                receiver.say(new DemoReceiver.Order(copy == null ? null : copy.partial.toString()));
-                DemoResult result = new DemoSender(source, listener).stream(side, receiver);
+                receiver.say(new DemoReceiver.Order(act, copy == null ? null : copy.partial.toString()));
+                DemoResult result = stream(side, receiver);
                 if (copy != null && result.sha256Sent().equals(result.sha256Received())) {
                     copy.commit();
                 }
@@ -73,6 +89,7 @@ public final class DemoSender {
         receiver.say(new DemoReceiver.Finish());
         DemoReceiver.Received received = receiver.expect(DemoReceiver.Received.class);
         double seconds = elapsed.toNanos() / 1e9;
+        Map<Counter, Long> counts = side.context().device().counters();
         return new DemoResult(
                 stream.bytes(),
                 stream.finishHash(),
@@ -82,7 +99,10 @@ public final class DemoSender {
                 schedule.pauses.microsecondsAt(50),
                 seconds,
                 stream.bytes() / seconds / 1e9,
-                paced);
+                paced,
+                counts.getOrDefault(Counter.TID_RESENDS, 0L),
+                counts.getOrDefault(Counter.TID_RESYNCS, 0L),
+                null);
     }
 
     private void sendAll(SlotStream stream, SwapSchedule schedule, Worker<Integer> swaps, long startNs) {

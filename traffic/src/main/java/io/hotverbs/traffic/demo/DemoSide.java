@@ -1,19 +1,16 @@
 package io.hotverbs.traffic.demo;
 
 import io.hotverbs.traffic.WorkloadException;
-import io.hotverbs.traffic.rig.Editions;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.rig.Testbed;
 import io.hotverbs.traffic.rig.Waits;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
-import io.hotverbs.verbs.admin.CardSpec;
-import io.hotverbs.verbs.admin.ProviderInfo;
 import io.hotverbs.verbs.admin.SwapReport;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.InvalidSyntaxException;
@@ -21,23 +18,19 @@ import org.osgi.framework.ServiceReference;
 import org.osgi.service.cm.Configuration;
 import org.osgi.util.tracker.ServiceTracker;
 
-/** What each process of the demo sets up: a card on shared memory with the oldest edition of its provider, and a component that uses it. */
+/** What each process of the demo sets up: a card on shared memory , and a component that uses it. */
 final class DemoSide implements AutoCloseable {
     private static final long ACTIVATION_DEADLINE_MS = 30_000;
 
-    private final Services services;
-    private final List<ProviderInfo> editions;
+    private final Supplier<SwapReport> swaps;
     private final String device;
     private final Configuration configuration;
     private final ServiceTracker<StreamConsumer, StreamConsumer> consumers;
     private final AtomicInteger activations = new AtomicInteger();
-    private int nextEdition;
 
-    DemoSide(Services services, Testbed testbed) {
-        this.services = services;
-        device = testbed.plug(name -> CardSpec.of(name, "hip08").link("shm")).name();
-        editions = Editions.of(services, device);
-        swapToNextEdition();
+    DemoSide(Services services, Testbed testbed, Act act) {
+        device = testbed.plug(act::card, Map.of()).name();
+        swaps = act.swapsOf(device, services, testbed);
         try {
             String filter = "(&(objectClass=" + StreamConsumer.class.getName() + ")" + Testbed.filterFor(device) + ")";
             consumers = new ServiceTracker<>(services.context(), FrameworkUtil.createFilter(filter), null) {
@@ -65,9 +58,8 @@ final class DemoSide implements AutoCloseable {
         return consumer.context;
     }
 
-    /** Goes through the editions from the oldest, and then round again. */
-    SwapReport swapToNextEdition() {
-        return services.devices().swap(device, Editions.idOf(editions.get(nextEdition++ % editions.size())));
+    SwapReport swap() {
+        return swaps.get();
     }
 
     int restarts() {

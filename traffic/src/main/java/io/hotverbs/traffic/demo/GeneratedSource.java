@@ -6,7 +6,7 @@ import java.util.SplittableRandom;
 
 /** Random bytes in which no two buffers are alike, until a size or a time is reached. */
 final class GeneratedSource implements Source {
-    private static final Duration DURATION = Duration.ofSeconds(8);
+    private final Duration duration;
 
     private final byte[] noise = new byte[2 * SlotStream.SLOT_BYTES];
     private final SplittableRandom random = new SplittableRandom();
@@ -14,7 +14,8 @@ final class GeneratedSource implements Source {
     private long position;
     private long startNs;
 
-    GeneratedSource(long size) {
+    GeneratedSource(long size, Duration duration) {
+        this.duration = duration;
         this.size = size;
         random.nextBytes(noise);
     }
@@ -39,7 +40,7 @@ final class GeneratedSource implements Source {
         if (size != UNKNOWN_SIZE || position == 0) {
             return (double) position / size;
         }
-        return Math.min(1, (double) (System.nanoTime() - startNs) / DURATION.toNanos());
+        return Math.min(1, (double) (System.nanoTime() - startNs) / duration.toNanos());
     }
 
     @Override

@@ -15,6 +15,7 @@ import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.RemoteRegion;
+import io.hotverbs.verbs.SendFlags;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -24,8 +25,8 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * One end of a byte stream over a ring of slots. The sender WRITEs a slot with immediate data; the receiver gives the
- * slot back with an empty SEND. An empty slot ends the stream. Both ends hash what passes.
+ * One end of a byte stream over a ring of slots. The sender WRITEs a slot and then SENDs its length, since TID RDMA
+ * carries no immediate data. The receiver gives the slot back with an empty SEND. An empty slot ends the stream. Both ends hash what passes.
  */
 final class SlotStream {
     static final int SLOT_BYTES = 256 * 1024;
@@ -53,7 +54,7 @@ final class SlotStream {
         CompletionQueue completions = context.createCompletionQueue(2 * SLOTS + 1);
         // One receive more than the peer can use, so that its death always shows as a flushed one.
         pair = domain.createQueuePair(
-                QueuePairSpec.reliable(completions).sendDepth(SLOTS).receiveDepth(SLOTS + 1));
+                QueuePairSpec.reliable(completions).sendDepth(2 * SLOTS).receiveDepth(SLOTS + 1));
         slots = domain.allocate((long) SLOTS * SLOT_BYTES, LOCAL_WRITE, REMOTE_WRITE);
         poller = new Poller(completions, PATIENCE, this::onCompletion);
         other.say(new Hello(pair.endpoint(), slots.remote()));
@@ -75,7 +76,7 @@ final class SlotStream {
 
     private void onCompletion(Completion completion) {
         if (completion.opcode().isReceive()) {
-            lengths[(int) (arrived++ % SLOTS)] = (int) completion.length();
+            lengths[(int) (arrived++ % SLOTS)] = completion.immediate();
         } else {
             completed++;
         }
@@ -108,8 +109,8 @@ final class SlotStream {
     void send(ByteBuffer slot) {
         int length = slot.position();
         count(slot.flip());
-        pollUntil(() ->
-                pair.writeWithImmediate(posted, slots, nextOffset(), length, peerSlots, nextOffset(), 0, SIGNALED));
+        pollUntil(() -> pair.write(posted, slots, nextOffset(), length, peerSlots, nextOffset(), SendFlags.NONE));
+        pollUntil(() -> pair.sendWithImmediate(posted, slots, 0, 0, length, SIGNALED));
         posted++;
     }
 

@@ -36,7 +36,7 @@ final class SwapSchedule {
             while (fraction < round * STRETCH) {
                 Waits.nap(Duration.ofMillis(2));
             }
-            report("sender", DemoReceiver.Swapped.of(side.swapToNextEdition()));
+            report("sender", DemoReceiver.Swapped.of(side.swap()));
             receiver.say(new DemoReceiver.SwapNow());
             report("receiver", receiver.expect(DemoReceiver.Swapped.class));
             roundsDone = round;

@@ -45,7 +45,7 @@ public final class PerfClient {
     /** {@code localServer} serves the in-process link, which no other process can reach. */
     public static PerfResult run(Services services, PerfPlan plan, Consumer<Conversation> localServer) {
         try (var testbed = new Testbed(services, "perf")) {
-            Device device = testbed.plug(name -> CardSpec.of(name, plan.model()).link(plan.link()));
+            Device device = testbed.plug(name -> CardSpec.of(name, plan.model()).link(plan.link()), plan.settings());
             Function<Conversation, PerfResult> measurement = server -> measure(device, plan, server);
             return isLocal(plan)
                     ? Partner.inThread(localServer, measurement)
@@ -58,7 +58,7 @@ public final class PerfClient {
     }
 
     private static PerfResult measure(Device device, PerfPlan plan, Conversation server) {
-        server.say(new PerfServer.Order(plan.test(), plan.model(), plan.link(), plan.size()));
+        server.say(new PerfServer.Order(plan.test(), plan.model(), plan.settings(), plan.link(), plan.size()));
         try (Context context = device.open();
                 var _ = new CorePin(true)) {
             var client = new PerfClient(plan, new PerfEnd(context, plan.test(), plan.size(), server, PATIENCE), server);
@@ -76,6 +76,7 @@ public final class PerfClient {
         mark = 0;
         server.say(new PerfServer.Next(true));
         server.expect(PerfServer.Ready.class);
+        PerfEnd.Receipts before = end.receipts();
         roundTripsNs.reset();
         operations = 0;
 
@@ -92,7 +93,8 @@ public final class PerfClient {
 
         PerfServer.Report report = server.expect(PerfServer.Report.class);
         verify(report);
-        return result(seconds, allocated + report.allocatedBytes());
+        return result(
+                seconds, allocated + report.allocatedBytes(), end.receipts().since(before), report.receipts());
     }
 
     /** The clock is read at the same point of each round, while the request is in flight, so the intervals miss nothing. */
@@ -158,7 +160,7 @@ public final class PerfClient {
         }
     }
 
-    private PerfResult result(double seconds, long allocatedBytes) {
+    private PerfResult result(double seconds, long allocatedBytes, PerfEnd.Receipts here, PerfEnd.Receipts there) {
         return new PerfResult(
                 plan.test().toString(),
                 plan.model(),
@@ -170,7 +172,9 @@ public final class PerfClient {
                 latencyUsAt(99),
                 operations * plan.size() / seconds / 1e9,
                 operations / seconds / 1e6,
-                (double) allocatedBytes / operations);
+                (double) allocatedBytes / operations,
+                here.tidSegments() + there.tidSegments(),
+                here.bytesCopied() + there.bytesCopied());
     }
 
     private @Nullable Double latencyUsAt(double percentile) {

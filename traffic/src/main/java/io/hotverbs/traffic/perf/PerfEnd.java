@@ -16,6 +16,8 @@ import io.hotverbs.traffic.rig.Poller;
 import io.hotverbs.verbs.Completion;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Endpoint;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.ProtectionDomain;
@@ -26,11 +28,19 @@ import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.RemoteRegion;
 import io.hotverbs.verbs.SendFlags;
 import java.time.Duration;
+import java.util.Map;
 
 /** One end of a measured connection, with the steps that the tests' loops are made of. */
 final class PerfEnd {
     /** What an end tells the other before they connect. */
     record Hello(Endpoint endpoint, RemoteRegion outgoing, RemoteRegion incoming) {}
+
+    /** How a device has taken in data. */
+    record Receipts(long tidSegments, long bytesCopied) {
+        Receipts since(Receipts earlier) {
+            return new Receipts(tidSegments - earlier.tidSegments, bytesCopied - earlier.bytesCopied);
+        }
+    }
 
     private static final int LATENCY_DEPTH = 64;
     private static final int BANDWIDTH_RECEIVE_DEPTH = 1024;
@@ -56,6 +66,7 @@ final class PerfEnd {
     final HeapMeter heap;
 
     private final PerfTest test;
+    private final Device device;
     private final long size;
     private final int signalMask;
     private final int receiveDepth;
@@ -69,6 +80,7 @@ final class PerfEnd {
     PerfEnd(Context context, PerfTest test, long size, Conversation other, Duration patience) {
         this.test = test;
         this.size = size;
+        device = context.device();
         heap = new HeapMeter(context.device());
         int depth = Integer.highestOneBit(
                 Math.clamp(BYTES_IN_FLIGHT / size, 4, test.isLatency() ? LATENCY_DEPTH : MAX_IN_FLIGHT));
@@ -170,5 +182,11 @@ final class PerfEnd {
 
     long incomingWord() {
         return incoming.memory().get(JAVA_LONG, 0);
+    }
+
+    Receipts receipts() {
+        Map<Counter, Long> counts = device.counters();
+        return new Receipts(
+                counts.getOrDefault(Counter.TID_SEGMENTS, 0L), counts.getOrDefault(Counter.BYTES_COPIED, 0L));
     }
 }

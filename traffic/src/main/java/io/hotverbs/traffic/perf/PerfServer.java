@@ -7,18 +7,19 @@ import io.hotverbs.traffic.rig.Testbed;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.admin.CardSpec;
 import java.time.Duration;
+import java.util.Map;
 
 /** The passive end of a measurement. It answers run after run, until the client says that it has had enough. */
 public final class PerfServer {
     /** Asks for a server. */
-    public record Order(PerfTest test, String model, String link, long size) {}
+    public record Order(PerfTest test, String model, Map<String, String> settings, String link, long size) {}
 
     record Ready() {}
 
     record Next(boolean more) {}
 
     /** What the server saw of one run. */
-    record Report(long allocatedBytes, long received) {}
+    record Report(long allocatedBytes, long received, PerfEnd.Receipts receipts) {}
 
     /** The target of WRITEs sees no completion for a whole run. A client that dies is noticed by the link. */
     private static final Duration PATIENCE = Duration.ofDays(365);
@@ -35,23 +36,25 @@ public final class PerfServer {
     public static void serve(Services services, Order order, Conversation client) {
         try (var testbed = new Testbed(services, "perf");
                 Context context = testbed.plug(
-                                name -> CardSpec.of(name, order.model()).link(order.link()))
+                                name -> CardSpec.of(name, order.model()).link(order.link()), order.settings())
                         .open();
                 var _ = new CorePin(false)) {
             var server =
                     new PerfServer(new PerfEnd(context, order.test(), order.size(), client, PATIENCE), order.test());
             while (client.expect(Next.class).more()) {
                 server.end.clearIncoming();
+                PerfEnd.Receipts before = server.end.receipts();
                 client.say(new Ready());
-                client.say(server.run());
+                client.say(server.run(before));
             }
         }
     }
 
-    private Report run() {
+    private Report run(PerfEnd.Receipts before) {
         end.stopped = false;
         end.received = 0;
         mark = 0;
+
         long allocatedBefore = end.heap.allocatedBytes();
         while (!end.stopped) {
             step();
@@ -63,7 +66,7 @@ public final class PerfServer {
             case SEND_LAT, SEND_BW, WRITE_LAT, WRITE_BW -> end.requireDataArrived();
             case READ_LAT, READ_BW, ATOMIC_LAT, ATOMIC_BW -> {}
         }
-        return new Report(allocated, end.received);
+        return new Report(allocated, end.received, end.receipts().since(before));
     }
 
     private void step() {

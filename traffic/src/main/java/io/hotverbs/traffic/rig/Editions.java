@@ -4,6 +4,7 @@ import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.verbs.admin.ProviderInfo;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.osgi.framework.Version;
@@ -14,10 +15,21 @@ public final class Editions {
     private Editions() {}
 
     public static ProviderInfo driving(Services services, String device) {
-        return services.devices().providers().stream()
-                .filter(provider -> provider.devices().contains(device))
+        return bundlesOf(services, device)
+                .filter(provider -> provider.extensionOf() == null)
                 .findFirst()
                 .orElseThrow(() -> new WorkloadException(device + " has no provider"));
+    }
+
+    public static Optional<ProviderInfo> extensionOf(Services services, String device) {
+        return bundlesOf(services, device)
+                .filter(provider -> provider.extensionOf() != null)
+                .findFirst();
+    }
+
+    static Stream<ProviderInfo> bundlesOf(Services services, String device) {
+        return services.devices().providers().stream()
+                .filter(provider -> provider.devices().contains(device));
     }
 
     /** Returns the device's provider and the first version of every other edition, oldest first. */

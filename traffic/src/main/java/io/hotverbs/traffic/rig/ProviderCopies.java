@@ -40,10 +40,13 @@ public final class ProviderCopies {
         this.services = services;
     }
 
-    /** Installs a copy of a provider, swaps the device to it, and uninstalls the one before if that was a copy too. */
+    /** Installs a copy of a provider or extension, swaps the device to it, and uninstalls the one before if that was a copy too. */
     public synchronized SwapReport swap(String device, ProviderInfo provider) {
-        Bundle previous =
-                services.context().getBundle(Editions.driving(services, device).bundleId());
+        Bundle previous = Editions.bundlesOf(services, device)
+                .filter(used -> used.name().equals(provider.name()))
+                .findFirst()
+                .map(used -> services.context().getBundle(used.bundleId()))
+                .orElse(null);
         Bundle original = services.context().getBundle(provider.bundleId());
         if (original == null) {
             throw new WorkloadException("the provider " + Editions.idOf(provider) + " has been uninstalled");
@@ -53,7 +56,7 @@ public final class ProviderCopies {
             installed.add(copy);
             copy.start(Bundle.START_TRANSIENT);
             SwapReport report = services.devices().swap(device, provider.name() + ":" + copy.getVersion());
-            if (installed.contains(previous)) {
+            if (previous != null && installed.contains(previous)) {
                 uninstall(previous);
             }
             return report;

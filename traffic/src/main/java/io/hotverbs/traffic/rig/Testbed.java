@@ -5,6 +5,7 @@ import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.CardSpec;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -27,9 +28,11 @@ public final class Testbed implements AutoCloseable {
     }
 
     /** Plugs in a card under a name of its own, and returns its device. */
-    public Device plug(Function<String, CardSpec> cardNamed) {
+    public Device plug(Function<String, CardSpec> cardNamed, Map<String, String> moreSettings) {
         String name = purpose + "-" + SERIALS.getAndIncrement();
-        services.cards().plug(cardNamed.apply(name));
+        CardSpec card = cardNamed.apply(name);
+        moreSettings.forEach(card::set);
+        services.cards().plug(card);
         undo.push(() -> services.cards().unplug(name));
         ServiceReference<Device> reference = find(name);
         undo.push(() -> services.context().ungetService(reference));

@@ -32,6 +32,8 @@ import org.slf4j.LoggerFactory;
 final class Flow {
     static final long HEADER = Long.BYTES;
 
+    private static final long PAGE_BYTES = 4096;
+
     private static final Logger LOG = LoggerFactory.getLogger(Flow.class);
     private static final Kind[] KINDS = Kind.values();
 
@@ -50,6 +52,7 @@ final class Flow {
     private final SplittableRandom random;
     private final long maxLength;
     private final long slotBytes;
+    private final long payloadBytes;
     private final MemoryRegion near;
     private final MemoryRegion far;
     private final MemoryRegion counterRegion;
@@ -81,6 +84,7 @@ final class Flow {
         this.random = random;
         this.maxLength = maxLength;
         slotBytes = slotBytesFor(maxLength);
+        payloadBytes = slotBytes - alignmentFor(maxLength);
         near = from.domain.allocate(window * slotBytes, LOCAL_WRITE);
         far = to.domain.allocate(window * slotBytes, LOCAL_WRITE, REMOTE_WRITE);
         counterRegion = to.domain.register(Arena.ofAuto().allocate(JAVA_LONG), LOCAL_WRITE, REMOTE_ATOMIC);
@@ -91,8 +95,14 @@ final class Flow {
         arrivals = new Ledger(tally);
     }
 
+    /** Large payloads start on a page, as an application that cares for their speed would have them. */
+    private static long alignmentFor(long maxLength) {
+        return maxLength < 16 * PAGE_BYTES ? Long.BYTES : PAGE_BYTES;
+    }
+
     static long slotBytesFor(long maxLength) {
-        return HEADER + Math.ceilDiv(maxLength, Long.BYTES) * Long.BYTES;
+        long unit = alignmentFor(maxLength);
+        return unit + Math.ceilDiv(maxLength, unit) * unit;
     }
 
     /** Fills the window if {@code more} are wanted, and posts what is pending. */
@@ -114,7 +124,7 @@ final class Flow {
     }
 
     private long offsetOf(long number) {
-        return slotOf(number) * slotBytes;
+        return (slotOf(number) + 1) * slotBytes - payloadBytes - HEADER;
     }
 
     private boolean isFree(int slot) {
@@ -122,7 +132,7 @@ final class Flow {
         return message == null || !(completions.awaits(message.number()) || arrivals.awaits(message.number()));
     }
 
-    /** Half the lengths are drawn evenly and half by order of magnitude, so that small ones and the limit both occur. */
+    /** Half the lengths are drawn evenly and half by order of magnitude, so that small ones and the limit both occur. Most large ones are whole pages. */
     private Message draw() {
         Kind kind = KINDS[random.nextInt(KINDS.length)];
         if (kind == Kind.SEND_WITH_INVALIDATE && !to.hasKeysToInvalidate()) {
@@ -131,6 +141,9 @@ final class Flow {
         long length = random.nextBoolean()
                 ? random.nextLong(maxLength + 1)
                 : maxLength >> random.nextInt(Long.SIZE - Long.numberOfLeadingZeros(maxLength) + 1);
+        if (length > 16 * PAGE_BYTES && random.nextInt(4) > 0) {
+            length -= length % PAGE_BYTES;
+        }
         MemoryRegion spare = kind == Kind.SEND_WITH_INVALIDATE ? to.registerSpare() : null;
         return new Message(
                 nextNumber++,
@@ -255,7 +268,7 @@ final class Flow {
     }
 
     private MemorySegment slotIn(MemoryRegion region, long number) {
-        return region.memory().asSlice(offsetOf(number), slotBytes);
+        return region.memory().asSlice(offsetOf(number), HEADER + payloadBytes);
     }
 
     private boolean holdsPayload(MemorySegment slot, Message message) {

@@ -10,13 +10,15 @@ import io.hotverbs.traffic.rig.Testbed;
 import io.hotverbs.traffic.rig.Waits;
 import io.hotverbs.traffic.rig.Worker;
 import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.CardSpec;
 import io.hotverbs.verbs.admin.ProviderInfo;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** Swaps the providers of two cards in turn, from edition to edition, under {@link VerifiedTraffic}. */
+/** Swaps the providers of two cards in turn, through their editions and extensions, under {@link VerifiedTraffic}. */
 public final class Soak {
     /** How many requests per queue pair complete before, between and after the swaps. */
     private static final int MESSAGES_PER_STRETCH = 32;
@@ -30,10 +32,7 @@ public final class Soak {
         try (var testbed = new Testbed(services, "soak")) {
             ProviderCopies copies = testbed.copies();
             List<Device> devices = List.of(plug(testbed, plan, plan.seed()), plug(testbed, plan, ~plan.seed()));
-            String first = devices.getFirst().name();
-            // An earlier edition may have no shared queues.
-            List<ProviderInfo> editions =
-                    plan.sharedReceives() ? List.of(Editions.driving(services, first)) : Editions.of(services, first);
+            List<ProviderInfo> stops = stopsOf(services, devices.getFirst().name(), plan);
             try (Context one = devices.get(0).open();
                     Context other = devices.get(1).open()) {
                 var traffic = new VerifiedTraffic(one, other, plan);
@@ -41,7 +40,7 @@ public final class Soak {
                 try (var worker = new Worker<>("soak", traffic::run)) {
                     while (awaitStretch(traffic, worker, plan) && pauses.count() < plan.swaps()) {
                         String device = devices.get(pauses.count() % 2).name();
-                        pauses.add(copies.swap(device, editions.get(pauses.count() / 2 % editions.size()))
+                        pauses.add(copies.swap(device, stops.get(pauses.count() / 2 % stops.size()))
                                 .pause());
                     }
                     traffic.finish();
@@ -60,20 +59,40 @@ public final class Soak {
                         pauses.microsecondsAt(50),
                         pauses.microsecondsAt(99),
                         leaked,
+                        total(devices, Counter.TID_SEGMENTS),
+                        total(devices, Counter.TID_RESENDS),
+                        total(devices, Counter.TID_RESYNCS),
                         plan.seed(),
                         (System.nanoTime() - startNs) / 1e9);
             }
         }
     }
 
+    /** An earlier edition may have no shared queues. */
+    private static List<ProviderInfo> stopsOf(Services services, String device, SoakPlan plan) {
+        List<ProviderInfo> editions =
+                plan.sharedReceives() ? List.of(Editions.driving(services, device)) : Editions.of(services, device);
+        return editions.stream()
+                .flatMap(edition -> Stream.concat(Stream.of(edition), Editions.extensionOf(services, device).stream()))
+                .toList();
+    }
+
+    private static long total(List<Device> devices, Counter counter) {
+        return devices.stream()
+                .mapToLong(device -> device.counters().getOrDefault(counter, 0L))
+                .sum();
+    }
+
     private static Device plug(Testbed testbed, SoakPlan plan, long seed) {
-        return testbed.plug(name -> CardSpec.of(name, plan.model())
-                .link(plan.link())
-                .loss(plan.loss())
-                .duplication(plan.duplication())
-                .reordering(plan.reordering())
-                .delay(plan.delay())
-                .seed(seed));
+        return testbed.plug(
+                name -> CardSpec.of(name, plan.model())
+                        .link(plan.link())
+                        .loss(plan.loss())
+                        .duplication(plan.duplication())
+                        .reordering(plan.reordering())
+                        .delay(plan.delay())
+                        .seed(seed),
+                plan.settings());
     }
 
     /** Returns false if the traffic has died instead. */

@@ -28,6 +28,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BiFunction;
@@ -87,7 +88,7 @@ class VerifiedTrafficTest {
             var traffic = new VerifiedTraffic(
                     context,
                     context,
-                    new SoakPlan("sim", "local", 2, sharedReceives, 9000, 0, 0, 0, 0, Duration.ZERO, 1));
+                    new SoakPlan("sim", Map.of(), "local", 2, sharedReceives, 9000, 0, 0, 0, 0, Duration.ZERO, 1));
             try (var worker = new Worker<>("test", traffic::run)) {
                 while (traffic.tally.messages.get() < 2000 && !worker.isDone()) {
                     Thread.onSpinWait();

@@ -30,4 +30,26 @@ public interface CardAdmin {
      * @throws VerbsException {@code ENODEV} if no modelled card has this name
      */
     void setLinkUp(String name, boolean up);
+
+    /**
+     * Loses one packet: number {@code occurrence}, from 1, of those with this {@linkplain PacketInfo#name name} that the card
+     * sends or receives from now on. Several losses can wait at once.
+     *
+     * @throws VerbsException {@code ENODEV} if no modelled card has this name; {@code EINVAL} listing the packets' names
+     */
+    void dropPacket(String name, String packet, int occurrence);
+
+    /**
+     * Forgets the losses of {@link #dropPacket} that have not happened.
+     *
+     * @throws VerbsException {@code ENODEV} if no modelled card has this name
+     */
+    void clearDrops(String name);
+
+    /**
+     * Starts to record the packets at a card's port, which slows it. A card's random faults strike after they have passed.
+     *
+     * @throws VerbsException {@code ENODEV} if no modelled card has this name
+     */
+    Recording record(String name);
 }

@@ -16,7 +16,7 @@ public final class CardSpec {
      * Starts a card on the in-process link, with a random address and no faults.
      *
      * @param name 1 to 63 ASCII letters, digits, dots, dashes or underscores, starting with a letter or digit
-     * @param model {@code sim} or {@code hip08}
+     * @param model {@code sim}, {@code hip08} or {@code hfi1}
      */
     public static CardSpec of(String name, String model) {
         return new CardSpec().set("name", name).set("model", model);
@@ -72,7 +72,8 @@ public final class CardSpec {
         return Map.copyOf(settings);
     }
 
-    private CardSpec set(String key, Object value) {
+    /** Sets any property, such as one that only this model has. */
+    public CardSpec set(String key, Object value) {
         settings.put(key, value.toString());
         return this;
     }

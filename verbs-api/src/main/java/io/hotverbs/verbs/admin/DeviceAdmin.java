@@ -1,5 +1,6 @@
 package io.hotverbs.verbs.admin;
 
+import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.VerbsException;
 import java.nio.file.Path;
 import java.util.List;
@@ -33,7 +34,8 @@ public interface DeviceAdmin {
      * Moves a device to another provider under whatever traffic it carries, and returns when that is done. Swaps run
      * one at a time. Naming the current provider is allowed, and goes through every step.
      *
-     * @param provider {@code NAME} for the highest version that matches the card, or {@code NAME:VERSION}
+     * @param provider {@code NAME} for the highest version that matches the card, or {@code NAME:VERSION}. It keeps
+     *     the extension that the device has. Naming an extension keeps the provider
      * @throws VerbsException {@code ENODEV} for an unknown or lost device, {@code ENOENT} for an unknown provider, and
      *     otherwise with the step that failed and why; the old provider then goes on serving
      */
@@ -44,4 +46,11 @@ public interface DeviceAdmin {
      * fails, the bundle is uninstalled again.
      */
     SwapReport swap(String device, Path jar);
+
+    /**
+     * Resets a card's link. Packets that are on their way to it are lost, and its users get {@code PORT_ERR} and then {@code PORT_ACTIVE}.
+     *
+     * @throws VerbsException {@code ENODEV} for an unknown or lost device, {@code EOPNOTSUPP} without {@link Capability#LINK_RESET}
+     */
+    void resetLink(String device);
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param state what the device is doing
  * @param provider the provider's name, or null while there is none
  * @param providerVersion the provider's version, or null while there is none
+ * @param extension the provider's extension as {@code NAME:VERSION}, or null while there is none
  * @param reason why the device is not active, or null when it is
  */
 public record DeviceInfo(
@@ -26,4 +27,5 @@ public record DeviceInfo(
         DeviceState state,
         @Nullable String provider,
         @Nullable String providerVersion,
+        @Nullable String extension,
         @Nullable String reason) {}

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  * A finished swap.
  *
  * @param device the device's name
- * @param from the old provider as {@code NAME:VERSION}, or null if the device had none
- * @param to the new provider as {@code NAME:VERSION}
+ * @param from the old provider as {@code NAME:VERSION}, with {@code +} and its extension if it had one; or null if the device had none
+ * @param to the new provider, in the same form
  * @param pause the time from closing the gate to opening it, during which posts and polls waited
  * @param queuePairs how many queue pairs were carried over
  */

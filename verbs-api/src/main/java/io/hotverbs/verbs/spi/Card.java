@@ -1,5 +1,6 @@
 package io.hotverbs.verbs.spi;
 
+import java.util.Map;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /** An adapter, registered as a service. It outlives the providers that drive it. */
@@ -10,6 +11,11 @@ public interface Card {
 
     /** Returns what providers are matched against. */
     CardIdentity identity();
+
+    /** Returns the settings that only its model has, by name, with the defaults left out. */
+    default Map<String, String> options() {
+        return Map.of();
+    }
 
     /** Returns its connection to other cards. */
     Link link();

@@ -45,4 +45,9 @@ public interface Driver {
      * @return nanoseconds until the driver needs another round though no packet arrives, or {@link Long#MAX_VALUE}
      */
     long tick(long nowNs);
+
+    /** Resets the link, which loses the packets that are waiting in it. The core raises the events. */
+    default void resetLink() {
+        throw new VerbsException(EOPNOTSUPP, "the provider has no link reset");
+    }
 }

@@ -1,5 +1,6 @@
 package io.hotverbs.verbs.spi;
 
+import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Counter;
@@ -36,4 +37,7 @@ public interface Host {
 
     /** Returns the counts of what belongs to no queue pair, by {@link Counter#index}, for the driver to add to. */
     long[] counters();
+
+    /** Returns the memory that belongs to the card as a whole. It is zeroed if every queue is closed while there is no driver. */
+    Rings cardMemory();
 }

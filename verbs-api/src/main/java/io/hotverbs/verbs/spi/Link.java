@@ -8,7 +8,8 @@ import java.util.Set;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * A card's port. Packets run from the first transport header to the last pad byte; checksums are the link's affair.
+ * A card's port. RoCE packets run from the first transport header to the last pad byte, and Omni-Path packets are whole
+ * frames. Checksums are the link's affair.
  * A link queues packets and never calls into the peer, so what arrives during a swap simply waits.
  *
  * <p>{@link #receive}, {@link #flush}, {@link #arm} and the routes are used under the device's lock. The other methods

@@ -1,5 +1,8 @@
 package io.hotverbs.verbs.spi;
 
+import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
+
+import io.hotverbs.verbs.VerbsException;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
@@ -21,4 +24,9 @@ public interface Provider {
 
     /** Returns a new driver for a card. Another driver may be running on that card, so this must not touch its link. */
     Driver attach(Card card, Host host);
+
+    /** As {@link #attach(Card, Host)}, with an extension whose manifest names this provider. */
+    default Driver attach(Card card, Host host, ProviderExtension extension) {
+        throw new VerbsException(EOPNOTSUPP, "the provider takes no extension");
+    }
 }

@@ -65,7 +65,9 @@ public final class DeviceHandle implements Device {
         device.requireNotLost();
         device.requirePort(port);
         Link link = device.card.link();
-        return new PortInfo(link.isUp(), link.kind(), Mtu.ofBytes(limit(Limit.MTU_BYTES)), GID_TABLE_LENGTH, 1);
+        // The standard query knows no larger MTU, though a connection may use one.
+        Mtu mtu = Mtu.ofBytes(Math.min(limit(Limit.MTU_BYTES), Mtu.MTU_4096.bytes()));
+        return new PortInfo(link.isUp(), link.kind(), mtu, GID_TABLE_LENGTH, 1);
     }
 
     @Override

@@ -56,6 +56,7 @@ abstract class DriverHandle extends Handle {
         inventory.closedWhileParked.add(this);
         if (inventory.closedWhileParked.size() == inventory.driverHandles.size()) {
             inventory.dismantleClosed();
+            inventory.cardMemory.clear();
             device.handover().onEmptied.run();
         }
     }

@@ -15,5 +15,10 @@ public interface DriverSource {
     /** Returns whether the provider's bundle has stopped, so that no device may move to it any more. */
     boolean isWithdrawn();
 
+    /** Names the part of it whose bundle has stopped. */
+    default String whatStopped() {
+        return "provider " + id();
+    }
+
     Driver attach(Card card, Host host);
 }

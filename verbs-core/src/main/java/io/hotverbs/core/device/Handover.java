@@ -75,6 +75,16 @@ public final class Handover {
         return new Outcome(previous == null ? null : previous.id(), openedNs - closedNs, successor.queuePairs());
     }
 
+    /** Returns the source of the driver, after any cut that is under way. */
+    public @Nullable DriverSource settledSource() {
+        device.gate.lock();
+        try {
+            return device.status().source();
+        } finally {
+            device.gate.unlock();
+        }
+    }
+
     /**
      * Parks the device if {@code source} drives it, and returns whether it did. This takes the gate alone, so a
      * stopping bundle never waits for a swap.
@@ -91,7 +101,7 @@ public final class Handover {
             driver.progress();
             DriverHandle[] handles = device.inventory.driverHandles.toArray(DriverHandle[]::new);
             parked = new Checkpoint(handles).take(handles, device.clockNs.getAsLong());
-            device.dropDriver(DeviceState.PARKED, "its provider " + source.id() + " was stopped");
+            device.dropDriver(DeviceState.PARKED, "its " + source.whatStopped() + " was stopped");
             return true;
         } catch (RuntimeException | Error failure) {
             var _ = device.driverFailed(failure);

@@ -7,6 +7,7 @@ import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Mapping;
+import io.hotverbs.verbs.spi.Rings;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.verbs.spi.WorkRequest;
 import java.util.ArrayDeque;
@@ -43,6 +44,8 @@ final class Inventory implements Host {
 
     /** What belongs to no queue pair, or to one that has been closed. */
     final Counts counts = new Counts();
+
+    final RingStore cardMemory = new RingStore();
 
     private long serials;
 
@@ -101,7 +104,8 @@ final class Inventory implements Host {
         Handle source = switch (event) {
             case CQ_ERR -> completionQueues.get(number);
             case SRQ_LIMIT_REACHED -> sharedQueues.get(number);
-            case QP_REQ_ERR, QP_ACCESS_ERR, COMM_EST, SQ_DRAINED, QP_LAST_WQE_REACHED -> queuePairs.get(number);
+            case QP_FATAL, QP_REQ_ERR, QP_ACCESS_ERR, COMM_EST, SQ_DRAINED, QP_LAST_WQE_REACHED ->
+                queuePairs.get(number);
             case PORT_ACTIVE, PORT_ERR, DEVICE_FATAL ->
                 throw new IllegalArgumentException(event + " is not a driver's to raise");
         };
@@ -121,5 +125,10 @@ final class Inventory implements Host {
     @Override
     public long[] counters() {
         return counts.values;
+    }
+
+    @Override
+    public Rings cardMemory() {
+        return cardMemory;
     }
 }

@@ -74,8 +74,22 @@ public final class ManagedDevice {
     }
 
     private void onLinkChanged() {
-        AsyncEvent.Type event = card.link().isUp() ? AsyncEvent.Type.PORT_ACTIVE : AsyncEvent.Type.PORT_ERR;
+        raiseOnPort(card.link().isUp() ? AsyncEvent.Type.PORT_ACTIVE : AsyncEvent.Type.PORT_ERR);
+    }
+
+    private void raiseOnPort(AsyncEvent.Type event) {
         inventory.contexts.forEach(context -> context.raise(event, 1));
+    }
+
+    public void resetLink() {
+        control(() -> {
+            require(Capability.LINK_RESET);
+            tell(requireNonNull(driver)::resetLink);
+            progress.onCallerWork();
+            return true;
+        });
+        raiseOnPort(AsyncEvent.Type.PORT_ERR);
+        onLinkChanged();
     }
 
     public Card card() {

@@ -183,8 +183,7 @@ final class StateMachine {
         range(values, PKEY_INDEX, 0, 0);
         range(values, SERVICE_LEVEL, 0, Math.max(0, limits.get(Limit.SERVICE_LEVELS) - 1));
         range(values, DEST_QPN, 0, MAX_24_BITS);
-        range(values, RQ_PSN, 0, MAX_24_BITS);
-        range(values, SQ_PSN, 0, MAX_24_BITS);
+
         range(values, MAX_DEST_RD_ATOMIC, 0, limits.get(Limit.READS_IN_FLIGHT));
         range(values, MAX_QP_RD_ATOMIC, 0, limits.get(Limit.READS_IN_FLIGHT));
         range(values, MIN_RNR_TIMER, 0, 31);

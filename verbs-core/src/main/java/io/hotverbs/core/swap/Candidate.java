@@ -1,51 +1,42 @@
 package io.hotverbs.core.swap;
 
-import static io.hotverbs.verbs.Errno.EIO;
-
 import io.hotverbs.core.device.DriverSource;
-import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Provider;
-import org.osgi.framework.BundleContext;
-import org.osgi.framework.ServiceReference;
+import org.jspecify.annotations.Nullable;
 
-/** A registered provider. Its service is fetched, and so its code loaded, only when a device is to use it. */
-public final class Candidate implements DriverSource {
-    private final BundleContext context;
-    private final ServiceReference<Provider> reference;
-    private final ProviderManifest manifest;
-    private final long bundleId;
-    private volatile boolean withdrawn;
+/** A registered provider, with one of its extensions or with none. */
+public record Candidate(
+        Offer<Provider> provider,
+        ProviderManifest manifest,
+        @Nullable Addon extension) implements DriverSource {
 
-    public Candidate(BundleContext context, ServiceReference<Provider> reference) {
-        this.context = context;
-        this.reference = reference;
-        this.manifest = ProviderManifest.of(reference.getBundle());
-        this.bundleId = reference.getBundle().getBundleId();
+    Candidate with(@Nullable Addon other) {
+        return new Candidate(provider, manifest, other);
     }
 
-    public ProviderManifest manifest() {
-        return manifest;
-    }
-
-    public long bundleId() {
-        return bundleId;
-    }
-
-    public void withdraw() {
-        withdrawn = true;
+    public boolean hasBundle(long bundleId) {
+        return provider.bundleId() == bundleId
+                || (extension != null && extension.offer().bundleId() == bundleId);
     }
 
     @Override
     public boolean isWithdrawn() {
-        return withdrawn;
+        return provider.isWithdrawn() || (extension != null && extension.offer().isWithdrawn());
     }
 
     @Override
     public String id() {
-        return manifest.id();
+        return manifest.id() + (extension == null ? "" : "+" + extension.id());
+    }
+
+    @Override
+    public String whatStopped() {
+        return extension == null || provider.isWithdrawn()
+                ? "provider " + manifest.id()
+                : "extension " + extension.id();
     }
 
     @Override
@@ -53,13 +44,11 @@ public final class Candidate implements DriverSource {
         return manifest.writes();
     }
 
-    /** The service is not given back here: the framework does that when either bundle stops. */
     @Override
     public Driver attach(Card card, Host host) {
-        Provider provider = context.getService(reference);
-        if (provider == null) {
-            throw new VerbsException(EIO, id() + " was stopped, or failed to activate");
-        }
-        return provider.attach(card, host);
+        Provider service = provider.fetch(manifest.id());
+        return extension == null
+                ? service.attach(card, host)
+                : service.attach(card, host, extension.offer().fetch(extension.id()));
     }
 }

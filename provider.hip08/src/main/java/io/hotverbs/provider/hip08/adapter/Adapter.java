@@ -7,7 +7,8 @@ import io.hotverbs.provider.hip08.abi.Kernel;
 import io.hotverbs.provider.hip08.abi.QueuePairRings;
 import io.hotverbs.provider.hip08.abi.Registers;
 import io.hotverbs.provider.hip08.abi.Ring;
-import io.hotverbs.transport.PsnSpace;
+import io.hotverbs.transport.Dialect;
+import io.hotverbs.transport.Framing;
 import io.hotverbs.transport.Transport;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.CardIdentity;
@@ -32,7 +33,7 @@ public final class Adapter implements Kernel, Registers {
     public Adapter(Card card, Host host) {
         this.host = host;
         this.identity = card.identity();
-        this.transport = new Transport(card.link(), host, PsnSpace.BITS_24, Firmware.MTU);
+        this.transport = new Transport(card.link(), host, Dialect.ROCE, Framing.NONE);
     }
 
     @Override

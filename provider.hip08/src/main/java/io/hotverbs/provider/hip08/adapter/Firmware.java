@@ -16,8 +16,6 @@ import java.util.stream.Stream;
 /** What the modelled firmware reports. */
 final class Firmware {
 
-    static final Mtu MTU = Mtu.MTU_4096;
-
     private static final int RESERVED_QUEUE_PAIRS = 8;
     private static final int MAX_BUFFERS = 64;
 
@@ -29,7 +27,7 @@ final class Firmware {
                 .collect(Collectors.toSet());
         Map<Limit, Long> limits = Stream.of(Limit.values()).collect(Collectors.toMap(limit -> limit, Firmware::limit));
         return new DeviceAttributes(
-                DeviceAttributes.HIP08, pack(card.firmware()), Cqe.BYTES, MAX_BUFFERS, features, limits);
+                DeviceAttributes.HIP08, card.packedFirmware(), Cqe.BYTES, MAX_BUFFERS, features, limits);
     }
 
     private static String flagFor(Feature feature) {
@@ -56,17 +54,10 @@ final class Firmware {
             case INLINE_BYTES -> SendWqe.BYTES - SendWqe.BODY;
             case READS_IN_FLIGHT -> Transport.MAX_READS_IN_FLIGHT;
             case MESSAGE_BYTES -> Transport.MAX_MESSAGE_BYTES;
-            case MTU_BYTES -> MTU.bytes();
+            case MTU_BYTES -> Mtu.MTU_4096.bytes();
             case PORTS, COMPLETION_VECTORS -> 1;
             case SERVICE_LEVELS -> 8;
             case ADDRESS_HANDLES, MULTICAST_GROUPS -> 0;
         };
-    }
-
-    private static long pack(String version) {
-        return Stream.of((version + ".0.0").split("\\.", -1))
-                .limit(3)
-                .mapToLong(Long::parseLong)
-                .reduce(0, (packed, part) -> (packed << 16) | (part & 0xffff));
     }
 }

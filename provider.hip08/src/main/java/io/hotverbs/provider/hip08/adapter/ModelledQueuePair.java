@@ -62,7 +62,7 @@ final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContex
         receiveWqes = shared == null ? rings.receives() : shared.wqes;
         receives = new ReceiveCursor(rings.receiveRecord());
         int receiveDomain = shared == null ? setup.domain() : shared.setup.domain();
-        pair = adapter.transport.open(new PairParts(setup, receiveDomain, this, memory), Extension.NONE);
+        pair = adapter.transport.open(new PairParts(setup, receiveDomain, this, memory), _ -> Extension.NONE);
     }
 
     /** In the error state a doorbell starts nothing. What it announces waits for the kernel's flush. */
@@ -197,7 +197,7 @@ final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContex
 
     @Override
     public int checkpointBytes() {
-        return 2 * Integer.BYTES + ReceiveCursor.CHECKPOINT_BYTES + Pair.CHECKPOINT_BYTES;
+        return 2 * Integer.BYTES + ReceiveCursor.CHECKPOINT_BYTES + pair.checkpointBytes();
     }
 
     @Override

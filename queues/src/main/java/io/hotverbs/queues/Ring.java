@@ -1,4 +1,4 @@
-package io.hotverbs.provider.sim;
+package io.hotverbs.queues;
 
 import static io.hotverbs.verbs.Errno.EINVAL;
 
@@ -26,7 +26,11 @@ class Ring {
     private final int slotWords;
 
     Ring(Source source, String name, int depth, int slotWords) {
-        int slots = depth <= 1 ? 1 : Integer.highestOneBit(depth - 1) << 1;
+        this(source, name, depth, 0, slotWords);
+    }
+
+    Ring(Source source, String name, int depth, int spareSlots, int slotWords) {
+        int slots = depth + spareSlots <= 1 ? 1 : Integer.highestOneBit(depth + spareSlots - 1) << 1;
         this.words = source.words(name, slots * slotWords);
         this.depth = depth;
         this.mask = slots - 1;
@@ -37,7 +41,7 @@ class Ring {
         return head - tail;
     }
 
-    final boolean isFull() {
+    boolean isFull() {
         return size() == depth;
     }
 

@@ -1,4 +1,4 @@
-package io.hotverbs.provider.sim;
+package io.hotverbs.queues;
 
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.CompletionOpcode;
@@ -8,7 +8,7 @@ import io.hotverbs.verbs.spi.DriverCompletionQueue;
 import io.hotverbs.verbs.spi.Rings;
 import java.nio.ByteBuffer;
 
-final class SimCompletionQueue implements DriverCompletionQueue {
+final class SoftCompletionQueue implements DriverCompletionQueue {
     private static final int ID = 0;
     private static final int INDEX_AND_QUEUE_PAIR = 1;
     private static final int LENGTH_AND_IMMEDIATE = 2;
@@ -27,14 +27,14 @@ final class SimCompletionQueue implements DriverCompletionQueue {
     private static final CompletionStatus[] STATUSES = Codes.table(CompletionStatus.values(), CompletionStatus::code);
     private static final CompletionOpcode[] OPCODES = Codes.table(CompletionOpcode.values(), CompletionOpcode::code);
 
-    private final SimDriver driver;
+    private final SoftDriver driver;
     private final int number;
     private final Rings rings;
     private Ring ring;
     private boolean overrun;
     private byte armed = UNARMED;
 
-    SimCompletionQueue(SimDriver driver, int number, int capacity, Rings rings) {
+    SoftCompletionQueue(SoftDriver driver, int number, int capacity, Rings rings) {
         this.driver = driver;
         this.number = number;
         this.rings = rings;
@@ -103,7 +103,7 @@ final class SimCompletionQueue implements DriverCompletionQueue {
         entry.vendorError = 0;
         entry.sourceQueuePair = (int) Ring.high(ring.words[at + OUTCOME]);
 
-        SimQueuePair pair = driver.queuePairs.get(entry.queuePairNumber);
+        SoftQueuePair pair = driver.queuePairs.get(entry.queuePairNumber);
         if (pair != null) {
             pair.onPolled(entry.opcode, (int) Ring.high(indexAndQueuePair));
         }

@@ -1,4 +1,4 @@
-package io.hotverbs.provider.sim;
+package io.hotverbs.queues;
 
 import io.hotverbs.verbs.spi.BufferList;
 import java.nio.ByteBuffer;
@@ -14,8 +14,8 @@ class WorkRing extends Ring {
     /** The index of the oldest request that has not completed. */
     int completed;
 
-    WorkRing(Source source, String name, int depth, int slotWords) {
-        super(source, name, depth, slotWords);
+    WorkRing(Source source, String name, int depth, int spareSlots, int slotWords) {
+        super(source, name, depth, spareSlots, slotWords);
     }
 
     /** Frees the slots up to {@code index}, unless that comes from before a reset or from an earlier pair of this number. */
@@ -63,13 +63,13 @@ class WorkRing extends Ring {
     }
 
     @Override
-    final void checkpoint(ByteBuffer out) {
+    void checkpoint(ByteBuffer out) {
         super.checkpoint(out);
         out.putInt(completed);
     }
 
     @Override
-    final void restore(ByteBuffer in) {
+    void restore(ByteBuffer in) {
         super.restore(in);
         completed = in.getInt();
     }

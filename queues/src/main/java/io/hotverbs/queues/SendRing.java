@@ -1,7 +1,8 @@
-package io.hotverbs.provider.sim;
+package io.hotverbs.queues;
 
 import static io.hotverbs.verbs.SendFlags.INLINE;
 
+import io.hotverbs.transport.Marks;
 import io.hotverbs.verbs.QueuePairCapacity;
 import io.hotverbs.verbs.QueuePairType;
 import io.hotverbs.verbs.spi.Opcode;
@@ -9,6 +10,7 @@ import io.hotverbs.verbs.spi.QueuePairSetup;
 import io.hotverbs.verbs.spi.Rings;
 import io.hotverbs.verbs.spi.WorkRequest;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 
 /** The layout of the send queue. */
 final class SendRing extends WorkRing {
@@ -33,13 +35,44 @@ final class SendRing extends WorkRing {
     private final MemorySegment bytes = MemorySegment.ofArray(words);
     private final boolean datagrams;
 
-    SendRing(Rings rings, QueuePairSetup setup) {
-        super(rings::words, "send", setup.capacity().sendDepth(), BODY + bodyWords(setup.capacity()));
+    private final boolean hasSpare;
+
+    /** The index of the latest request in the spare slot. It has left that once the tail has passed it. */
+    private int spare = -1;
+
+    SendRing(Rings rings, QueuePairSetup setup, boolean hasSpare) {
+        super(rings::words, "send", setup.capacity().sendDepth(), hasSpare ? 1 : 0, BODY + bodyWords(setup.capacity()));
+        this.hasSpare = hasSpare;
         datagrams = setup.type() == QueuePairType.UD;
     }
 
     private static int bodyWords(QueuePairCapacity capacity) {
         return Math.max(BUFFER_WORDS * capacity.sendBuffers(), Math.ceilDiv(capacity.inlineBytes(), Long.BYTES));
+    }
+
+    @Override
+    boolean isFull() {
+        return size() >= depth && size() - (isSpareTaken() ? 1 : 0) >= depth;
+    }
+
+    private boolean isSpareTaken() {
+        return hasSpare
+                && Integer.compareUnsigned(spare - tail, size()) < 0
+                && (words[offsetOf(spare) + CONTROL] & (Marks.INTERNAL << 8)) != 0;
+    }
+
+    boolean addToSpareSlot(WorkRequest request) {
+        if (!hasSpare || isSpareTaken()) {
+            return false;
+        }
+        spare = head;
+        add(request, request.flags);
+        return true;
+    }
+
+    /** Frees a slot that no completion will. Behind older requests, it goes with the next that is polled. */
+    void releaseIfOldest(int index) {
+        tail += index == tail ? 1 : 0;
     }
 
     void add(WorkRequest request, int flags) {
@@ -113,5 +146,17 @@ final class SendRing extends WorkRing {
 
     private static long inlineOffset(int at) {
         return (long) (at + BODY) * Long.BYTES;
+    }
+
+    @Override
+    void checkpoint(ByteBuffer out) {
+        super.checkpoint(out);
+        out.putInt(spare);
+    }
+
+    @Override
+    void restore(ByteBuffer in) {
+        super.restore(in);
+        spare = in.getInt();
     }
 }

@@ -1,4 +1,4 @@
-package io.hotverbs.provider.sim;
+package io.hotverbs.queues;
 
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.spi.BufferList;
@@ -8,15 +8,15 @@ import io.hotverbs.verbs.spi.SharedQueueSetup;
 import java.nio.ByteBuffer;
 
 /** A shared receive queue. A pair moves the receive that it takes into a ring of its own, so this one stays in order. */
-final class SimSharedQueue implements DriverSharedQueue {
+final class SoftSharedQueue implements DriverSharedQueue {
     final SharedQueueSetup setup;
 
-    private final SimDriver driver;
+    private final SoftDriver driver;
     private final Rings rings;
     private ReceiveRing ring;
     private int limit;
 
-    SimSharedQueue(SimDriver driver, SharedQueueSetup setup, Rings rings) {
+    SoftSharedQueue(SoftDriver driver, SharedQueueSetup setup, Rings rings) {
         this.driver = driver;
         this.setup = setup;
         this.rings = rings;

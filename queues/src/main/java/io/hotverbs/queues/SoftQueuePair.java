@@ -1,9 +1,9 @@
-package io.hotverbs.provider.sim;
+package io.hotverbs.queues;
 
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static java.util.Objects.requireNonNull;
 
-import io.hotverbs.transport.Extension;
+import io.hotverbs.transport.Marks;
 import io.hotverbs.transport.Pair;
 import io.hotverbs.transport.PairParts;
 import io.hotverbs.transport.WorkQueues;
@@ -13,6 +13,7 @@ import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairCapacity;
 import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.admin.RingView;
 import io.hotverbs.verbs.spi.BufferList;
 import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.DriverQueuePair;
@@ -21,26 +22,29 @@ import io.hotverbs.verbs.spi.Rings;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.verbs.spi.WorkRequest;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair's two rings: the core fills them, and the transport works them off. */
-final class SimQueuePair implements DriverQueuePair, WorkQueues {
-    private final SimDriver driver;
+final class SoftQueuePair implements DriverQueuePair, WorkQueues {
+    private final SoftDriver driver;
     private final QueuePairSetup setup;
     private final SendRing sends;
     private final ReceiveRing receives;
-    private final SimCompletionQueue sendCompletions;
-    private final SimCompletionQueue receiveCompletions;
-    private final @Nullable SimSharedQueue shared;
+    private final SoftCompletionQueue sendCompletions;
+    private final SoftCompletionQueue receiveCompletions;
+    private final @Nullable SoftSharedQueue shared;
+    private final Quirks quirks;
     private final Pair pair;
     private final CompletionEntry completion = new CompletionEntry();
 
-    SimQueuePair(SimDriver driver, QueuePairSetup setup, Rings rings) {
+    SoftQueuePair(SoftDriver driver, QueuePairSetup setup, Rings rings, Quirks quirks) {
+        this.quirks = quirks;
         this.driver = driver;
         this.setup = setup;
         shared = driver.sharedQueues.get(setup.sharedReceives());
-        sends = new SendRing(rings, setup);
+        sends = new SendRing(rings, setup, quirks.hasSpareSlot());
         receives = shared == null
                 ? new ReceiveRing(
                         rings::words,
@@ -50,7 +54,7 @@ final class SimQueuePair implements DriverQueuePair, WorkQueues {
         sendCompletions = requireNonNull(driver.completionQueues.get(setup.sendCompletions()));
         receiveCompletions = requireNonNull(driver.completionQueues.get(setup.receiveCompletions()));
         int receiveDomain = shared == null ? setup.domain() : shared.setup.domain();
-        pair = driver.transport.open(new PairParts(setup, receiveDomain, this, rings), Extension.NONE);
+        pair = driver.transport.open(new PairParts(setup, receiveDomain, this, rings), quirks::extend);
     }
 
     @Override
@@ -82,8 +86,24 @@ final class SimQueuePair implements DriverQueuePair, WorkQueues {
         if (sends.isFull()) {
             return false;
         }
-        sends.add(request, setup.signalsAll() ? request.flags | SIGNALED.bits() : request.flags);
+        int flags = request.flags | quirks.marksFor(request, pair, this, sends.completed);
+        sends.add(request, setup.signalsAll() ? flags | SIGNALED.bits() : flags);
         return true;
+    }
+
+    @Override
+    public boolean postInternal(WorkRequest request) {
+        return sends.addToSpareSlot(request);
+    }
+
+    @Override
+    public int credits() {
+        return shared == null ? receives.head - receives.completed : NO_RECEIVE;
+    }
+
+    @Override
+    public List<RingView> rings() {
+        return quirks.rings();
     }
 
     @Override
@@ -123,7 +143,9 @@ final class SimQueuePair implements DriverQueuePair, WorkQueues {
     @Override
     public void completeSend(int index, WorkRequest request, CompletionStatus status) {
         sends.completed++;
-        if (request.has(SIGNALED) || status != CompletionStatus.SUCCESS) {
+        if (Marks.isInternal(request)) {
+            sends.releaseIfOldest(index);
+        } else if (request.has(SIGNALED) || status != CompletionStatus.SUCCESS) {
             completion.id = request.id;
             completion.queuePairNumber = setup.number();
             completion.status = status;
@@ -171,7 +193,7 @@ final class SimQueuePair implements DriverQueuePair, WorkQueues {
 
     @Override
     public int checkpointBytes() {
-        return 6 * Integer.BYTES + Pair.CHECKPOINT_BYTES;
+        return 7 * Integer.BYTES + pair.checkpointBytes();
     }
 
     @Override
@@ -191,6 +213,7 @@ final class SimQueuePair implements DriverQueuePair, WorkQueues {
     @Override
     public void close() {
         pair.close();
+        quirks.onClosed();
         driver.queuePairs.remove(setup.number());
     }
 }

@@ -1,4 +1,4 @@
-package io.hotverbs.provider.sim;
+package io.hotverbs.queues;
 
 import java.util.Arrays;
 import java.util.function.ToIntFunction;

@@ -1,4 +1,4 @@
-package io.hotverbs.provider.sim;
+package io.hotverbs.queues;
 
 import io.hotverbs.verbs.spi.BufferList;
 
@@ -9,7 +9,7 @@ final class ReceiveRing extends WorkRing {
     private static final int BUFFERS = 2;
 
     ReceiveRing(Source source, int depth, int buffers) {
-        super(source, "receive", depth, BUFFERS + buffers * BUFFER_WORDS);
+        super(source, "receive", depth, 0, BUFFERS + buffers * BUFFER_WORDS);
     }
 
     boolean offer(long id, BufferList buffers) {

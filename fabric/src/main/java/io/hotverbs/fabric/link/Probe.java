@@ -1,0 +1,139 @@
+package io.hotverbs.fabric.link;
+
+import static io.hotverbs.verbs.Errno.EINVAL;
+
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.PacketInfo;
+import io.hotverbs.verbs.admin.Recording;
+import io.hotverbs.verbs.spi.PacketHandler;
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.Summary;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Looks at each packet of a link, to record it or to lose a chosen one. While it has nothing to do it is off the link. */
+public final class Probe {
+
+    private static final class Drop {
+        final String name;
+        int left;
+
+        Drop(String name, int left) {
+            this.name = name;
+            this.left = left;
+        }
+    }
+
+    private final LaneLink link;
+    private final boolean omniPath;
+    private final List<Drop> drops = new ArrayList<>();
+    private final List<Tape> tapes = new ArrayList<>();
+
+    public Probe(LaneLink link, boolean omniPath) {
+        this.link = link;
+        this.omniPath = omniPath;
+    }
+
+    /** Loses one packet: number {@code occurrence} of those with this name, in either direction, from now on. */
+    public synchronized void drop(String packet, int occurrence) {
+        String typed = packet.strip().toUpperCase(Locale.ROOT);
+        // A plain ACK could be either kind.
+        String name = Summary.NAMES.contains(typed) || typed.equals("ACK") ? typed : "TID_" + typed;
+        List<String> known = Summary.NAMES.stream()
+                .filter(any -> omniPath || !(any.startsWith("TID_") || any.equals("OPFN")))
+                .toList();
+        if (!known.contains(name)) {
+            throw new VerbsException(
+                    EINVAL, "this card has no packet named '" + packet + "'; it has " + String.join(", ", known));
+        }
+        if (occurrence < 1) {
+            throw new VerbsException(EINVAL, "packets are counted from 1, not from " + occurrence);
+        }
+        drops.add(new Drop(name, occurrence));
+        attachIfBusy();
+    }
+
+    public synchronized void clearDrops() {
+        drops.clear();
+        attachIfBusy();
+    }
+
+    public synchronized Recording record() {
+        var tape = new Tape();
+        tapes.add(tape);
+        attachIfBusy();
+        return tape;
+    }
+
+    private void attachIfBusy() {
+        link.probe = drops.isEmpty() && tapes.isEmpty() ? null : this;
+    }
+
+    synchronized boolean passes(boolean sent, Gid peer, MemorySegment buffer, long at, int length) {
+        Summary packet = omniPath ? Summary.ofOmniPath(buffer, at, length) : Summary.of(buffer, at, length);
+        boolean dropped = drops.removeIf(drop -> drop.name.equals(packet.name()) && --drop.left == 0);
+        for (Tape tape : tapes) {
+            if (tape.packets.size() < Recording.MAX_PACKETS) {
+                tape.packets.add(new PacketInfo(
+                        (System.nanoTime() - tape.startNs) / 1000,
+                        sent,
+                        peer,
+                        packet.name(),
+                        packet.queuePair(),
+                        packet.psn(),
+                        packet.detail(),
+                        packet.payloadBytes(),
+                        dropped));
+            }
+        }
+        attachIfBusy();
+        return !dropped;
+    }
+
+    PacketHandler before(PacketHandler handler) {
+        return new PacketHandler() {
+            @Override
+            public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
+                if (passes(false, source, buffer, offset, length)) {
+                    handler.onPacket(source, buffer, offset, length);
+                }
+            }
+
+            @Override
+            public void onMulticast(Gid source, Gid group, MemorySegment buffer, long offset, int length) {
+                if (passes(false, source, buffer, offset, length)) {
+                    handler.onMulticast(source, group, buffer, offset, length);
+                }
+            }
+
+            @Override
+            public void onRouteLost(Route route) {
+                handler.onRouteLost(route);
+            }
+        };
+    }
+
+    private final class Tape implements Recording {
+
+        final long startNs = System.nanoTime();
+        final List<PacketInfo> packets = new ArrayList<>();
+
+        @Override
+        public List<PacketInfo> packets() {
+            synchronized (Probe.this) {
+                return List.copyOf(packets);
+            }
+        }
+
+        @Override
+        public void close() {
+            synchronized (Probe.this) {
+                tapes.remove(this);
+                attachIfBusy();
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package io.hotverbs.provider.hfi1;
+
+import io.hotverbs.provider.hfi1.adapter.Adapter;
+import io.hotverbs.transport.Framing;
+import io.hotverbs.transport.Transport;
+import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.spi.Card;
+import io.hotverbs.verbs.spi.Host;
+import io.hotverbs.verbs.spi.NumberTable;
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.Packet;
+import io.hotverbs.wire.RoutingHeader;
+import io.hotverbs.wire.opa.Frame;
+import io.hotverbs.wire.opa.TidPacket;
+import java.lang.foreign.MemorySegment;
+
+/** The card's one port. It frames what leaves, and sorts what arrives into eager packets and expected ones. */
+final class Port implements Framing {
+
+    final Card card;
+    final Host host;
+    final Adapter adapter;
+
+    /** The pairs that take TID packets. */
+    final NumberTable<Hfi1Pair> extendedPairs = new NumberTable<>();
+
+    private final Gid address;
+    private final Frame outbound = new Frame();
+    private final Frame inbound = new Frame();
+    private final TidPacket tidPacket = new TidPacket();
+
+    Port(Card card, Host host) {
+        this.card = card;
+        this.host = host;
+        this.address = card.link().address();
+        this.adapter = new Adapter(card.options(), host.cardMemory());
+    }
+
+    /** Returns whether TID packets, which have only the plain 9B form, can go to a port. */
+    boolean carriesTidTo(Gid peer) {
+        Lids.address(outbound, address, peer);
+        return !outbound.wide && !outbound.global && !peer.equals(address);
+    }
+
+    @Override
+    public long begin(Route route, int serviceLevel, Packet packet) {
+        long at = claim(route, serviceLevel, packet.headerBytes() + packet.payloadLength);
+        return at == Route.FULL ? at : seal(route, at, packet.encode(route.buffer(), at + outbound.headerBytes()));
+    }
+
+    long begin(Route route, int serviceLevel, TidPacket packet) {
+        long at = claim(route, serviceLevel, TidPacket.HEADER_BYTES + packet.payloadLength);
+        return at == Route.FULL ? at : seal(route, at, packet.encode(route.buffer(), at + outbound.headerBytes()));
+    }
+
+    private long claim(Route route, int serviceLevel, int contentBytes) {
+        Lids.address(outbound, address, route.destination());
+        outbound.serviceLevel = serviceLevel;
+        outbound.contentBytes = contentBytes;
+        return route.claim(outbound.length());
+    }
+
+    private long seal(Route route, long at, long payload) {
+        outbound.encode(route.buffer(), at);
+        if (outbound.global) {
+            Gid to = route.destination();
+            RoutingHeader.encode(
+                    route.buffer(),
+                    at + outbound.localBytes(),
+                    outbound.contentBytes + outbound.padding(),
+                    address.high(),
+                    address.low(),
+                    to.high(),
+                    to.low());
+        }
+        return payload;
+    }
+
+    @Override
+    public void open(Gid source, MemorySegment buffer, long offset, int length, Transport transport) {
+        boolean taken = inbound.decode(buffer, offset, length) && Lids.isFor(inbound, address);
+        if (taken) {
+            long start = offset + inbound.headerBytes();
+            taken = TidPacket.startsAt(buffer, start)
+                    ? openKdeth(source, buffer, start)
+                    : openEager(source, buffer, start, transport);
+        }
+        if (!taken) {
+            transport.countDropped();
+        }
+    }
+
+    private boolean openEager(Gid source, MemorySegment buffer, long start, Transport transport) {
+        Packet packet = transport.inbound();
+        if (!packet.decodeUnpadded(buffer, start, inbound.contentBytes)
+                || !adapter.fillEagerBuffer(buffer, start + packet.headerBytes(), packet.payloadLength)) {
+            return false;
+        }
+        host.counters()[Counter.BYTES_COPIED.index()] += packet.payloadLength;
+        transport.deliver(source, adapter.eagerBuffer(), 0);
+        return true;
+    }
+
+    private boolean openKdeth(Gid source, MemorySegment buffer, long start) {
+        boolean sound = !inbound.wide && !inbound.global && tidPacket.decode(buffer, start, inbound.contentBytes);
+        Hfi1Pair pair = sound ? extendedPairs.get(tidPacket.verbsQueuePair) : null;
+        return pair != null && pair.onKdeth(source, tidPacket, buffer, start + TidPacket.HEADER_BYTES);
+    }
+}

@@ -1,0 +1,151 @@
+package io.hotverbs.tidrdma;
+
+import static io.hotverbs.verbs.Access.REMOTE_READ;
+
+import io.hotverbs.transport.ReceiveControl;
+import io.hotverbs.transport.ReliableConnection;
+import io.hotverbs.transport.Response;
+import io.hotverbs.transport.Step;
+import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.Syndrome;
+import io.hotverbs.wire.opa.TidList;
+import io.hotverbs.wire.opa.TidOpcode;
+import io.hotverbs.wire.opa.TidPacket;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Takes each READ_REQ as a request of one segment, and queues its data among the responder's other answers. */
+final class ReadResponder {
+
+    static final int KIND = 2;
+
+    /** Beyond what the engine allows for each of the answers that it remembers. */
+    static final int CHECKPOINT_BYTES = 25 * TidList.CHECKPOINT_BYTES;
+
+    private final Line line;
+    private final ReceiveControl receives;
+    private final List<Answer> spares = new ArrayList<>();
+
+    ReadResponder(Line line) {
+        this.line = line;
+        this.receives = line.receives;
+    }
+
+    void onRequest(TidPacket request, MemorySegment buffer, long payload) {
+        long length = request.messageLength;
+        if (!line.connection.settings().allows(REMOTE_READ)
+                || length == 0
+                || length > Parameters.SEGMENT_BYTES
+                || !Conversion.isWholePages(0, length)) {
+            receives.refuse(Syndrome.INVALID_REQUEST);
+            return;
+        }
+        boolean hasList = line.shared.entries.decode(buffer, payload, request.payloadLength, length, line.mtu());
+        long psn = receives.psnFromWire(request.psn);
+        if (psn > receives.expectedPsn()) {
+            receives.onGap();
+        } else if (psn < receives.expectedPsn()) {
+            line.connection.count(Counter.DUPLICATES_RECEIVED);
+            if (hasList
+                    && receives.find(psn) instanceof Answer answer
+                    && answer.firstPsn() == psn
+                    && answer.length == length) {
+                receives.repeat(answer.describe(request), psn);
+            }
+        } else if (!receives.hasRoomFor(true)) {
+            receives.refuse(Syndrome.OPERATIONAL_ERROR);
+        } else if (!line.connection.dma().allows(request.remoteKey, request.address, length, REMOTE_READ)) {
+            receives.refuse(Syndrome.ACCESS_ERROR);
+        } else if (!hasList) {
+            receives.refuse(Syndrome.INVALID_REQUEST);
+        } else {
+            receives.respond(newAnswer().describe(request), line.packetsIn((int) length));
+        }
+    }
+
+    Answer newAnswer() {
+        return spares.isEmpty() ? new Answer() : spares.removeLast();
+    }
+
+    /** One segment's data. Memory is read, and its key checked, as each packet leaves. */
+    final class Answer extends Response {
+
+        private final TidList entries = new TidList();
+        private long address;
+        private int key;
+        private int length;
+        private int flowPsn;
+        private int destination;
+
+        private Answer describe(TidPacket request) {
+            entries.copyFrom(line.shared.entries);
+            address = request.address;
+            key = request.remoteKey;
+            length = (int) request.messageLength;
+            flowPsn = request.flowPsn;
+            destination = request.flowDestination;
+            return this;
+        }
+
+        @Override
+        protected Step send(ReliableConnection connection, long psn, long index) {
+            TidPacket packet = line.newData(
+                    TidOpcode.READ_RESP,
+                    (flowPsn + (int) index) & Integer.MAX_VALUE,
+                    destination,
+                    entries,
+                    (int) index,
+                    length);
+            packet.syndrome = receives.ackSyndrome();
+            packet.msn = msn();
+            packet.verbsPsn = connection.psnToWire(psn);
+            long payload = line.port.begin(packet);
+            if (payload == Route.FULL) {
+                return Step.BLOCKED;
+            }
+            return connection
+                            .dma()
+                            .readForPeer(
+                                    key, address + index * line.mtu(), line.buffer(), payload, packet.payloadLength)
+                    ? line.commit(packet)
+                    : refuse(connection, firstPsn());
+        }
+
+        @Override
+        protected int kind() {
+            return KIND;
+        }
+
+        @Override
+        protected boolean isRead() {
+            return true;
+        }
+
+        @Override
+        protected void onForgotten() {
+            spares.add(this);
+        }
+
+        @Override
+        protected void checkpointBody(ByteBuffer out) {
+            entries.checkpoint(out.putLong(address)
+                    .putInt(key)
+                    .putInt(length)
+                    .putInt(flowPsn)
+                    .putInt(destination));
+        }
+
+        @Override
+        protected void restoreBody(ByteBuffer in) {
+            address = in.getLong();
+            key = in.getInt();
+            length = in.getInt();
+            flowPsn = in.getInt();
+            destination = in.getInt();
+            entries.restore(in);
+        }
+    }
+}

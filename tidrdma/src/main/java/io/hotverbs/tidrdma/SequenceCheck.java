@@ -1,0 +1,42 @@
+package io.hotverbs.tidrdma;
+
+import io.hotverbs.transport.tid.Arrival;
+import io.hotverbs.wire.opa.FlowPsn;
+import io.hotverbs.wire.opa.TidPacket;
+
+/** What a data packet that has been placed means for the oldest segment of its flow. */
+enum SequenceCheck {
+    /** It is out of sequence, and the first of its flow that is. Software checks from now on. */
+    FIRST_ERROR,
+
+    BEHIND,
+    AHEAD,
+    ADVANCED,
+    FINISHED;
+
+    static SequenceCheck of(Landing landing, TidPacket packet, Arrival arrival) {
+        InboundSegment oldest = landing.segments.oldest();
+        int number = FlowPsn.sequence(packet.psn) - oldest.firstSequence;
+        boolean firstError = arrival == Arrival.SEQUENCE_ERROR && !landing.checksInSoftware;
+        if (firstError) {
+            catchUp(landing);
+            landing.checksInSoftware = true;
+        } else if (!landing.checksInSoftware) {
+            // The adapter vouches for all before it.
+            oldest.arrived = number = Math.min(number, oldest.packets - 1);
+        }
+        if (number == oldest.arrived) {
+            return ++oldest.arrived == oldest.packets ? FINISHED : ADVANCED;
+        }
+        return firstError ? FIRST_ERROR : number < oldest.arrived ? BEHIND : AHEAD;
+    }
+
+    /** Learns from the adapter of the packets whose headers it hid. A segment's last is never one of them. */
+    static void catchUp(Landing landing) {
+        InboundSegment oldest = landing.segments.oldest();
+        if (!landing.checksInSoftware) {
+            oldest.arrived =
+                    Math.clamp(landing.adaptersSequence() - oldest.firstSequence, oldest.arrived, oldest.packets - 1);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package io.hotverbs.tidrdma;
+
+import static io.hotverbs.verbs.Access.REMOTE_WRITE;
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.transport.Settings;
+import io.hotverbs.transport.Timers;
+import io.hotverbs.wire.Syndrome;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Gets the responder's WRITEs their resources, turns a request away when there are none, and does not hold them for ever. */
+final class WriteMapper {
+
+    static final int CHECKPOINT_BYTES = 48
+            + WriteRequester.MOST_OPEN * InboundWrite.CHECKPOINT_BYTES
+            + Parameters.WRITE_SEGMENTS * InboundSegment.CHECKPOINT_BYTES;
+
+    private static final int MOST_UNACKNOWLEDGED = 7;
+
+    /** In the peer's timeouts: eight times its seven retries. */
+    private static final int PATIENCE = 56;
+
+    final Records<InboundWrite> writes = new Records<>(InboundWrite::new);
+    final Landing landing;
+
+    private final Line line;
+    private final Timers.Timer resourceTimer;
+
+    WriteMapper(Line line) {
+        this.line = line;
+        this.landing = new Landing(line, () -> mapMore(false));
+        this.resourceTimer = line.connection.newTimer(this::onSilence);
+    }
+
+    @Nullable
+    InboundWrite find(long psn) {
+        for (int place = 0; place < writes.size(); place++) {
+            if (psn >= writes.get(place).firstPsn && psn < writes.get(place).endPsn()) {
+                return writes.get(place);
+            }
+        }
+        return null;
+    }
+
+    /** Maps as many segments as it may. If resources run out while a packet is being handled, the requester is told. */
+    void mapMore(boolean onArrival) {
+        for (int place = 0; place < writes.size(); place++) {
+            InboundWrite write = writes.get(place);
+            while (write.mapped < write.segments()) {
+                if (landing.segments.size() == Parameters.WRITE_SEGMENTS) {
+                    return;
+                }
+                boolean ringIsFull = write.mapped - write.acknowledged >= MOST_UNACKNOWLEDGED;
+                Landing.Outcome outcome = ringIsFull ? Landing.Outcome.WAITING : mapNext(write);
+                if (outcome != Landing.Outcome.MAPPED) {
+                    if (outcome == Landing.Outcome.WAITING && onArrival) {
+                        turnAway(place, ringIsFull ? Parameters.WRITE_SEGMENTS : landing.segmentsToWait());
+                    }
+                    return;
+                }
+            }
+        }
+        landing.releaseFlowIfIdle();
+    }
+
+    private Landing.Outcome mapNext(InboundWrite write) {
+        long offset = (long) write.mapped * Parameters.SEGMENT_BYTES;
+        landing.pages.clear();
+        landing.pages.add(write.key, write.address + offset, Math.min(Parameters.SEGMENT_BYTES, write.length - offset));
+        Landing.Outcome outcome = landing.map(
+                REMOTE_WRITE,
+                write.firstPsn + write.mapped,
+                line.packetsIn(Parameters.SEGMENT_BYTES),
+                write.mapped + 1 == write.segments());
+        if (outcome == Landing.Outcome.MAPPED) {
+            write.mapped++;
+            if (!resourceTimer.isRunning()) {
+                restartTimer();
+            }
+            line.connection.wake();
+        }
+        return outcome;
+    }
+
+    private void turnAway(int place, int segmentsToWait) {
+        InboundWrite write = writes.get(place);
+        long psn = write.firstPsn + write.mapped;
+        if (!write.turnedAway && hasOnlyWritesFrom(place) && line.receives.find(psn) != null) {
+            writes.keepOldest(place + 1);
+            write.turnedAway = true;
+            write.withheldFrom = Math.min(write.withheldFrom, write.mapped);
+            line.receives.retreatTo(psn);
+            line.receives.refuse(notReadyFor(segmentsToWait));
+        }
+    }
+
+    /** Any other request has been executed, and cannot be forgotten. A requester that keeps the interlock sends none. */
+    private boolean hasOnlyWritesFrom(int place) {
+        long psns = 0;
+        for (int later = place; later < writes.size(); later++) {
+            psns += writes.get(later).segments();
+        }
+        return writes.get(place).firstPsn + psns == line.receives.expectedPsn();
+    }
+
+    int notReadyFor(int segments) {
+        return Syndrome.notReadyFor(
+                (long) segments * Parameters.SEGMENT_BYTES / line.port.bytesPerMicrosecond() * 1000);
+    }
+
+    void onOldestReceived() {
+        requireNonNull(find(landing.segments.oldest().ibPsn)).received++;
+        landing.finishOldest();
+        // Those who have waited come first.
+        landing.shareOut();
+        mapMore(true);
+        restartTimer();
+        landing.shareOut();
+    }
+
+    void onAcknowledged() {
+        for (int place = 0; place < writes.size(); place++) {
+            writes.get(place).acknowledged = writes.get(place).received;
+        }
+        while (!writes.isEmpty()
+                && writes.oldest().acknowledged == writes.oldest().segments()) {
+            writes.removeOldest();
+        }
+        mapMore(false);
+    }
+
+    void restartTimer() {
+        long timeoutUs = Settings.timeoutNs(line.negotiation.peer().timeoutCode()) / 1000;
+        resourceTimer.start(landing.segments.isEmpty() ? 0 : PATIENCE * timeoutUs * 1000);
+    }
+
+    private void onSilence() {
+        if (line.connection.route().isPaused()) {
+            restartTimer();
+        } else {
+            line.receives.failFatally();
+        }
+    }
+
+    void clear() {
+        writes.keepOldest(0);
+        landing.clear();
+        resourceTimer.stop();
+    }
+
+    void checkpoint(ByteBuffer out, long nowNs) {
+        writes.checkpoint(out.putLong(resourceTimer.remainingNs(nowNs)));
+        landing.checkpoint(out);
+    }
+
+    void restore(ByteBuffer in) {
+        resourceTimer.start(in.getLong());
+        writes.restore(in);
+        landing.restore(in);
+    }
+}

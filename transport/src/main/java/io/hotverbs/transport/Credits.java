@@ -1,0 +1,59 @@
+package io.hotverbs.transport;
+
+import io.hotverbs.verbs.CompletionOpcode;
+import io.hotverbs.verbs.spi.Opcode;
+import io.hotverbs.wire.Syndrome;
+import java.nio.ByteBuffer;
+
+/**
+ * End-to-end flow control: a message that needs a receive waits until the responder has said that it has one. One may
+ * go beyond that, so that a responder with none is still asked.
+ */
+final class Credits {
+
+    /** Messages sent for the first time, counted as the responder counts them in its MSN. */
+    private int sent;
+
+    private int limit;
+    private boolean unlimited;
+
+    void start(boolean enforced) {
+        sent = limit = 0;
+        unlimited = !enforced;
+    }
+
+    boolean allow(Opcode opcode) {
+        return unlimited || !needsReceive(opcode) || limit - sent >= 0;
+    }
+
+    void onNewMessage(Opcode opcode) {
+        sent++;
+        limit += unlimited || needsReceive(opcode) ? 0 : 1;
+    }
+
+    private static boolean needsReceive(Opcode opcode) {
+        return opcode.completion() == CompletionOpcode.SEND || opcode == Opcode.WRITE_WITH_IMMEDIATE;
+    }
+
+    /** Takes a positive AETH, and returns whether more may be sent now. */
+    boolean take(int syndrome, int msn) {
+        if (unlimited) {
+            return false;
+        }
+        unlimited = syndrome == Syndrome.ACK;
+        // The MSN has 24 bits.
+        int gain = ((msn + Syndrome.credits(syndrome) - limit) << 8) >> 8;
+        limit += Math.max(0, gain);
+        return unlimited || gain > 0;
+    }
+
+    void checkpoint(ByteBuffer out) {
+        out.putInt(sent).putInt(limit).put((byte) (unlimited ? 1 : 0));
+    }
+
+    void restore(ByteBuffer in) {
+        sent = in.getInt();
+        limit = in.getInt();
+        unlimited = in.get() != 0;
+    }
+}

@@ -1,0 +1,82 @@
+package io.hotverbs.wire;
+
+import io.hotverbs.wire.opa.FlowPsn;
+import io.hotverbs.wire.opa.Frame;
+import io.hotverbs.wire.opa.TidOpcode;
+import io.hotverbs.wire.opa.TidPacket;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A packet in words, for people.
+ *
+ * @param name its opcode, or {@code NAK}, {@code TID_NAK} or {@code OPFN} where that says more
+ * @param queuePair the one that it is for
+ * @param psn the PSN in its base header; a flow PSN is written {@code generation:sequence}
+ * @param detail what else matters about it, or nothing
+ */
+public record Summary(String name, int queuePair, String psn, String detail, int payloadBytes) {
+
+    /** All that {@link #name} can be, for a packet that is well formed. */
+    public static final List<String> NAMES = Stream.of(
+                    Stream.of(PacketType.values()).map(PacketType::name),
+                    Stream.of(TidOpcode.values()).map(opcode -> "TID_" + opcode),
+                    Stream.of("NAK", "TID_NAK", "OPFN"))
+            .flatMap(names -> names)
+            .toList();
+
+    private static final Summary MALFORMED = new Summary("MALFORMED", 0, "", "", 0);
+
+    /** Reads a packet that starts with its base transport header. */
+    public static Summary of(MemorySegment buffer, long at, int length) {
+        var packet = new Packet();
+        return packet.decode(buffer, at, length) ? of(packet, false) : MALFORMED;
+    }
+
+    public static Summary ofOmniPath(MemorySegment buffer, long at, int length) {
+        var frame = new Frame();
+        if (!frame.decode(buffer, at, length)) {
+            return MALFORMED;
+        }
+        long start = at + frame.headerBytes();
+        if (TidPacket.startsAt(buffer, start)) {
+            var packet = new TidPacket();
+            return packet.decode(buffer, start, frame.contentBytes) ? of(packet) : MALFORMED;
+        }
+        var packet = new Packet();
+        return packet.decodeUnpadded(buffer, start, frame.contentBytes)
+                ? of(packet, packet.isNegotiation())
+                : MALFORMED;
+    }
+
+    private static Summary of(Packet packet, boolean negotiates) {
+        boolean refuses = packet.type == PacketType.ACKNOWLEDGE && !Syndrome.isAck(packet.syndrome);
+        String name = refuses ? "NAK" : negotiates ? "OPFN" : packet.type.name();
+        String detail = refuses
+                ? Syndrome.describe(packet.syndrome)
+                : packet.type.has(Header.RETH) ? packet.messageLength + " bytes" : "";
+        return new Summary(name, packet.destination, Integer.toString(packet.psn), detail, packet.payloadLength);
+    }
+
+    private static Summary of(TidPacket packet) {
+        boolean refuses = packet.opcode == TidOpcode.ACK && !Syndrome.isAck(packet.syndrome);
+        boolean hasIbPsn = packet.opcode.isRequest() || packet.opcode == TidOpcode.WRITE_RESP;
+        boolean answersResync = FlowPsn.sequence(packet.psn) == FlowPsn.PACKETS_PER_GENERATION;
+        String flow = FlowPsn.toString(packet.flowPsn);
+        String detail = switch (packet.opcode) {
+            case WRITE_REQ -> packet.messageLength + " bytes";
+            case READ_REQ -> packet.messageLength + " bytes from " + flow;
+            case WRITE_RESP -> "from " + flow;
+            case RESYNC -> "to generation " + FlowPsn.resyncTarget(packet.psn);
+            case ACK -> (answersResync ? "has " + flow + " of " : "of ") + packet.verbsPsn;
+            case WRITE_DATA, WRITE_DATA_LAST, READ_RESP -> "";
+        };
+        return new Summary(
+                refuses ? "TID_NAK" : "TID_" + packet.opcode,
+                packet.verbsQueuePair,
+                hasIbPsn ? Integer.toString(packet.psn) : FlowPsn.toString(packet.psn),
+                detail,
+                packet.payloadLength);
+    }
+}
