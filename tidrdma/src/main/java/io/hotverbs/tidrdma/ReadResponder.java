@@ -27,9 +27,11 @@ final class ReadResponder {
 
     private final Line line;
     private final ReceiveControl receives;
+    private final WriteMapper writes;
     private final List<Answer> spares = new ArrayList<>();
 
-    ReadResponder(Line line) {
+    ReadResponder(Line line, WriteMapper writes) {
+        this.writes = writes;
         this.line = line;
         this.receives = line.receives;
     }
@@ -63,6 +65,7 @@ final class ReadResponder {
             receives.refuse(Syndrome.INVALID_REQUEST);
         } else {
             receives.respond(newAnswer().describe(request), line.packetsIn((int) length));
+            writes.onRead(psn);
         }
     }
 

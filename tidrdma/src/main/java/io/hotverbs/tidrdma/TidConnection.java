@@ -42,10 +42,11 @@ final class TidConnection implements TidExtension {
         this.line = line;
         negotiation = line.negotiation;
         readRequester = new ReadRequester(line);
-        readResponder = new ReadResponder(line);
+
         writeSender = new WriteSender(line);
         writeRequester = new WriteRequester(line, writeSender);
         writeMapper = new WriteMapper(line);
+        readResponder = new ReadResponder(line, writeMapper);
         writeResponder = new WriteResponder(line, writeMapper);
         writeReceiver = new WriteReceiver(line, writeMapper);
     }

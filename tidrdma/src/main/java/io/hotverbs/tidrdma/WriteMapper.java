@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Gets the responder's WRITEs their resources, turns a request away when there are none, and does not hold them for ever. */
 final class WriteMapper {
 
-    static final int CHECKPOINT_BYTES = 48
+    static final int CHECKPOINT_BYTES = 64
             + WriteRequester.MOST_OPEN * InboundWrite.CHECKPOINT_BYTES
             + Parameters.WRITE_SEGMENTS * InboundSegment.CHECKPOINT_BYTES;
 
@@ -21,16 +21,24 @@ final class WriteMapper {
     /** In the peer's timeouts: eight times its seven retries. */
     private static final int PATIENCE = 56;
 
+    private static final long NO_READ = Long.MIN_VALUE;
+
     final Records<InboundWrite> writes = new Records<>(InboundWrite::new);
     final Landing landing;
 
     private final Line line;
     private final Timers.Timer resourceTimer;
 
+    /** The connection's count of packets when the timer was started. */
+    private long packetsBefore;
+
+    /** The PSN of the newest TID READ, until data shows that the requester is past it. */
+    private long readPsn = NO_READ;
+
     WriteMapper(Line line) {
         this.line = line;
         this.landing = new Landing(line, () -> mapMore(false));
-        this.resourceTimer = line.connection.newTimer(this::onSilence);
+        this.resourceTimer = line.connection.newTimer(this::onTimeout);
     }
 
     @Nullable
@@ -109,7 +117,12 @@ final class WriteMapper {
                 (long) segments * Parameters.SEGMENT_BYTES / line.port.bytesPerMicrosecond() * 1000);
     }
 
+    void onRead(long psn) {
+        readPsn = psn;
+    }
+
     void onOldestReceived() {
+        readPsn = landing.segments.oldest().ibPsn > readPsn ? NO_READ : readPsn;
         requireNonNull(find(landing.segments.oldest().ibPsn)).received++;
         landing.finishOldest();
         // Those who have waited come first.
@@ -130,13 +143,16 @@ final class WriteMapper {
         mapMore(false);
     }
 
+    /** A requester takes no offer while it recovers an earlier TID READ, whose timeouts are far longer. */
     void restartTimer() {
         long timeoutUs = Settings.timeoutNs(line.negotiation.peer().timeoutCode()) / 1000;
-        resourceTimer.start(landing.segments.isEmpty() ? 0 : PATIENCE * timeoutUs * 1000);
+        int timeouts = PATIENCE * (readPsn == NO_READ ? 1 : line.packetsIn(Parameters.SEGMENT_BYTES));
+        resourceTimer.start(landing.segments.isEmpty() ? 0 : timeouts * timeoutUs * 1000);
+        packetsBefore = line.connection.packets();
     }
 
-    private void onSilence() {
-        if (line.connection.route().isPaused()) {
+    private void onTimeout() {
+        if (line.connection.route().isPaused() || line.connection.packets() != packetsBefore) {
             restartTimer();
         } else {
             line.receives.failFatally();
@@ -147,15 +163,20 @@ final class WriteMapper {
         writes.keepOldest(0);
         landing.clear();
         resourceTimer.stop();
+        readPsn = NO_READ;
     }
 
     void checkpoint(ByteBuffer out, long nowNs) {
-        writes.checkpoint(out.putLong(resourceTimer.remainingNs(nowNs)));
+        writes.checkpoint(out.putLong(resourceTimer.remainingNs(nowNs))
+                .putLong(packetsBefore)
+                .putLong(readPsn));
         landing.checkpoint(out);
     }
 
     void restore(ByteBuffer in) {
         resourceTimer.start(in.getLong());
+        packetsBefore = in.getLong();
+        readPsn = in.getLong();
         writes.restore(in);
         landing.restore(in);
     }

@@ -80,7 +80,6 @@ final class WriteResponder {
             receives.reinstate();
         }
         receives.repeat(offers, Math.min(psn, write.firstPsn + write.mapped));
-        mapper.restartTimer();
         mapper.mapMore(true);
     }
 
@@ -105,7 +104,11 @@ final class WriteResponder {
             TidPacket offer = line.newControl(TidOpcode.WRITE_RESP, connection.psnToWire(psn));
             offer.syndrome = receives.ackSyndrome();
             offer.msn = msn();
-            return line.sendInvitation(offer, mapper.landing, segment);
+            Step step = line.sendInvitation(offer, mapper.landing, segment);
+            if (step == Step.SENT) {
+                mapper.restartTimer();
+            }
+            return step;
         }
 
         @Override

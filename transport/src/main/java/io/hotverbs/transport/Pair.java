@@ -342,4 +342,9 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
         }
         throw new IllegalArgumentException("the checkpoint holds the unknown queue pair state " + code);
     }
+
+    /** Returns how many packets it has sent and taken. */
+    public final long packets() {
+        return counters[Counter.PACKETS_SENT.index()] + counters[Counter.PACKETS_RECEIVED.index()];
+    }
 }

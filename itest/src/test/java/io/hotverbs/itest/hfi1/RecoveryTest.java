@@ -353,4 +353,28 @@ class RecoveryTest extends TwoCards {
         write(other, 4, 4L * SEGMENT, SEGMENT);
         write(5, 5L * SEGMENT, SEGMENT);
     }
+
+    /** The READ's timer is 64 timeouts, and the responder would give the WRITE behind it up after 56. */
+    @Test
+    void aWriteOutlastsTheRecoveryOfAReadBeforeIt() {
+        negotiate();
+        wire.lose("TID_READ_RESP 5:63", "TID_READ_RESP 5:63");
+        read(1, MIB, SEGMENT);
+        write(2, 0, SEGMENT);
+
+        finishWith("1 READ", "2 WRITE");
+        assertThat(wire.last("TID_READ_REQ").timeNs()).isEqualTo(64 * TIMEOUT_NS);
+    }
+
+    @Test
+    void aWriteOutlastsAnOrdinaryReadThatGetsOnSlowly() {
+        negotiate();
+        wire.loseAll(packet -> packet.name().startsWith("READ_RESPONSE")
+                && packet.ordinary().psn > 100 + packet.timeNs() / TIMEOUT_NS);
+        read(1, MIB + 8, SEGMENT);
+        write(2, 0, SEGMENT);
+
+        finishWith("1 READ", "2 WRITE");
+        assertThat(wire.first("TID_WRITE_DATA").timeNs()).isEqualTo(63 * TIMEOUT_NS);
+    }
 }
