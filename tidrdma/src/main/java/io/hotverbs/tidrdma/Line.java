@@ -14,6 +14,8 @@ import java.lang.foreign.MemorySegment;
 
 /** What all parts of one connection use: the engine, the adapter, and the way to send a packet to the peer. */
 final class Line {
+    /** Data packets leave in short trains, which share the work of choosing what to send. */
+    static final int PACKETS_PER_TRAIN = 8;
 
     final ReliableConnection connection;
     final SendControl sends;

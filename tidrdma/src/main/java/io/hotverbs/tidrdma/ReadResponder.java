@@ -123,6 +123,11 @@ final class ReadResponder {
         }
 
         @Override
+        protected int packetsPerStep() {
+            return Line.PACKETS_PER_TRAIN;
+        }
+
+        @Override
         protected boolean isRead() {
             return true;
         }

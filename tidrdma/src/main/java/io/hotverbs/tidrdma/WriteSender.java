@@ -3,6 +3,7 @@ package io.hotverbs.tidrdma;
 import io.hotverbs.transport.Step;
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.spi.BufferList;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.Syndrome;
 import io.hotverbs.wire.opa.TidOpcode;
@@ -53,13 +54,24 @@ final class WriteSender {
         for (int place = 0; place < segments.size(); place++) {
             OutboundSegment segment = segments.get(place);
             if (segment.next < segment.packets) {
-                return sendData(segment);
+                return sendTrain(segment);
             }
         }
         return Step.IDLE;
     }
 
-    private Step sendData(OutboundSegment segment) {
+    private Step sendTrain(OutboundSegment segment) {
+        BufferList buffers = line.request(segment.request).buffers;
+        int end = Math.min(segment.packets, segment.next + Line.PACKETS_PER_TRAIN);
+        Step first = sendData(segment, buffers);
+        Step step = first;
+        while (step == Step.SENT && segment.next < end) {
+            step = sendData(segment, buffers);
+        }
+        return first;
+    }
+
+    private Step sendData(OutboundSegment segment, BufferList buffers) {
         boolean last = segment.next == segment.packets - 1;
         TidPacket packet = line.newData(
                 last && segment.endsRequest ? TidOpcode.WRITE_DATA_LAST : TidOpcode.WRITE_DATA,
@@ -75,9 +87,7 @@ final class WriteSender {
             return Step.BLOCKED;
         }
         long offset = segment.offset + (long) segment.next * line.mtu();
-        if (!line.connection
-                .dma()
-                .gather(line.request(segment.request).buffers, offset, line.buffer(), payload, packet.payloadLength)) {
+        if (!line.connection.dma().gather(buffers, offset, line.buffer(), payload, packet.payloadLength)) {
             // Earlier requests may still succeed, and the last of their ACKs brings it here again.
             if (open.isOldest(segment.request)) {
                 line.sends.fail(CompletionStatus.LOC_PROT_ERR);

@@ -12,7 +12,7 @@ public interface Framing {
     Framing NONE = new Framing() {
         @Override
         public long begin(Route route, int serviceLevel, Packet packet) {
-            long at = route.claim(packet.length());
+            long at = route.claim(packet.length(), packet.headerBytes());
             return at == Route.FULL ? at : packet.encode(route.buffer(), at);
         }
 

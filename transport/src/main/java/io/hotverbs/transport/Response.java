@@ -48,6 +48,11 @@ public abstract class Response {
         return false;
     }
 
+    /** Returns how many of its packets may go in one step, with nothing else let in between. */
+    protected int packetsPerStep() {
+        return 1;
+    }
+
     /** Learns that it has left the queue, and may be used again. */
     protected void onForgotten() {}
 
@@ -116,11 +121,20 @@ public abstract class Response {
     }
 
     final Step sendNext(ReliableConnection connection) {
+        Step step = sendAndAdvance(connection);
+        int left = step == Step.SENT ? packetsPerStep() - 1 : 0;
+        while (left > 0 && isPending() && sendAndAdvance(connection) == Step.SENT) {
+            left--;
+        }
+        answered |= !isPending();
+        return step;
+    }
+
+    private Step sendAndAdvance(ReliableConnection connection) {
         Step step = send(connection, nextPsn, nextPsn - firstPsn);
         if (step == Step.SENT && nextPsn < endPsn) {
             nextPsn++;
         }
-        answered |= !isPending();
         return step;
     }
 

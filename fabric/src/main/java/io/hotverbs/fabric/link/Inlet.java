@@ -47,7 +47,7 @@ final class Inlet {
         }
         int length = published & ~Lane.TO_GROUP;
         bulk = Lane.bulkAfter(bulk, length);
-        long at = Lane.packetOffset(slot++, bulk, length);
+        long at = lane.packetOffset(slot++, bulk, length);
         if (length == published) {
             handler.onPacket(source, lane.memory, at, length);
         } else {

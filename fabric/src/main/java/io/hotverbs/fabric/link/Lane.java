@@ -1,5 +1,6 @@
 package io.hotverbs.fabric.link;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -11,7 +12,8 @@ import java.lang.invoke.VarHandle;
  * The layout of a one-way packet queue in memory, for one {@link Outlet} and one {@link Inlet}.
  *
  * <p>Each packet takes a slot, whose stamp is what the receiver polls. A small packet lies in the slot itself, so it
- * arrives with the stamp. A large one lies in the bulk area, at a place that both ends work out from the lengths.
+ * arrives with the stamp. A large one lies in the bulk area, at a cache line that both ends work out from the lengths, and
+ * its slot says how far into that line it starts.
  */
 final class Lane {
     static final int SLOTS = 1024;
@@ -26,9 +28,6 @@ final class Lane {
     private static final int CACHE_LINE = 64;
     private static final int SLOT_BYTES = 2 * CACHE_LINE;
     private static final int STAMP_BYTES = Integer.BYTES;
-
-    /** Puts the payload of a packet with only the 12-byte base header at the start of a cache line. */
-    private static final int BULK_SKEW = CACHE_LINE - 12;
 
     // The receiver writes these. The cursors change often, so they keep away from the flags, which the sender reads
     // often.
@@ -64,10 +63,21 @@ final class Lane {
         return bulk + footprint(length) + (footprint(length) > leftInLap ? leftInLap : 0);
     }
 
-    static long packetOffset(int slot, int bulkAfter, int length) {
+    /** Returns where a packet goes. A large one has its payload at the start of a cache line. */
+    long place(int slot, int bulkAfter, int length, int headerBytes) {
+        if (!fitsSlot(length)) {
+            memory.set(JAVA_BYTE, slotOffset(slot) + STAMP_BYTES, (byte) -headerBytes);
+        }
+        return packetOffset(slot, bulkAfter, length);
+    }
+
+    long packetOffset(int slot, int bulkAfter, int length) {
+        long inSlot = slotOffset(slot) + STAMP_BYTES;
         return fitsSlot(length)
-                ? slotOffset(slot) + STAMP_BYTES
-                : BULK + ((bulkAfter - footprint(length)) & (BULK_BYTES - 1)) + BULK_SKEW;
+                ? inSlot
+                : BULK
+                        + ((bulkAfter - footprint(length)) & (BULK_BYTES - 1))
+                        + (memory.get(JAVA_BYTE, inSlot) & (CACHE_LINE - 1));
     }
 
     private static boolean fitsSlot(int length) {
@@ -75,7 +85,7 @@ final class Lane {
     }
 
     private static int footprint(int length) {
-        return (BULK_SKEW + length + CACHE_LINE - 1) & -CACHE_LINE;
+        return (length + 2 * (CACHE_LINE - 1)) & -CACHE_LINE;
     }
 
     private static long slotOffset(int slot) {

@@ -42,6 +42,11 @@ final class Outlet implements Route {
 
     @Override
     public long claim(int length) {
+        return claim(length, 0);
+    }
+
+    @Override
+    public long claim(int length, int headerBytes) {
         claimedLength = Objects.checkIndex(length, Lane.MAX_PACKET_BYTES);
         claimedBulk = Lane.bulkAfter(bulk, length);
         if (!claimFits()) {
@@ -53,7 +58,7 @@ final class Outlet implements Route {
                 return FULL;
             }
         }
-        return Lane.packetOffset(slot, claimedBulk, length);
+        return lane.place(slot, claimedBulk, length, headerBytes);
     }
 
     private boolean claimFits() {
@@ -94,7 +99,7 @@ final class Outlet implements Route {
                 true,
                 destination,
                 lane.memory,
-                Lane.packetOffset(slot, claimedBulk, claimedLength) + skipped,
+                lane.packetOffset(slot, claimedBulk, claimedLength) + skipped,
                 claimedLength - skipped);
     }
 

@@ -102,12 +102,12 @@ final class Hfi1Pair implements Quirks, TidPort {
 
     @Override
     public boolean hasOpfn() {
-        return port.card.identity().flags().contains("opfn");
+        return port.hasOpfn;
     }
 
     @Override
     public boolean hasTidRdma() {
-        return port.card.identity().flags().contains("tid-rdma");
+        return port.hasTidRdma;
     }
 
     @Override

@@ -21,6 +21,8 @@ final class Port implements Framing {
     final Card card;
     final Host host;
     final Adapter adapter;
+    final boolean hasOpfn;
+    final boolean hasTidRdma;
 
     /** The pairs that take TID packets. */
     final NumberTable<Hfi1Pair> extendedPairs = new NumberTable<>();
@@ -33,6 +35,8 @@ final class Port implements Framing {
     Port(Card card, Host host) {
         this.card = card;
         this.host = host;
+        this.hasOpfn = card.identity().flags().contains("opfn");
+        this.hasTidRdma = card.identity().flags().contains("tid-rdma");
         this.address = card.link().address();
         this.adapter = new Adapter(card.options(), host.cardMemory());
     }
@@ -45,20 +49,20 @@ final class Port implements Framing {
 
     @Override
     public long begin(Route route, int serviceLevel, Packet packet) {
-        long at = claim(route, serviceLevel, packet.headerBytes() + packet.payloadLength);
+        long at = claim(route, serviceLevel, packet.headerBytes(), packet.payloadLength);
         return at == Route.FULL ? at : seal(route, at, packet.encode(route.buffer(), at + outbound.headerBytes()));
     }
 
     long begin(Route route, int serviceLevel, TidPacket packet) {
-        long at = claim(route, serviceLevel, TidPacket.HEADER_BYTES + packet.payloadLength);
+        long at = claim(route, serviceLevel, TidPacket.HEADER_BYTES, packet.payloadLength);
         return at == Route.FULL ? at : seal(route, at, packet.encode(route.buffer(), at + outbound.headerBytes()));
     }
 
-    private long claim(Route route, int serviceLevel, int contentBytes) {
+    private long claim(Route route, int serviceLevel, int headerBytes, int payloadBytes) {
         Lids.address(outbound, address, route.destination());
         outbound.serviceLevel = serviceLevel;
-        outbound.contentBytes = contentBytes;
-        return route.claim(outbound.length());
+        outbound.contentBytes = headerBytes + payloadBytes;
+        return route.claim(outbound.length(), outbound.headerBytes() + headerBytes);
     }
 
     private long seal(Route route, long at, long payload) {

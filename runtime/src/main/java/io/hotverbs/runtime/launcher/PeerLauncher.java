@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
@@ -25,7 +26,10 @@ final class PeerLauncher implements Supplier<ProcessBuilder> {
         command.addAll(List.of("-Xlog:all=off:stdout", "-Xlog:jfr+startup=off:stderr"));
         command.add("-D" + Launch.PEER + "=true");
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
-        return new ProcessBuilder(command);
+        var builder = new ProcessBuilder(command);
+        // Their flags are among the arguments already, and an agent cannot be loaded twice.
+        builder.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+        return builder;
     }
 
     /** Ends the processes that this one started and that still run, as they may after a signal. */

@@ -19,6 +19,11 @@ public interface Route {
     /** Returns the offset of room for a packet, or {@link #FULL}. A claim that is not committed lapses at the next one. */
     long claim(int length);
 
+    /** As {@link #claim(int)}, for a link that can place the packet so that what follows its headers is quick to copy. */
+    default long claim(int length, int headerBytes) {
+        return claim(length);
+    }
+
     /** Sends the packet last claimed. */
     void commit();
 
