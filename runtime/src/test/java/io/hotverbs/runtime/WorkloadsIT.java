@@ -36,6 +36,10 @@ class WorkloadsIT extends SandboxedTest {
         assertThat(demo.get("sha256_sent").getAsString()).isEqualTo(sha256);
         assertThat(demo.get("sha256_received").getAsString()).isEqualTo(sha256);
         assertThat(demo.get("consumer_restarts").getAsInt()).isZero();
+        JsonObject second = demo.getAsJsonObject("second_part");
+        assertThat(second.get("sha256_received")).isEqualTo(second.get("sha256_sent"));
+        assertThat(second.get("tid_resends").getAsLong()).isPositive();
+        assertThat(outcome.err()).contains("tidrdma:0.1.0 -> hfi1:2.0.0+tidrdma:0.1.1");
         if (size > 0) {
             assertThat(demo.get("swaps").getAsInt()).isGreaterThanOrEqualTo(2);
             assertThat(outcome.err())

@@ -77,8 +77,10 @@ public final class Probe {
         boolean dropped = drops.removeIf(drop -> drop.name.equals(packet.name()) && --drop.left == 0);
         for (Tape tape : tapes) {
             if (tape.packets.size() < Recording.MAX_PACKETS) {
+                long nowNs = System.nanoTime();
+                tape.startNs = tape.packets.isEmpty() ? nowNs : tape.startNs;
                 tape.packets.add(new PacketInfo(
-                        (System.nanoTime() - tape.startNs) / 1000,
+                        (nowNs - tape.startNs) / 1000,
                         sent,
                         peer,
                         packet.name(),
@@ -118,7 +120,7 @@ public final class Probe {
 
     private final class Tape implements Recording {
 
-        final long startNs = System.nanoTime();
+        long startNs;
         final List<PacketInfo> packets = new ArrayList<>();
 
         @Override

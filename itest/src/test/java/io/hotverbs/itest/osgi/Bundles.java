@@ -42,9 +42,17 @@ final class Bundles {
                                 systemPackage("org.slf4j;version=2.0.20"),
                                 // Pax Exam's own bundles ask for the older API, which the newer one contains.
                                 systemPackage("org.slf4j;version=1.7.36"),
-                                frameworkProperty(SwapIT.PROVIDER_JAR)
-                                        .value(jarOf("provider.sim").toString())))
+                                locationOf("provider.sim"),
+                                locationOf("provider.hip08"),
+                                locationOf("provider.hfi1"),
+                                locationOf("tidrdma"),
+                                locationOf("transport")))
                 .toArray(Option[]::new);
+    }
+
+    private static Option locationOf(String module) {
+        return frameworkProperty(InFelix.JAR_PROPERTY + module)
+                .value(jarOf(module).toString());
     }
 
     private static InputStream witness() {

@@ -13,8 +13,6 @@ import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.CardAdmin;
 import io.hotverbs.verbs.admin.CardSpec;
-import io.hotverbs.verbs.admin.DeviceAdmin;
-import io.hotverbs.verbs.admin.DeviceInfo;
 import io.hotverbs.verbs.admin.SwapReport;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,63 +22,23 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
-import java.util.jar.JarEntry;
-import java.util.jar.JarInputStream;
-import java.util.jar.JarOutputStream;
-import java.util.jar.Manifest;
-import java.util.stream.Stream;
-import javax.inject.Inject;
 import org.junit.Before;
-import org.junit.Rule;
 import org.junit.Test;
-import org.junit.rules.TemporaryFolder;
-import org.junit.runner.RunWith;
-import org.ops4j.pax.exam.Configuration;
-import org.ops4j.pax.exam.Option;
-import org.ops4j.pax.exam.junit.PaxExam;
 import org.osgi.framework.Bundle;
-import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
-import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.wiring.BundleWiring;
 import org.osgi.framework.wiring.FrameworkWiring;
-import org.osgi.service.cm.ConfigurationAdmin;
 
-/** A Declarative Services consumer in Felix, while its provider comes and goes. Each test gets a new framework. */
-@RunWith(PaxExam.class)
-public class SwapIT {
-    static final String PROVIDER_JAR = "itest.provider.jar";
-
-    @Rule
-    public final TemporaryFolder folder = new TemporaryFolder();
-
-    @Inject
-    BundleContext context;
-
-    @Inject
-    CardAdmin cards;
-
-    @Inject
-    DeviceAdmin devices;
-
-    @Inject
-    ConfigurationAdmin configurations;
-
+/** A Declarative Services consumer in Felix, while its provider comes and goes. */
+public class SwapIT extends InFelix {
     private Consumer<Runnable> witness;
-
-    @Configuration
-    public Option[] framework() {
-        return Bundles.hotverbsAndWitness();
-    }
 
     @Before
     @SuppressWarnings("unchecked")
@@ -188,7 +146,7 @@ public class SwapIT {
                 "cannot start", providerJar("3.2.0", Map.of("Import-Package", "no.such.thing")),
                 "the rehearse step failed",
                         providerJar("3.3.0", Map.of("Import-Package", "io.hotverbs.verbs,io.hotverbs.verbs.spi")),
-                "is installed already", Path.of(context.getProperty(PROVIDER_JAR)),
+                "is installed already", jarOf("provider.sim"),
                 "is not a usable bundle", Files.writeString(folder.newFile().toPath(), "text"));
         int bundles = context.getBundles().length;
 
@@ -248,62 +206,11 @@ public class SwapIT {
         return ((IntSupplier) witness).getAsInt();
     }
 
-    private DeviceInfo device(String name) {
-        return devices.devices().stream()
-                .filter(device -> device.name().equals(name))
-                .findFirst()
-                .orElseThrow();
-    }
-
-    private Device service(String name) throws InvalidSyntaxException {
-        return context.getServiceReferences(Device.class, "(" + Device.NAME + "=" + name + ")").stream()
-                .findFirst()
-                .map(context::getService)
-                .orElse(null);
-    }
-
     private Bundle providerBundle() {
         return bundle("io.hotverbs.provider.sim");
     }
 
-    private Bundle bundle(String symbolicName) {
-        return Stream.of(context.getBundles())
-                .filter(bundle -> symbolicName.equals(bundle.getSymbolicName()))
-                .findFirst()
-                .orElseThrow();
-    }
-
     private Path providerJar(String version, Map<String, String> headers) throws IOException {
-        Path jar = folder.newFile(version + ".jar").toPath();
-        try (var in = new JarInputStream(Files.newInputStream(Path.of(context.getProperty(PROVIDER_JAR))))) {
-            Manifest manifest = in.getManifest();
-            manifest.getMainAttributes().putValue(Constants.BUNDLE_VERSION, version);
-            headers.forEach(manifest.getMainAttributes()::putValue);
-            try (var out = new JarOutputStream(Files.newOutputStream(jar), manifest)) {
-                for (JarEntry entry = in.getNextJarEntry(); entry != null; entry = in.getNextJarEntry()) {
-                    out.putNextEntry(new JarEntry(entry.getName()));
-                    in.transferTo(out);
-                }
-            }
-        }
-        return jar;
-    }
-
-    private interface Action {
-        void run() throws Exception;
-    }
-
-    private static void unchecked(Action action) {
-        try {
-            action.run();
-        } catch (Exception failure) {
-            throw new AssertionError(failure);
-        }
-    }
-
-    private static void await(String what, Callable<Boolean> condition) throws Exception {
-        for (long startNs = System.nanoTime(); !condition.call(); LockSupport.parkNanos(1_000_000)) {
-            assertTrue("timed out until " + what, System.nanoTime() - startNs < TimeUnit.MINUTES.toNanos(1));
-        }
+        return copyOf("provider.sim", version, headers);
     }
 }

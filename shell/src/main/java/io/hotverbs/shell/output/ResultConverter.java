@@ -194,7 +194,7 @@ public final class ResultConverter implements Converter {
     }
 
     private static String recoveries(long resends, long resyncs) {
-        return Units.count(resends) + " resends, " + Units.count(resyncs) + " RESYNCs";
+        return "resends: " + Units.count(resends) + ", RESYNCs: " + Units.count(resyncs);
     }
 
     private static String percentiles(double p50Us, double p99Us) {

@@ -5,7 +5,7 @@ import io.hotverbs.verbs.Gid;
 /**
  * A packet at a modelled card's port.
  *
- * @param timeUs microseconds since the recording began
+ * @param timeUs microseconds since the first packet of the recording
  * @param sent whether it left the card, or came to it
  * @param peer the card at the other end
  * @param name its opcode, or {@code NAK}, {@code TID_NAK} or {@code OPFN} where that says more
