@@ -15,8 +15,8 @@
 
   <properties>
     <dist>${project.build.directory}/dist</dist>
-    <!-- As bundles, JLine finds no terminal and SLF4J no binding. -->
-    <class.path.artifacts>org.apache.felix.framework,slf4j-api,slf4j-simple,jline</class.path.artifacts>
+    <!-- As bundles, JLine finds no terminal and SLF4J no binding. The launcher needs picocli. -->
+    <class.path.artifacts>org.apache.felix.framework,slf4j-api,slf4j-simple,jline,picocli</class.path.artifacts>
   </properties>
 
   <dependencies>
@@ -175,6 +175,31 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>depot</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>biz.aQute.bnd</groupId>
+      <artifactId>biz.aQute.bndlib</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>biz.aQute.bnd</groupId>
+      <artifactId>biz.aQute.bnd.util</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>org.osgi.service.repository</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.felix</groupId>
+      <artifactId>org.apache.felix.eventadmin</artifactId>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 

@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
 record CardSettings(
         String name,
         CardModel model,
-        String firmware,
-        Set<String> flags,
+        CardIdentity identity,
         Map<String, String> options,
         LinkKind link,
         @Nullable Gid address,
-        Faults faults) {
+        Faults faults,
+        boolean temporary) {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
-    private static final Pattern FIRMWARE = Pattern.compile("\\d{1,9}(\\.\\d{1,9}){0,2}");
+
     private static final long MAX_DELAY_US = 10_000_000;
 
     /** Reads configuration properties, or throws {@code EINVAL} with the name of the one that is wrong. */
@@ -31,9 +31,7 @@ record CardSettings(
         String name = reader.required(
                 "name", "1 to 63 letters, digits, dots, dashes or underscores", text -> matching(NAME, text));
         CardModel model = reader.choice("model", CardModel.class, null);
-        String firmware = reader.optional(
-                        "firmware", "up to three numbers joined by dots", text -> matching(FIRMWARE, text))
-                .orElse(model.defaultFirmware);
+        String firmware = reader.optional("firmware", "a version", text -> text).orElse(model.defaultFirmware);
         Set<String> known = split(model.flags);
         Set<String> flags = reader.optional(
                         "flags",
@@ -51,12 +49,27 @@ record CardSettings(
                         .orElse(0L),
                 reader.optional("seed", "a whole number", Long::parseLong).orElse(0L));
         Map<String, String> options = model == CardModel.HFI1 ? Hfi1Options.read(reader) : Map.of();
+        boolean temporary = reader.optional(
+                        "temporary",
+                        "true or false",
+                        text -> Map.of("true", true, "false", false).get(text.toLowerCase(Locale.ROOT)))
+                .orElse(false);
         reader.refuseTheRest();
-        return new CardSettings(name, model, firmware, flags, options, link, address, faults);
+        var identity = new CardIdentity(SettingsReader.nameOf(model), model.pciId, firmware, flags);
+        return new CardSettings(name, model, identity, options, link, address, faults, temporary);
     }
 
-    CardIdentity identity() {
-        return new CardIdentity(SettingsReader.nameOf(model), model.pciId, firmware, flags);
+    /** Returns whether a card can go from these settings to the others without being pulled. */
+    boolean differAtMostInFirmware(CardSettings other) {
+        return other.equals(new CardSettings(
+                name,
+                model,
+                identity.withFirmware(other.identity.firmware()),
+                options,
+                link,
+                address,
+                faults,
+                temporary));
     }
 
     private static Set<String> split(String flags) {

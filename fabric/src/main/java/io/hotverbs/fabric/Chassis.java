@@ -21,6 +21,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
+import java.util.function.BiConsumer;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceRegistration;
@@ -33,9 +34,15 @@ final class Chassis implements ManagedServiceFactory {
     private static final Logger LOG = LoggerFactory.getLogger(Chassis.class);
     private static final long LINK_LOCAL_PREFIX = 0xfe80L << 48;
 
-    private record Slot(CardSettings settings, LaneLink port, Probe probe, ServiceRegistration<Card> registration) {}
+    private record Slot(
+            CardSettings settings,
+            LaneLink port,
+            Probe probe,
+            PluggedCard card,
+            ServiceRegistration<Card> registration) {}
 
     private final BundleContext context;
+    private final BiConsumer<String, String> flasher;
     private final LocalSwitch roceSwitch = new LocalSwitch();
     private final LocalSwitch omniPathSwitch = new LocalSwitch();
     private final SecureRandom random = new SecureRandom();
@@ -44,7 +51,9 @@ final class Chassis implements ManagedServiceFactory {
     private final Map<String, CompletableFuture<Boolean>> awaitedPulls = new ConcurrentHashMap<>();
     private boolean closed;
 
-    Chassis(BundleContext context) {
+    /** {@code flasher} writes a firmware version into the configuration with a PID. */
+    Chassis(BundleContext context, BiConsumer<String, String> flasher) {
+        this.flasher = flasher;
         this.context = context;
     }
 
@@ -63,7 +72,7 @@ final class Chassis implements ManagedServiceFactory {
             }
         } catch (VerbsException refusal) {
             if (awaited == null) {
-                LOG.error("The card configuration {} was not applied: {}", pid, refusal.reason());
+                report(pid, refusal);
             } else {
                 awaited.completeExceptionally(refusal);
             }
@@ -110,7 +119,11 @@ final class Chassis implements ManagedServiceFactory {
 
     private void apply(String pid, CardSettings settings) {
         Slot current = slotsByPid.get(pid);
-        if (closed || (current != null && current.settings().equals(settings))) {
+        if (closed) {
+            return;
+        }
+        if (current != null && current.settings().differAtMostInFirmware(settings)) {
+            current.card().onFlashed(settings.identity());
             return;
         }
         if (!pidsByName().getOrDefault(settings.name(), pid).equals(pid)) {
@@ -123,11 +136,13 @@ final class Chassis implements ManagedServiceFactory {
             case LOCAL -> (omniPath ? omniPathSwitch : roceSwitch).plug(address);
             case SHM -> SharedMemoryPort.plug(Rendezvous.ofThisUser(omniPath ? "opa" : "roce"), address);
         };
-        var card = new ModelledCard(
-                settings.name(),
-                settings.identity(),
-                settings.options(),
-                settings.faults().wrap(port, System::nanoTime));
+        var card = new PluggedCard(
+                new ModelledCard(
+                        settings.name(),
+                        settings.identity(),
+                        settings.options(),
+                        settings.faults().wrap(port, System::nanoTime)),
+                firmware -> flasher.accept(pid, firmware));
         var properties = FrameworkUtil.asDictionary(Map.of(Device.NAME, card.name()));
         slotsByPid.put(
                 pid,
@@ -135,6 +150,7 @@ final class Chassis implements ManagedServiceFactory {
                         settings,
                         port,
                         new Probe(port, omniPath),
+                        card,
                         context.registerService(Card.class, card, properties)));
     }
 
@@ -150,6 +166,10 @@ final class Chassis implements ManagedServiceFactory {
             throw new VerbsException(ENODEV, "the card has just been pulled");
         }
         return slot.probe();
+    }
+
+    static void report(String pid, VerbsException refusal) {
+        LOG.error("The card configuration {} was not applied: {}", pid, refusal.reason());
     }
 
     static VerbsException nameTaken(String name) {

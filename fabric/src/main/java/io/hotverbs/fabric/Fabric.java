@@ -11,7 +11,10 @@ import io.hotverbs.verbs.admin.CardAdmin;
 import io.hotverbs.verbs.admin.CardSpec;
 import io.hotverbs.verbs.admin.Recording;
 import java.io.IOException;
+import java.util.Dictionary;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -19,6 +22,7 @@ import java.util.concurrent.TimeoutException;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceRegistration;
 import org.osgi.service.cm.Configuration;
 import org.osgi.service.cm.ConfigurationAdmin;
@@ -39,11 +43,53 @@ public final class Fabric implements CardAdmin {
     private final ServiceRegistration<ManagedServiceFactory> registration;
 
     @Activate
-    public Fabric(BundleContext context, @Reference ConfigurationAdmin configurations) {
+    public Fabric(BundleContext context, @Reference ConfigurationAdmin configurations)
+            throws IOException, InvalidSyntaxException {
         this.configurations = configurations;
-        this.chassis = new Chassis(context);
+        this.chassis = new Chassis(context, this::flash);
+        Map<String, Future<Boolean>> stored = expectStoredCards();
         var properties = FrameworkUtil.asDictionary(Map.of(Constants.SERVICE_PID, FACTORY_PID));
         this.registration = context.registerService(ManagedServiceFactory.class, chassis, properties);
+        stored.forEach((pid, plugged) -> {
+            try {
+                await(plugged, pid);
+            } catch (VerbsException refusal) {
+                Chassis.report(pid, refusal);
+            }
+        });
+    }
+
+    /** Whoever gets this service finds the stored cards plugged in. Temporary ones are what a killed workload left. */
+    private Map<String, Future<Boolean>> expectStoredCards() throws IOException, InvalidSyntaxException {
+        Map<String, Future<Boolean>> plugs = new HashMap<>();
+        Configuration[] stored = configurations.listConfigurations(
+                "(" + ConfigurationAdmin.SERVICE_FACTORYPID + "=" + FACTORY_PID + ")");
+        for (Configuration configuration : Objects.requireNonNullElse(stored, new Configuration[0])) {
+            if (Boolean.parseBoolean(
+                    String.valueOf(configuration.getProperties().get("temporary"))
+                            .strip())) {
+                configuration.delete();
+            } else {
+                plugs.put(configuration.getPid(), chassis.nextPlug(configuration.getPid()));
+            }
+        }
+        return plugs;
+    }
+
+    private void flash(String pid, String firmware) {
+        try {
+            Configuration configuration = configurations.getConfiguration(pid, ANY_BUNDLE);
+            Dictionary<String, Object> settings = configuration.getProperties();
+            if (settings == null) {
+                throw new VerbsException(ENODEV, "the card has just been pulled");
+            }
+            settings.put("firmware", firmware);
+            Future<Boolean> flashed = chassis.nextPlug(pid);
+            configuration.update(settings);
+            await(flashed, pid);
+        } catch (IOException failure) {
+            throw new VerbsException(EIO, "cannot store the configuration " + pid + ": " + failure, failure);
+        }
     }
 
     @Deactivate

@@ -52,10 +52,12 @@ class CardSettingsTest {
         for (Object flags :
                 List.of("mw,srq", " SRQ , mw, ", "srq mw", List.of("mw", "srq"), new String[] {"srq", "mw"})) {
             assertThat(CardSettings.parse(Map.of("name", "a", "model", "hip08", "flags", flags))
+                            .identity()
                             .flags())
-                    .containsExactly("mw", "srq");
+                    .containsExactlyInAnyOrder("mw", "srq");
         }
         assertThat(CardSettings.parse(CardSpec.of("a", "hip08").flags(List.of()).settings())
+                        .identity()
                         .flags())
                 .isEmpty();
         assertThatThrownBy(() -> CardSettings.parse(Map.of("name", "a", "model", "hip08", "flags", "xrc")))

@@ -20,6 +20,7 @@ class ArchitectureTest {
             verbs        | verbs
             wire         | wire
             core         | verbs
+            depot        | verbs core.shelf
             fabric       | verbs wire
             traffic      | verbs
             conformance  | verbs
@@ -36,7 +37,7 @@ class ArchitectureTest {
     void aModuleUsesOnlyThoseItMay(String module, String allowed) {
         Stream<String> ours =
                 Stream.of((module + " " + allowed).split(" ", -1)).map(name -> "io.hotverbs." + name + "..");
-        String[] packages = Stream.concat(ours, Stream.of("java..", "jdk..", "org..", "com..", "picocli.."))
+        String[] packages = Stream.concat(ours, Stream.of("java..", "jdk..", "org..", "com..", "picocli..", "aQute.."))
                 .toArray(String[]::new);
 
         classes()

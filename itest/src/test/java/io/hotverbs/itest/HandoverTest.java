@@ -119,7 +119,7 @@ class HandoverTest extends TwoNodes {
                             : result;
                 })));
 
-        assertThatThrownBy(() -> Rehearsal.run(scratch, PlainSource.sim(), misplacing))
+        assertThatThrownBy(() -> Rehearsal.run(scratch, PlainSource.sim(), misplacing, Model.SIM.identity()))
                 .hasMessageContaining("data arrived corrupt");
     }
 

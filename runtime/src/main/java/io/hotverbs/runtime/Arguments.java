@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
@@ -26,8 +27,9 @@ import picocli.CommandLine.Parameters;
         footer = {
             "",
             "Commands, each with --help and --json:",
-            "  verbs:devices  verbs:providers  verbs:add   verbs:remove  verbs:counters",
-            "  verbs:swap     verbs:soak       verbs:perf  verbs:demo    verbs:conformance",
+            "  cards      verbs:devices add remove firmware counters rings resetlink",
+            "  providers  verbs:providers match swap rollback pin unpin rescan history",
+            "  traffic    verbs:demo soak perf pause conformance trace fault",
             "",
             "Example:",
             "  ./hotverbs -c 'verbs:swap sim0 sim:0.1.0; verbs:devices'",
@@ -39,6 +41,9 @@ final class Arguments {
     @Option(names = "-c", paramLabel = "COMMANDS", description = "Commands, separated by semicolons or new lines.")
     @Nullable
     String commands;
+
+    @Mixin
+    Places places = new Places();
 
     @Option(
             names = {"-h", "--help"},

@@ -5,6 +5,9 @@ import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.CardAdmin;
 import io.hotverbs.verbs.admin.CardSpec;
 import io.hotverbs.verbs.admin.DeviceAdmin;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
@@ -21,19 +24,24 @@ public final class DefaultCards {
             Map.of("sim0", "sim", "sim1", "sim", "hns0", "hip08", "hns1", "hip08", "hfi0", "hfi1", "hfi1", "hfi1");
 
     @Activate
-    public DefaultCards(BundleContext context, @Reference CardAdmin cards, @Reference DeviceAdmin devices) {
-        if (Boolean.parseBoolean(context.getProperty(Launch.PEER))) {
+    public DefaultCards(BundleContext context, @Reference CardAdmin cards, @Reference DeviceAdmin devices)
+            throws IOException {
+        String data = context.getProperty(Launch.DATA);
+        // They are plugged only once, so that one which the user has pulled stays out.
+        Path done = (data == null ? context.getDataFile("").toPath() : Path.of(data)).resolve("default-cards");
+        if (Boolean.parseBoolean(context.getProperty(Launch.PEER)) || Files.exists(done)) {
             return;
         }
         MODELS.forEach((name, model) -> {
             try {
                 cards.plug(CardSpec.of(name, model));
             } catch (VerbsException refusal) {
-                // A card's configuration outlives a restart of this bundle.
+                // The first start may have been cut short.
                 if (refusal.errno() != Errno.EEXIST) {
                     LOG.warn("{} could not be plugged: {}", name, refusal.getMessage());
                 }
             }
         });
+        Files.writeString(done, "");
     }
 }

@@ -11,5 +11,14 @@ public final class Launch {
     /** The property of the {@code BiConsumer<InputStream, PrintStream>} service that serves as a second process. */
     public static final String PEER_ENTRY = "hotverbs.entry=peer";
 
+    /** The framework property that names the folder which holds this runtime's state. */
+    public static final String DATA = "hotverbs.data";
+
+    /** The framework property that names the providers folder. */
+    public static final String PROVIDERS = "hotverbs.providers";
+
+    /** The framework property that names the repository's index. */
+    public static final String REPOSITORY = "hotverbs.repository";
+
     private Launch() {}
 }

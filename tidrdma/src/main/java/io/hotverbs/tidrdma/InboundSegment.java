@@ -1,6 +1,8 @@
 package io.hotverbs.tidrdma;
 
+import io.hotverbs.wire.opa.FlowPsn;
 import io.hotverbs.wire.opa.TidList;
+import io.hotverbs.wire.opa.TidPacket;
 import java.nio.ByteBuffer;
 
 /** A segment whose buffer is mapped, and whose data is awaited. */
@@ -20,6 +22,11 @@ final class InboundSegment implements Records.Saved {
     int arrived;
 
     boolean endsRequest;
+
+    /** Returns whether a packet of this or a later segment is of this one. */
+    boolean has(TidPacket packet) {
+        return FlowPsn.sequence(packet.psn) - firstSequence < packets;
+    }
 
     /** Returns the first packet that has a number in the present generation. */
     int firstNumbered() {

@@ -169,6 +169,19 @@ final class Landing {
         segments.removeOldest();
     }
 
+    /** Stops waiting for the newest segment, or unmaps it if its wait has ended. */
+    void withdraw(long ibPsn) {
+        stopWaiting();
+        InboundSegment unused = find(ibPsn);
+        if (unused != null) {
+            context.unmap(unused.entries);
+            nextSequence = unused.firstSequence;
+            segments.keepOldest(segments.size() - 1);
+        }
+        releaseFlowIfIdle();
+        shareOut();
+    }
+
     void releaseFlowIfIdle() {
         if (holdsFlow && segments.isEmpty() && waitingIn == null) {
             releaseFlow();

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 /** A segment of a WRITE that the responder has granted, and has not acknowledged. */
 final class OutboundSegment implements Records.Saved {
 
-    static final int CHECKPOINT_BYTES = 52 + TidList.CHECKPOINT_BYTES;
+    static final int CHECKPOINT_BYTES = 56 + TidList.CHECKPOINT_BYTES;
 
     final TidList entries = new TidList();
 
@@ -30,6 +30,9 @@ final class OutboundSegment implements Records.Saved {
 
     /** The packets that a RESYNC has shown to be delivered. */
     int delivered;
+
+    /** The most packets that any answer has shown to be delivered. */
+    int confirmed;
 
     /** The packet to send next. */
     int next;
@@ -70,6 +73,7 @@ final class OutboundSegment implements Records.Saved {
                 .putInt(generation)
                 .putInt(firstSequence)
                 .putInt(delivered)
+                .putInt(confirmed)
                 .putInt(next));
     }
 
@@ -87,6 +91,7 @@ final class OutboundSegment implements Records.Saved {
         generation = in.getInt();
         firstSequence = in.getInt();
         delivered = in.getInt();
+        confirmed = in.getInt();
         next = in.getInt();
         entries.restore(in);
     }

@@ -139,17 +139,18 @@ final class ReadRequester {
             return;
         }
         long verbsPsn = sends.psnFromWire(packet.verbsPsn);
-        if (arrival == Arrival.TID_ERROR) {
-            failIfKeyIsRevoked();
+        if (arrival == Arrival.PROTECTION_ERROR) {
+            failIfOldest(packet);
         } else if (arrival == Arrival.IN_SEQUENCE
                 || (verbsPsn >= sends.unacknowledgedPsn() && verbsPsn < sends.unsentPsn())) {
             take(packet, arrival);
         }
     }
 
-    private void failIfKeyIsRevoked() {
-        if (landing.segments.oldest().ibPsn == sends.unacknowledgedPsn()
-                && !line.connection.dma().allows(line.request(sends.unacknowledgedIndex()).buffers, true)) {
+    /** Earlier requests may still succeed. */
+    private void failIfOldest(TidPacket packet) {
+        InboundSegment oldest = landing.segments.oldest();
+        if (oldest.has(packet) && sends.acknowledgeBefore(oldest.ibPsn)) {
             sends.fail(CompletionStatus.LOC_PROT_ERR);
         }
     }
@@ -201,6 +202,13 @@ final class ReadRequester {
         sends.takeCredits(last.syndrome, last.msn);
         sends.acknowledge(segment.packets);
         landing.shareOut();
+    }
+
+    /** A READ that has not begun may not begin now, and must not keep from others what it cannot use. */
+    void onDraining() {
+        if (wantedOffset == 0 && wantedPsn >= sends.unsentPsn()) {
+            landing.withdraw(wantedPsn);
+        }
     }
 
     void clear() {

@@ -62,8 +62,11 @@ final class Resync {
         }
     }
 
-    void onAnswered(boolean awaitsMore) {
+    void onProgress() {
         retriesSpent = 0;
+    }
+
+    void onAnswered(boolean awaitsMore) {
         timer.start(awaitsMore ? line.connection.settings().timeoutNs() : 0);
     }
 
@@ -113,6 +116,7 @@ final class Resync {
 
     void clear() {
         underWay = packetDue = false;
+        onProgress();
         onAnswered(false);
     }
 

@@ -60,6 +60,8 @@ final class TidConnection implements TidExtension {
             writeMapper.clear();
             writeReceiver.clear();
             writeMapper.landing.shareOut();
+        } else if (state == QueuePairState.SQD) {
+            readRequester.onDraining();
         }
     }
 
@@ -85,8 +87,8 @@ final class TidConnection implements TidExtension {
     public void onData(TidPacket packet, Arrival arrival) {
         boolean isRead = packet.opcode == TidOpcode.READ_RESP;
         // A packet that was placed for one role says nothing about the other's flow, whatever its opcode.
-        if (arrival != Arrival.TID_ERROR
-                && packet.destination != (isRead ? readRequester.landing : writeMapper.landing).destination()) {
+        if (arrival == Arrival.TID_ERROR
+                || packet.destination != (isRead ? readRequester.landing : writeMapper.landing).destination()) {
             return;
         }
         if (isRead) {

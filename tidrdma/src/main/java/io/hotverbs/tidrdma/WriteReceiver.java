@@ -1,8 +1,5 @@
 package io.hotverbs.tidrdma;
 
-import static io.hotverbs.verbs.Access.REMOTE_WRITE;
-import static java.util.Objects.requireNonNull;
-
 import io.hotverbs.transport.Step;
 import io.hotverbs.transport.tid.Arrival;
 import io.hotverbs.verbs.Counter;
@@ -48,8 +45,8 @@ final class WriteReceiver {
             return;
         }
         InboundSegment oldest = landing.segments.oldest();
-        if (arrival == Arrival.TID_ERROR) {
-            failIfKeyIsRevoked(oldest);
+        if (arrival == Arrival.PROTECTION_ERROR) {
+            failIfOldest(packet, oldest);
             return;
         }
         int arrivedBefore = oldest.arrived;
@@ -71,10 +68,9 @@ final class WriteReceiver {
         }
     }
 
-    private void failIfKeyIsRevoked(InboundSegment oldest) {
-        InboundWrite write = requireNonNull(mapper.find(oldest.ibPsn));
-        if (!line.connection.dma().allows(write.key, write.address, write.length, REMOTE_WRITE)
-                && line.receives.find(oldest.ibPsn) != null) {
+    /** Earlier segments may still succeed. */
+    private void failIfOldest(TidPacket packet, InboundSegment oldest) {
+        if (oldest.has(packet) && line.receives.find(oldest.ibPsn) != null) {
             line.receives.retreatTo(oldest.ibPsn);
             line.receives.refuse(Syndrome.ACCESS_ERROR);
         }

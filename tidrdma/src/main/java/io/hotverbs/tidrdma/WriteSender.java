@@ -25,6 +25,9 @@ final class WriteSender {
 
     private final Line line;
 
+    /** Holds only while an answer is being taken. */
+    private boolean hasAdvanced;
+
     WriteSender(Line line) {
         this.line = line;
         this.resync = new Resync(line);
@@ -41,7 +44,7 @@ final class WriteSender {
     /** Adds the spare segment, which the caller has filled in. */
     void onGranted(int flowPsn) {
         OutboundSegment segment = segments.add();
-        segment.delivered = 0;
+        segment.delivered = segment.confirmed = 0;
         segment.wasSent = false;
         resync.onGranted(flowPsn, segment.numberFrom(flowPsn));
         line.connection.wake();
@@ -130,10 +133,20 @@ final class WriteSender {
                         && (!oldest.sharesGenerationWith(ack.psn) || oldest.packetOf(ack.psn) < oldest.delivered));
     }
 
+    /** Only an answer that shows more to have arrived refills the retries, or data that cannot land would go for ever. */
     private void onAnswered() {
+        if (hasAdvanced) {
+            hasAdvanced = false;
+            resync.onProgress();
+            line.sends.onProgress();
+        }
         resync.onAnswered(!segments.isEmpty() && segments.oldest().next == segments.oldest().packets);
-        line.sends.onProgress();
         line.sends.resume();
+    }
+
+    private void confirm(OutboundSegment segment, int packets) {
+        hasAdvanced |= packets > segment.confirmed;
+        segment.confirmed = Math.max(segment.confirmed, packets);
     }
 
     /** Returns the oldest segment, if a packet's two PSNs are both its. */
@@ -156,6 +169,7 @@ final class WriteSender {
                 open.removeOldest();
             }
             segments.removeOldest();
+            hasAdvanced = true;
         }
     }
 
@@ -169,6 +183,7 @@ final class WriteSender {
                 segments.get(place).next = 0;
             }
             named.next = named.packetOf(expectedPsn);
+            confirm(named, named.next);
             line.connection.count(Counter.TID_RESENDS);
         }
     }
@@ -179,6 +194,7 @@ final class WriteSender {
         OutboundSegment named = oldestIfNamed(verbsPsn, lastArrivedPsn);
         if (named != null) {
             named.delivered = Math.clamp(named.packetOf(lastArrivedPsn) + 1L, named.delivered, named.packets - 1);
+            confirm(named, named.delivered);
         }
         int next = resync.firstPsnOfTarget();
         for (int place = 0; place < segments.size(); place++) {

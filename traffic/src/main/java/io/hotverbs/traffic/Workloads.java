@@ -33,6 +33,9 @@ public interface Workloads {
     /** Measures latency or bandwidth between two new cards; over {@code shm} the other one is in a second process. */
     PerfResult perf(PerfPlan plan);
 
+    /** Measures what swaps cost the busy queue pairs of a new card. Each goes to a class loader of its own. */
+    PauseResult pause(int queuePairs, int swaps, String model);
+
     /** Acts as the second process of a workload, on orders from {@code in}, until that ends. */
     void servePeer(InputStream in, PrintStream out);
 }

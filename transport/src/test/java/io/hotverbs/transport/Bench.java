@@ -235,4 +235,9 @@ final class Bench implements Link, Route, WorkQueues, Host, Rings {
     public long[] replaceWords(String name, int count) {
         return new long[count];
     }
+
+    @Override
+    public String format() {
+        return null;
+    }
 }

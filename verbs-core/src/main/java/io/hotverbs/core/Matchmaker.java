@@ -3,19 +3,25 @@ package io.hotverbs.core;
 import io.hotverbs.core.device.DriverSource;
 import io.hotverbs.core.device.Handover;
 import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.core.shelf.Shelf;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.Catalog;
-import io.hotverbs.core.swap.Swap;
 import io.hotverbs.verbs.DeviceState;
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
-import io.hotverbs.verbs.admin.SwapReport;
+import io.hotverbs.verbs.admin.SwapRecord;
 import io.hotverbs.verbs.spi.Card;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiPredicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
@@ -27,40 +33,46 @@ import org.slf4j.LoggerFactory;
 final class Matchmaker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Matchmaker.class);
 
-    final Catalog catalog;
-    /** Swaps run here, so that they never overlap and a stopping bundle never has to wait for one. */
-    final TaskThread swapThread = new TaskThread("hotverbs-swap");
-
-    /** Consumers are activated by a registration, and may then wait for a swap. So registering is not left to that thread. */
-    private final TaskThread serviceThread = new TaskThread("hotverbs-services");
-
+    final Set<Shelf> shelves = ConcurrentHashMap.newKeySet();
     volatile Duration parkTimeout = Duration.ZERO;
 
     private final BundleContext context;
+    private final Mover mover;
+    private final Catalog catalog;
     private final Map<String, PublishedDevice> devices = new ConcurrentSkipListMap<>();
 
-    Matchmaker(BundleContext context) {
+    Matchmaker(BundleContext context, Mover mover) {
         this.context = context;
-        this.catalog = new Catalog(context);
+        this.mover = mover;
+        this.catalog = mover.catalog;
     }
 
-    /** Returns a live view, by name. */
-    Map<String, PublishedDevice> devices() {
-        return Collections.unmodifiableMap(devices);
+    /** Returns a live view, in the order of their names. */
+    Collection<PublishedDevice> devices() {
+        return Collections.unmodifiableCollection(devices.values());
+    }
+
+    PublishedDevice find(String name) {
+        PublishedDevice published = devices.get(name);
+        if (published == null) {
+            throw new VerbsException(Errno.ENODEV, "no device is named '" + name + "'; there are " + devices.keySet());
+        }
+        return published;
     }
 
     void addCard(Card card) {
-        var published = new PublishedDevice(context, card, serviceThread::later);
-        published.device.handover().onEmptied(() -> swapThread.later(this::findProviders));
+        var published = new PublishedDevice(context, card, mover.serviceThread::later);
+        published.device.handover().onEmptied(this::findProvidersLater);
         // It is listed only after this first search, so that the swap thread cannot run a second at the same time.
         if (!devices.containsKey(card.name())) {
             findProvider(published);
         }
         if (devices.putIfAbsent(card.name(), published) == null) {
-            // A provider may have come or gone meanwhile.
+            // A provider or extension may have come or gone meanwhile.
             DriverSource source = published.device.status().source();
             parkIfWithdrawn(published);
-            swapThread.later(this::findProviders);
+            findProvidersLater();
+            mover.swapThread.later(() -> catalog.extensions().forEach(addon -> offerExtension(published, addon.id())));
             if (source != null) {
                 published.onProviderFound();
             }
@@ -78,11 +90,18 @@ final class Matchmaker implements AutoCloseable {
         }
     }
 
-    /** Has {@code addition} put a provider or extension into the catalog. */
-    void add(ServiceReference<?> reference, Runnable addition) {
+    /** Has {@code addition} put a provider or extension into the catalog, and return its id. */
+    void add(ServiceReference<?> reference, Supplier<String> addition) {
         try {
-            addition.run();
-            swapThread.later(this::findProviders);
+            String id = addition.get();
+            long bundleId = reference.getBundle().getBundleId();
+            findProvidersLater();
+            mover.swapThread.later(() -> devices.values().forEach(published -> {
+                if (published.lineage.homes.remove(bundleId)) {
+                    offer(published, id, (_, _) -> true);
+                }
+                offerExtension(published, id);
+            }));
         } catch (VerbsException unreadable) {
             LOG.error("The service of {} is ignored: {}", reference.getBundle(), unreadable.reason());
         }
@@ -92,99 +111,116 @@ final class Matchmaker implements AutoCloseable {
     void remove(ServiceReference<?> reference) {
         catalog.remove(reference);
         devices.values().forEach(this::parkIfWithdrawn);
-        swapThread.later(this::findProviders);
+        findProvidersLater();
+    }
+
+    void onShelfChanged() {
+        List<String> arrivals = catalog.shelve(
+                shelves.stream().flatMap(shelf -> shelf.jars().stream()).toList());
+        mover.swapThread.later(() -> {
+            devices.values()
+                    .forEach(published -> published
+                            .lineage
+                            .failures
+                            .keySet()
+                            .removeIf(id -> arrivals.stream().anyMatch(id::contains)));
+            findProviders();
+            arrivals.forEach(id -> devices.values().forEach(published -> offer(published, id, Candidate::isNewerThan)));
+        });
     }
 
     /** Under the gate, so that a swap which is just ending is either seen here, or sees the withdrawal itself. */
     private void parkIfWithdrawn(PublishedDevice published) {
-        DriverSource source = published.device.handover().settledSource();
-        if (source != null && source.isWithdrawn()) {
+        if (published.device.handover().settledSource() instanceof Candidate source && source.isWithdrawn()) {
             park(published, source);
         }
     }
 
-    private void park(PublishedDevice published, DriverSource source) {
+    private void park(PublishedDevice published, Candidate source) {
         Duration timeout = parkTimeout;
         Handover handover = published.device.handover();
         if (handover.park(source)) {
-            published.lastCandidate = (Candidate) source;
+            published.lastCandidate = source;
+            if (published.lineage.homes.isEmpty()) {
+                published.lineage.homes.addAll(source.bundleIds());
+            }
             ManagedDevice.Status parked = published.device.status();
             if (parked.state() == DeviceState.PARKED) {
                 LOG.info("{} is parked: {}", published.name(), parked.reason());
                 String reason = parked.reason() + ", and none took over within " + timeout.toMillis() + " ms";
-                swapThread.after(timeout, () -> handover.giveUp(parked, reason));
+                mover.swapThread.after(timeout, () -> handover.giveUp(parked, reason));
             }
         }
     }
 
-    SwapReport swap(PublishedDevice published, List<Candidate> candidates) {
-        SwapReport report = move(published, candidates);
-        serviceThread.later(published::onProviderFound);
-        return report;
+    void findProvidersLater() {
+        mover.swapThread.later(this::findProviders);
     }
 
-    private static SwapReport move(PublishedDevice published, List<Candidate> candidates) {
-        SwapReport report = Swap.run(published.device, candidates);
-        published.lastCandidate = null;
-        LOG.info("{} moved from {} to {}, pausing for {}", report.device(), report.from(), report.to(), report.pause());
-
-        return report;
-    }
-
-    private void findProviders() {
-        if (context.getBundle(Constants.SYSTEM_BUNDLE_ID).getState() != Bundle.STOPPING) {
-            for (PublishedDevice published : devices.values()) {
-                if (published.needsProvider() && findProvider(published)) {
-                    serviceThread.later(published::onProviderFound);
-                }
-                extendIfPossible(published);
+    void findProviders() {
+        for (PublishedDevice published : devices.values()) {
+            if (!isStopping() && published.needsProvider() && findProvider(published)) {
+                mover.serviceThread.later(published::onProviderFound);
             }
         }
     }
 
-    /** An extension only adds to what its provider does, so a device that has none takes one as soon as there is one. */
-    private void extendIfPossible(PublishedDevice published) {
-        if (published.device.status().source() instanceof Candidate current && current.extension() == null) {
+    private boolean isStopping() {
+        return context.getBundle(Constants.SYSTEM_BUNDLE_ID).getState() == Bundle.STOPPING;
+    }
+
+    /** A jar that has failed is not installed again, since its going would start the next search. */
+    private boolean findProvider(PublishedDevice published) {
+        Candidate last = published.candidate();
+        Mover.Wish wish = mover.wish(
+                published, last == null ? SwapRecord.Cause.FIRST_MATCH : SwapRecord.Cause.RESUME, "the best match");
+        Map<String, String> failures = published.lineage.failures;
+        try {
+            Map<Boolean, List<Candidate>> matching = wish.demands().select(catalog.candidates(last)).stream()
+                    .collect(Collectors.partitioningBy(
+                            candidate -> candidate.isShelved() && failures.containsKey(candidate.id())));
+            List<Candidate> untried = matching.getOrDefault(false, List.of());
+            if (!untried.isEmpty()) {
+                mover.move(published, wish, swap -> swap.toBest(untried));
+            }
+            return !untried.isEmpty();
+        } catch (VerbsException failure) {
+            published.onSearchFailed(failure.reason());
+            return false;
+        }
+    }
+
+    /** An extension only adds to what its provider does, so a device that has none takes one as soon as it is installed. */
+    private void offerExtension(PublishedDevice published, String id) {
+        offer(
+                published,
+                id,
+                (offered, current) -> current.extension() == null
+                        && !offered.isShelved()
+                        && offered.provider().equals(current.provider()));
+    }
+
+    /** Moves an active device to the provider or extension with this id, if that matches and is wanted. */
+    private void offer(PublishedDevice published, String id, BiPredicate<Candidate, Candidate> isWanted) {
+        if (!isStopping() && published.device.status().source() instanceof Candidate current && !current.has(id)) {
+            Mover.Wish wish = mover.wish(published, SwapRecord.Cause.ARRIVAL, id);
             catalog.candidates(current).stream()
-                    .limit(1)
-                    .filter(best -> best.extension() != null && best.provider().equals(current.provider()))
-                    .forEach(best -> {
+                    .filter(offered -> offered.has(id) && wish.demands().areMetBy(offered))
+                    .findFirst()
+                    .filter(offered -> isWanted.test(offered, current))
+                    .ifPresent(offered -> {
                         try {
-                            move(published, List.of(best));
-                        } catch (VerbsException failure) {
-                            LOG.warn(
-                                    "{} goes on without an extension: with {} {}",
-                                    published.name(),
-                                    best.id(),
-                                    failure.reason());
+                            mover.move(published, wish, swap -> swap.toNamed(List.of(offered)));
+                        } catch (VerbsException _) {
+                            // It is logged and in the history, and the device goes on as it was.
                         }
                     });
         }
-    }
-
-    private boolean findProvider(PublishedDevice published) {
-        StringJoiner failures = new StringJoiner("; ");
-        try {
-            for (Candidate candidate : Swap.match(published.device, catalog.candidates(published.candidate()))) {
-                try {
-                    move(published, List.of(candidate));
-                    return true;
-                } catch (VerbsException failure) {
-                    failures.add("with " + candidate.id() + " " + failure.reason());
-                }
-            }
-        } catch (VerbsException noMatch) {
-            failures.add(noMatch.reason());
-        }
-        published.onSearchFailed(failures.toString());
-        return false;
     }
 
     @Override
     public void close() {
         devices.values().forEach(published -> published.remove("verbs-core was stopped"));
         devices.clear();
-        swapThread.close();
-        serviceThread.close();
     }
 }

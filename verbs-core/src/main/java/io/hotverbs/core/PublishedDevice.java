@@ -8,7 +8,9 @@ import io.hotverbs.core.swap.ProviderManifest;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.admin.DeviceInfo;
+import io.hotverbs.verbs.admin.SwapRecord;
 import io.hotverbs.verbs.spi.Card;
+import io.hotverbs.verbs.spi.CardIdentity;
 import java.security.SecureRandom;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -26,6 +28,7 @@ final class PublishedDevice implements ServiceFactory<Device> {
     private static final SecureRandom RANDOM = new SecureRandom();
 
     final ManagedDevice device;
+    final Lineage lineage = new Lineage();
 
     /** What drove the device until it was parked. */
     volatile @Nullable Candidate lastCandidate;
@@ -58,6 +61,11 @@ final class PublishedDevice implements ServiceFactory<Device> {
         return state == DeviceState.PARKED || state == DeviceState.UNMATCHED;
     }
 
+    void onMoved(SwapRecord.Cause cause, String to, CardIdentity card) {
+        lastCandidate = null;
+        lineage.onMoved(cause, to, card);
+    }
+
     void onSearchFailed(String reason) {
         searchFailure = reason;
     }
@@ -87,7 +95,7 @@ final class PublishedDevice implements ServiceFactory<Device> {
         }
     }
 
-    DeviceInfo info() {
+    DeviceInfo info(@Nullable String pin) {
         Card card = device.card();
         ManagedDevice.Status status = device.status();
         ProviderManifest provider = status.source() instanceof Candidate candidate ? candidate.manifest() : null;
@@ -103,6 +111,7 @@ final class PublishedDevice implements ServiceFactory<Device> {
                 provider == null ? null : provider.name(),
                 provider == null ? null : provider.version().toString(),
                 extension == null ? null : extension.id(),
+                pin,
                 status.reason() == null || failure == null ? status.reason() : status.reason() + "; " + failure);
     }
 

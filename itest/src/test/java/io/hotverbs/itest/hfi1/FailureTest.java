@@ -4,15 +4,18 @@ import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.RemoteRegion;
+import java.lang.foreign.Arena;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Requests that are refused, keys that are revoked, and pairs that enter the error state in mid-transfer. */
@@ -166,5 +169,36 @@ class FailureTest extends TwoCards {
         move(holder, QueuePairState.ERROR);
 
         finishWith("2 WR_FLUSH_ERR", "1 WR_FLUSH_ERR", "3 READ");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"all data", "the first packet"})
+    void aWriteThatCanNeverLandRunsOutOfRetries(String lost) {
+        negotiate();
+        wire.loseAll(packet -> packet.isTidData() && (lost.equals("all data") || packet.sourceOffset() == 0));
+        write(1, 0, MIB);
+        settle();
+
+        assertThat(a.polled()).containsExactly("1 RETRY_EXC_ERR");
+        assertThat(wire.all("TID_RESYNC")).hasSize(7);
+        b.assertNothingMapped();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, LOC_PROT_ERR", "false, REM_ACCESS_ERR"})
+    void memoryThatWasFreedUnderItsRegionGivesAProtectionError(boolean reads, String status) {
+        negotiate();
+        MemoryRegion freed;
+        try (Arena arena = Arena.ofShared()) {
+            freed = (reads ? a : b).domain.register(arena.allocate(MIB, PAGE), Access.LOCAL_WRITE, Access.REMOTE_WRITE);
+        }
+        if (reads) {
+            near.read(1, freed, 0, MIB, b.region.remote(), 0, SIGNALED);
+        } else {
+            near.write(1, a.region, 0, MIB, freed.remote(), 0, SIGNALED);
+        }
+
+        finishWith("1 " + status);
+        assertThat(wire.nowNs).isZero();
     }
 }

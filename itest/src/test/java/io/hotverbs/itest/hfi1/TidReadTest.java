@@ -7,6 +7,7 @@ import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.SendFlags;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -202,5 +203,21 @@ class TidReadTest extends TwoCards {
 
         finishWith("0 READ", "1 READ", "2 READ");
         assertThat(wire.all("NAK")).isEmpty();
+    }
+
+    @Test
+    void aReadThatIsHeldInSqdKeepsNoFlowFromOthers() {
+        options.put("tid.flows", "1");
+        QueuePair held = negotiate();
+        negotiate();
+        read(1, 0, SEGMENT);
+        held.read(2, a.region, MIB, SEGMENT, b.region.remote(), MIB, SIGNALED);
+        move(held, QueuePairState.SQD);
+        read(3, SEGMENT, SEGMENT);
+        finishWith("1 READ", "3 READ");
+
+        move(held, QueuePairState.RTS);
+        a.expect(MIB, b, MIB, SEGMENT);
+        finishWith("2 READ");
     }
 }

@@ -6,13 +6,19 @@ import static org.ops4j.pax.exam.CoreOptions.junitBundles;
 import static org.ops4j.pax.exam.CoreOptions.streamBundle;
 import static org.ops4j.pax.exam.CoreOptions.systemPackage;
 
+import io.hotverbs.itest.consumer.Follower;
+import io.hotverbs.itest.consumer.Saboteur;
 import io.hotverbs.itest.consumer.Witness;
 import java.io.File;
+import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.ops4j.pax.exam.Option;
+import org.ops4j.pax.tinybundles.TinyBundle;
 import org.ops4j.pax.tinybundles.TinyBundles;
 import org.osgi.framework.Constants;
 
@@ -20,13 +26,20 @@ import org.osgi.framework.Constants;
 final class Bundles {
     private Bundles() {}
 
-    static Option[] hotverbsAndWitness() {
+    static Option[] hotverbsAndWitness() throws IOException {
+        Path saboteur = Path.of("target", "saboteur.jar").toAbsolutePath();
+        Files.copy(bundleOf("saboteur", Saboteur.class), saboteur, StandardCopyOption.REPLACE_EXISTING);
         Stream<Option> jars = Stream.of(
                         "org.osgi.util.function",
                         "org.osgi.util.promise",
                         "org.osgi.service.component",
                         "org.apache.felix.configadmin",
                         "org.apache.felix.scr",
+                        "org.apache.felix.eventadmin",
+                        "org.osgi.service.repository",
+                        "biz.aQute.bnd.util",
+                        "biz.aQute.bndlib",
+                        "depot",
                         "verbs-api",
                         "wire",
                         "fabric",
@@ -37,7 +50,9 @@ final class Bundles {
         return Stream.concat(
                         jars,
                         Stream.of(
-                                streamBundle(witness()),
+                                streamBundle(bundleOf("witness", Witness.class, Follower.class)),
+                                frameworkProperty(InFelix.JAR_PROPERTY + "saboteur")
+                                        .value(saboteur.toString()),
                                 junitBundles(),
                                 systemPackage("org.slf4j;version=2.0.20"),
                                 // Pax Exam's own bundles ask for the older API, which the newer one contains.
@@ -55,12 +70,12 @@ final class Bundles {
                 .value(jarOf(module).toString());
     }
 
-    private static InputStream witness() {
-        return TinyBundles.bundle()
-                .addClass(Witness.class)
-                .setHeader(Constants.BUNDLE_SYMBOLICNAME, "witness")
-                .setHeader(Constants.IMPORT_PACKAGE, "io.hotverbs.verbs")
-                .build(TinyBundles.bndBuilder());
+    private static InputStream bundleOf(String name, Class<?>... classes) {
+        TinyBundle bundle = TinyBundles.bundle()
+                .setHeader(Constants.BUNDLE_SYMBOLICNAME, name)
+                .setHeader(Constants.IMPORT_PACKAGE, "io.hotverbs.verbs.*,org.osgi.framework");
+        Stream.of(classes).forEach(bundle::addClass);
+        return bundle.build(TinyBundles.bndBuilder());
     }
 
     private static Path jarOf(String artifact) {

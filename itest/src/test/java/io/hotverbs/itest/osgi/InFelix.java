@@ -4,13 +4,16 @@ import static org.junit.Assert.assertTrue;
 
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.CardAdmin;
+import io.hotverbs.verbs.admin.CardSpec;
 import io.hotverbs.verbs.admin.DeviceAdmin;
 import io.hotverbs.verbs.admin.DeviceInfo;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.jar.JarEntry;
@@ -29,7 +32,9 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
+import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.wiring.FrameworkWiring;
 import org.osgi.service.cm.ConfigurationAdmin;
 
 /** Gives each test a new framework with the bundles of Hotverbs. */
@@ -53,7 +58,7 @@ public abstract class InFelix {
     ConfigurationAdmin configurations;
 
     @Configuration
-    public Option[] framework() {
+    public Option[] framework() throws IOException {
         return Bundles.hotverbsAndWitness();
     }
 
@@ -90,7 +95,7 @@ public abstract class InFelix {
 
     /** Writes a copy of a module's bundle with another version and other headers. */
     Path copyOf(String module, String version, Map<String, String> headers) throws IOException {
-        Path jar = folder.newFile(module + "-" + version + ".jar").toPath();
+        Path jar = Files.createTempFile(folder.getRoot().toPath(), module, ".jar");
         try (var in = new JarInputStream(Files.newInputStream(jarOf(module)))) {
             Manifest manifest = in.getManifest();
             manifest.getMainAttributes().putValue(Constants.BUNDLE_VERSION, version);
@@ -121,5 +126,31 @@ public abstract class InFelix {
         for (long startNs = System.nanoTime(); !condition.call(); LockSupport.parkNanos(1_000_000)) {
             assertTrue("timed out until " + what, System.nanoTime() - startNs < TimeUnit.MINUTES.toNanos(1));
         }
+    }
+
+    /** A jar that is no bundle. */
+    static Path plainJar(Path file) throws IOException {
+        var manifest = new Manifest();
+        manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
+        new JarOutputStream(Files.newOutputStream(file), manifest).close();
+        return file;
+    }
+
+    /** Configurations are applied in order, so this one has been when a card has come and gone after it. */
+    void configure(String pid, Map<String, Object> settings) throws IOException {
+        configurations.getConfiguration(pid, "?").update(FrameworkUtil.asDictionary(settings));
+        cards.plug(CardSpec.of("marker", "sim"));
+        cards.unplug("marker");
+    }
+
+    /** Null stands for all that are updated or uninstalled. */
+    void refresh(List<Bundle> bundles) throws InterruptedException {
+        var refreshed = new CountDownLatch(1);
+        context.getBundle(0).adapt(FrameworkWiring.class).refreshBundles(bundles, _ -> refreshed.countDown());
+        assertTrue(refreshed.await(1, TimeUnit.MINUTES));
+    }
+
+    static void assertContains(String text, String part) {
+        assertTrue(text + "\nlacks: " + part, text.contains(part));
     }
 }

@@ -1,16 +1,19 @@
 package io.hotverbs.runtime.launcher;
 
+import io.hotverbs.runtime.Launch;
+import io.hotverbs.runtime.Places;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
@@ -19,6 +22,7 @@ import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.launch.Framework;
 import org.osgi.framework.launch.FrameworkFactory;
+import org.osgi.framework.startlevel.BundleStartLevel;
 import org.osgi.util.tracker.ServiceTracker;
 
 /** Felix with the installation's bundles, and everything that must be undone when it stops. */
@@ -26,37 +30,84 @@ final class Container implements AutoCloseable {
     private static final Duration START_TIMEOUT = Duration.ofSeconds(20);
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
+    private static final String OWN_LOCATION = "hotverbs:";
+
+    /** Cards come after all other bundles, the user's too, so that each finds its best provider. */
+    private static final int CARDS_LEVEL = 2;
+
+    final Places places;
+    private final @Nullable DataFolder data;
     private final Storage storage;
     private final Framework framework;
     private boolean closed;
 
-    Container() throws IOException {
-        String libraryPackages = Installation.libraryPackages();
+    Container(Places places) throws IOException {
+        this.places = places;
+        Map<String, String> properties = new HashMap<>(places.frameworkProperties());
+        properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, Installation.libraryPackages());
+        data = places.data() == null ? null : DataFolder.open(places.data());
         storage = Storage.create(Path.of(System.getProperty("java.io.tmpdir")));
+        Path home = data == null ? storage.folder() : data.path();
+        if (data != null) {
+            properties.putIfAbsent(Launch.PROVIDERS, data.providers().toString());
+        }
+        properties.putAll(Map.of(
+                Launch.DATA,
+                home.toString(),
+                Constants.FRAMEWORK_STORAGE,
+                home.resolve("felix").toString(),
+                // It warns of the events that are on their way when it stops.
+                "org.apache.felix.eventadmin.LogLevel",
+                "1",
+                "felix.cm.dir",
+                home.resolve("configuration").toString(),
+                Constants.FRAMEWORK_BEGINNING_STARTLEVEL,
+                Integer.toString(CARDS_LEVEL)));
         framework = ServiceLoader.load(FrameworkFactory.class)
                 .findFirst()
                 .orElseThrow()
-                .newFramework(Map.of(
-                        Constants.FRAMEWORK_STORAGE,
-                        storage.folder().resolve("felix").toString(),
-                        Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA,
-                        libraryPackages));
+                .newFramework(properties);
     }
 
     /** Starts the framework and every bundle but the shell, which would take the terminal. */
     synchronized void start() throws IOException, BundleException {
-        framework.start();
+        framework.init();
         BundleContext context = framework.getBundleContext();
         context.registerService(
                 Supplier.class.getName(), new PeerLauncher(), FrameworkUtil.asDictionary(PeerLauncher.PROPERTIES));
-        List<Bundle> bundles = new ArrayList<>();
-        for (Path jar : Installation.bundles()) {
-            bundles.add(context.installBundle(jar.toUri().toString(), Files.newInputStream(jar)));
-        }
-        for (Bundle bundle : bundles) {
-            if (!bundle.getSymbolicName().equals(GogoShell.BUNDLE)) {
-                bundle.start();
+        String fingerprint = Installation.fingerprint();
+        if (data == null || !data.isFrom(fingerprint)) {
+            for (Bundle old : context.getBundles()) {
+                if (old.getLocation().startsWith(OWN_LOCATION)) {
+                    old.uninstall();
+                }
             }
+        }
+        for (Path jar : Installation.bundles()) {
+            install(context, jar);
+        }
+        if (data != null) {
+            data.markAsFrom(fingerprint);
+        }
+        framework.start();
+    }
+
+    /** A bundle that is there from the last run stays as it is, since the user may have updated it. */
+    private static void install(BundleContext context, Path jar) throws IOException, BundleException {
+        Bundle bundle;
+        try (InputStream content = Files.newInputStream(jar)) {
+            bundle = context.installBundle(OWN_LOCATION + jar.getFileName(), content);
+        } catch (BundleException failure) {
+            if (failure.getType() == BundleException.DUPLICATE_BUNDLE_ERROR) {
+                return;
+            }
+            throw failure;
+        }
+        if (bundle.getSymbolicName().equals("io.hotverbs.fabric")) {
+            bundle.adapt(BundleStartLevel.class).setStartLevel(CARDS_LEVEL);
+        }
+        if (!bundle.getSymbolicName().equals(GogoShell.BUNDLE)) {
+            bundle.start();
         }
     }
 
@@ -99,7 +150,8 @@ final class Container implements AutoCloseable {
             return;
         }
         closed = true;
-        try (storage) {
+        try (data;
+                storage) {
             framework.stop();
             // On a thread of its own, because the interrupt that a signal brings must not cut the wait short.
             CompletableFuture.runAsync(this::awaitStopWithinTimeout).join();

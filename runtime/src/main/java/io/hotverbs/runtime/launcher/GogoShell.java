@@ -3,6 +3,7 @@ package io.hotverbs.runtime.launcher;
 import java.io.IOException;
 import org.jline.terminal.spi.SystemStream;
 import org.jline.terminal.spi.TerminalProvider;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleException;
 
 /** Starts Gogo's JLine bundle, which has the prompt and also commands such as {@code echo}, {@code grep} and {@code each}. */
@@ -36,6 +37,6 @@ final class GogoShell {
         // Allows a dumb terminal without a warning.
         System.setProperty("org.jline.terminal.dumb", "true");
         System.setProperty("jline.tmpdir", container.temporaryFolder().toString());
-        container.bundle(BUNDLE).start();
+        container.bundle(BUNDLE).start(Bundle.START_TRANSIENT);
     }
 }

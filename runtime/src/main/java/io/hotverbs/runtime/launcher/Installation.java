@@ -39,6 +39,15 @@ final class Installation {
         return packages.toString();
     }
 
+    /** Returns a text that changes when any of the bundles does. */
+    static String fingerprint() throws IOException {
+        StringBuilder text = new StringBuilder();
+        for (Path jar : bundles()) {
+            text.append(jar.getFileName() + " " + Files.size(jar) + " " + Files.getLastModifiedTime(jar) + "\n");
+        }
+        return text.toString();
+    }
+
     /** Returns the folder in which Gogo finds {@code etc/gosh_profile}. */
     static Path gogoHome(String name) {
         return JAR.resolveSibling("gogo").resolve(name);

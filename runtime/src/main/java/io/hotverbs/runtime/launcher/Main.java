@@ -1,6 +1,7 @@
 package io.hotverbs.runtime.launcher;
 
 import io.hotverbs.runtime.Launch;
+import io.hotverbs.runtime.Places;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -22,7 +23,7 @@ public final class Main {
 
     public static void main(String[] arguments) {
         int status = 1;
-        try (Container container = new Container()) {
+        try (Container container = new Container(Places.in(arguments))) {
             CountDownLatch unwound = new CountDownLatch(1);
             closeOnSignal(container, unwound);
             try {
@@ -33,7 +34,9 @@ public final class Main {
         } catch (Exception | Error failure) {
             // After a signal the JVM exits with that status, and a slow command may find its bundles gone.
             if (!signalled) {
-                System.err.println("hotverbs: " + failure.toString().replaceAll("\\p{Cc}+", " "));
+                System.err.println("hotverbs: "
+                        + (failure instanceof Refusal ? String.valueOf(failure.getMessage()) : failure.toString())
+                                .replaceAll("\\p{Cc}+", " "));
             }
         }
         System.exit(status);
@@ -51,7 +54,7 @@ public final class Main {
         }
         container.start();
         ToIntFunction<List<String>> commandLine = container.awaitService(Launch.ENTRY);
-        if (arguments.isEmpty() && GogoShell.hasKeyboard()) {
+        if (container.places.areAllArguments() && GogoShell.hasKeyboard()) {
             GogoShell.open(container);
             container.awaitStop();
             return 0;

@@ -1,12 +1,28 @@
 package io.hotverbs.shell.arguments;
 
+import io.hotverbs.shell.CommandException;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags that change what a modelled card can do. */
 public final class ModelOptions {
+    private static final Set<String> NOT_THE_MODELS = Set.of(
+            "name",
+            "model",
+            "firmware",
+            "flags",
+            "link",
+            "address",
+            "loss",
+            "duplication",
+            "reordering",
+            "delay.us",
+            "seed",
+            "temporary");
 
     @Option(
             names = "--flags",
@@ -18,10 +34,18 @@ public final class ModelOptions {
     @Option(
             names = "--set",
             paramLabel = "KEY=VALUE",
-            description = "Any other card setting, such as tid.flows=2. May be repeated.")
+            description = "A setting that only the model has, such as tid.flows=2. May be repeated.")
     Map<String, String> more = new LinkedHashMap<>();
 
     public Map<String, String> settings() {
+        more.keySet().stream()
+                .filter(key -> NOT_THE_MODELS.contains(key.strip().toLowerCase(Locale.ROOT)))
+                .findFirst()
+                .ifPresent(key -> {
+                    throw CommandException.usage(
+                            "--set is for the settings that only one model has, and every card has '" + key
+                                    + "' (see --help for its flag)");
+                });
         Map<String, String> settings = new LinkedHashMap<>(more);
         if (flags != null) {
             settings.put("flags", flags);

@@ -43,7 +43,10 @@ final class KitOperator implements Operator {
         DeviceInfo like = subject();
         String name = "spare-" + UUID.randomUUID();
         services.cards()
-                .plug(CardSpec.of(name, like.model()).firmware(like.firmware()).link(like.link()));
+                .plug(CardSpec.of(name, like.model())
+                        .firmware(like.firmware())
+                        .link(like.link())
+                        .temporary());
         try {
             // A new card starts on the highest version, which need not be the subject's.
             services.devices().swap(name, subjectProvider());

@@ -1,9 +1,11 @@
 package io.hotverbs.shell.commands;
 
+import io.hotverbs.shell.arguments.DryRunOption;
 import io.hotverbs.verbs.admin.SwapReport;
 import java.util.Locale;
 import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -20,12 +22,15 @@ final class SwapCommand extends VerbsCommand {
             description = "NAME, NAME:VERSION, or the path of a jar to install.")
     String provider = "";
 
+    @Mixin
+    DryRunOption dryRun = new DryRunOption();
+
     @Override
     SwapReport run(Services services, CommandSession session) {
         boolean isPath =
                 provider.contains("/") || provider.toLowerCase(Locale.ROOT).endsWith(".jar");
         return isPath
-                ? services.devices().swap(device, session.currentDir().resolve(provider))
-                : services.devices().swap(device, provider);
+                ? services.devices().swap(device, session.currentDir().resolve(provider), dryRun.mode())
+                : services.devices().swap(device, provider, dryRun.mode());
     }
 }

@@ -4,6 +4,7 @@ import io.hotverbs.shell.CommandException;
 import io.hotverbs.shell.arguments.Bounds;
 import io.hotverbs.shell.arguments.SizeConverter;
 import io.hotverbs.shell.output.Trace;
+import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.admin.DeviceInfo;
 import io.hotverbs.verbs.admin.PacketInfo;
@@ -87,6 +88,8 @@ final class TraceCommand extends VerbsCommand {
                 failure = transfer(services, devices, Transfer.Kind.READ, subject.read);
             } else if (subject.send != null) {
                 failure = transfer(services, devices, Transfer.Kind.SEND, subject.send);
+            } else if (peer != null) {
+                throw CommandException.usage("--peer needs a transfer: --write, --read or --send");
             } else {
                 watch(Duration.ofNanos(Math.round(Bounds.check("--seconds", subject.seconds, 0.001, 3600.0) * 1e9)));
             }
@@ -109,9 +112,24 @@ final class TraceCommand extends VerbsCommand {
 
     private @Nullable String transfer(Services services, List<DeviceInfo> devices, Transfer.Kind kind, long size) {
         Bounds.check("the size", size, 1L, MAX_SIZE);
+        String other = peer == null ? twinIn(devices) : peer;
+        requireReachable(devices.stream()
+                .filter(end -> end.name().equals(device) || end.name().equals(other))
+                .toList());
         try (DeviceLease near = DeviceLease.of(services.bundle(), device);
-                DeviceLease far = DeviceLease.of(services.bundle(), peer == null ? twinIn(devices) : peer)) {
+                DeviceLease far = DeviceLease.of(services.bundle(), other)) {
             return Transfer.run(near.device(), far.device(), kind, size).orElse(null);
+        }
+    }
+
+    private static void requireReachable(List<DeviceInfo> ends) {
+        for (DeviceInfo end : ends) {
+            if (end.state() != DeviceState.ACTIVE) {
+                throw CommandException.failure(end.name() + " has no driver: " + end.reason());
+            }
+        }
+        if (ends.stream().map(end -> end.model().equals("hfi1")).distinct().count() > 1) {
+            throw CommandException.failure("an hfi1 card reaches only other hfi1 cards");
         }
     }
 

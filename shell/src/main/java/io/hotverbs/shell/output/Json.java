@@ -9,6 +9,7 @@ import io.hotverbs.conformance.Outcome;
 import io.hotverbs.shell.PlainText;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.admin.SwapRecord;
 import io.hotverbs.verbs.admin.SwapReport;
 import org.jspecify.annotations.Nullable;
 
@@ -27,12 +28,34 @@ public final class Json {
                     Outcome.class, (JsonSerializer<Outcome>) (outcome, _, _) -> new JsonPrimitive(Units.word(outcome)))
             .registerTypeAdapter(
                     Counters.class, (JsonSerializer<Counters>) (counters, _, json) -> json.serialize(counters.byName()))
+            .registerTypeAdapter(SwapRecord.class, (JsonSerializer<SwapRecord>)
+                    (swap, _, json) -> json.serialize(new PastSwap(swap)))
             .create();
 
     /** A swap whose pause is a number with its unit in the key. */
-    record Swap(String device, @Nullable String from, String to, double pauseUs, int queuePairs) {
+    record Swap(String device, @Nullable String from, String to, double pauseUs, int queuePairs, boolean dryRun) {
         Swap(SwapReport swap) {
-            this(swap.device(), swap.from(), swap.to(), Units.micros(swap.pause()), swap.queuePairs());
+            this(swap.device(), swap.from(), swap.to(), Units.micros(swap.pause()), swap.queuePairs(), swap.dryRun());
+        }
+    }
+
+    record PastSwap(
+            String time,
+            String device,
+            String cause,
+            @Nullable String from,
+            String to,
+            double pauseUs,
+            @Nullable String failure) {
+        PastSwap(SwapRecord swap) {
+            this(
+                    swap.time().toString(),
+                    swap.device(),
+                    Units.word(swap.cause()),
+                    swap.from(),
+                    swap.to(),
+                    Units.micros(swap.pause()),
+                    swap.failure());
         }
     }
 

@@ -1,15 +1,17 @@
 package io.hotverbs.shell.output;
 
 import static io.hotverbs.verbs.SendFlags.NONE;
-import static java.util.Objects.requireNonNullElse;
 
 import io.hotverbs.conformance.Result;
 import io.hotverbs.shell.PlainText;
 import io.hotverbs.traffic.DemoResult;
+import io.hotverbs.traffic.PauseResult;
 import io.hotverbs.traffic.PerfResult;
 import io.hotverbs.traffic.SoakResult;
 import io.hotverbs.verbs.admin.DeviceInfo;
+import io.hotverbs.verbs.admin.MatchReport;
 import io.hotverbs.verbs.admin.ProviderInfo;
+import io.hotverbs.verbs.admin.SwapRecord;
 import io.hotverbs.verbs.admin.SwapReport;
 import java.util.List;
 import org.apache.felix.service.command.Converter;
@@ -40,7 +42,13 @@ public final class ResultConverter implements Converter {
             when holds(list, ProviderInfo.class) ->
                 providers(list.stream().map(ProviderInfo.class::cast).toList());
             case Removal removal -> PlainText.of("Removed " + removal.removed());
-            case SwapReport swap -> swap(swap);
+            case SwapReport swap -> SwapText.of(swap);
+            case MatchReport match -> SwapText.of(match);
+            case List<?> list
+            when holds(list, SwapRecord.class) ->
+                SwapText.of(list.stream().map(SwapRecord.class::cast).toList());
+            case Rescan rescan -> SwapText.of(rescan);
+            case PauseResult pause -> SwapText.of(pause);
             case SoakResult soak -> soak(soak);
             case PerfResult perf -> perf(perf);
             case DemoResult demo -> demo(demo);
@@ -71,7 +79,9 @@ public final class ResultConverter implements Converter {
                             ? NONE
                             : device.provider() + ":" + device.providerVersion()
                                     + (device.extension() == null ? "" : "+" + device.extension()),
-                    Units.word(device.state()) + (device.reason() == null ? "" : ": " + device.reason()));
+                    Units.word(device.state())
+                            + (device.pinnedTo() == null ? "" : ", pinned")
+                            + (device.reason() == null ? "" : ": " + device.reason()));
         }
         return table.toString();
     }
@@ -90,12 +100,6 @@ public final class ResultConverter implements Converter {
                     provider.devices().isEmpty() ? NONE : String.join(" ", provider.devices()));
         }
         return table.toString();
-    }
-
-    private static String swap(SwapReport swap) {
-        return PlainText.of(
-                swap.device() + ": " + requireNonNullElse(swap.from(), "no provider") + " -> " + swap.to() + ", paused "
-                        + Units.time(Units.micros(swap.pause())) + ", queue pairs carried over: " + swap.queuePairs());
     }
 
     private static String soak(SoakResult soak) {

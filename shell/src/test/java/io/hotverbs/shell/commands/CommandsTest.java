@@ -74,7 +74,17 @@ class CommandsTest {
         answers.put(
                 "devices",
                 List.of(new DeviceInfo(
-                        name, "sim", "1.10", "local", new Gid(0, 1), DeviceState.ACTIVE, "sim", "1", null, null)));
+                        name,
+                        "sim",
+                        "1.10",
+                        "local",
+                        new Gid(0, 1),
+                        DeviceState.ACTIVE,
+                        "sim",
+                        "1",
+                        null,
+                        null,
+                        null)));
 
         session.execute("add " + name + " --firmware 1.10 --address fd00::0:1 --delay=2ms");
 
@@ -98,7 +108,7 @@ class CommandsTest {
 
     @Test
     void swapTellsAJarFromAProvider() throws Exception {
-        answers.put("swap", new SwapReport("sim0", null, "sim:1", Duration.ZERO, 0));
+        answers.put("swap", new SwapReport("sim0", null, "sim:1", Duration.ZERO, 0, false));
 
         session.execute("swap sim0 sim:0.1.0; swap sim0 'my next.jar'");
 

@@ -18,7 +18,17 @@ import org.junit.jupiter.api.Test;
 
 class OutputTest {
     private static final DeviceInfo ACTIVE = new DeviceInfo(
-            "sim0", "sim", "1.10", "local", Gid.parse("10.0.0.1"), DeviceState.ACTIVE, "sim", "0.1.1", null, null);
+            "sim0",
+            "sim",
+            "1.10",
+            "local",
+            Gid.parse("10.0.0.1"),
+            DeviceState.ACTIVE,
+            "sim",
+            "0.1.1",
+            null,
+            null,
+            null);
     private static final DeviceInfo UNMATCHED = new DeviceInfo(
             "a-long-name",
             "sim",
@@ -26,6 +36,7 @@ class OutputTest {
             "shm",
             Gid.parse("10.0.0.2"),
             DeviceState.UNMATCHED,
+            null,
             null,
             null,
             null,
@@ -37,15 +48,15 @@ class OutputTest {
     void devicesHaveSnakeCaseKeysAndALowerCaseState() {
         assertThat(Json.of(List.of(ACTIVE))).isEqualTo("""
                 [{"name":"sim0","model":"sim","firmware":"1.10","link":"local","gid":"10.0.0.1","state":"active",\
-                "provider":"sim","provider_version":"0.1.1","extension":null,"reason":null}]""");
+                "provider":"sim","provider_version":"0.1.1","extension":null,"pinned_to":null,"reason":null}]""");
     }
 
     @Test
     void aSwapGivesItsPauseInMicroseconds() {
-        SwapReport swap = new SwapReport("sim0", "sim:0.1.1", "sim:0.1.0", Duration.ofNanos(12_500), 3);
+        SwapReport swap = new SwapReport("sim0", "sim:0.1.1", "sim:0.1.0", Duration.ofNanos(12_500), 3, false);
 
         assertThat(Json.of(swap)).isEqualTo("""
-                {"device":"sim0","from":"sim:0.1.1","to":"sim:0.1.0","pause_us":12.5,"queue_pairs":3}""");
+                {"device":"sim0","from":"sim:0.1.1","to":"sim:0.1.0","pause_us":12.5,"queue_pairs":3,"dry_run":false}""");
     }
 
     @Test

@@ -22,6 +22,7 @@ import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.Version;
@@ -30,6 +31,7 @@ import org.osgi.framework.wiring.BundleWiring;
 /** Swaps devices to copies of providers: the same code under a higher version, in a class loader of its own. */
 public final class ProviderCopies {
     private static final Duration COLLECTION_DEADLINE = Duration.ofSeconds(10);
+    private static final String LOCATION = "hotverbs-copy:";
     private static final Object CHOOSING_VERSION = new Object();
 
     private final Services services;
@@ -75,7 +77,7 @@ public final class ProviderCopies {
                     .orElseThrow();
             var version = new Version(highest.getMajor(), highest.getMinor(), highest.getMicro() + 1);
             return services.context()
-                    .installBundle("copy:" + original.getSymbolicName() + "/" + version, jarOf(original, version));
+                    .installBundle(LOCATION + original.getSymbolicName() + "/" + version, jarOf(original, version));
         }
     }
 
@@ -129,5 +131,14 @@ public final class ProviderCopies {
             retired.removeIf(loader -> loader.refersTo(null));
         }
         return retired.size();
+    }
+
+    /** Uninstalls the copies that a killed runtime has left in its data folder. */
+    public static void sweep(BundleContext context) throws BundleException {
+        for (Bundle bundle : context.getBundles()) {
+            if (bundle.getLocation().startsWith(LOCATION) && bundle.getState() != Bundle.ACTIVE) {
+                bundle.uninstall();
+            }
+        }
     }
 }

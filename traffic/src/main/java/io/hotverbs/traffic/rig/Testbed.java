@@ -30,7 +30,7 @@ public final class Testbed implements AutoCloseable {
     /** Plugs in a card under a name of its own, and returns its device. */
     public Device plug(Function<String, CardSpec> cardNamed, Map<String, String> moreSettings) {
         String name = purpose + "-" + SERIALS.getAndIncrement();
-        CardSpec card = cardNamed.apply(name);
+        CardSpec card = cardNamed.apply(name).temporary();
         moreSettings.forEach(card::set);
         services.cards().plug(card);
         undo.push(() -> services.cards().unplug(name));

@@ -2,6 +2,7 @@ package io.hotverbs.traffic.service;
 
 import io.hotverbs.traffic.DemoListener;
 import io.hotverbs.traffic.DemoResult;
+import io.hotverbs.traffic.PauseResult;
 import io.hotverbs.traffic.PerfPlan;
 import io.hotverbs.traffic.PerfResult;
 import io.hotverbs.traffic.SoakPlan;
@@ -10,9 +11,11 @@ import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.Workloads;
 import io.hotverbs.traffic.demo.DemoReceiver;
 import io.hotverbs.traffic.demo.DemoSender;
+import io.hotverbs.traffic.perf.PauseMeter;
 import io.hotverbs.traffic.perf.PerfClient;
 import io.hotverbs.traffic.perf.PerfServer;
 import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.ProviderCopies;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.soak.Soak;
 import io.hotverbs.verbs.VerbsException;
@@ -25,12 +28,13 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
 import org.osgi.service.cm.ConfigurationAdmin;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
-@Component
+@Component(immediate = true)
 public final class WorkloadService implements Workloads {
     private static final Duration FIRST_ORDER_DEADLINE = Duration.ofSeconds(60);
 
@@ -41,7 +45,9 @@ public final class WorkloadService implements Workloads {
             BundleContext context,
             @Reference CardAdmin cards,
             @Reference DeviceAdmin devices,
-            @Reference ConfigurationAdmin configurations) {
+            @Reference ConfigurationAdmin configurations)
+            throws BundleException {
+        ProviderCopies.sweep(context);
         services = new Services(context, cards, devices, configurations);
     }
 
@@ -77,5 +83,10 @@ public final class WorkloadService implements Workloads {
         } catch (WorkloadException | VerbsException failure) {
             first.sayFailure(String.valueOf(failure.getMessage()));
         }
+    }
+
+    @Override
+    public PauseResult pause(int queuePairs, int swaps, String model) {
+        return PauseMeter.run(services, queuePairs, swaps, model);
     }
 }

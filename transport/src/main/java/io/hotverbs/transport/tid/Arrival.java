@@ -12,5 +12,7 @@ public enum Arrival {
     GENERATION_ERROR,
 
     /** It does not fit the entry that it names, and was dropped. */
-    TID_ERROR
+    TID_ERROR,
+    /** It is the right one for its entry, but the memory behind that can no longer be written. */
+    PROTECTION_ERROR
 }

@@ -22,7 +22,7 @@ public final class CardSpec {
         return new CardSpec().set("name", name).set("model", model);
     }
 
-    /** Sets the firmware version: up to three numbers joined by dots. */
+    /** Sets the firmware version: up to three numbers joined by dots, perhaps as a tool prints them. */
     public CardSpec firmware(String version) {
         return set("firmware", version);
     }
@@ -65,6 +65,11 @@ public final class CardSpec {
     /** Sets the seed of the faults: the same seed picks the same packets from the same sequence of arrivals. */
     public CardSpec seed(long seed) {
         return set("seed", seed);
+    }
+
+    /** Has the card forgotten at the next start, if it has not been pulled by then. */
+    public CardSpec temporary() {
+        return set("temporary", true);
     }
 
     /** Returns the configuration properties. */

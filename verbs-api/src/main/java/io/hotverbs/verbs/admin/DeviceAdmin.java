@@ -4,6 +4,7 @@ import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.VerbsException;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** The service that shows which provider drives which card, and changes it. It is thread-safe. */
@@ -36,21 +37,83 @@ public interface DeviceAdmin {
      *
      * @param provider {@code NAME} for the highest version that matches the card, or {@code NAME:VERSION}. It keeps
      *     the extension that the device has. Naming an extension keeps the provider
-     * @throws VerbsException {@code ENODEV} for an unknown or lost device, {@code ENOENT} for an unknown provider, and
+     * @throws VerbsException {@code ENODEV} for an unknown or lost device, {@code ENOENT} for an unknown provider,
+     *     {@code EBUSY} while another request for this device is under way, and
      *     otherwise with the step that failed and why; the old provider then goes on serving
      */
-    SwapReport swap(String device, String provider);
+    SwapReport swap(String device, String provider, SwapMode mode);
+
+    /** Makes the swap {@link SwapMode#FOR_REAL}. */
+    default SwapReport swap(String device, String provider) {
+        return swap(device, provider, SwapMode.FOR_REAL);
+    }
 
     /**
      * Installs a provider bundle beside the others and swaps to it, as {@link #swap(String, String)} does. If the swap
      * fails, the bundle is uninstalled again.
      */
-    SwapReport swap(String device, Path jar);
+    SwapReport swap(String device, Path jar, SwapMode mode);
+
+    /** Makes the swap {@link SwapMode#FOR_REAL}. */
+    default SwapReport swap(String device, Path jar) {
+        return swap(device, jar, SwapMode.FOR_REAL);
+    }
+
+    /**
+     * Changes a modelled card's firmware, and moves its device to the best provider that matches then and can carry what
+     * is live on it. If there is none, nothing changes.
+     *
+     * @param firmware a version as {@link io.hotverbs.verbs.spi.CardIdentity} reads it
+     * @throws VerbsException as {@link #swap(String, String, SwapMode)} does; {@code EINVAL} for an unreadable version,
+     *     and {@code EOPNOTSUPP} with each provider's reason, or for a card that cannot be flashed from here
+     */
+    SwapReport flash(String device, String firmware, SwapMode mode);
+
+    /**
+     * Swaps back to the provider and extension that the device had before. Each further call goes one further back, up to 100.
+     *
+     * @throws VerbsException as {@link #swap(String, String, SwapMode)} does; {@code ENOENT} if there was none, or it is gone
+     */
+    SwapReport rollBack(String device);
+
+    /**
+     * Swaps to a provider, and from then on lets the device have no other, and no other extension. The pin belongs to
+     * the device's name, and outlasts its card.
+     *
+     * @param provider as for {@link #swap(String, String, SwapMode)}, or null for what the device has
+     * @return what it is pinned to, in the form of {@link SwapReport#to}
+     */
+    String pin(String device, @Nullable String provider);
+
+    /** Takes a device's pin away, if it has one. That moves only a device without a provider. */
+    void unpin(String device);
+
+    /**
+     * Reads the providers folder and the repository again, and matches each card anew that has no provider or whose
+     * firmware has changed. A card that no provider can take with its new firmware keeps the one that it has.
+     *
+     * @return the swaps that were made or tried meanwhile
+     */
+    List<SwapRecord> rescan();
+
+    /**
+     * Says how each provider and extension fares against a card. No code is loaded.
+     *
+     * @throws VerbsException {@code ENODEV} for an unknown device
+     */
+    MatchReport match(String device);
+
+    /** Returns, for each jar, folder or index of providers that cannot be used, its place and why. */
+    List<String> problems();
+
+    /** Returns the last 1,000 swaps of all devices, made or failed, oldest first. Dry runs are not among them. */
+    List<SwapRecord> history();
 
     /**
      * Resets a card's link. Packets that are on their way to it are lost, and its users get {@code PORT_ERR} and then {@code PORT_ACTIVE}.
      *
-     * @throws VerbsException {@code ENODEV} for an unknown or lost device, {@code EOPNOTSUPP} without {@link Capability#LINK_RESET}
+     * @throws VerbsException {@code ENODEV} for an unknown or lost device, {@code EBUSY} while it has no provider,
+     *     {@code EOPNOTSUPP} without {@link Capability#LINK_RESET}
      */
     void resetLink(String device);
 }

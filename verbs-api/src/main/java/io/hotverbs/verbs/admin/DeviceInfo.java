@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param provider the provider's name, or null while there is none
  * @param providerVersion the provider's version, or null while there is none
  * @param extension the provider's extension as {@code NAME:VERSION}, or null while there is none
+ * @param pinnedTo the only provider that it may have, as {@link DeviceAdmin#pin} returned it; or null
  * @param reason why the device is not active, or null when it is
  */
 public record DeviceInfo(
@@ -28,4 +29,5 @@ public record DeviceInfo(
         @Nullable String provider,
         @Nullable String providerVersion,
         @Nullable String extension,
+        @Nullable String pinnedTo,
         @Nullable String reason) {}

@@ -40,4 +40,11 @@ public interface Host {
 
     /** Returns the memory that belongs to the card as a whole. It is zeroed if every queue is closed while there is no driver. */
     Rings cardMemory();
+
+    /**
+     * Returns the format in which a new driver finds the rings and its checkpoint: what its predecessor's manifest {@code
+     * writes}, or null if there was none. Ask while attaching.
+     */
+    @Nullable
+    String format();
 }

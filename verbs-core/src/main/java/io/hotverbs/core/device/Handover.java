@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Driver;
-import io.hotverbs.verbs.spi.Link;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Moves a device's live objects from one driver to the next: the Prepare, Cut and Retire of a swap, and parking. */
@@ -19,8 +20,6 @@ public final class Handover {
     /** The state of a parked device. */
     private @Nullable Checkpoint parked;
 
-    private volatile @Nullable String format;
-
     volatile Runnable onEmptied = () -> {};
 
     Handover(ManagedDevice device) {
@@ -29,7 +28,7 @@ public final class Handover {
 
     /** Returns the format that a successor must read, or null if the device has never had a driver. */
     public @Nullable String format() {
-        return format;
+        return device.inventory.format;
     }
 
     /** Names what to run, under the gate, when the last queue of a parked device is closed and any provider would do. */
@@ -38,41 +37,58 @@ public final class Handover {
     }
 
     /** Moves the device to a new driver. If this throws, the device goes on as it was. */
-    public Outcome to(DriverSource source) {
+    public Outcome to(DriverSource source, CardIdentity card, Deadlines deadlines) {
         return device.holdingOffControl(() -> {
-            device.requireNotLost();
-            Successor successor = SwapStep.PREPARE.run(() -> new Successor(device, source));
-            return SwapStep.CUT.run(() -> cut(source, successor));
+            Successor successor = prepare(source, card, deadlines);
+            var cut = new Cut(device);
+            var previous = new AtomicReference<@Nullable String>();
+            Runnable restore = () -> {
+                previous.set(currentId());
+                restore(source, successor);
+            };
+            long pauseNs = SwapStep.CUT.run(() ->
+                    deadlines.cut().run(() -> cut.run(restore, () -> takeOver(source, successor)), cut::abandon));
+            device.progress.wake();
+            return new Outcome(previous.get(), pauseNs, successor.queuePairs());
         });
     }
 
-    private Outcome cut(DriverSource source, Successor successor) {
-        Link link = device.card.link();
-        DriverSource previous;
-        long closedNs;
-        long openedNs;
-        device.gate.lock();
-        try {
-            closedNs = System.nanoTime();
-            link.setPaused(true);
-            device.requireNotLost();
-            // Under the gate, because a provider that stops after this check finds the device, and parks it.
-            if (source.isWithdrawn()) {
-                throw new VerbsException(ENOENT, source.id() + " was stopped meanwhile");
-            }
-            previous = device.status().source();
-            successor.restore(parked == null ? successor.checkpointPredecessor(device.clockNs.getAsLong()) : parked);
-            successor.takeOver();
-            parked = null;
-            format = source.writes();
-            device.inventory.dismantleClosed();
-        } finally {
-            link.setPaused(device.status().state() == DeviceState.PARKED);
-            device.gate.unlock();
-            openedNs = System.nanoTime();
+    /** As above, on this thread and for a source that is trusted not to hang. */
+    public Outcome to(DriverSource source) {
+        return to(source, device.card.identity(), Deadlines.NONE);
+    }
+
+    /** Finds out whether a new driver could carry the device's objects, and changes nothing. */
+    public Outcome prepareOnly(DriverSource source, CardIdentity card, Deadlines deadlines) {
+        return device.holdingOffControl(() ->
+                new Outcome(currentId(), 0, prepare(source, card, deadlines).queuePairs()));
+    }
+
+    private @Nullable String currentId() {
+        DriverSource current = device.status().source();
+        return current == null ? null : current.id();
+    }
+
+    private Successor prepare(DriverSource source, CardIdentity card, Deadlines deadlines) {
+        device.requireNotLost();
+        return SwapStep.PREPARE.run(() ->
+                deadlines.step().run(() -> new Successor(device, source, ProbedCard.of(device.card, card))));
+    }
+
+    private void restore(DriverSource source, Successor successor) {
+        device.requireNotLost();
+        // Under the gate, because a provider that stops after this check finds the device, and parks it.
+        if (source.isWithdrawn()) {
+            throw new VerbsException(ENOENT, source.id() + " was stopped meanwhile");
         }
-        device.progress.wake();
-        return new Outcome(previous == null ? null : previous.id(), openedNs - closedNs, successor.queuePairs());
+        successor.restore(parked == null ? successor.checkpointPredecessor(device.clockNs.getAsLong()) : parked);
+    }
+
+    private void takeOver(DriverSource source, Successor successor) {
+        successor.takeOver();
+        parked = null;
+        device.inventory.format = source.writes();
+        device.inventory.dismantleClosed();
     }
 
     /** Returns the source of the driver, after any cut that is under way. */

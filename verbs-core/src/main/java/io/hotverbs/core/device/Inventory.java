@@ -47,6 +47,9 @@ final class Inventory implements Host {
 
     final RingStore cardMemory = new RingStore();
 
+    /** What the driver writes, or the last one wrote. */
+    volatile @Nullable String format;
+
     private long serials;
 
     Inventory(RandomGenerator random) {
@@ -130,5 +133,10 @@ final class Inventory implements Host {
     @Override
     public Rings cardMemory() {
         return cardMemory;
+    }
+
+    @Override
+    public @Nullable String format() {
+        return format;
     }
 }

@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNull;
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.DeviceState;
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Card;
@@ -82,7 +83,11 @@ public final class ManagedDevice {
     }
 
     public void resetLink() {
-        control(() -> {
+        exclusively(() -> {
+            requireNotLost();
+            if (driver == null) {
+                throw new VerbsException(Errno.EBUSY, card.name() + " has no driver: " + status.reason());
+            }
             require(Capability.LINK_RESET);
             tell(requireNonNull(driver)::resetLink);
             progress.onCallerWork();
@@ -170,7 +175,10 @@ public final class ManagedDevice {
     VerbsException driverFailed(Throwable failure) {
         DriverSource source = status.source();
         String reason = "its provider " + (source == null ? "" : source.id() + " ") + "failed: " + failure;
-        LOG.error("{} is lost, because {}", card.name(), reason, failure);
+        // A rehearsal may find its provider stopped under it, which is no fault.
+        if (source == null || !source.isWithdrawn()) {
+            LOG.error("{} is lost, because {}", card.name(), reason, failure);
+        }
         lose(reason);
         return lost();
     }

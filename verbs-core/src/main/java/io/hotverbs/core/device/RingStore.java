@@ -10,6 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
 
+/** A successor that hung, and was left behind, may still ask for a ring at any time. */
 final class RingStore implements Rings {
     private static final long PAGE_BYTES = 4096;
 
@@ -19,7 +20,7 @@ final class RingStore implements Rings {
     private final Map<String, MemorySegment> offHeapRings = new HashMap<>();
 
     @Override
-    public long[] words(String name, int count) {
+    public synchronized long[] words(String name, int count) {
         long[] ring = rings.computeIfAbsent(name, _ -> allocate(count));
         if (ring.length != count) {
             throw new VerbsException(EOPNOTSUPP, "the ring '" + name + "' has " + ring.length + " words, not " + count);
@@ -28,14 +29,14 @@ final class RingStore implements Rings {
     }
 
     @Override
-    public long[] replaceWords(String name, int count) {
+    public synchronized long[] replaceWords(String name, int count) {
         long[] ring = allocate(count);
         rings.put(name, ring);
         return ring;
     }
 
     @Override
-    public MemorySegment memory(String name, long bytes) {
+    public synchronized MemorySegment memory(String name, long bytes) {
         MemorySegment ring = offHeapRings.computeIfAbsent(name, _ -> allocatePages(bytes));
         if (ring.byteSize() != bytes) {
             throw new VerbsException(
@@ -67,7 +68,7 @@ final class RingStore implements Rings {
         }
     }
 
-    void clear() {
+    synchronized void clear() {
         rings.clear();
         offHeapRings.clear();
     }

@@ -4,6 +4,7 @@ import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverObject;
 import java.util.stream.Stream;
@@ -22,10 +23,10 @@ final class Successor {
     private final int[] checkpointBytes;
     private final Checkpoint checkpoint;
 
-    Successor(ManagedDevice device, DriverSource source) {
+    Successor(ManagedDevice device, DriverSource source, Card card) {
         this.device = device;
         this.source = source;
-        driver = source.attach(device.card, device.inventory);
+        driver = source.attach(card, device.inventory);
         boolean carriesMulticast = device.card.link().carriesMulticast();
         limits = new Limits(
                 driver::limit,

@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 /** The steps at which a swap can fail. */
 public enum SwapStep {
     MATCH,
+    LOAD,
     REHEARSE,
     PREPARE,
     CUT;

@@ -1,39 +1,25 @@
 package io.hotverbs.core.swap;
 
-import static io.hotverbs.verbs.Errno.EINVAL;
-
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.ProviderExtension;
-import java.util.List;
 import java.util.Map;
-import org.osgi.framework.Bundle;
 import org.osgi.framework.Version;
-import org.osgi.framework.wiring.BundleCapability;
-import org.osgi.framework.wiring.BundleRevision;
+import org.osgi.resource.Resource;
 
-/** A registered extension, with what its manifest says. */
+/** An extension, with what its manifest says. */
 public record Addon(Offer<ProviderExtension> offer, String name, Version version, String provider) {
-
-    static Addon of(Offer<ProviderExtension> offer, Bundle bundle) {
-        List<BundleCapability> capabilities = capabilitiesOf(bundle);
-        Map<String, Object> attributes =
-                capabilities.size() == 1 ? capabilities.getFirst().getAttributes() : Map.of();
+    static Addon of(Offer<ProviderExtension> offer, Resource bundle) {
+        Map<String, Object> attributes = Manifests.onlyCapability(bundle, ProviderExtension.NAMESPACE);
         if (attributes.get(ProviderExtension.NAMESPACE) instanceof String name
                 && attributes.get("provider") instanceof String provider) {
-            return new Addon(offer, name, bundle.getVersion(), provider);
+            return new Addon(offer, name, Manifests.versionOf(bundle), provider);
         }
-        throw new VerbsException(
-                EINVAL,
-                "an extension's manifest has one " + ProviderExtension.NAMESPACE
-                        + " capability, with its name and its provider");
+        throw new VerbsException(Errno.EINVAL, "an extension's capability needs its name and its provider");
     }
 
-    public static boolean isDeclaredBy(Bundle bundle) {
-        return !capabilitiesOf(bundle).isEmpty();
-    }
-
-    private static List<BundleCapability> capabilitiesOf(Bundle bundle) {
-        return bundle.adapt(BundleRevision.class).getDeclaredCapabilities(ProviderExtension.NAMESPACE);
+    static boolean isDeclaredBy(Resource bundle) {
+        return !bundle.getCapabilities(ProviderExtension.NAMESPACE).isEmpty();
     }
 
     public String id() {

@@ -1,13 +1,16 @@
 package io.hotverbs.core.swap;
 
 import io.hotverbs.core.device.DriverSource;
+import io.hotverbs.core.shelf.ShelvedJar;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Provider;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A registered provider, with one of its extensions or with none. */
+/** A provider, with one of its extensions or with none. */
 public record Candidate(
         Offer<Provider> provider,
         ProviderManifest manifest,
@@ -17,9 +20,42 @@ public record Candidate(
         return new Candidate(provider, manifest, other);
     }
 
+    private Stream<Offer<?>> offers() {
+        return extension == null ? Stream.of(provider) : Stream.of(provider, extension.offer());
+    }
+
+    public List<Long> bundleIds() {
+        return offers().map(Offer::bundleId).toList();
+    }
+
     public boolean hasBundle(long bundleId) {
-        return provider.bundleId() == bundleId
-                || (extension != null && extension.offer().bundleId() == bundleId);
+        return bundleIds().contains(bundleId);
+    }
+
+    /** Returns whether this is the id of its provider or of its extension. */
+    public boolean has(String id) {
+        return manifest.id().equals(id) || (extension != null && extension.id().equals(id));
+    }
+
+    List<ShelvedJar> shelvedJars() {
+        return offers().<ShelvedJar>mapMulti((offer, jars) -> {
+                    if (offer instanceof Offer.Shelved<?>(ShelvedJar jar)) {
+                        jars.accept(jar);
+                    }
+                })
+                .toList();
+    }
+
+    public boolean isShelved() {
+        return !shelvedJars().isEmpty();
+    }
+
+    /** Returns whether it has a higher provider, or else the same with a higher extension. */
+    public boolean isNewerThan(Candidate other) {
+        return provider.equals(other.provider)
+                ? extension != null
+                        && (other.extension == null || extension.version().compareTo(other.extension.version()) > 0)
+                : manifest.version().compareTo(other.manifest.version()) > 0;
     }
 
     @Override

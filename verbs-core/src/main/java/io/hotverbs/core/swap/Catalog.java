@@ -1,66 +1,121 @@
 package io.hotverbs.core.swap;
 
-import static io.hotverbs.verbs.Errno.ENOENT;
-
+import io.hotverbs.core.shelf.ShelvedJar;
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Provider;
 import io.hotverbs.verbs.spi.ProviderExtension;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
+import org.osgi.framework.Version;
 
-/** The providers and extensions that are registered now. It is thread-safe. */
+/** The providers and extensions that there are now, registered or on a shelf. It is thread-safe. */
 public final class Catalog {
-
-    private final BundleContext context;
+    final BundleContext context;
     private final Map<ServiceReference<?>, Candidate> providers = new ConcurrentHashMap<>();
     private final Map<ServiceReference<?>, Addon> extensions = new ConcurrentHashMap<>();
+    private volatile Shelved shelved = new Shelved(List.of(), List.of(), List.of());
+
+    private record Shelved(List<Candidate> providers, List<Addon> extensions, List<String> problems) {}
 
     public Catalog(BundleContext context) {
         this.context = context;
     }
 
-    public void addProvider(ServiceReference<Provider> reference) {
-        providers.put(
-                reference,
-                new Candidate(new Offer<>(context, reference), ProviderManifest.of(reference.getBundle()), null));
+    /** Returns the provider's id. */
+    public String addProvider(ServiceReference<Provider> reference) {
+        var added = new Candidate(
+                new Offer.Registered<>(context, reference),
+                ProviderManifest.of(Manifests.of(reference.getBundle())),
+                null);
+        providers.put(reference, added);
+        return added.id();
     }
 
-    public void addExtension(ServiceReference<ProviderExtension> reference) {
-        extensions.put(reference, Addon.of(new Offer<>(context, reference), reference.getBundle()));
+    /** Returns the extension's id. */
+    public String addExtension(ServiceReference<ProviderExtension> reference) {
+        Addon added = Addon.of(new Offer.Registered<>(context, reference), Manifests.of(reference.getBundle()));
+        extensions.put(reference, added);
+        return added.id();
     }
 
     /** From now on every candidate that has this service {@linkplain Candidate#isWithdrawn is withdrawn}. */
     public void remove(ServiceReference<?> reference) {
-        Optional.ofNullable(providers.remove(reference))
-                .ifPresent(gone -> gone.provider().withdraw());
-        Optional.ofNullable(extensions.remove(reference))
-                .ifPresent(gone -> gone.offer().withdraw());
+        Stream.<Offer<?>>concat(
+                        Stream.ofNullable(providers.remove(reference)).map(Candidate::provider),
+                        Stream.ofNullable(extensions.remove(reference)).map(Addon::offer))
+                .forEach(offer -> ((Offer.Registered<?>) offer).withdraw());
+    }
+
+    /** Takes what the shelves hold now, and returns the ids of the jars that are new on them, the highest first. */
+    public synchronized List<String> shelve(List<ShelvedJar> jars) {
+        Shelved before = shelved;
+        var now = new Shelved(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        for (ShelvedJar jar : jars) {
+            try {
+                if (Addon.isDeclaredBy(jar.resource())) {
+                    now.extensions().add(Addon.of(new Offer.Shelved<>(jar), jar.resource()));
+                } else {
+                    now.providers()
+                            .add(new Candidate(new Offer.Shelved<>(jar), ProviderManifest.of(jar.resource()), null));
+                }
+            } catch (VerbsException unreadable) {
+                now.problems().add(jar.origin() + ": " + unreadable.reason());
+            }
+        }
+        shelved = now;
+        return Stream.concat(
+                        providers().stream()
+                                .filter(provider -> provider.isShelved()
+                                        && !before.providers().contains(provider))
+                                .map(Candidate::id),
+                        extensions().stream()
+                                .filter(addon -> now.extensions().contains(addon)
+                                        && !before.extensions().contains(addon))
+                                .map(Addon::id))
+                .toList();
+    }
+
+    public List<String> problems() {
+        return shelved.problems();
     }
 
     /** Returns the providers without extensions: the highest version first and, among equals, the one installed last. */
     public List<Candidate> providers() {
-        return providers.values().stream()
-                .sorted(Comparator.comparing(
-                                (Candidate candidate) -> candidate.manifest().version())
-                        .thenComparingLong(candidate -> candidate.provider().bundleId())
-                        .reversed())
-                .toList();
+        return ranked(
+                providers.values(),
+                shelved.providers(),
+                Candidate::provider,
+                provider -> provider.manifest().version());
     }
 
     /** Returns the extensions in the same order. */
     public List<Addon> extensions() {
-        return extensions.values().stream()
-                .sorted(Comparator.comparing(Addon::version)
-                        .thenComparingLong(addon -> addon.offer().bundleId())
+        return ranked(extensions.values(), shelved.extensions(), Addon::offer, Addon::version);
+    }
+
+    private <T> List<T> ranked(
+            Collection<T> registered, List<T> onShelves, Function<T, Offer<?>> offer, Function<T, Version> version) {
+        return Stream.concat(registered.stream(), onShelves.stream().filter(entry -> !isInstalled(offer.apply(entry))))
+                .sorted(Comparator.comparing(version)
+                        .thenComparingLong(entry -> offer.apply(entry).bundleId())
                         .reversed())
                 .toList();
+    }
+
+    /** Such a jar stays hidden even while its bundle is stopped, since somebody meant that. */
+    private boolean isInstalled(Offer<?> offer) {
+        return offer instanceof Offer.Shelved<?>(ShelvedJar jar)
+                && Stream.of(context.getBundles()).anyMatch(bundle -> Manifests.describes(jar.resource(), bundle));
     }
 
     /**
@@ -68,13 +123,14 @@ public final class Catalog {
      * device had last come before their like, so that replacing one leaves the other alone.
      */
     public List<Candidate> candidates(@Nullable Candidate last) {
-        return all(last)
+        return byVersion(last).stream()
                 .sorted(Comparator.comparing(
                         candidate -> last == null || !last.provider().equals(candidate.provider())))
                 .toList();
     }
 
-    private Stream<Candidate> all(@Nullable Candidate last) {
+    /** As {@link #candidates}, but the provider that the device had last has no advantage. */
+    public List<Candidate> byVersion(@Nullable Candidate last) {
         List<Addon> addons = extensions().stream()
                 .sorted(Comparator.comparing(addon -> last == null || !addon.equals(last.extension())))
                 .toList();
@@ -84,16 +140,21 @@ public final class Catalog {
                                 .filter(addon ->
                                         addon.provider().equals(bare.manifest().name()))
                                 .map(bare::with),
-                        Stream.of(bare)));
+                        Stream.of(bare)))
+                .toList();
     }
 
-    /** Returns those that {@code NAME} or {@code NAME:VERSION} of a provider or extension means, best first, or throws {@code ENOENT}. */
+    /**
+     * Returns those that are meant, best first, or throws {@code ENOENT}. {@code wanted} is {@code NAME} or {@code
+     * NAME:VERSION} of a provider or extension, or the id of both together.
+     */
     public List<Candidate> named(String wanted, @Nullable Candidate last) {
-        Stream<Candidate> byProvider = all(last)
+        Stream<Candidate> byProvider = byVersion(last).stream()
                 .filter(candidate -> means(
-                        wanted,
-                        candidate.manifest().name(),
-                        candidate.manifest().id()));
+                                wanted,
+                                candidate.manifest().name(),
+                                candidate.manifest().id())
+                        || candidate.id().equalsIgnoreCase(wanted));
         Stream<Candidate> byExtension = extensions().stream()
                 .filter(addon -> means(wanted, addon.name(), addon.id()))
                 .flatMap(addon -> candidates(last).stream().filter(candidate -> addon.equals(candidate.extension())));
@@ -104,7 +165,7 @@ public final class Catalog {
                             extensions().stream().map(Addon::id))
                     .sorted()
                     .toList();
-            throw new VerbsException(ENOENT, "no active provider is named '" + wanted + "'; there are " + ids);
+            throw new VerbsException(Errno.ENOENT, "no active provider is named '" + wanted + "'; there are " + ids);
         }
         return named;
     }

@@ -1,43 +1,87 @@
 package io.hotverbs.core.swap;
 
-import static io.hotverbs.verbs.Errno.EIO;
-
+import io.hotverbs.core.shelf.ShelvedJar;
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
 
-/** A registered provider or extension. Its service is fetched, and so its code loaded, only when a device is to use it. */
-public final class Offer<S> {
+/** Where the code of a provider or extension is. None of it is loaded until a device is to use it. */
+public sealed interface Offer<S> {
+    long NOT_INSTALLED = -1;
 
-    private final BundleContext context;
-    private final ServiceReference<S> reference;
-    private final long bundleId;
-    private volatile boolean withdrawn;
+    long bundleId();
 
-    Offer(BundleContext context, ServiceReference<S> reference) {
-        this.context = context;
-        this.reference = reference;
-        this.bundleId = reference.getBundle().getBundleId();
-    }
+    String origin();
 
-    public long bundleId() {
-        return bundleId;
-    }
+    boolean isWithdrawn();
 
-    void withdraw() {
-        withdrawn = true;
-    }
+    S fetch(String id);
 
-    boolean isWithdrawn() {
-        return withdrawn;
-    }
+    /** A service of an active bundle. */
+    final class Registered<S> implements Offer<S> {
+        private final BundleContext context;
+        private final ServiceReference<S> reference;
+        private final long bundleId;
+        private volatile boolean withdrawn;
 
-    /** The service is not given back here: the framework does that when either bundle stops. */
-    S fetch(String id) {
-        S service = context.getService(reference);
-        if (service == null) {
-            throw new VerbsException(EIO, id + " was stopped, or failed to activate");
+        Registered(BundleContext context, ServiceReference<S> reference) {
+            this.context = context;
+            this.reference = reference;
+            this.bundleId = reference.getBundle().getBundleId();
         }
-        return service;
+
+        void withdraw() {
+            withdrawn = true;
+        }
+
+        @Override
+        public long bundleId() {
+            return bundleId;
+        }
+
+        @Override
+        public String origin() {
+            return "bundle " + bundleId;
+        }
+
+        @Override
+        public boolean isWithdrawn() {
+            return withdrawn;
+        }
+
+        /** The service is not given back here: the framework does that when either bundle stops. */
+        @Override
+        public S fetch(String id) {
+            S service = context.getService(reference);
+            if (service == null) {
+                throw new VerbsException(
+                        Errno.EIO, id + " was stopped, or failed to activate; the log has the exception");
+            }
+            return service;
+        }
+    }
+
+    /** A jar that has to be installed first. */
+    record Shelved<S>(ShelvedJar jar) implements Offer<S> {
+        @Override
+        public long bundleId() {
+            return NOT_INSTALLED;
+        }
+
+        @Override
+        public String origin() {
+            return jar.origin();
+        }
+
+        @Override
+        public boolean isWithdrawn() {
+            return false;
+        }
+
+        @Override
+        public S fetch(String id) {
+            throw new IllegalStateException(id + " is not installed");
+        }
     }
 }

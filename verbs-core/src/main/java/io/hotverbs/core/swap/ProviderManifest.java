@@ -11,11 +11,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.osgi.framework.Bundle;
 import org.osgi.framework.Version;
 import org.osgi.framework.VersionRange;
-import org.osgi.framework.wiring.BundleCapability;
-import org.osgi.framework.wiring.BundleRevision;
 
 /** What a provider's {@code Provide-Capability} says. */
 public record ProviderManifest(
@@ -27,16 +24,8 @@ public record ProviderManifest(
         String writes,
         List<String> reads) {
     /** Reads the capability, or throws {@code EINVAL} naming what is wrong with it. */
-    public static ProviderManifest of(Bundle bundle) {
-        List<BundleCapability> capabilities =
-                bundle.adapt(BundleRevision.class).getDeclaredCapabilities(Provider.NAMESPACE);
-        if (capabilities.size() != 1) {
-            throw new VerbsException(
-                    EINVAL,
-                    "a provider's manifest has one " + Provider.NAMESPACE + " capability, and this has "
-                            + capabilities.size());
-        }
-        return of(capabilities.getFirst().getAttributes(), bundle.getVersion());
+    static ProviderManifest of(org.osgi.resource.Resource bundle) {
+        return of(Manifests.onlyCapability(bundle, Provider.NAMESPACE), Manifests.versionOf(bundle));
     }
 
     static ProviderManifest of(Map<String, Object> attributes, Version version) {
@@ -81,11 +70,11 @@ public record ProviderManifest(
 
     /** Returns why this provider cannot take a card whose state has this format, or nothing if it can. */
     public Optional<String> objectionTo(CardIdentity card, @Nullable String format) {
-        if (!pciIds.contains(card.pciId())) {
+        if (!drives(card)) {
             return Optional.of(id() + " drives the PCI ids " + pciIds + ", and the card is " + card.pciId());
         }
         if (!firmware.includes(Version.valueOf(card.firmware()))) {
-            return Optional.of(id() + " needs firmware " + firmware + ", and the card has " + card.firmware());
+            return Optional.of(id() + " needs firmware " + firmwareInWords() + ", and the card has " + card.firmware());
         }
         if (!card.flags().containsAll(flags)) {
             return Optional.of(id() + " needs the firmware flags " + flags + ", and the card has " + card.flags());
@@ -94,5 +83,20 @@ public record ProviderManifest(
             return Optional.of(id() + " reads the formats " + reads + ", and the device's state is in " + format);
         }
         return Optional.empty();
+    }
+
+    boolean drives(CardIdentity card) {
+        return pciIds.contains(card.pciId());
+    }
+
+    String needs() {
+        return "PCI id " + String.join(" or ", pciIds)
+                + (firmware.equals(VersionRange.valueOf("0")) ? "" : ", firmware " + firmwareInWords())
+                + (flags.isEmpty() ? "" : ", flags " + String.join(" ", flags))
+                + ", state in " + String.join(" or ", reads);
+    }
+
+    private String firmwareInWords() {
+        return firmware + (firmware.getRight() == null ? " or later" : "");
     }
 }

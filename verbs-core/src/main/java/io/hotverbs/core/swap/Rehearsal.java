@@ -8,6 +8,7 @@ import static io.hotverbs.verbs.Errno.EIO;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.hotverbs.core.device.Deadlines;
 import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.DriverSource;
 import io.hotverbs.core.device.ManagedDevice;
@@ -22,6 +23,7 @@ import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.RemoteRegion;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Card;
+import io.hotverbs.verbs.spi.CardIdentity;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -69,14 +71,14 @@ public final class Rehearsal {
     }
 
     /** Returns the number of requests that it checked, or throws. */
-    public static int run(Card scratch, DriverSource predecessor, DriverSource candidate) {
+    public static int run(Card scratch, DriverSource predecessor, DriverSource candidate, CardIdentity identity) {
         var device = new ManagedDevice(scratch, System::nanoTime, new SplittableRandom(), () -> {});
         device.handover().to(predecessor);
         try (Context context = new DeviceHandle(device).open()) {
             var rehearsal = new Rehearsal(context, Arena.ofAuto().allocate(FETCHED + Long.BYTES, Long.BYTES));
             for (int pass = 0; pass < 2; pass++) {
                 rehearsal.begin(pass);
-                device.handover().to(candidate);
+                device.handover().to(candidate, identity, Deadlines.NONE);
                 rehearsal.finish(pass);
             }
             return 2 * REQUESTS;

@@ -1,55 +1,114 @@
 package io.hotverbs.core.swap;
 
-import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
-
+import io.hotverbs.core.device.Deadlines;
 import io.hotverbs.core.device.DriverSource;
 import io.hotverbs.core.device.Handover;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.core.device.SwapStep;
 import io.hotverbs.verbs.DeviceState;
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.SwapMode;
 import io.hotverbs.verbs.admin.SwapReport;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** The steps of a swap, in order. Until the last has opened the gate, a failure leaves the device as it was. */
 public final class Swap {
-    private Swap() {}
+    private final ManagedDevice device;
+    private final Demands demands;
+    private final SwapMode mode;
+    private final Catalog catalog;
+    private final Deadlines deadlines;
+    private final Map<String, String> failures;
 
-    /** Returns those of {@code candidates} that can take the device, in the same order, or throws with all objections. */
-    public static List<Candidate> match(ManagedDevice device, List<Candidate> candidates) {
-        List<Candidate> matching = new ArrayList<>();
-        StringJoiner objections = new StringJoiner("; ").setEmptyValue("no provider is active");
-        for (Candidate candidate : candidates) {
-            candidate
-                    .manifest()
-                    .objectionTo(device.card().identity(), device.handover().format())
-                    .ifPresentOrElse(objections::add, () -> matching.add(candidate));
-        }
-        if (matching.isEmpty()) {
-            throw new VerbsException(EOPNOTSUPP, objections.toString());
-        }
-        return matching;
+    /** {@code failures} gets, by candidate's id, why it failed. */
+    public Swap(
+            ManagedDevice device,
+            Demands demands,
+            SwapMode mode,
+            Catalog catalog,
+            Deadlines deadlines,
+            Map<String, String> failures) {
+        this.device = device;
+        this.demands = demands;
+        this.mode = mode;
+        this.catalog = catalog;
+        this.deadlines = deadlines;
+        this.failures = failures;
     }
 
-    /** Moves the device to the first of {@code candidates} that matches it. */
-    public static SwapReport run(ManagedDevice device, List<Candidate> candidates) {
-        Candidate candidate = SwapStep.MATCH.run(() -> match(device, candidates).getFirst());
-        // A card's first provider puts no traffic at risk.
-        if (device.status().state() != DeviceState.UNMATCHED) {
-            DriverSource predecessor =
-                    Objects.requireNonNullElse(device.status().source(), candidate);
-            SwapStep.REHEARSE.run(() -> Rehearsal.run(device.card().scratch(), predecessor, candidate));
+    /** Moves the device to the first of these that matches it. */
+    public SwapReport toNamed(List<Candidate> wanted) {
+        return to(match(wanted));
+    }
+
+    public SwapReport toJar(Path jar, @Nullable Candidate last) {
+        try (var trial = new Trial(catalog, deadlines.step())) {
+            return run(match(SwapStep.LOAD.run(() -> trial.load(jar, last))), trial, true);
         }
-        Handover.Outcome outcome = device.handover().to(candidate);
+    }
+
+    /** Moves the device to the first of these that matches it and can carry what is live on it. */
+    public SwapReport toBest(List<Candidate> candidates) {
+        StringJoiner reasons = new StringJoiner("; ");
+        for (Candidate candidate : demands.select(candidates)) {
+            try {
+                return to(candidate);
+            } catch (VerbsException failure) {
+                reasons.add("with " + candidate.id() + " " + failure.reason());
+            }
+        }
+        throw new VerbsException(Errno.EOPNOTSUPP, reasons.toString());
+    }
+
+    private Candidate match(List<Candidate> wanted) {
+        return SwapStep.MATCH.run(() -> {
+            demands.requireSameKind(wanted);
+            return demands.select(wanted).getFirst();
+        });
+    }
+
+    private SwapReport to(Candidate candidate) {
+        try (var trial = new Trial(catalog, deadlines.step())) {
+            SwapReport report = run(SwapStep.LOAD.run(() -> trial.load(candidate)), trial, candidate.isShelved());
+            failures.remove(candidate.id());
+            return report;
+        } catch (VerbsException failure) {
+            if (mode == SwapMode.FOR_REAL) {
+                failures.put(candidate.id(), failure.reason());
+            }
+            throw failure;
+        }
+    }
+
+    private SwapReport run(Candidate candidate, Trial trial, boolean isNewCode) {
+        ManagedDevice.Status status = device.status();
+        // A card's first provider puts no traffic at risk.
+        if (status.state() != DeviceState.UNMATCHED || isNewCode) {
+            DriverSource predecessor = Objects.requireNonNullElse(status.source(), candidate);
+            SwapStep.REHEARSE.run(() -> deadlines
+                    .step()
+                    .run(() -> Rehearsal.run(device.card().scratch(), predecessor, candidate, demands.card())));
+        }
+        boolean dryRun = mode == SwapMode.DRY_RUN;
+        Handover.Outcome outcome = dryRun
+                ? device.handover().prepareOnly(candidate, demands.card(), deadlines)
+                : device.handover().to(candidate, demands.card(), deadlines);
+        if (!dryRun) {
+            trial.keep();
+        }
         return new SwapReport(
                 device.card().name(),
                 outcome.from(),
                 candidate.id(),
                 Duration.ofNanos(outcome.pauseNs()),
-                outcome.queuePairs());
+                outcome.queuePairs(),
+                dryRun);
     }
 }

@@ -42,8 +42,11 @@ public final class ModelledContext implements ReceiveContext {
         if (!flows.checkGeneration(packet.flow(), packet.psn)) {
             return Arrival.GENERATION_ERROR;
         }
-        if (!expected.awaits(packet) || !expected.place(packet, buffer, payload, dma)) {
+        if (!expected.awaits(packet)) {
             return Arrival.TID_ERROR;
+        }
+        if (!expected.place(packet, buffer, payload, dma)) {
+            return Arrival.PROTECTION_ERROR;
         }
         return flows.checkSequence(packet.flow(), packet.psn) ? Arrival.IN_SEQUENCE : Arrival.SEQUENCE_ERROR;
     }

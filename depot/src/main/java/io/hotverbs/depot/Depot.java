@@ -1,0 +1,139 @@
+package io.hotverbs.depot;
+
+import io.hotverbs.core.shelf.Shelf;
+import io.hotverbs.core.shelf.ShelvedJar;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.resolver.Resolver;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Watches the providers folder and the repository. A change of its settings starts it anew. */
+@Component(immediate = true, configurationPid = "io.hotverbs.depot")
+public final class Depot implements Shelf {
+    private static final Logger LOG = LoggerFactory.getLogger(Depot.class);
+    private static final Duration FOLDER_INTERVAL = Duration.ofSeconds(1);
+
+    @interface Settings {
+        /** The providers folder. The default is the framework property {@code hotverbs.providers}. */
+        String providers() default "";
+
+        /** The file or URL of a repository's index. The default is the framework property {@code hotverbs.repository}. */
+        String repository() default "";
+
+        /** How often the index is read again. */
+        long repository_interval_s() default 60;
+    }
+
+    private final BundleContext context;
+    private final Resolver resolver;
+    private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform()
+            .name("hotverbs-depot")
+            .daemon()
+            .inheritInheritableThreadLocals(false)
+            .factory());
+
+    /** What each source had at its last look, the folder first. */
+    private final Map<Source, Stock> stocks = new LinkedHashMap<>();
+
+    private volatile Stock stock = Stock.EMPTY;
+    private volatile Runnable listener = () -> {};
+
+    @Activate
+    public Depot(BundleContext context, Settings settings, @Reference Resolver resolver) {
+        this.context = context;
+        this.resolver = resolver;
+        setting(settings.providers(), "hotverbs.providers")
+                .ifPresent(folder -> watch(new Folder(Path.of(folder).toAbsolutePath()), FOLDER_INTERVAL));
+        setting(settings.repository(), "hotverbs.repository")
+                .ifPresent(index ->
+                        watch(new Index(index), Duration.ofSeconds(Math.max(1, settings.repository_interval_s()))));
+    }
+
+    private Optional<String> setting(String configured, String property) {
+        return Optional.ofNullable(configured.isBlank() ? context.getProperty(property) : configured)
+                .map(String::strip);
+    }
+
+    private void watch(Source source, Duration interval) {
+        look(source);
+        var _ = watcher.scheduleWithFixedDelay(
+                () -> look(source), interval.toMillis(), interval.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    @Deactivate
+    void deactivate() {
+        watcher.shutdownNow();
+    }
+
+    private synchronized void look(Source source) {
+        Stock before = stock;
+        stocks.put(source, source.read());
+        stock = Stock.sum(stocks.values());
+        stock.problems().stream()
+                .filter(problem -> !before.problems().contains(problem))
+                .forEach(problem -> LOG.warn("Not usable: {}", problem));
+        if (!stock.jars().equals(before.jars())) {
+            listener.run();
+        }
+    }
+
+    @Override
+    public synchronized void refresh() {
+        List.copyOf(stocks.keySet()).forEach(this::look);
+    }
+
+    @Override
+    public List<ShelvedJar> jars() {
+        return stock.jars().stream()
+                .filter(Listing::drivesCards)
+                .<ShelvedJar>map(listing -> new Entry(this, listing))
+                .toList();
+    }
+
+    @Override
+    public List<String> problems() {
+        return stock.problems();
+    }
+
+    @Override
+    public void onChange(Runnable newListener) {
+        listener = newListener;
+    }
+
+    private record Entry(Depot depot, Listing listing) implements ShelvedJar {
+        @Override
+        public String origin() {
+            return listing.origin();
+        }
+
+        @Override
+        public org.osgi.resource.Resource resource() {
+            return listing.resource;
+        }
+
+        @Override
+        public Bundle install(Consumer<Bundle> installed) {
+            for (Listing needed : new Needs(depot.context, listing, depot.stock.jars()).resolveWith(depot.resolver)) {
+                installed.accept(needed.install(depot.context));
+            }
+            Bundle own = listing.install(depot.context);
+            installed.accept(own);
+            return own;
+        }
+    }
+}

@@ -1,0 +1,7 @@
+package io.hotverbs.depot;
+
+/** A place that has jars. */
+interface Source {
+    /** Looks at it. What goes wrong is among the problems, and is never thrown. */
+    Stock read();
+}

@@ -1,0 +1,233 @@
+package io.hotverbs.itest.osgi;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.Assert.assertEquals;
+
+import aQute.bnd.osgi.repository.SimpleIndexer;
+import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.SimpleFileServer;
+import io.hotverbs.verbs.DeviceState;
+import io.hotverbs.verbs.admin.CardSpec;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.Before;
+import org.junit.Test;
+
+/** The providers folder and the repository. */
+public class DepotIT extends UnderTraffic {
+    private Path shelf;
+
+    @Before
+    public void makeFolder() throws IOException {
+        shelf = Files.createTempDirectory(folder.getRoot().toPath(), "my providers");
+    }
+
+    private void watchFolder() throws Exception {
+        Path marker = Files.writeString(shelf.resolve("marker.jar"), "");
+        configure("io.hotverbs.depot", Map.of("providers", shelf.toString()));
+        awaitProblem("marker.jar");
+        Files.delete(marker);
+    }
+
+    private Path drop(Path jar, String name) throws IOException {
+        return Files.copy(jar, shelf.resolve(name), StandardCopyOption.REPLACE_EXISTING);
+    }
+
+    private void awaitProblem(String text) throws Exception {
+        await("a problem says " + text, () -> devices.problems().toString().contains(text));
+    }
+
+    private void awaitVersions(String left, String right) throws Exception {
+        await(
+                "the cards have " + left + " and " + right,
+                () -> left.equals(device("left").providerVersion())
+                        && right.equals(device("right").providerVersion()));
+    }
+
+    @Test
+    public void aNewerJarIsLoadedBesideTheOldForTheCardsThatNeedIt() throws Exception {
+        watchFolder();
+        devices.pin("right", null);
+        int bundles = context.getBundles().length;
+
+        inMidTraffic(() -> {
+            drop(jarOf("provider.hip08"), "hip08.jar");
+            drop(providerJar("0.0.1", Map.of()), "older.jar");
+            drop(providerJar("2.0.0", Map.of()), "Newer one.JAR");
+            awaitVersions("2.0.0", "0.1.0");
+        });
+        assertEquals(bundles + 1, context.getBundles().length);
+
+        inMidTraffic(() -> devices.rollBack("left"));
+        assertEquals(List.of(), devices.rescan());
+        inMidTraffic(() ->
+                assertEquals("sim:0.0.1", devices.swap("left", "sim:0.0.1").to()));
+        cards.plug(CardSpec.of("third", "hip08"));
+        assertEquals("hip08", device("third").provider());
+    }
+
+    @Test
+    public void aJarThatIsCopiedSlowlyOverAnotherIsTakenOnlyWhenItIsWhole() throws Exception {
+        watchFolder();
+        Path jar = drop(providerJar("2.0.0", Map.of()), "sim.jar");
+        awaitVersions("2.0.0", "2.0.0");
+        byte[] next = Files.readAllBytes(providerJar("3.0.0", Map.of()));
+
+        try (OutputStream out = Files.newOutputStream(jar)) {
+            for (int[] part : new int[][] {{0, 100}, {100, next.length / 2}, {next.length / 2, next.length - 1}}) {
+                inMidTraffic(() -> {
+                    out.write(next, part[0], part[1] - part[0]);
+                    assertEquals(List.of(), devices.rescan());
+                    assertContains(devices.problems().toString(), jar + ": it is truncated, still being copied");
+                    devices.swap("left", "sim:2.0.0");
+                });
+            }
+            out.write(next[next.length - 1]);
+        }
+
+        inMidTraffic(() -> awaitVersions("3.0.0", "3.0.0"));
+        inMidTraffic(() -> assertEquals("sim:2.0.0", devices.rollBack("left").to()));
+    }
+
+    @Test
+    public void jarsThatCannotBeUsedAreNamedAndLeaveNothingInstalled() throws Exception {
+        watchFolder();
+        int bundles = context.getBundles().length;
+
+        inMidTraffic(() -> {
+            plainJar(shelf.resolve("plain.jar"));
+            drop(providerJar("2.0.0", Map.of("Import-Package", "no.such.thing")), "lacking.jar");
+            drop(saboteur("corrupts"), "corrupting.jar");
+            await(
+                    "both have failed on both cards",
+                    () -> devices.history().stream()
+                                    .filter(swap -> swap.failure() != null)
+                                    .count()
+                            == 4);
+        });
+
+        assertContains(devices.problems().toString(), "plain.jar: it is not a bundle");
+        String verdicts = devices.match("left").verdicts().toString();
+        assertContains(verdicts, "lacking.jar cannot be resolved");
+        assertContains(verdicts, "no.such.thing");
+        assertContains(verdicts, "data arrived corrupt");
+        awaitVersions("0.1.0", "0.1.0");
+        assertEquals(bundles, context.getBundles().length);
+    }
+
+    @Test
+    public void aChecksumIsVerifiedHoweverItWasSaved() throws Exception {
+        Path jar = drop(providerJar("2.0.0", Map.of()), "sim.jar");
+        Path sums = Files.writeString(shelf.resolve("sim.jar.sha256"), "0".repeat(64) + "  sim.jar\n");
+        String sum =
+                HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(jar)));
+        watchFolder();
+
+        awaitProblem("its SHA-256 is " + sum + ", and should be 000");
+        awaitVersions("0.1.0", "0.1.0");
+        Files.writeString(sums, "soon");
+        awaitProblem("must hold one SHA-256, and holds 0");
+
+        for (byte[] saved : List.of(
+                sum.getBytes(UTF_8),
+                ("\ufeff" + sum.toUpperCase(Locale.ROOT) + " *sim.jar\r\n\r\n").getBytes(UTF_8),
+                ("SHA256 (sim.jar) = " + sum).getBytes(StandardCharsets.UTF_16))) {
+            Files.write(sums, saved);
+            devices.rescan();
+            assertEquals(List.of(), devices.problems());
+        }
+        awaitVersions("2.0.0", "2.0.0");
+    }
+
+    @Test
+    public void aFolderOrJarThatOthersCanWriteIsRefused() throws Exception {
+        Path jar = drop(providerJar("2.0.0", Map.of()), "sim.jar");
+        Files.setPosixFilePermissions(jar, PosixFilePermissions.fromString("rw-rw-rw-"));
+        Files.setPosixFilePermissions(shelf, PosixFilePermissions.fromString("rwxrwx---"));
+        configure("io.hotverbs.depot", Map.of("providers", shelf.toString()));
+
+        awaitProblem("other users can write " + shelf + ";");
+        Files.setPosixFilePermissions(shelf, PosixFilePermissions.fromString("rwxr-xr-x"));
+        awaitProblem("other users can write " + jar + ";");
+
+        assertEquals(List.of(), devices.rescan());
+        awaitVersions("0.1.0", "0.1.0");
+    }
+
+    private Path index(String name) throws IOException {
+        Path index = shelf.resolve(name);
+        try (Stream<Path> files = Files.list(shelf)) {
+            new SimpleIndexer()
+                    .files(files.map(Path::toFile).toList())
+                    .base(shelf.toUri())
+                    .compress(name.endsWith(".gz"))
+                    .index(index.toFile());
+        }
+        return index;
+    }
+
+    @Test
+    public void anIndexOnAServerBringsAProviderWithWhatItNeeds() throws Exception {
+        for (String module : List.of("provider.hfi1", "provider.hip08", "tidrdma", "transport")) {
+            drop(jarOf(module), module + ".jar");
+        }
+        index("index.xml.gz");
+        cards.unplug("left");
+        cards.unplug("right");
+        bundle("io.hotverbs.provider.sim").uninstall();
+        bundle("io.hotverbs.transport").uninstall();
+        refresh(null);
+        cards.plug(CardSpec.of("early", "hfi1"));
+        int bundles = context.getBundles().length;
+        HttpServer server = SimpleFileServer.createFileServer(
+                new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), shelf, SimpleFileServer.OutputLevel.NONE);
+        server.start();
+        try {
+            configure(
+                    "io.hotverbs.depot",
+                    Map.of(
+                            "repository",
+                            "http://127.0.0.1:" + server.getAddress().getPort() + "/index.xml.gz"));
+            await("the card has a provider", () -> device("early").state() == DeviceState.ACTIVE);
+        } finally {
+            server.stop(0);
+        }
+
+        assertEquals("tidrdma:0.1.0", device("early").extension());
+        assertEquals(bundles + 3, context.getBundles().length);
+        plug("hfi1");
+        inMidTraffic(() -> assertEquals(List.of(), devices.rescan()));
+        assertContains(devices.problems().toString(), "index.xml.gz: java.net.ConnectException");
+    }
+
+    @Test
+    public void aJarThatIsNotWhatItsIndexSaysIsNotInstalled() throws Exception {
+        drop(providerJar("2.0.0", Map.of()), "sim.jar");
+        Path index = index("index.xml");
+        drop(providerJar("2.0.0", Map.of("Changed", "yes")), "sim.jar");
+
+        inMidTraffic(() -> {
+            configure("io.hotverbs.depot", Map.of("repository", index.toString()));
+            await("it has been tried", () -> devices.history().getLast().failure() != null);
+        });
+
+        assertContains(devices.history().getLast().failure(), "sim.jar: its SHA-256 is ");
+        awaitVersions("0.1.0", "0.1.0");
+        Files.writeString(index, "<html></html>");
+        devices.rescan();
+        assertContains(devices.problems().toString(), "index.xml: it is no repository index");
+    }
+}

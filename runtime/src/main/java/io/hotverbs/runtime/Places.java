@@ -1,0 +1,88 @@
+package io.hotverbs.runtime;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Unmatched;
+
+/** The flags that say where things are. The launcher needs them before there is a framework. */
+public final class Places {
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            description = "Keep cards, pins and installed providers here from run to run.")
+    @Nullable
+    Path data;
+
+    @Option(
+            names = "--providers",
+            paramLabel = "DIR",
+            description = "Watch this folder for provider jars (default: providers in the data folder).")
+    @Nullable
+    Path providers;
+
+    @Option(
+            names = "--repository",
+            paramLabel = "INDEX",
+            description = "The file or URL of an OSGi repository index with providers.")
+    @Nullable
+    String repository;
+
+    private boolean areAllArguments;
+
+    /** The rest of the command line, which is read in the framework. */
+    private static final class Line {
+        @Mixin
+        Places places = new Places();
+
+        @Option(names = "-c")
+        @Nullable
+        String commands;
+
+        @Unmatched
+        List<String> others = new ArrayList<>();
+    }
+
+    Places() {}
+
+    /** Returns none for a wrong command line, which the framework then explains. */
+    public static Places in(String[] arguments) {
+        var line = new Line();
+        try {
+            new CommandLine(line)
+                    .setExpandAtFiles(false)
+                    .setStopAtUnmatched(true)
+                    .parseArgs(arguments);
+        } catch (ParameterException wrong) {
+            return new Places();
+        }
+        line.places.areAllArguments = line.commands == null && line.others.isEmpty();
+        return line.places;
+    }
+
+    public boolean areAllArguments() {
+        return areAllArguments;
+    }
+
+    public @Nullable Path data() {
+        return data;
+    }
+
+    public Map<String, String> frameworkProperties() {
+        Map<String, String> properties = new HashMap<>();
+        if (providers != null) {
+            properties.put(Launch.PROVIDERS, providers.toAbsolutePath().toString());
+        }
+        if (repository != null) {
+            properties.put(Launch.REPOSITORY, repository);
+        }
+        return properties;
+    }
+}

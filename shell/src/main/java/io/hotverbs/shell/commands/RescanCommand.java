@@ -1,0 +1,27 @@
+package io.hotverbs.shell.commands;
+
+import io.hotverbs.shell.output.Rescan;
+import java.util.Optional;
+import org.apache.felix.service.command.CommandSession;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "verbs:rescan",
+        description =
+                "Reads the providers folder and the repository again, and matches the cards that have been flashed or have no provider.",
+        footer = "  verbs:rescan")
+final class RescanCommand extends VerbsCommand {
+    @Override
+    Rescan run(Services services, CommandSession session) {
+        return new Rescan(services.devices().rescan(), services.devices().problems());
+    }
+
+    @Override
+    Optional<String> faultIn(Object result) {
+        return ((Rescan) result)
+                .swaps().stream()
+                        .filter(swap -> swap.failure() != null)
+                        .findFirst()
+                        .map(swap -> swap.device() + " was not swapped: " + swap.failure());
+    }
+}

@@ -1,0 +1,20 @@
+package io.hotverbs.traffic;
+
+/**
+ * What swaps cost a consumer.
+ *
+ * @param gapUsP50 for each swap, the longest time without a completion from its request to a second after its cut; of
+ *     those, the median
+ * @param mmsgPerS the median rate in the half second before a swap
+ * @param recovery the median ratio to that of the rate from 0.8 to 1 s after the cut
+ */
+public record PauseResult(
+        String model,
+        int queuePairs,
+        int swaps,
+        double pauseUsP50,
+        double pauseUsMax,
+        double gapUsP50,
+        double gapUsMax,
+        double mmsgPerS,
+        double recovery) {}

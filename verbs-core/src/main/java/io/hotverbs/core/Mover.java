@@ -1,0 +1,79 @@
+package io.hotverbs.core;
+
+import io.hotverbs.core.device.Deadlines;
+import io.hotverbs.core.history.History;
+import io.hotverbs.core.swap.Candidate;
+import io.hotverbs.core.swap.Catalog;
+import io.hotverbs.core.swap.Demands;
+import io.hotverbs.core.swap.Swap;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.SwapMode;
+import io.hotverbs.verbs.admin.SwapRecord;
+import io.hotverbs.verbs.admin.SwapReport;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Function;
+
+/** Makes swaps, whoever wants them, and records how they end. */
+final class Mover {
+    final Catalog catalog;
+    final Pins pins;
+    final History history = new History();
+
+    /** Swaps run here, so that they never overlap and a stopping bundle never has to wait for one. */
+    final TaskThread swapThread = new TaskThread("hotverbs-swap");
+
+    /** Consumers are activated by a registration, and may then wait for a swap. So registering is not left to that thread. */
+    final TaskThread serviceThread = new TaskThread("hotverbs-services");
+
+    volatile Deadlines deadlines = Deadlines.NONE;
+
+    /** One wish for a swap. {@code wanted} says in words to what. */
+    record Wish(SwapRecord.Cause cause, String wanted, Demands demands, SwapMode mode) {}
+
+    Mover(Catalog catalog, Pins pins) {
+        this.catalog = catalog;
+        this.pins = pins;
+    }
+
+    Demands demandsOf(PublishedDevice published) {
+        return new Demands(
+                published.device.card().identity(), published.device.handover().format(), pins.of(published.name()));
+    }
+
+    Wish wish(PublishedDevice published, SwapRecord.Cause cause, String wanted) {
+        return new Wish(cause, wanted, demandsOf(published), SwapMode.FOR_REAL);
+    }
+
+    SwapReport move(PublishedDevice published, Wish wish, Function<Swap, SwapReport> how) {
+        var swap =
+                new Swap(published.device, wish.demands(), wish.mode(), catalog, deadlines, published.lineage.failures);
+        if (wish.mode() == SwapMode.DRY_RUN) {
+            return how.apply(swap);
+        }
+        Candidate before = published.candidate();
+        String from = before == null ? null : before.id();
+        try {
+            SwapReport report = how.apply(swap);
+            published.onMoved(wish.cause(), report.to(), wish.demands().card());
+            history.add(new SwapRecord(
+                    Instant.now(), published.name(), wish.cause(), from, report.to(), report.pause(), null));
+            return report;
+        } catch (VerbsException failure) {
+            history.add(new SwapRecord(
+                    Instant.now(),
+                    published.name(),
+                    wish.cause(),
+                    from,
+                    wish.wanted(),
+                    Duration.ZERO,
+                    failure.reason()));
+            throw failure;
+        }
+    }
+
+    void close() {
+        swapThread.close();
+        serviceThread.close();
+    }
+}

@@ -1,0 +1,21 @@
+package io.hotverbs.core.shelf;
+
+import io.hotverbs.verbs.VerbsException;
+import java.util.function.Consumer;
+import org.osgi.framework.Bundle;
+
+/** A provider or extension that can be installed. Two are equal if they have the same place and content. */
+public interface ShelvedJar {
+    /** Returns where it is, for people. */
+    String origin();
+
+    /** Returns its identity and its capabilities, as its manifest or an index gives them. */
+    org.osgi.resource.Resource resource();
+
+    /**
+     * Installs it after the bundles that it needs, passing each to {@code installed}, and returns its own.
+     *
+     * @throws VerbsException naming the requirement that cannot be met, or the file that is not as listed
+     */
+    Bundle install(Consumer<Bundle> installed);
+}

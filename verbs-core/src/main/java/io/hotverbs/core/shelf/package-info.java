@@ -1,0 +1,9 @@
+/** Provider jars that are not installed yet. Internal to Hotverbs. */
+@Export(attribute = "x-internal:=true")
+@Version("0.1.0")
+@NullMarked
+package io.hotverbs.core.shelf;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

@@ -1,0 +1,70 @@
+package io.hotverbs.core.swap;
+
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.CardIdentity;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a provider must suit to drive a device.
+ *
+ * @param format that of the device's live state, if it has had a provider
+ * @param pin the id of the only candidate that the device may have, if it is pinned
+ */
+public record Demands(
+        CardIdentity card,
+        @Nullable String format,
+        @Nullable String pin) {
+    Optional<String> objectionTo(Candidate candidate) {
+        return candidate
+                .manifest()
+                .objectionTo(card, format)
+                .or(() -> pin == null || pin.equals(candidate.id()) ? Optional.empty() : Optional.of(pinned()));
+    }
+
+    String pinned() {
+        return "the device is pinned to " + pin;
+    }
+
+    public boolean areMetBy(Candidate candidate) {
+        return objectionTo(candidate).isEmpty();
+    }
+
+    /** Returns those that suit, in the same order, or throws with the objections. */
+    public List<Candidate> select(List<Candidate> candidates) {
+        List<Candidate> suitable = candidates.stream().filter(this::areMetBy).toList();
+        if (suitable.isEmpty()) {
+            throw new VerbsException(Errno.EOPNOTSUPP, explain(candidates));
+        }
+        return suitable;
+    }
+
+    /** Providers of other cards are left out, if there is one for this card. */
+    private String explain(List<Candidate> candidates) {
+        List<Candidate> ofThisCard = candidates.stream()
+                .filter(candidate -> candidate.manifest().drives(card))
+                .toList();
+        if (!ofThisCard.isEmpty()) {
+            return ofThisCard.stream()
+                    .flatMap(candidate -> objectionTo(candidate).stream())
+                    .distinct()
+                    .collect(Collectors.joining("; "));
+        }
+        return "no provider for the PCI id " + card.pciId() + " is active";
+    }
+
+    /** Refuses a wish for the provider of another kind of card, and says what to do instead. */
+    void requireSameKind(List<Candidate> wanted) {
+        if (wanted.stream().noneMatch(candidate -> candidate.manifest().drives(card))) {
+            ProviderManifest other = wanted.getFirst().manifest();
+            throw new VerbsException(
+                    Errno.EOPNOTSUPP,
+                    other.objectionTo(card, format).orElseThrow()
+                            + ". Queue pairs cannot move to another kind of card: plug in one that " + other.name()
+                            + " drives (verbs:add), and have the consumer connect again through its device");
+        }
+    }
+}

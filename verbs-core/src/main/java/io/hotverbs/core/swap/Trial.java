@@ -1,0 +1,157 @@
+package io.hotverbs.core.swap;
+
+import io.hotverbs.core.device.Deadline;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.VerbsException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.zip.ZipException;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.wiring.BundleRevision;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The bundles that one swap installs. Unless it succeeds, they are uninstalled again. */
+final class Trial implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Trial.class);
+
+    private final Catalog catalog;
+    private final Deadline deadline;
+    private final Deque<Bundle> installed = new ConcurrentLinkedDeque<>();
+
+    Trial(Catalog catalog, Deadline deadline) {
+        this.catalog = catalog;
+        this.deadline = deadline;
+    }
+
+    /** Returns the candidate as it is once its jars are installed and started. */
+    Candidate load(Candidate candidate) {
+        if (!candidate.isShelved()) {
+            return candidate;
+        }
+        deadline.run(() -> {
+            candidate.shelvedJars().forEach(jar -> jar.install(installed::add));
+            return startAll();
+        });
+        return catalog.byVersion(null).stream()
+                .filter(loaded -> !loaded.isShelved() && loaded.id().equals(candidate.id()))
+                .findFirst()
+                .orElseThrow(
+                        () -> new VerbsException(Errno.EINVAL, candidate.id() + " started, but registered no service"));
+    }
+
+    /** Installs and starts a jar, and returns the candidates that have it. */
+    List<Candidate> load(Path jar, @Nullable Candidate last) {
+        long bundleId = deadline.run(() -> {
+            Bundle bundle = install(jar);
+            installed.add(bundle);
+            requireProvider(jar, bundle);
+            startAll();
+            return bundle.getBundleId();
+        });
+        List<Candidate> offered = catalog.candidates(last).stream()
+                .filter(candidate -> candidate.hasBundle(bundleId))
+                .toList();
+        if (offered.isEmpty()) {
+            throw new VerbsException(
+                    Errno.EINVAL,
+                    jar
+                            + " started, but registered no provider, and no extension of one that is active; if it threw, the log has the exception");
+        }
+        return offered;
+    }
+
+    private Bundle install(Path jar) {
+        if (!Files.isRegularFile(jar)) {
+            throw new VerbsException(Errno.ENOENT, "there is no file " + jar);
+        }
+        // A new location each time, or a changed jar under an old name would be taken for the bundle already installed.
+        try (InputStream content = Files.newInputStream(jar)) {
+            return catalog.context.installBundle(jar.toUri() + "#" + UUID.randomUUID(), content);
+        } catch (IOException failure) {
+            throw new VerbsException(Errno.EIO, "cannot read " + jar + ": " + failure, failure);
+        } catch (BundleException failure) {
+            if (failure.getType() == BundleException.DUPLICATE_BUNDLE_ERROR) {
+                throw new VerbsException(
+                        Errno.EEXIST,
+                        "the version in " + jar
+                                + " is installed already; start it if need be, and swap to it as NAME:VERSION",
+                        failure);
+            }
+            Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+            String what = cause instanceof ZipException ? " is truncated, or is no jar: " : " is not a usable bundle: ";
+            throw new VerbsException(Errno.EINVAL, jar + what + cause.getMessage(), failure);
+        }
+    }
+
+    /** Before it starts, so that a bundle which is no provider never runs. */
+    private static void requireProvider(Path jar, Bundle bundle) {
+        if (bundle.getSymbolicName() == null) {
+            throw new VerbsException(Errno.EINVAL, jar + " is not a bundle: its manifest has no Bundle-SymbolicName");
+        }
+        if (!Addon.isDeclaredBy(Manifests.of(bundle))) {
+            ProviderManifest.of(Manifests.of(bundle));
+        }
+    }
+
+    /** Only for this run of the framework, so that a provider on trial does not come back after a crash. */
+    private boolean startAll() {
+        installed.forEach(bundle -> start(bundle, Bundle.START_TRANSIENT));
+        return true;
+    }
+
+    private static void start(Bundle bundle, int options) {
+        try {
+            if ((bundle.adapt(BundleRevision.class).getTypes() & BundleRevision.TYPE_FRAGMENT) == 0) {
+                bundle.start(options);
+            }
+        } catch (BundleException failure) {
+            String cause = failure.getCause() == null ? "" : " " + failure.getCause();
+            throw new VerbsException(
+                    Errno.EINVAL,
+                    "cannot start " + bundle.getSymbolicName() + ": " + failure.getMessage() + cause,
+                    failure);
+        }
+    }
+
+    void keep() {
+        while (!installed.isEmpty()) {
+            Bundle bundle = installed.remove();
+            tryTo("keep", bundle, () -> start(bundle, 0));
+        }
+    }
+
+    @Override
+    public void close() {
+        installed
+                .reversed()
+                .forEach(bundle -> tryTo("uninstall", bundle, () -> {
+                    try {
+                        bundle.uninstall();
+                    } catch (BundleException failure) {
+                        throw new VerbsException(Errno.EIO, String.valueOf(failure.getMessage()), failure);
+                    }
+                }));
+    }
+
+    /** The swap's outcome is settled, and must not be hidden by this. */
+    private void tryTo(String verb, Bundle bundle, Runnable action) {
+        try {
+            deadline.run(() -> {
+                action.run();
+                return true;
+            });
+        } catch (VerbsException | IllegalStateException failure) {
+            LOG.warn("Cannot {} {}: {}", verb, bundle, failure.getMessage());
+        }
+    }
+}
