@@ -19,6 +19,7 @@ import org.slf4j.LoggerFactory;
 /** A thread that runs tasks one after the other. */
 final class TaskThread implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TaskThread.class);
+    private static final long SECONDS_TO_FINISH = 2;
 
     private final ScheduledThreadPoolExecutor executor;
 
@@ -63,8 +64,14 @@ final class TaskThread implements AutoCloseable {
         }
     }
 
+    /** Waits a little for the running task, whose classes may not load once the bundle has stopped. */
     @Override
     public void close() {
         executor.shutdown();
+        try {
+            var _ = executor.awaitTermination(SECONDS_TO_FINISH, TimeUnit.SECONDS);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
     }
 }

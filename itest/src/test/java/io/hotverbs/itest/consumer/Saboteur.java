@@ -12,6 +12,7 @@ import io.hotverbs.verbs.spi.Provider;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
@@ -33,6 +34,7 @@ public final class Saboteur implements Provider {
 
     private final Provider sim;
     private final String fault;
+    private final AtomicBoolean hasHung = new AtomicBoolean();
 
     @Activate
     public Saboteur(BundleContext context, @Reference(target = "(component.name=*SimProvider)") Provider sim) {
@@ -45,7 +47,7 @@ public final class Saboteur implements Provider {
         if (fault.equals(stage + " throws")) {
             throw new IllegalStateException("sabotage in " + stage);
         }
-        if (fault.equals(stage + " hangs")) {
+        if (fault.equals(stage + " hangs") && !hasHung.getAndSet(true)) {
             System.setProperty(HANGING, "true");
             while (Boolean.getBoolean(HANGING)) {
                 var _ = Thread.interrupted();

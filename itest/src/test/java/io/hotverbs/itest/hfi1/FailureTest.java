@@ -198,7 +198,8 @@ class FailureTest extends TwoCards {
             near.write(1, a.region, 0, MIB, freed.remote(), 0, SIGNALED);
         }
 
-        finishWith("1 " + status);
-        assertThat(wire.nowNs).isZero();
+        rest();
+        assertThat(a.polled()).as("without waiting for a timer").containsExactly("1 " + status);
+        finishWith();
     }
 }

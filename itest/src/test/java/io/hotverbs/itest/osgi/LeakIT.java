@@ -3,6 +3,7 @@ package io.hotverbs.itest.osgi;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
+import io.hotverbs.verbs.admin.CardSpec;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
@@ -20,21 +21,30 @@ import org.osgi.framework.wiring.BundleWiring;
 
 /** Many swaps, each to a new class loader. {@code -Dhotverbs.swaps=1000} makes more. */
 public class LeakIT extends UnderTraffic {
-    private static final int WARM_UP = 30;
+    private static final int SWAPS = Integer.getInteger("hotverbs.swaps", 100);
 
-    /** A leaked loader of sim costs 60 KiB of metaspace, and compiled code and method handles come in slowly. */
-    private static final long METASPACE_SLACK = 1 << 20;
+    /** The compiler's profiles of the code that stays lie in metaspace too, and grow for the first 1,200 swaps. */
+    private static final boolean WARMS_UP_FULLY = SWAPS > 100;
+
+    private static final int WARM_UP = WARMS_UP_FULLY ? 600 : 30;
+    private static final long METASPACE_SLACK = WARMS_UP_FULLY ? 1 << 17 : 1 << 20;
 
     private final List<WeakReference<ClassLoader>> retired = new ArrayList<>();
 
     private record Use(long threads, long descriptors, long nativeKiB, long metaspace) {}
+
+    /** A faulty link keeps buffers for the most packets that it has ever held, which would blur the count. */
+    @Override
+    CardSpec withFaults(CardSpec card) {
+        return card;
+    }
 
     @Test
     public void swapsLeaveNothingBehind() throws Exception {
         swapFrom(0, WARM_UP);
         Use before = settledUse();
 
-        swapFrom(WARM_UP, WARM_UP + Integer.getInteger("hotverbs.swaps", 100) / 2);
+        swapFrom(WARM_UP, WARM_UP + SWAPS / 2);
         Use after = settledUse();
 
         String both = before + " became " + after;

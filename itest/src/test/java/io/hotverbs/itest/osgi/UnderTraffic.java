@@ -27,15 +27,14 @@ public abstract class UnderTraffic extends InFelix {
     @SuppressWarnings("unchecked")
     void plug(String model) throws InvalidSyntaxException {
         for (String name : List.of("left", "right")) {
-            cards.plug(CardSpec.of(name, model)
-                    .link("shm")
-                    .loss(0.01)
-                    .duplication(0.01)
-                    .reordering(0.01)
-                    .seed(name.length()));
+            cards.plug(withFaults(CardSpec.of(name, model).link("shm").seed(name.length())));
         }
         witness = (Consumer<Runnable>)
                 context.getService(context.getServiceReferences(Consumer.class.getName(), "(witness=true)")[0]);
+    }
+
+    CardSpec withFaults(CardSpec card) {
+        return card.loss(0.01).duplication(0.01).reordering(0.01);
     }
 
     /** Puts cards of another model in the place of the two. */

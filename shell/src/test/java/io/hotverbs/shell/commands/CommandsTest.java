@@ -20,6 +20,7 @@ import io.hotverbs.verbs.admin.CardAdmin;
 import io.hotverbs.verbs.admin.CardSpec;
 import io.hotverbs.verbs.admin.DeviceAdmin;
 import io.hotverbs.verbs.admin.DeviceInfo;
+import io.hotverbs.verbs.admin.SwapMode;
 import io.hotverbs.verbs.admin.SwapReport;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
@@ -114,7 +115,12 @@ class CommandsTest {
 
         assertThat(received)
                 .containsExactly(
-                        "sim0", "sim:0.1.0", "sim0", session.currentDir().resolve("my next.jar"));
+                        "sim0",
+                        "sim:0.1.0",
+                        SwapMode.FOR_REAL,
+                        "sim0",
+                        session.currentDir().resolve("my next.jar"),
+                        SwapMode.FOR_REAL);
     }
 
     @ParameterizedTest

@@ -9,7 +9,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import jdk.jfr.FlightRecorder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /** Keeps the latest swaps, and tells the log, Flight Recorder and the listeners of each. It is thread-safe. */
 public final class History {
@@ -36,11 +35,16 @@ public final class History {
                     swap.pause().toNanos() / 1000);
         } else {
             // The other failures reach a caller, or show as the device's state.
-            LOG.atLevel(swap.cause() == SwapRecord.Cause.ARRIVAL ? Level.WARN : Level.INFO)
-                    .log("{} was not swapped to {} ({}): {}", swap.device(), swap.to(), swap.cause(), swap.failure());
+            String message =
+                    swap.device() + " was not swapped to " + swap.to() + " (" + swap.cause() + "): " + swap.failure();
+            if (swap.cause() == SwapRecord.Cause.ARRIVAL) {
+                LOG.warn(message);
+            } else {
+                LOG.info(message);
+            }
         }
         if (FlightRecorder.isInitialized()) {
-            new SwapEvent(swap).commit();
+            SwapEvent.commit(swap);
         }
         listeners.forEach(listener -> listener.onSwap(swap));
     }
