@@ -1,5 +1,7 @@
 package io.hotverbs.depot;
 
+import io.hotverbs.core.shelf.ShelvedJar;
+import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,27 +11,41 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 
 /** Reads files and URLs whose bytes may become code. */
 final class Content {
-    private static final int MOST_MEBIBYTES = 64;
+
     private static final int TIMEOUT_MS = 10_000;
+    private static final int CHUNK_BYTES = 1 << 16;
 
     private Content() {}
 
-    static byte[] of(URI place) throws IOException {
+    /** A server that keeps trickling is given up after {@code patience}, or at an interrupt. */
+    static byte[] of(URI place, Duration patience) throws IOException {
+        long startNs = System.nanoTime();
+        var bytes = new ByteArrayOutputStream();
+        byte[] chunk = new byte[CHUNK_BYTES];
         try (InputStream in = open(place)) {
-            byte[] bytes = in.readNBytes((MOST_MEBIBYTES << 20) + 1);
-            if (bytes.length > MOST_MEBIBYTES << 20) {
-                throw new IOException("it is larger than " + MOST_MEBIBYTES + " MiB");
+            for (int read = in.read(chunk); read >= 0; read = in.read(chunk)) {
+                bytes.write(chunk, 0, read);
+                if (bytes.size() > ShelvedJar.MOST_MEBIBYTES << 20) {
+                    throw new IOException("it is larger than " + ShelvedJar.MOST_MEBIBYTES + " MiB");
+                }
+                if (System.nanoTime() - startNs > patience.toNanos()
+                        || Thread.currentThread().isInterrupted()) {
+                    throw new IOException("it did not arrive in time");
+                }
             }
-            return bytes;
         }
+        return bytes.toByteArray();
+    }
+
+    /** Reads a jar, for which the swap has the deadline. */
+    static byte[] of(URI place) throws IOException {
+        return of(place, Duration.ofDays(1));
     }
 
     private static InputStream open(URI place) throws IOException {
@@ -55,21 +71,6 @@ final class Content {
 
     static String describe(URI place) {
         return isFile(place) ? String.valueOf(place.getPath()) : place.toString();
-    }
-
-    static String checksumOf(byte[] bytes) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new AssertionError("every Java has SHA-256", impossible);
-        }
-    }
-
-    static void requireChecksum(byte[] bytes, String expected) throws IOException {
-        String actual = checksumOf(bytes);
-        if (!actual.equalsIgnoreCase(expected)) {
-            throw new IOException("its SHA-256 is " + actual + ", and should be " + expected);
-        }
     }
 
     static String explain(Exception failure) {

@@ -41,11 +41,13 @@ public final class Depot implements Shelf {
 
     private final BundleContext context;
     private final Resolver resolver;
-    private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform()
-            .name("hotverbs-depot")
-            .daemon()
-            .inheritInheritableThreadLocals(false)
-            .factory());
+    private final ScheduledExecutorService watcher = Executors.newScheduledThreadPool(
+            2,
+            Thread.ofPlatform()
+                    .name("hotverbs-depot")
+                    .daemon()
+                    .inheritInheritableThreadLocals(false)
+                    .factory());
 
     /** What each source had at its last look, the folder first. */
     private final Map<Source, Stock> stocks = new LinkedHashMap<>();
@@ -80,9 +82,16 @@ public final class Depot implements Shelf {
         watcher.shutdownNow();
     }
 
-    private synchronized void look(Source source) {
+    /** A slow source holds up only the other looks at itself. */
+    private void look(Source source) {
+        synchronized (source) {
+            take(source, source.read());
+        }
+    }
+
+    private synchronized void take(Source source, Stock found) {
         Stock before = stock;
-        stocks.put(source, source.read());
+        stocks.put(source, found);
         stock = Stock.sum(stocks.values());
         stock.problems().stream()
                 .filter(problem -> !before.problems().contains(problem))
@@ -93,8 +102,12 @@ public final class Depot implements Shelf {
     }
 
     @Override
-    public synchronized void refresh() {
-        List.copyOf(stocks.keySet()).forEach(this::look);
+    public void refresh() {
+        sources().forEach(this::look);
+    }
+
+    private synchronized List<Source> sources() {
+        return List.copyOf(stocks.keySet());
     }
 
     @Override

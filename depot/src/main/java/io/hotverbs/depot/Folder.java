@@ -1,24 +1,22 @@
 package io.hotverbs.depot;
 
 import aQute.bnd.osgi.resource.ResourceBuilder;
+import io.hotverbs.core.shelf.Checksums;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
 
 /** A folder of jars. It is polled, which works on network file systems too, and a file is read only when it has changed. */
 final class Folder implements Source {
-    private static final Pattern CHECKSUM = Pattern.compile("(?<!\\p{XDigit})\\p{XDigit}{64}(?!\\p{XDigit})");
 
     private record Seen(String state, Stock stock) {}
 
@@ -36,7 +34,8 @@ final class Folder implements Source {
             List<Path> jars = jars();
             seen.keySet().retainAll(Set.copyOf(jars));
             for (Path jar : jars) {
-                String state = stateOf(jar) + stateOf(checksumFileOf(jar));
+                String state =
+                        stateOf(jar) + stateOf(Checksums.fileOf(jar)) + Files.isSymbolicLink(Checksums.fileOf(jar));
                 seen.compute(
                         jar,
                         (_, last) -> last != null && last.state().equals(state) ? last : new Seen(state, read(jar)));
@@ -55,10 +54,6 @@ final class Folder implements Source {
         }
     }
 
-    private static Path checksumFileOf(Path jar) {
-        return jar.resolveSibling(jar.getFileName() + ".sha256");
-    }
-
     private static String stateOf(Path file) {
         try {
             return new TreeMap<>(Files.readAttributes(file, "unix:size,ino,ctime,lastModifiedTime")).toString();
@@ -74,10 +69,11 @@ final class Folder implements Source {
             if (!resource.addManifest(manifestOf(jar))) {
                 return Stock.problem(jar, "it is not a bundle: its manifest has no Bundle-SymbolicName");
             }
-            if (Files.exists(checksumFileOf(jar))) {
-                Content.requireChecksum(bytes, checksumIn(checksumFileOf(jar)));
+            if (Files.exists(Checksums.fileOf(jar))) {
+                Ownership.requireSafe(Checksums.fileOf(jar));
             }
-            return new Stock(List.of(new Listing(resource.build(), jar.toUri(), Content.checksumOf(bytes))), List.of());
+            Checksums.requireAsListed(jar, bytes);
+            return new Stock(List.of(new Listing(resource.build(), jar.toUri(), Checksums.of(bytes))), List.of());
         } catch (ZipException cutShort) {
             return Stock.problem(jar, "it is truncated, still being copied, or no jar: " + cutShort.getMessage());
         } catch (IOException | RuntimeException failure) {
@@ -90,20 +86,5 @@ final class Folder implements Source {
         try (var file = new JarFile(jar.toFile())) {
             return Objects.requireNonNullElseGet(file.getManifest(), Manifest::new);
         }
-    }
-
-    /** It may be alone, or as sha256sum, shasum or PowerShell write it. The last uses UTF-16. */
-    private static String checksumIn(Path file) throws IOException {
-        String text =
-                new String(Content.of(file.toUri()), java.nio.charset.StandardCharsets.ISO_8859_1).replace("\0", "");
-        List<String> found = CHECKSUM.matcher(text)
-                .results()
-                .map(match -> match.group().toLowerCase(Locale.ROOT))
-                .distinct()
-                .toList();
-        if (found.size() != 1) {
-            throw new IOException(file.getFileName() + " must hold one SHA-256, and holds " + found.size());
-        }
-        return found.getFirst();
     }
 }

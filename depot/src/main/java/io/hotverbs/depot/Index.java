@@ -6,12 +6,19 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
 import org.osgi.resource.Resource;
 
 /** An OSGi repository index, plain or gzipped. While it cannot be read, the jars that it had last are still offered. */
 final class Index implements Source {
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private static final String CONTENT = "osgi.content";
+
     private final String given;
     private List<Listing> jars = List.of();
 
@@ -25,36 +32,50 @@ final class Index implements Source {
             URI place = given.matches("(?i)[a-z][a-z0-9+.-]+:/.*")
                     ? URI.create(given)
                     : Path.of(given).toAbsolutePath().toUri();
-            jars = parse(place).stream()
+            Map<Boolean, List<Resource>> placed = parse(place).stream()
                     .filter(resource -> ResourceUtils.hasType(resource, "osgi.bundle", "osgi.fragment"))
+                    .collect(Collectors.partitioningBy(Index::hasPlace));
+            jars = placed.getOrDefault(true, List.of()).stream()
                     .map(resource -> listingOf(resource, place))
-                    .flatMap(Optional::stream)
                     .toList();
-            return new Stock(jars, List.of());
-        } catch (Exception failure) {
+            return new Stock(
+                    jars,
+                    placed.getOrDefault(false, List.of()).stream()
+                            .map(resource -> given + ": it gives no url for " + ResourceUtils.getIdentity(resource))
+                            .toList());
+        } catch (IOException | RuntimeException failure) {
             return new Stock(
                     jars, Stock.problem(given, Content.explain(failure)).problems());
         }
     }
 
-    private static List<Resource> parse(URI place) throws Exception {
-        try (var parser =
-                new XMLResourceParser(new ByteArrayInputStream(Content.of(place)), Content.describe(place), place)) {
+    private static List<Resource> parse(URI place) throws IOException {
+        byte[] bytes = Content.of(place, PATIENCE);
+        String complaint;
+        try (var parser = new XMLResourceParser(new ByteArrayInputStream(bytes), Content.describe(place), place)) {
             List<Resource> resources = parser.parse();
-            if (!parser.isOk()) {
-                throw new IOException("it is no repository index: " + String.join("; ", parser.getErrors()));
+            if (parser.isOk()) {
+                return resources;
             }
-            return resources;
+            complaint = String.join("; ", parser.getErrors());
+        } catch (Exception unreadable) {
+            complaint = Objects.requireNonNullElse(unreadable.getMessage(), "it ends too early");
         }
+        throw new IOException("it is no repository index: " + complaint.replaceAll("\\s+", " "));
     }
 
-    private static Optional<Listing> listingOf(Resource resource, URI index) {
-        return Optional.ofNullable(ResourceUtils.getContentCapability(resource)).map(content -> {
-            Object checksum = content.getAttributes().get("osgi.content");
-            return new Listing(
-                    resource,
-                    index.resolve(content.url()),
-                    checksum == null || checksum.toString().isBlank() ? null : checksum.toString());
-        });
+    private static boolean hasPlace(Resource resource) {
+        return resource.getCapabilities(CONTENT).stream()
+                .limit(1)
+                .anyMatch(content -> content.getAttributes().containsKey("url"));
+    }
+
+    private static Listing listingOf(Resource resource, URI index) {
+        var content = ResourceUtils.getContentCapability(resource);
+        Object checksum = content.getAttributes().get(CONTENT);
+        return new Listing(
+                resource,
+                index.resolve(content.url()),
+                checksum == null || checksum.toString().isBlank() ? null : checksum.toString());
     }
 }

@@ -1,6 +1,8 @@
 package io.hotverbs.depot;
 
 import aQute.bnd.osgi.resource.ResourceUtils;
+import io.hotverbs.core.shelf.Checksums;
+import io.hotverbs.core.shelf.ShelvedJar;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Provider;
@@ -50,10 +52,10 @@ final class Listing {
         try {
             byte[] jar = Content.of(place);
             if (checksum != null) {
-                Content.requireChecksum(jar, checksum);
+                Checksums.require(jar, checksum);
             }
             return context.installBundle(
-                    "hotverbs-depot:" + identity().replace(' ', '/') + "#" + UUID.randomUUID(),
+                    ShelvedJar.LOCATION + identity().replace(' ', '/') + "#" + UUID.randomUUID(),
                     new ByteArrayInputStream(jar));
         } catch (IOException | BundleException failure) {
             throw new VerbsException(Errno.EIO, origin() + ": " + Content.explain(failure), failure);

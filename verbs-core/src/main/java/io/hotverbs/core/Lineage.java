@@ -4,8 +4,8 @@ import io.hotverbs.verbs.admin.SwapRecord;
 import io.hotverbs.verbs.spi.CardIdentity;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -28,23 +28,31 @@ final class Lineage {
 
     private @Nullable String present;
 
+    /** Whether the device has its provider only because its own was stopped. */
+    private boolean isStopgap;
+
     synchronized void onMoved(SwapRecord.Cause cause, String to, CardIdentity card) {
-        if (cause == SwapRecord.Cause.ROLLBACK) {
-            earlier.remove();
-        } else if (present != null && !present.equals(to)) {
+        boolean isUnasked = cause == SwapRecord.Cause.RESUME || cause == SwapRecord.Cause.ARRIVAL;
+        boolean leavesStopgap = isUnasked && isStopgap;
+        if (cause == SwapRecord.Cause.ROLLBACK || (leavesStopgap && to.equals(earlier.peek()))) {
+            while (!earlier.remove().equals(to)) {
+                // Those in between are gone.
+            }
+        } else if (present != null && !present.equals(to) && !leavesStopgap) {
             earlier.push(present);
             if (earlier.size() > MOST_ROLLBACKS) {
                 earlier.removeLast();
             }
         }
-        if (cause != SwapRecord.Cause.RESUME && cause != SwapRecord.Cause.ARRIVAL) {
+        if (!isUnasked) {
             homes.clear();
         }
+        isStopgap = cause == SwapRecord.Cause.RESUME && (isStopgap || !to.equals(present));
         present = to;
         matchedAs = card;
     }
 
-    synchronized Optional<String> previous() {
-        return Optional.ofNullable(earlier.peek());
+    synchronized List<String> earlier() {
+        return List.copyOf(earlier);
     }
 }

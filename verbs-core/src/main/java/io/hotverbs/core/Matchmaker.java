@@ -117,16 +117,19 @@ final class Matchmaker implements AutoCloseable {
     void onShelfChanged() {
         List<String> arrivals = catalog.shelve(
                 shelves.stream().flatMap(shelf -> shelf.jars().stream()).toList());
-        mover.swapThread.later(() -> {
-            devices.values()
-                    .forEach(published -> published
-                            .lineage
-                            .failures
-                            .keySet()
-                            .removeIf(id -> arrivals.stream().anyMatch(id::contains)));
-            findProviders();
-            arrivals.forEach(id -> devices.values().forEach(published -> offer(published, id, Candidate::isNewerThan)));
-        });
+        mover.swapThread.later(() -> tryJars(arrivals));
+    }
+
+    /** Gives these jars a chance on every device, however they have fared before. */
+    void tryJars(List<String> ids) {
+        devices.values()
+                .forEach(published -> published
+                        .lineage
+                        .failures
+                        .keySet()
+                        .removeIf(failed -> ids.stream().anyMatch(failed::contains)));
+        findProviders();
+        ids.forEach(id -> devices.values().forEach(published -> offer(published, id, Candidate::isNewerThan)));
     }
 
     /** Under the gate, so that a swap which is just ending is either seen here, or sees the withdrawal itself. */

@@ -55,6 +55,8 @@ final class Mover {
         String from = before == null ? null : before.id();
         try {
             SwapReport report = how.apply(swap);
+            swap.passedOver.forEach((id, why) -> history.add(
+                    new SwapRecord(Instant.now(), published.name(), wish.cause(), from, id, Duration.ZERO, why)));
             published.onMoved(wish.cause(), report.to(), wish.demands().card());
             history.add(new SwapRecord(
                     Instant.now(), published.name(), wish.cause(), from, report.to(), report.pause(), null));

@@ -4,7 +4,8 @@ import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.StringReader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -19,9 +20,10 @@ final class Pins {
     Pins(Path file) throws IOException {
         this.file = file;
         if (Files.exists(file)) {
-            try (InputStream in = Files.newInputStream(file)) {
-                pins.load(in);
-            }
+            // It may have been edited by hand.
+            pins.load(new StringReader(
+                    new String(Files.readAllBytes(file), StandardCharsets.UTF_8).replace("\ufeff", "")));
+            pins.replaceAll((_, pin) -> pin.toString().strip());
         }
     }
 

@@ -17,6 +17,7 @@ import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.CardIdentity;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -60,20 +61,21 @@ final class Requests {
 
     SwapReport rollBack(String device) {
         return run(device, "its previous provider", published -> {
-            String previous = published
-                    .lineage
-                    .previous()
-                    .orElseThrow(() -> new VerbsException(Errno.ENOENT, "it has had no earlier provider"));
-            return mover.move(published, mover.wish(published, SwapRecord.Cause.ROLLBACK, previous), swap -> {
-                List<Candidate> found = catalog.byVersion(null).stream()
-                        .filter(candidate -> candidate.id().equals(previous))
-                        .toList();
-                if (found.isEmpty()) {
-                    throw new VerbsException(
-                            Errno.ENOENT, "its previous provider " + previous + " is no longer active");
-                }
-                return swap.toNamed(found);
-            });
+            List<Candidate> available = catalog.byVersion(null);
+            List<String> earlier = published.lineage.earlier();
+            Candidate previous = earlier.stream()
+                    .flatMap(id -> available.stream()
+                            .filter(candidate -> candidate.id().equals(id)))
+                    .findFirst()
+                    .orElseThrow(() -> new VerbsException(
+                            Errno.ENOENT,
+                            earlier.isEmpty()
+                                    ? "it has had no earlier provider"
+                                    : "its previous provider " + earlier.getFirst() + " is no longer active"));
+            return mover.move(
+                    published,
+                    mover.wish(published, SwapRecord.Cause.ROLLBACK, previous.id()),
+                    swap -> swap.toNamed(List.of(previous)));
         });
     }
 
@@ -121,8 +123,13 @@ final class Requests {
                     ? requireNonNull(current).id()
                     : mover.move(published, wish, swap -> swap.toNamed(catalog.named(provider, current)))
                             .to();
-            mover.pins.set(device, pinned);
-            return pinned;
+            String[] parts = pinned.split("\\+", 2);
+            boolean namesExtension = provider != null
+                    && parts.length == 2
+                    && provider.toLowerCase(Locale.ROOT).contains(parts[1].split(":", 2)[0].toLowerCase(Locale.ROOT));
+            String pin = namesExtension ? pinned : parts[0];
+            mover.pins.set(device, pin);
+            return pin;
         });
     }
 
@@ -144,8 +151,7 @@ final class Requests {
         try {
             matchmaker.shelves.forEach(Shelf::refresh);
             mover.swapThread.call(() -> {
-                matchmaker.devices().forEach(published -> published.lineage.failures.clear());
-                matchmaker.findProviders();
+                matchmaker.tryJars(catalog.shelvedIds());
                 matchmaker.devices().forEach(this::matchIfFlashed);
                 return true;
             });

@@ -8,7 +8,9 @@ import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.SimpleFileServer;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.admin.CardSpec;
+import io.hotverbs.verbs.admin.SwapRecord;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -25,6 +27,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.Before;
 import org.junit.Test;
+import org.osgi.framework.Bundle;
 
 /** The providers folder and the repository. */
 public class DepotIT extends UnderTraffic {
@@ -229,5 +232,65 @@ public class DepotIT extends UnderTraffic {
         Files.writeString(index, "<html></html>");
         devices.rescan();
         assertContains(devices.problems().toString(), "index.xml: it is no repository index");
+    }
+
+    @Test
+    public void aJarThatIsNamedIsCheckedAgainstItsLineInAList() throws Exception {
+        Path jar = drop(providerJar("2.0.0", Map.of()), "sim.jar");
+        String other = "1".repeat(64) + "  old-sim.jar\n";
+        Path sums = Files.writeString(shelf.resolve("sim.jar.sha256"), other + "0".repeat(64) + "  sim.jar\n");
+        assertRefused("and should be 000", () -> devices.swap("left", jar));
+
+        byte[] sum = MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(jar));
+        Files.writeString(sums, other + HexFormat.ofDelimiter(" ").formatHex(sum) + " *sim.jar\n");
+        inMidTraffic(() -> devices.swap("left", jar));
+    }
+
+    @Test
+    public void anUninstalledJarStaysOutUntilARescan() throws Exception {
+        watchFolder();
+        drop(providerJar("2.0.0", Map.of()), "sim.jar");
+        awaitVersions("2.0.0", "2.0.0");
+
+        inMidTraffic(() -> {
+            context.getBundle(devices.providers().getLast().bundleId()).uninstall();
+            awaitVersions("0.1.0", "0.1.0");
+        });
+        inMidTraffic(() -> assertEquals(2, devices.rescan().size()));
+        awaitVersions("2.0.0", "2.0.0");
+    }
+
+    @Test
+    public void aBrokenJarIsInTheHistoryOfANewCardAndStaysBlamedAfterARescan() throws Exception {
+        watchFolder();
+        drop(providerJar("2.0.0", Map.of("Import-Package", "no.such.thing")), "lacking.jar");
+        devices.rescan();
+        cards.plug(CardSpec.of("third", "sim"));
+
+        assertEquals(
+                List.of("sim:2.0.0", "sim:0.1.0"),
+                devices.history().stream()
+                        .filter(swap -> swap.device().equals("third"))
+                        .map(SwapRecord::to)
+                        .limit(2)
+                        .toList());
+        assertEquals(3, devices.rescan().size());
+        assertContains(devices.match("third").verdicts().getFirst().reason(), "no.such.thing");
+    }
+
+    @Test
+    public void aBundleThatWasOnTrialAtAKillIsUninstalledAndOneThatPassedStays() throws Exception {
+        devices.swap("left", providerJar("2.0.0", Map.of()));
+        Bundle orphan;
+        try (InputStream jar = Files.newInputStream(providerJar("3.0.0", Map.of()))) {
+            orphan = context.installBundle("hotverbs-loaded:orphan", jar);
+        }
+        int bundles = context.getBundles().length;
+
+        bundle("io.hotverbs.verbs.core").stop();
+        bundle("io.hotverbs.verbs.core").start();
+
+        await("it is gone", () -> orphan.getState() == Bundle.UNINSTALLED);
+        assertEquals(bundles - 1, context.getBundles().length);
     }
 }

@@ -27,6 +27,7 @@ import java.util.stream.Collectors;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.Test;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.service.event.Event;
@@ -229,5 +230,24 @@ public class OperationsIT extends UnderTraffic {
                 Map.of("road-hfi", 8L, "road-hns", 8L),
                 carriers.stream().collect(Collectors.groupingBy(name -> name, Collectors.counting())));
         assertEquals(1, ((IntSupplier) follower).getAsInt());
+    }
+
+    @Test
+    public void aRollbackPassesOverAStopgapAndOverWhatIsGone() throws Exception {
+        for (String version : List.of("2.0.0", "3.0.0", "4.0.0")) {
+            devices.swap("left", providerJar(version, Map.of()));
+        }
+        List<Bundle> bundles = devices.providers().stream()
+                .map(provider -> context.getBundle(provider.bundleId()))
+                .toList();
+        bundles.get(2).uninstall();
+        devices.swap("left", "sim:4");
+        bundles.get(3).stop();
+        await("it has a stopgap", () -> "2.0.0".equals(device("left").providerVersion()));
+        bundles.get(3).start();
+        await("it is back", () -> "4.0.0".equals(device("left").providerVersion()));
+
+        inMidTraffic(() -> assertEquals("sim:2.0.0", devices.rollBack("left").to()));
+        inMidTraffic(() -> assertEquals("sim:0.1.0", devices.rollBack("left").to()));
     }
 }

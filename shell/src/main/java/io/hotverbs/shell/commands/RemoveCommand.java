@@ -15,7 +15,12 @@ final class RemoveCommand extends VerbsCommand {
 
     @Override
     Removal run(Services services, CommandSession session) {
+        boolean isPinned = services.devices().devices().stream()
+                .anyMatch(device -> device.name().equals(name) && device.pinnedTo() != null);
         services.cards().unplug(name);
+        if (isPinned) {
+            services.devices().unpin(name);
+        }
         return new Removal(name);
     }
 }

@@ -70,14 +70,15 @@ public interface DeviceAdmin {
     SwapReport flash(String device, String firmware, SwapMode mode);
 
     /**
-     * Swaps back to the provider and extension that the device had before. Each further call goes one further back, up to 100.
+     * Swaps back to the provider and extension that the device had before, passing over those that are gone. Each
+     * further call goes one further back, up to 100.
      *
-     * @throws VerbsException as {@link #swap(String, String, SwapMode)} does; {@code ENOENT} if there was none, or it is gone
+     * @throws VerbsException as {@link #swap(String, String, SwapMode)} does; {@code ENOENT} if there is none
      */
     SwapReport rollBack(String device);
 
     /**
-     * Swaps to a provider, and from then on lets the device have no other, and no other extension. The pin belongs to
+     * Swaps to a provider, and from then on lets the device have no other. Its extension is held too if that is named. The pin belongs to
      * the device's name, and outlasts its card.
      *
      * @param provider as for {@link #swap(String, String, SwapMode)}, or null for what the device has
@@ -89,8 +90,8 @@ public interface DeviceAdmin {
     void unpin(String device);
 
     /**
-     * Reads the providers folder and the repository again, and matches each card anew that has no provider or whose
-     * firmware has changed. A card that no provider can take with its new firmware keeps the one that it has.
+     * Reads the providers folder and the repository again, and tries each newer jar that is not installed. It matches each
+     * card anew that has no provider or whose firmware has changed. A card that no provider can take with its new firmware keeps the one that it has.
      *
      * @return the swaps that were made or tried meanwhile
      */

@@ -37,7 +37,7 @@ public final class History {
             // The other failures reach a caller, or show as the device's state.
             String message =
                     swap.device() + " was not swapped to " + swap.to() + " (" + swap.cause() + "): " + swap.failure();
-            if (swap.cause() == SwapRecord.Cause.ARRIVAL) {
+            if (swap.cause() == SwapRecord.Cause.ARRIVAL || swap.cause() == SwapRecord.Cause.FIRST_MATCH) {
                 LOG.warn(message);
             } else {
                 LOG.info(message);

@@ -6,6 +6,12 @@ import org.osgi.framework.Bundle;
 
 /** A provider or extension that can be installed. Two are equal if they have the same place and content. */
 public interface ShelvedJar {
+    /** The size of the largest jar or index. */
+    int MOST_MEBIBYTES = 64;
+
+    /** How the location of a bundle starts that a swap has installed. */
+    String LOCATION = "hotverbs-loaded:";
+
     /** Returns where it is, for people. */
     String origin();
 

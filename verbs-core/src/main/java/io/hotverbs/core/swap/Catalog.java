@@ -23,12 +23,15 @@ public final class Catalog {
     final BundleContext context;
     private final Map<ServiceReference<?>, Candidate> providers = new ConcurrentHashMap<>();
     private final Map<ServiceReference<?>, Addon> extensions = new ConcurrentHashMap<>();
-    private volatile Shelved shelved = new Shelved(List.of(), List.of(), List.of());
+    private volatile Shelved shelved = Shelved.NONE;
 
-    private record Shelved(List<Candidate> providers, List<Addon> extensions, List<String> problems) {}
+    private record Shelved(List<Candidate> providers, List<Addon> extensions, List<String> problems) {
+        static final Shelved NONE = new Shelved(List.of(), List.of(), List.of());
+    }
 
     public Catalog(BundleContext context) {
         this.context = context;
+        Trial.sweep(context);
     }
 
     /** Returns the provider's id. */
@@ -73,14 +76,23 @@ public final class Catalog {
             }
         }
         shelved = now;
+        return shelvedIdsBut(before);
+    }
+
+    /** Returns the ids of the jars that are not installed, the highest first. */
+    public List<String> shelvedIds() {
+        return shelvedIdsBut(Shelved.NONE);
+    }
+
+    private List<String> shelvedIdsBut(Shelved known) {
         return Stream.concat(
                         providers().stream()
                                 .filter(provider -> provider.isShelved()
-                                        && !before.providers().contains(provider))
+                                        && !known.providers().contains(provider))
                                 .map(Candidate::id),
                         extensions().stream()
-                                .filter(addon -> now.extensions().contains(addon)
-                                        && !before.extensions().contains(addon))
+                                .filter(addon -> addon.offer() instanceof Offer.Shelved<?>
+                                        && !known.extensions().contains(addon))
                                 .map(Addon::id))
                 .toList();
     }
@@ -120,12 +132,14 @@ public final class Catalog {
 
     /**
      * Returns each provider with each of its extensions, and then with none. The provider and the extension that a
-     * device had last come before their like, so that replacing one leaves the other alone.
+     * device had last come before their like, so that replacing one leaves the other alone. After those, what is installed comes before a jar, which may be the very one
+     * that somebody has just uninstalled.
      */
     public List<Candidate> candidates(@Nullable Candidate last) {
         return byVersion(last).stream()
-                .sorted(Comparator.comparing(
-                        candidate -> last == null || !last.provider().equals(candidate.provider())))
+                .sorted(Comparator.comparing((Candidate candidate) ->
+                                last == null || !last.provider().equals(candidate.provider()))
+                        .thenComparing(candidate -> last != null && candidate.isShelved()))
                 .toList();
     }
 
@@ -170,7 +184,7 @@ public final class Catalog {
         return named;
     }
 
-    private static boolean means(String wanted, String name, String id) {
+    static boolean means(String wanted, String name, String id) {
         // A version may leave out its trailing zeros.
         return Stream.of(wanted, wanted + ".0", wanted + ".0.0").anyMatch(id::equalsIgnoreCase)
                 || name.equalsIgnoreCase(wanted);

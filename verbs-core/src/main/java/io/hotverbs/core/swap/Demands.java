@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What a provider must suit to drive a device.
  *
  * @param format that of the device's live state, if it has had a provider
- * @param pin the id of the only candidate that the device may have, if it is pinned
+ * @param pin the only provider, or provider and extension, that the device may have, if it is pinned
  */
 public record Demands(
         CardIdentity card,
@@ -22,7 +22,13 @@ public record Demands(
         return candidate
                 .manifest()
                 .objectionTo(card, format)
-                .or(() -> pin == null || pin.equals(candidate.id()) ? Optional.empty() : Optional.of(pinned()));
+                .or(() -> pin == null || isPinned(pin, candidate) ? Optional.empty() : Optional.of(pinned()));
+    }
+
+    private static boolean isPinned(String pin, Candidate candidate) {
+        return pin.equalsIgnoreCase(candidate.id())
+                || Catalog.means(
+                        pin, candidate.manifest().name(), candidate.manifest().id());
     }
 
     String pinned() {

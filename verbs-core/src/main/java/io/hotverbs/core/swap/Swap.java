@@ -12,6 +12,7 @@ import io.hotverbs.verbs.admin.SwapMode;
 import io.hotverbs.verbs.admin.SwapReport;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,6 +27,9 @@ public final class Swap {
     private final Catalog catalog;
     private final Deadlines deadlines;
     private final Map<String, String> failures;
+
+    /** Why each candidate failed that {@link #toBest} tried, by its id. */
+    public final Map<String, String> passedOver = new LinkedHashMap<>();
 
     /** {@code failures} gets, by candidate's id, why it failed. */
     public Swap(
@@ -61,6 +65,7 @@ public final class Swap {
             try {
                 return to(candidate);
             } catch (VerbsException failure) {
+                passedOver.put(candidate.id(), failure.reason());
                 reasons.add("with " + candidate.id() + " " + failure.reason());
             }
         }

@@ -1,10 +1,14 @@
 package io.hotverbs.core.swap;
 
 import io.hotverbs.core.device.Deadline;
+import io.hotverbs.core.shelf.Checksums;
+import io.hotverbs.core.shelf.ShelvedJar;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Deque;
@@ -15,6 +19,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.wiring.BundleRevision;
 import org.slf4j.Logger;
@@ -24,9 +29,13 @@ import org.slf4j.LoggerFactory;
 final class Trial implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Trial.class);
 
+    /** The name of a file that a bundle has in its data area once its trial is over. */
+    private static final String KEPT = "hotverbs-kept";
+
     private final Catalog catalog;
     private final Deadline deadline;
     private final Deque<Bundle> installed = new ConcurrentLinkedDeque<>();
+    private volatile boolean closed;
 
     Trial(Catalog catalog, Deadline deadline) {
         this.catalog = catalog;
@@ -39,7 +48,7 @@ final class Trial implements AutoCloseable {
             return candidate;
         }
         deadline.run(() -> {
-            candidate.shelvedJars().forEach(jar -> jar.install(installed::add));
+            candidate.shelvedJars().forEach(jar -> jar.install(this::add));
             return startAll();
         });
         return catalog.byVersion(null).stream()
@@ -53,7 +62,7 @@ final class Trial implements AutoCloseable {
     List<Candidate> load(Path jar, @Nullable Candidate last) {
         long bundleId = deadline.run(() -> {
             Bundle bundle = install(jar);
-            installed.add(bundle);
+            add(bundle);
             requireProvider(jar, bundle);
             startAll();
             return bundle.getBundleId();
@@ -70,15 +79,34 @@ final class Trial implements AutoCloseable {
         return offered;
     }
 
+    /** A step that was left behind at its deadline may still get this far. */
+    private void add(Bundle bundle) {
+        installed.add(bundle);
+        if (closed) {
+            close();
+            throw new VerbsException(Errno.ETIMEDOUT, "the swap has been given up");
+        }
+    }
+
     private Bundle install(Path jar) {
         if (!Files.isRegularFile(jar)) {
             throw new VerbsException(Errno.ENOENT, "there is no file " + jar);
         }
         // A new location each time, or a changed jar under an old name would be taken for the bundle already installed.
-        try (InputStream content = Files.newInputStream(jar)) {
-            return catalog.context.installBundle(jar.toUri() + "#" + UUID.randomUUID(), content);
+        try {
+            if (Files.size(jar) > ShelvedJar.MOST_MEBIBYTES << 20) {
+                throw new IOException("it is larger than " + ShelvedJar.MOST_MEBIBYTES + " MiB");
+            }
+            byte[] content = Files.readAllBytes(jar);
+            Checksums.requireAsListed(jar, content);
+            return catalog.context.installBundle(
+                    ShelvedJar.LOCATION + jar.toUri() + "#" + UUID.randomUUID(), new ByteArrayInputStream(content));
         } catch (IOException failure) {
-            throw new VerbsException(Errno.EIO, "cannot read " + jar + ": " + failure, failure);
+            throw new VerbsException(
+                    Errno.EIO,
+                    "cannot use " + jar + ": "
+                            + (failure instanceof FileSystemException ? failure : failure.getMessage()),
+                    failure);
         } catch (BundleException failure) {
             if (failure.getType() == BundleException.DUPLICATE_BUNDLE_ERROR) {
                 throw new VerbsException(
@@ -126,21 +154,49 @@ final class Trial implements AutoCloseable {
     void keep() {
         while (!installed.isEmpty()) {
             Bundle bundle = installed.remove();
-            tryTo("keep", bundle, () -> start(bundle, 0));
+            tryTo("keep", bundle, () -> {
+                start(bundle, 0);
+                markAsKept(bundle);
+            });
         }
     }
 
     @Override
     public void close() {
-        installed
-                .reversed()
-                .forEach(bundle -> tryTo("uninstall", bundle, () -> {
-                    try {
-                        bundle.uninstall();
-                    } catch (BundleException failure) {
-                        throw new VerbsException(Errno.EIO, String.valueOf(failure.getMessage()), failure);
-                    }
-                }));
+        closed = true;
+        for (Bundle next = installed.pollLast(); next != null; next = installed.pollLast()) {
+            Bundle bundle = next;
+            tryTo("uninstall", bundle, () -> uninstall(bundle));
+        }
+    }
+
+    /** Uninstalls the bundles of trials that a kill cut short. */
+    static void sweep(BundleContext context) {
+        for (Bundle bundle : context.getBundles()) {
+            File mark = bundle.getLocation().startsWith(ShelvedJar.LOCATION) ? bundle.getDataFile(KEPT) : null;
+            if (mark != null && !mark.exists()) {
+                uninstall(bundle);
+            }
+        }
+    }
+
+    private static void markAsKept(Bundle bundle) {
+        File mark = bundle.getDataFile(KEPT);
+        try {
+            if (mark != null) {
+                Files.write(mark.toPath(), new byte[0]);
+            }
+        } catch (IOException failure) {
+            throw new VerbsException(Errno.EIO, failure.toString(), failure);
+        }
+    }
+
+    private static void uninstall(Bundle bundle) {
+        try {
+            bundle.uninstall();
+        } catch (BundleException failure) {
+            throw new VerbsException(Errno.EIO, String.valueOf(failure.getMessage()), failure);
+        }
     }
 
     /** The swap's outcome is settled, and must not be hidden by this. */
