@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.hotverbs.conformance.rig.Rig;
 import io.hotverbs.conformance.rules.Rulebook;
 import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.VerbsException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +44,7 @@ public final class ConformanceKit {
     }
 
     /**
-     * Returns a kit that can ask for spare cards. Without an operator, rules 1, 126 and 127 are
+     * Returns a kit that can ask for spare cards. Without an operator, rules 1, 126, 127 and 136 are
      * {@linkplain Outcome#NOT_RUN not run}, and rule 6 uses up the objects of the device itself, so that for a moment
      * its other users can create none.
      */

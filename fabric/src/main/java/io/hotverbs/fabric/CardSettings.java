@@ -1,11 +1,17 @@
 package io.hotverbs.fabric;
 
 import io.hotverbs.fabric.link.Faults;
+import io.hotverbs.fabric.udp.Subnet;
+import io.hotverbs.fabric.udp.UdpOptions;
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.CardIdentity;
 import java.net.InetAddress;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -19,6 +25,7 @@ record CardSettings(
         Map<String, String> options,
         LinkKind link,
         @Nullable Gid address,
+        UdpOptions udp,
         Faults faults,
         boolean temporary) {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
@@ -49,14 +56,11 @@ record CardSettings(
                         .orElse(0L),
                 reader.optional("seed", "a whole number", Long::parseLong).orElse(0L));
         Map<String, String> options = model == CardModel.HFI1 ? Hfi1Options.read(reader) : Map.of();
-        boolean temporary = reader.optional(
-                        "temporary",
-                        "true or false",
-                        text -> Map.of("true", true, "false", false).get(text.toLowerCase(Locale.ROOT)))
-                .orElse(false);
+        boolean temporary = reader.flag("temporary", false);
+        UdpOptions udp = link == LinkKind.UDP ? udpOptions(reader, model, address) : UdpOptions.DEFAULT;
         reader.refuseTheRest();
         var identity = new CardIdentity(SettingsReader.nameOf(model), model.pciId, firmware, flags);
-        return new CardSettings(name, model, identity, options, link, address, faults, temporary);
+        return new CardSettings(name, model, identity, options, link, address, udp, faults, temporary);
     }
 
     /** Returns whether a card can go from these settings to the others without being pulled. */
@@ -68,8 +72,32 @@ record CardSettings(
                 options,
                 link,
                 address,
+                udp,
                 faults,
                 temporary));
+    }
+
+    private static UdpOptions udpOptions(SettingsReader reader, CardModel model, @Nullable Gid address) {
+        if (model.isOmniPath()) {
+            throw new VerbsException(
+                    Errno.EINVAL, "link must be local or shm on an hfi1, since Omni-Path does not run over UDP");
+        }
+        if (address == null || address.toInetAddress().isAnyLocalAddress()) {
+            throw new VerbsException(
+                    Errno.EINVAL,
+                    "address must be one of this host's on the udp link, and is "
+                            + Objects.requireNonNullElse(address, "missing"));
+        }
+        List<Subnet> peers = reader.optional(
+                        "peers",
+                        "one or more addresses or subnets, such as 192.0.2.7 or 10.0.0.0/8",
+                        text -> SettingsReader.items(text).isEmpty()
+                                ? null
+                                : SettingsReader.items(text).stream()
+                                        .map(Subnet::parse)
+                                        .toList())
+                .orElse(List.of());
+        return new UdpOptions(peers, reader.flag("batching", true));
     }
 
     private static Set<String> split(String flags) {

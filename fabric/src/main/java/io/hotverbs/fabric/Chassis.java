@@ -3,11 +3,13 @@ package io.hotverbs.fabric;
 import static io.hotverbs.verbs.Errno.EEXIST;
 import static io.hotverbs.verbs.Errno.ENODEV;
 
-import io.hotverbs.fabric.link.LaneLink;
+import io.hotverbs.fabric.cm.ManagedLink;
+import io.hotverbs.fabric.link.CardPort;
 import io.hotverbs.fabric.link.LocalSwitch;
 import io.hotverbs.fabric.link.Probe;
 import io.hotverbs.fabric.link.Rendezvous;
 import io.hotverbs.fabric.link.SharedMemoryPort;
+import io.hotverbs.fabric.udp.UdpLink;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
@@ -36,7 +38,8 @@ final class Chassis implements ManagedServiceFactory {
 
     private record Slot(
             CardSettings settings,
-            LaneLink port,
+            CardPort port,
+            ManagedLink link,
             Probe probe,
             PluggedCard card,
             ServiceRegistration<Card> registration) {}
@@ -129,19 +132,22 @@ final class Chassis implements ManagedServiceFactory {
         if (!pidsByName().getOrDefault(settings.name(), pid).equals(pid)) {
             throw nameTaken(settings.name());
         }
-        pull(pid);
+        // A card that moves to an address which cannot be had stays as it is.
+        boolean keepsItsPlace = current != null && current.port().address().equals(settings.address());
+        if (keepsItsPlace) {
+            pull(pid);
+        }
         boolean omniPath = settings.model().isOmniPath();
         Gid address = Objects.requireNonNullElseGet(settings.address(), () -> drawAddress(omniPath));
-        LaneLink port = switch (settings.link()) {
+        CardPort port = switch (settings.link()) {
             case LOCAL -> (omniPath ? omniPathSwitch : roceSwitch).plug(address);
             case SHM -> SharedMemoryPort.plug(Rendezvous.ofThisUser(omniPath ? "opa" : "roce"), address);
+            case UDP -> UdpLink.plug(address, settings.udp());
         };
+        pull(pid);
+        var link = new ManagedLink(port, settings.faults().wrap(port, System::nanoTime), omniPath);
         var card = new PluggedCard(
-                new ModelledCard(
-                        settings.name(),
-                        settings.identity(),
-                        settings.options(),
-                        settings.faults().wrap(port, System::nanoTime)),
+                new ModelledCard(settings.name(), settings.identity(), settings.options(), link),
                 firmware -> flasher.accept(pid, firmware));
         var properties = FrameworkUtil.asDictionary(Map.of(Device.NAME, card.name()));
         slotsByPid.put(
@@ -149,6 +155,7 @@ final class Chassis implements ManagedServiceFactory {
                 new Slot(
                         settings,
                         port,
+                        link,
                         new Probe(port, omniPath),
                         card,
                         context.registerService(Card.class, card, properties)));
@@ -180,7 +187,12 @@ final class Chassis implements ManagedServiceFactory {
         Slot slot = slotsByPid.remove(pid);
         if (slot != null) {
             slot.registration().unregister();
-            slot.port().close();
+            slot.link().close();
+            try {
+                var _ = slot.probe().stopCapture();
+            } catch (VerbsException lost) {
+                LOG.error(lost.reason());
+            }
         }
     }
 }

@@ -6,11 +6,13 @@ import static io.hotverbs.verbs.Errno.ENODEV;
 import static io.hotverbs.verbs.Errno.ETIMEDOUT;
 import static java.util.Objects.requireNonNull;
 
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.CardAdmin;
 import io.hotverbs.verbs.admin.CardSpec;
 import io.hotverbs.verbs.admin.Recording;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Dictionary;
 import java.util.HashMap;
 import java.util.Map;
@@ -137,6 +139,18 @@ public final class Fabric implements CardAdmin {
     @Override
     public Recording record(String name) {
         return chassis.probeOf(pidOf(name)).record();
+    }
+
+    @Override
+    public void startCapture(String name, Path file) {
+        chassis.probeOf(pidOf(name)).startCapture(file);
+    }
+
+    @Override
+    public long stopCapture(String name) {
+        return chassis.probeOf(pidOf(name))
+                .stopCapture()
+                .orElseThrow(() -> new VerbsException(Errno.ENOENT, name + " is not being captured"));
     }
 
     private String pidOf(String name) {

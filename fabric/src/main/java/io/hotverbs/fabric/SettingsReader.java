@@ -75,6 +75,14 @@ final class SettingsReader {
                 : optional(key, expected, parser).orElse(fallback);
     }
 
+    boolean flag(String key, boolean fallback) {
+        return optional(
+                        key,
+                        "true or false",
+                        text -> Map.of("true", true, "false", false).get(text.toLowerCase(Locale.ROOT)))
+                .orElse(fallback);
+    }
+
     void refuseTheRest() {
         for (String key : unread.keySet()) {
             if (!FOREIGN.matcher(key).matches()) {

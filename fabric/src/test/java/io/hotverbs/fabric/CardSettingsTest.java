@@ -30,7 +30,7 @@ class CardSettingsTest {
             name     | a)(b | name must be 1 to 63 letters
             model    | mlx5 | model must be sim or hip08 or hfi1, not 'mlx5'
             flags    | srq  | flags must be empty on this model, not 'srq'
-            link     | tcp  | link must be local or shm, not 'tcp'
+            link     | tcp  | link must be local or shm or udp, not 'tcp'
             firmware | 1.x  | firmware must be up to three numbers
             address  | host | address must be an IPv4 or IPv6 address of one host, not 'host'
             loss     | 1.5  | loss must be a probability from 0 to 1, not '1.5'

@@ -24,7 +24,7 @@ class ArchitectureTest {
             fabric       | verbs wire
             traffic      | verbs
             conformance  | verbs
-            shell        | verbs traffic conformance
+            shell        | verbs traffic conformance wire
             transport    | verbs wire
             queues       | verbs transport
             tidrdma      | verbs transport wire

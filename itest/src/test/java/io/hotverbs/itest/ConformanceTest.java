@@ -41,7 +41,7 @@ class ConformanceTest {
     @Test
     void everyRuleHasOneCheck() {
         assertThat(kit.checks().map(Check::rule))
-                .isEqualTo(IntStream.rangeClosed(1, 127).boxed().toList());
+                .isEqualTo(IntStream.rangeClosed(1, 136).boxed().toList());
     }
 
     @Test

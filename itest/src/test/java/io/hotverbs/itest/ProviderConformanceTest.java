@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ProviderConformanceTest {
 
     @ParameterizedTest
-    @CsvSource({"SIM, 125", "HIP08, 109", "HIP08_BASE, 99", "HFI1, 114", "HFI1_PLAIN, 114"})
+    @CsvSource({"SIM, 134", "HIP08, 118", "HIP08_BASE, 108", "HFI1, 123", "HFI1_PLAIN, 123"})
     void keepsTheRulesBesideAnotherUser(Model model, int rules) {
         try (var rack = new Rack(model)) {
             Rack.Slot card = rack.plugSpare();
@@ -34,7 +34,7 @@ class ProviderConformanceTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"SIM, 125, 8000", "HIP08, 109, 5000", "HIP08_IN_TURN, 99, 5000", "HFI1, 114, 5000"})
+    @CsvSource({"SIM, 134, 8000", "HIP08, 118, 5000", "HIP08_IN_TURN, 108, 5000", "HFI1, 123, 5000"})
     void keepsTheRulesWithASwapBetweenEveryTwoCalls(Model model, int rules, long leastSwaps) {
         try (var rack = new Rack(model)) {
             Rack.Slot card = rack.plugSpare();

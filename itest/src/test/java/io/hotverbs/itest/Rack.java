@@ -5,6 +5,7 @@ import io.hotverbs.conformance.SpareCard;
 import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
+import io.hotverbs.fabric.cm.ManagedLink;
 import io.hotverbs.fabric.link.LaneLink;
 import io.hotverbs.fabric.link.LocalSwitch;
 import io.hotverbs.verbs.Device;
@@ -54,13 +55,15 @@ final class Rack implements Operator, AutoCloseable {
         final AtomicLong drivers = new AtomicLong();
 
         private final LaneLink port;
+        private final ManagedLink link;
         private final ModelledCard card;
         private final ManagedDevice managed;
         private final DeviceHandle device;
 
         private Slot(int number) {
             port = network.plug(new Gid(0, number));
-            card = new ModelledCard("card" + number, model.identity(), port);
+            link = new ManagedLink(port, port, model.identity().model().equals("hfi1"));
+            card = new ModelledCard("card" + number, model.identity(), link);
             managed = new ManagedDevice(card, System::nanoTime, new SplittableRandom(number), () -> {});
             device = new DeviceHandle(managed);
             swap();
@@ -93,7 +96,7 @@ final class Rack implements Operator, AutoCloseable {
             managed.shutDown("unplugged");
             // As the framework does when the service goes.
             device.release();
-            port.close();
+            link.close();
         }
     }
 }

@@ -17,8 +17,8 @@ class ConformanceIT extends SandboxedTest {
         JsonObject report = documents.get(0).getAsJsonObject();
         assertThat(List.of("passed", "failed", "skipped", "unbreakable", "not_run", "swaps"))
                 .map(key -> report.get(key).getAsInt())
-                .containsExactly(125, 0, 1, 1, 0, 0);
-        assertThat(report.getAsJsonArray("rules")).hasSize(127);
+                .containsExactly(134, 0, 1, 1, 0, 0);
+        assertThat(report.getAsJsonArray("rules")).hasSize(136);
         assertThat(report.getAsJsonArray("rules")
                         .get(0)
                         .getAsJsonObject()

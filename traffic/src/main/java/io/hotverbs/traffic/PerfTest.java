@@ -18,6 +18,11 @@ public enum PerfTest {
         return name().endsWith("_LAT");
     }
 
+    /** Returns whether the other end answers each request with one of its own. */
+    public boolean isPingPong() {
+        return this == SEND_LAT || this == WRITE_LAT;
+    }
+
     /** Returns whether the test runs atomics, whose size is always 8 bytes. */
     public boolean isAtomic() {
         return this == ATOMIC_LAT || this == ATOMIC_BW;

@@ -1,9 +1,11 @@
 package io.hotverbs.traffic;
 
+import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -30,11 +32,23 @@ public interface Workloads {
     /** Runs verified traffic of every opcode between two new cards, swapping as it goes. */
     SoakResult soak(SoakPlan plan);
 
-    /** Measures latency or bandwidth between two new cards; over {@code shm} the other one is in a second process. */
+    /** Measures latency or bandwidth between two new cards; over {@code shm} or {@code udp} the other one is in a second process. */
     PerfResult perf(PerfPlan plan);
 
     /** Measures what swaps cost the busy queue pairs of a new card. Each goes to a class loader of its own. */
     PauseResult pause(int queuePairs, int swaps, String model);
+
+    /** Is one end of {@code ibv_rc_pingpong} or {@code ibv_ud_pingpong}. */
+    PingResult pingpong(Meeting meeting, PingpongPlan plan);
+
+    /** Is one end of {@code rping}. */
+    PingResult rping(Meeting meeting, RpingPlan plan);
+
+    /** Is one end of a perftest program. */
+    PerfResult perftest(Meeting meeting, PerftestPlan plan);
+
+    /** Is one end of a soak between two hosts. The client says what it is like, and finds any faults. */
+    SoakResult soak(Meeting meeting, int queuePairs, int size, Duration duration, QueuePairAttributes path, long seed);
 
     /** Acts as the second process of a workload, on orders from {@code in}, until that ends. */
     void servePeer(InputStream in, PrintStream out);

@@ -12,6 +12,7 @@ import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.Syndrome;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.Timer;
 
 /** Acts on what the responder says, or fails to say: completes requests, and goes back to resend. */
 final class Completer {
@@ -60,6 +61,9 @@ final class Completer {
         retriesSpent = 0;
         notReadyRetriesSpent = 0;
         timer.stop();
+        if (connection.share != null) {
+            connection.share.leave();
+        }
     }
 
     void reset() {
@@ -92,6 +96,11 @@ final class Completer {
         if (!timer.isRunning()) {
             timer.start(timeoutNs());
         }
+    }
+
+    /** The time that a packet has waited in line is not the peer's. */
+    void restartTimer() {
+        timer.start(timeoutNs());
     }
 
     void onLinkFull() {
@@ -196,6 +205,9 @@ final class Completer {
             if (index == window.completed && !connection.extension.holdsCompletion(index)) {
                 queues.completeSend(window.completed++, request, CompletionStatus.SUCCESS);
             }
+        } else if (request.opcode == Opcode.READ
+                && connection.packetsPerRead(psn - 1 - window.acknowledgedFirstPsn) == 1) {
+            window.readsInFlight--;
         }
         if (window.nextPsn < window.unacknowledgedPsn) {
             // An answer to what was sent before going back has overtaken the resending.
@@ -268,6 +280,9 @@ final class Completer {
 
     void resendGap() {
         if (recovery != Recovery.RESENDING && !isWaitingForReceiver()) {
+            if (connection.share != null) {
+                connection.share.onGap();
+            }
             retry();
         }
     }
@@ -291,7 +306,7 @@ final class Completer {
             timer.start(timeoutNs());
         } else if (recovery == Recovery.PEER_PAUSED) {
             resend();
-        } else if (awaitsTurn && connection.isOmniPath) {
+        } else if (connection.share == null ? awaitsTurn && connection.isOmniPath : !connection.share.onTimeout()) {
             timer.start(timeoutNs());
         } else {
             connection.count(Counter.TIMEOUTS);
@@ -301,7 +316,7 @@ final class Completer {
     }
 
     private void probe() {
-        if (connection.isOmniPath && recovery == Recovery.RESENDING) {
+        if ((connection.isOmniPath || connection.share != null) && recovery == Recovery.RESENDING) {
             recovery = Recovery.PROBING;
         }
     }
@@ -325,6 +340,9 @@ final class Completer {
         recovery = Recovery.RESENDING;
         awaitsTurn = true;
         window.rewind();
+        if (connection.share != null) {
+            connection.share.settle();
+        }
         timer.start(timeoutNs());
         connection.wake();
     }

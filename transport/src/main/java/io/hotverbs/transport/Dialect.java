@@ -13,9 +13,6 @@ public enum Dialect {
      */
     OMNI_PATH(PsnSpace.BITS_31, Mtu.MTU_8192, Transport.MAX_READS_IN_FLIGHT + 9);
 
-    /** A pair without a path has that of its port, which shows as this at most. */
-    static final Mtu DATAGRAM_MTU = Mtu.MTU_4096;
-
     final PsnSpace psns;
     final Mtu largestMtu;
     final int rememberedResponses;

@@ -85,6 +85,9 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
 
     void onLinkFault() {}
 
+    /** Takes up the limit of a new route, or null for none. */
+    void onRoute(@Nullable Congestion congestion) {}
+
     void onState(QueuePairState entered) {}
 
     boolean speaksOpfn() {
@@ -119,9 +122,10 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
                 route = newRoute;
                 peer = newRoute.destination();
                 turns = transport.scheduler.join(newRoute, this);
+                onRoute(transport.scheduler.congestionOf(newRoute));
             }
         }
-        settings = Settings.of(attributes, transport.dialect);
+        settings = Settings.of(attributes, transport.dialect, transport.datagramMtu);
     }
 
     private void leaveRoute() {
@@ -129,6 +133,7 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
         turns.remove(this);
         if (old != null) {
             sayLastWords();
+            onRoute(null);
             transport.scheduler.leave(old, this);
             route = null;
             peer = null;

@@ -9,7 +9,9 @@ import io.hotverbs.wire.Service;
 import io.hotverbs.wire.Syndrome;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.Timer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One RC queue pair. As a requester it sends through {@link Requester} and hears back through {@link Completer}; as a
@@ -20,6 +22,10 @@ public final class ReliableConnection extends Pair {
     final SendWindow window = new SendWindow();
     final Credits credits = new Credits();
     final boolean isOmniPath;
+
+    /** Null unless its link loses what the peer cannot take. */
+    @Nullable
+    Share share;
 
     private final Completer completer;
     private final Requester requester;
@@ -81,6 +87,19 @@ public final class ReliableConnection extends Pair {
     }
 
     @Override
+    void onRoute(@Nullable Congestion congestion) {
+        if (share != null) {
+            share.leave();
+        }
+        share = congestion == null ? null : new Share(this, congestion);
+    }
+
+    /** Returns how many more packets of a READ one request asks for, after {@code done} of them. */
+    long packetsPerRead(long done) {
+        return share == null ? Long.MAX_VALUE : Share.PACKETS_PER_READ - done % Share.PACKETS_PER_READ;
+    }
+
+    @Override
     void startReceiving(int firstPsn) {
         responses.start(firstPsn);
     }
@@ -100,7 +119,11 @@ public final class ReliableConnection extends Pair {
     @Override
     void receive(Gid source, Packet packet, MemorySegment buffer, long payload) {
         if (packet.type.operation().isResponse()) {
+            long before = window.unacknowledgedPsn;
             completer.onResponse(packet, buffer, payload);
+            if (share != null) {
+                share.onAnswer(isSending() ? window.unacknowledgedPsn - before : 0);
+            }
             checkDrained();
         } else {
             responder.onRequest(packet, buffer, payload);
@@ -146,7 +169,11 @@ public final class ReliableConnection extends Pair {
     }
 
     private Step request() {
-        return isSending() ? requester.sendOne() : Step.IDLE;
+        Step step = isSending() ? requester.sendOne() : Step.IDLE;
+        if (share != null && step == Step.IDLE) {
+            share.onIdle();
+        }
+        return step;
     }
 
     @Override

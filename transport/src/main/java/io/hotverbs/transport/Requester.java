@@ -5,6 +5,7 @@ import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.spi.Opcode;
 import io.hotverbs.verbs.spi.WorkRequest;
 import io.hotverbs.wire.Packet;
 
@@ -46,7 +47,7 @@ final class Requester {
         long packets = connection.settings.packets(request.length());
         long done = window.nextPsn - window.sendingFirstPsn;
         // A READ is one packet that reserves a PSN for each packet of its response.
-        long psns = fetches ? packets - done : 1;
+        long psns = fetches ? Math.min(packets - done, connection.packetsPerRead(done)) : 1;
         if (!window.hasRoomFor(psns) || mustWaitForReads()) {
             return Step.IDLE;
         }
@@ -56,7 +57,10 @@ final class Requester {
         if (done == 0 && !RequestPackets.mayStart(connection, request, packets)) {
             return failInTurn(CompletionStatus.LOC_PROT_ERR);
         }
-        return send(done, psns, done + psns == packets);
+        Share share = connection.share;
+        return share == null
+                ? send(describe(done, done + psns == packets), done, psns, done + psns == packets)
+                : sendWithin(share, done, psns, done + psns == packets);
     }
 
     /** With nothing in flight no credit could come, so a message goes without. */
@@ -91,9 +95,36 @@ final class Requester {
                                 && window.readsInFlight >= connection.settings.readLimit()));
     }
 
-    private Step send(long done, long psns, boolean last) {
+    /** Linux acknowledges only when asked, so over a network every message asks. */
+    private Step sendWithin(Share share, long done, long psns, boolean last) {
+        if (!share.maySend()) {
+            completer.expectAnswer(Step.BLOCKED);
+            return Step.IDLE;
+        }
+        boolean waited = share.inFlight() == 0;
+        Packet packet = describe(done, last);
+        boolean asks = packet.ackRequested || last || request.opcode.fetches() || share.needsAck();
+        packet.ackRequested = asks;
+        if (request.opcode == Opcode.READ) {
+            packet.messageLength = Math.min(packet.messageLength, psns * connection.settings.mtu());
+        }
+        Step step = send(packet, done, psns, last);
+        if (step == Step.SENT) {
+            share.onSent(psns, asks);
+            if (waited) {
+                completer.restartTimer();
+            }
+        }
+        return step;
+    }
+
+    private Packet describe(long done, boolean last) {
         Packet packet = RequestPackets.describe(connection, request, window.nextPsn, done, last);
         packet.ackRequested = last ? isAwaited() : (done > 0 && done % PACKETS_PER_ACK == 0) || completer.isProbing();
+        return packet;
+    }
+
+    private Step send(Packet packet, long done, long psns, boolean last) {
         Step step = RequestPackets.send(connection, connection.route(), packet, request, done);
         if (step == Step.IDLE) {
             return failInTurn(CompletionStatus.LOC_PROT_ERR);

@@ -1,5 +1,7 @@
 package io.hotverbs.transport;
 
+import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.Route;
 import java.util.ArrayDeque;
@@ -8,10 +10,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Gives pairs that have something to send their turns. A pair that is idle costs nothing here. */
 final class Scheduler {
-    private record Way(TurnQueue turns, Set<Pair> pairs) {}
+    private record Way(
+            TurnQueue turns, Set<Pair> pairs, @Nullable Congestion congestion) {}
 
     private final Link link;
     private final Map<Route, Way> ways = new HashMap<>();
@@ -24,9 +28,20 @@ final class Scheduler {
     }
 
     TurnQueue join(Route route, Pair pair) {
-        Way way = ways.computeIfAbsent(route, _ -> new Way(new TurnQueue(), new LinkedHashSet<>()));
+        Way way = ways.computeIfAbsent(
+                route,
+                _ -> new Way(
+                        new TurnQueue(),
+                        new LinkedHashSet<>(),
+                        link.window() == 0 ? null : new Congestion(link.window())));
         way.pairs().add(pair);
         return way.turns();
+    }
+
+    /** Returns null for a link that needs no such thing. */
+    @Nullable
+    Congestion congestionOf(Route joined) {
+        return requireNonNull(ways.get(joined)).congestion();
     }
 
     void leave(Route route, Pair pair) {

@@ -1,6 +1,7 @@
 package io.hotverbs.transport;
 
 import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 
@@ -19,7 +20,7 @@ public record Settings(
         int retries,
         int notReadyRetries,
         int queueKey) {
-    static final Settings UNSET = of(QueuePairAttributes.NONE, Dialect.ROCE);
+    static final Settings UNSET = of(QueuePairAttributes.NONE, Dialect.ROCE, Mtu.MTU_4096);
 
     /** The RNR retry count that means "for ever". */
     static final int UNLIMITED = 7;
@@ -27,7 +28,7 @@ public record Settings(
     private static final long TIMEOUT_UNIT_NS = 4096;
     private static final int FIRST_PSN_BITS = 0xff_ffff;
 
-    static Settings of(QueuePairAttributes attributes, Dialect dialect) {
+    static Settings of(QueuePairAttributes attributes, Dialect dialect, Mtu withoutPath) {
         return new Settings(
                 attributes
                         .find(QueuePairAttribute.ACCESS_FLAGS)
@@ -36,7 +37,7 @@ public record Settings(
                 Math.min(
                         attributes
                                 .find(QueuePairAttribute.PATH_MTU)
-                                .orElse(Dialect.DATAGRAM_MTU)
+                                .orElse(withoutPath)
                                 .bytes(),
                         dialect.largestMtu.bytes()),
                 attributes.find(QueuePairAttribute.DEST_QPN).orElse(0),

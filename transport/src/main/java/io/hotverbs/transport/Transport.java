@@ -3,6 +3,7 @@ package io.hotverbs.transport;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Destination;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.Host;
@@ -34,6 +35,10 @@ public final class Transport implements PacketHandler {
     final Dialect dialect;
     final PsnSpace psns;
     final Framing framing;
+
+    /** A pair without a path has the MTU of its port, which shows as 4096 at most. */
+    final Mtu datagramMtu;
+
     final Scheduler scheduler;
     final Timers timers = new Timers();
     final Scratch scratch = new Scratch();
@@ -50,6 +55,7 @@ public final class Transport implements PacketHandler {
         this.dialect = dialect;
         this.psns = dialect.psns;
         this.framing = framing;
+        this.datagramMtu = Mtu.ofBytes(Math.min(link.mtu().bytes(), Mtu.MTU_4096.bytes()));
         this.scheduler = new Scheduler(link);
     }
 

@@ -31,5 +31,7 @@ public enum Capability {
     /** Registration pins pages, and so counts against the process's limit of locked memory. No model does this. */
     PINNED_MEMORY,
     /** An operator can have the link reset. */
-    LINK_RESET
+    LINK_RESET,
+    /** {@link Context#listen} and {@link Context#dial}. The link gives this, whatever the provider. */
+    CONNECTION_MANAGER
 }

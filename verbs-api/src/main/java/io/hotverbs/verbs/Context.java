@@ -51,4 +51,35 @@ public interface Context extends AutoCloseable {
     /** Closes everything that was made through this context. */
     @Override
     void close();
+
+    /**
+     * Takes requests to connect on a port, or on a free one for 0. These ports are the device's own, and not those of TCP.
+     *
+     * @param backlog how many connections may be half open, 1 to 1024; more are rejected
+     * @throws VerbsException {@code EADDRINUSE} if the port is taken
+     */
+    Listener listen(int port, int backlog);
+
+    /** Listens with a backlog of 128. */
+    default Listener listen(int port) {
+        return listen(port, 128);
+    }
+
+    /**
+     * Starts to connect a pair to a {@link Listener}, and returns at once. The pair is then in INIT, so receives can be posted,
+     * and goes to RTS when the peer accepts.
+     *
+     * {@snippet :
+     * Connection connection = context.dial(pair, Gid.parse("192.0.2.7"), 7174).awaitEstablished();
+     * }
+     *
+     * @param pair an RC pair of this context, in RESET or INIT
+     * @throws VerbsException {@code EINVAL} for another pair, or an option out of range; {@code EHOSTUNREACH} if the link has no way to the address
+     */
+    Connection dial(QueuePair pair, Gid peer, int port, ConnectionOptions options);
+
+    /** Dials with the default options. */
+    default Connection dial(QueuePair pair, Gid peer, int port) {
+        return dial(pair, peer, port, ConnectionOptions.DEFAULT);
+    }
 }

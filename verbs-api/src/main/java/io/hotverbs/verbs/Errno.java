@@ -29,5 +29,13 @@ public enum Errno {
     /** A deadline passed. */
     ETIMEDOUT,
     /** No card on this link has the address. */
-    EHOSTUNREACH
+    EHOSTUNREACH,
+    /** The port is taken. */
+    EADDRINUSE,
+    /** This host does not have the address. */
+    EADDRNOTAVAIL,
+    /** Nobody listens on the port. */
+    ECONNREFUSED,
+    /** The peer rejected the connection. */
+    ECONNABORTED
 }

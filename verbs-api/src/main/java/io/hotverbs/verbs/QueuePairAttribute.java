@@ -34,6 +34,9 @@ public final class QueuePairAttribute<T> {
     /** The service level of the path, below {@link Limit#SERVICE_LEVELS}. It is part of the address vector, and 0 if left out. */
     public static final QueuePairAttribute<Integer> SERVICE_LEVEL = new QueuePairAttribute<>("SERVICE_LEVEL");
 
+    /** The traffic class of the path, 0 to 255, which IP carries as DSCP and ECN. It is part of the address vector, and 0 if left out. */
+    public static final QueuePairAttribute<Integer> TRAFFIC_CLASS = new QueuePairAttribute<>("TRAFFIC_CLASS");
+
     /** The size of a full packet. Both sides must use the same. */
     public static final QueuePairAttribute<Mtu> PATH_MTU = new QueuePairAttribute<>("PATH_MTU");
 

@@ -1,5 +1,7 @@
 package io.hotverbs.wire;
 
+import io.hotverbs.wire.cm.CmKind;
+import io.hotverbs.wire.cm.CmMessage;
 import io.hotverbs.wire.opa.FlowPsn;
 import io.hotverbs.wire.opa.Frame;
 import io.hotverbs.wire.opa.TidOpcode;
@@ -7,11 +9,12 @@ import io.hotverbs.wire.opa.TidPacket;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A packet in words, for people.
  *
- * @param name its opcode, or {@code NAK}, {@code TID_NAK} or {@code OPFN} where that says more
+ * @param name its opcode, or {@code NAK}, {@code TID_NAK}, {@code OPFN} or one like {@code CM_REQ} where that says more
  * @param queuePair the one that it is for
  * @param psn the PSN in its base header; a flow PSN is written {@code generation:sequence}
  * @param detail what else matters about it, or nothing
@@ -22,6 +25,7 @@ public record Summary(String name, int queuePair, String psn, String detail, int
     public static final List<String> NAMES = Stream.of(
                     Stream.of(PacketType.values()).map(PacketType::name),
                     Stream.of(TidOpcode.values()).map(opcode -> "TID_" + opcode),
+                    Stream.of(CmKind.values()).map(kind -> "CM_" + kind),
                     Stream.of("NAK", "TID_NAK", "OPFN"))
             .flatMap(names -> names)
             .toList();
@@ -31,7 +35,10 @@ public record Summary(String name, int queuePair, String psn, String detail, int
     /** Reads a packet that starts with its base transport header. */
     public static Summary of(MemorySegment buffer, long at, int length) {
         var packet = new Packet();
-        return packet.decode(buffer, at, length) ? of(packet, false) : MALFORMED;
+        if (!packet.decode(buffer, at, length)) {
+            return MALFORMED;
+        }
+        return of(packet, false, CmMessage.decode(new Packet(), buffer, at, length));
     }
 
     public static Summary ofOmniPath(MemorySegment buffer, long at, int length) {
@@ -46,11 +53,19 @@ public record Summary(String name, int queuePair, String psn, String detail, int
         }
         var packet = new Packet();
         return packet.decodeUnpadded(buffer, start, frame.contentBytes)
-                ? of(packet, packet.isNegotiation())
+                ? of(packet, packet.isNegotiation(), CmMessage.decode(new Packet(), buffer, start, frame.contentBytes))
                 : MALFORMED;
     }
 
-    private static Summary of(Packet packet, boolean negotiates) {
+    private static Summary of(Packet packet, boolean negotiates, @Nullable CmMessage message) {
+        if (message != null) {
+            return new Summary(
+                    "CM_" + message.kind(),
+                    packet.destination,
+                    Integer.toString(packet.psn),
+                    message.detail(),
+                    packet.payloadLength);
+        }
         boolean refuses = packet.type == PacketType.ACKNOWLEDGE && !Syndrome.isAck(packet.syndrome);
         String name = refuses ? "NAK" : negotiates ? "OPFN" : packet.type.name();
         String detail = refuses

@@ -119,9 +119,9 @@ public final class Rig implements AutoCloseable {
     }
 
     /** Returns a new RC connection whose far end is in another domain than the rig's. */
-    public Connection connectInto(ProtectionDomain other) {
+    public Couple connectInto(ProtectionDomain other) {
         CompletionQueue completions = completionQueue();
-        return Connection.between(end(RC), end(other, sized(QueuePairSpec.reliable(completions)), completions));
+        return Couple.between(end(RC), end(other, sized(QueuePairSpec.reliable(completions)), completions));
     }
 
     /** Returns an RC end in RESET whose send queue reports to {@code sends}, and whose receives go to a queue of its own. */
@@ -139,16 +139,16 @@ public final class Rig implements AutoCloseable {
     }
 
     /** Returns a new RC connection. A failure ends a connection, so each failure needs one. */
-    public Connection connect() {
+    public Couple connect() {
         return connect(QueuePairAttributes.NONE);
     }
 
-    public Connection connect(QueuePairAttributes overrides) {
-        return Connection.between(end(RC), end(RC), overrides);
+    public Couple connect(QueuePairAttributes overrides) {
+        return Couple.between(end(RC), end(RC), overrides);
     }
 
-    public Connection connect(QueuePairType type, UnaryOperator<QueuePairSpec> choices) {
-        return Connection.between(end(type, choices), end(type, choices));
+    public Couple connect(QueuePairType type, UnaryOperator<QueuePairSpec> choices) {
+        return Couple.between(end(type, choices), end(type, choices));
     }
 
     /** Returns a UD end in RTS. */

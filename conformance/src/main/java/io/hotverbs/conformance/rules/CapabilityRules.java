@@ -26,7 +26,7 @@ import static io.hotverbs.verbs.QueuePairState.SQD;
 import static io.hotverbs.verbs.QueuePairType.UC;
 import static io.hotverbs.verbs.QueuePairType.UD;
 
-import io.hotverbs.conformance.rig.Connection;
+import io.hotverbs.conformance.rig.Couple;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
@@ -43,7 +43,7 @@ final class CapabilityRules {
     @Rule(number = 5, title = "A verb works if it is advertised, and otherwise gives EOPNOTSUPP and changes nothing")
     static void advertisedOrRefused(Rig rig) {
         forEach(List.of(Capability.values()), capability -> {
-            Connection connection = rig.connect();
+            Couple connection = rig.connect();
             List<Runnable> verbs = verbsOf(capability, rig, connection);
             if (rig.device.supports(capability)) {
                 verbs.forEach(Runnable::run);
@@ -59,7 +59,7 @@ final class CapabilityRules {
         });
     }
 
-    private static List<Runnable> verbsOf(Capability capability, Rig rig, Connection connection) {
+    private static List<Runnable> verbsOf(Capability capability, Rig rig, Couple connection) {
         End near = connection.near();
         End far = connection.far();
         ProtectionDomain domain = rig.domain;
@@ -86,6 +86,7 @@ final class CapabilityRules {
             case FAST_REGISTRATION -> List.of(domain::createFastRegion);
             case REREGISTRATION -> List.of(() -> far.region.reregister(domain, far.buffer.memory));
             case SEND_QUEUE_DRAIN -> List.of(() -> near.pair.modify(moveTo(SQD)));
+            case CONNECTION_MANAGER -> List.of(() -> rig.context.listen(0));
             // A consumer has no verb for these.
             case QUEUE_EVENTS, PINNED_MEMORY, LINK_RESET -> List.of();
         };

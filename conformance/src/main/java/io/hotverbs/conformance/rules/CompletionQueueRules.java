@@ -21,7 +21,7 @@ import static io.hotverbs.verbs.QueuePairType.RC;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Connection;
+import io.hotverbs.conformance.rig.Couple;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Events;
 import io.hotverbs.conformance.rig.Polled;
@@ -65,7 +65,7 @@ final class CompletionQueueRules {
 
     @Rule(number = 35, title = "A poll gives at most what is asked for, oldest first and each once, and does not wait")
     static void polling(Rig rig) {
-        Connection connection = rig.connect();
+        Couple connection = rig.connect();
         End far = connection.far();
         far.expectNoCompletion();
         deliver(connection, 5);
@@ -85,12 +85,12 @@ final class CompletionQueueRules {
     @Rule(number = 36, title = "Pairs that share a queue keep their numbers, their 64-bit ids and their order")
     static void sharing(Rig rig) {
         CompletionQueue shared = rig.completionQueue();
-        List<Connection> connections = Stream.generate(() -> Connection.between(rig.end(shared), rig.end(shared)))
+        List<Couple> connections = Stream.generate(() -> Couple.between(rig.end(shared), rig.end(shared)))
                 .limit(3)
                 .toList();
         List<Long> ids = List.of(-1L, Long.MIN_VALUE, 0x0123_4567_89ab_cdefL);
         for (long id : ids) {
-            for (Connection connection : connections) {
+            for (Couple connection : connections) {
                 connection.far().receive(id ^ connection.far().number);
                 connection.near().send(id ^ connection.near().number);
             }
@@ -138,7 +138,7 @@ final class CompletionQueueRules {
             title = "Resizing keeps the entries, and cannot go below their number",
             needs = COMPLETION_QUEUE_RESIZE)
     static void resizing(Rig rig) {
-        Connection connection = rig.connect();
+        Couple connection = rig.connect();
         CompletionQueue queue = connection.far().completions;
         deliver(connection, 5);
         expectRefusal(EINVAL, "resizing below the unpolled entries", () -> queue.resize(4));
@@ -159,7 +159,7 @@ final class CompletionQueueRules {
     }
 
     /** Leaves receives 0 and up complete, but not polled, on the far side. */
-    static void deliver(Connection connection, int messages) {
+    static void deliver(Couple connection, int messages) {
         for (int id = 0; id < messages; id++) {
             connection.far().receive(id);
             connection.near().send(id);

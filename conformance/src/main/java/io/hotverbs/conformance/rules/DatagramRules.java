@@ -22,7 +22,7 @@ import static io.hotverbs.verbs.SendFlags.NONE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Connection;
+import io.hotverbs.conformance.rig.Couple;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Polled;
 import io.hotverbs.conformance.rig.Rig;
@@ -107,7 +107,7 @@ final class DatagramRules {
 
         End gone = rig.datagramEnd();
         gone.pair.close();
-        Connection reliable = rig.connect();
+        Couple reliable = rig.connect();
         reliable.far().receive(2, 0, ROOM);
         List<Destination> wrong = List.of(
                 new Destination(right.address(), far.number, Rig.QUEUE_KEY + 1),

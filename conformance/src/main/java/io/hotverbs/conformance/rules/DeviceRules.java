@@ -17,7 +17,7 @@ import static io.hotverbs.verbs.QueuePairAttributes.moveTo;
 import static io.hotverbs.verbs.QueuePairState.RESET;
 import static io.hotverbs.verbs.QueuePairType.RC;
 
-import io.hotverbs.conformance.rig.Connection;
+import io.hotverbs.conformance.rig.Couple;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
@@ -53,7 +53,7 @@ final class DeviceRules {
 
     @Rule(number = 2, title = "Each open, from any thread, gives an independent context")
     static void independentContexts(Rig rig) {
-        Connection bystander = rig.connect();
+        Couple bystander = rig.connect();
         Callable<Context> user = () -> {
             try (Context own = rig.device.open()) {
                 ProtectionDomain domain = own.createProtectionDomain();
@@ -180,7 +180,7 @@ final class DeviceRules {
         List<Runnable> closers =
                 List.of(end.pair::close, end.completions::close, end.region::close, domain::close, context::close);
         closers.forEach(Runnable::run);
-        Connection successor = rig.connect();
+        Couple successor = rig.connect();
         closers.forEach(Runnable::run);
 
         expectRefusal(ENOENT, "modifying a closed pair", () -> end.pair.modify(moveTo(RESET)));

@@ -24,7 +24,7 @@ import static io.hotverbs.verbs.SendFlags.NONE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Connection;
+import io.hotverbs.conformance.rig.Couple;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Polled;
@@ -66,7 +66,7 @@ final class FailureRules {
         forEach(
                 List.of(Operation.SEND, Operation.WRITE),
                 operation -> forEach(List.of(BadBuffer.values()), bad -> {
-                    Connection connection = rig.connect();
+                    Couple connection = rig.connect();
                     connection.useLocally(operation, bad.region(rig), bad.offset(), LOC_PROT_ERR);
                     connection.near().awaitState(ERROR);
                     // Whatever the failure put on the link arrives before this does.
@@ -80,7 +80,7 @@ final class FailureRules {
     @Rule(number = 86, title = "A bad remote key gives REM_ACCESS_ERR, changes no memory and fails both pairs")
     static void badRemoteKey(Rig rig) {
         forEach(rig.remoteOperations(), operation -> {
-            Connection connection = rig.connect();
+            Couple connection = rig.connect();
             Buffer target = connection.far().buffer;
             // What the compare-and-swap expects, so that it would store if it ran.
             target.setWord(0, 0);
@@ -101,7 +101,7 @@ final class FailureRules {
     static void forbiddenByThePair(Rig rig) {
         forEach(rig.remoteOperations(), operation -> {
             Set<Access> others = Set.of(rig.rightsExcept(LOCAL_WRITE, operation.right()));
-            Connection connection = rig.connect(QueuePairAttributes.NONE.with(ACCESS_FLAGS, others));
+            Couple connection = rig.connect(QueuePairAttributes.NONE.with(ACCESS_FLAGS, others));
             connection.far().buffer.setWord(0, 0);
             connection.access(operation, connection.far().buffer.remote, 0, REM_INV_REQ_ERR);
             connection.far().buffer.verify();
@@ -111,7 +111,7 @@ final class FailureRules {
     @Rule(number = 88, title = "A SEND that is longer than its receive fails both pairs")
     static void messageTooLong(Rig rig) {
         forEach(List.of(64, 9000), room -> {
-            Connection connection = rig.connect();
+            Couple connection = rig.connect();
             connection.far().receive(1, 0, room);
             connection.near().send(2, 0, room + 1L, SIGNALED);
             connection.near().completes(2, REM_INV_REQ_ERR);
@@ -124,7 +124,7 @@ final class FailureRules {
     @Rule(number = 89, title = "A bad receive is taken, and fails when a message needs it")
     static void badReceive(Rig rig) {
         forEach(List.of(BadBuffer.values()), bad -> {
-            Connection connection = rig.connect();
+            Couple connection = rig.connect();
             End far = connection.far();
             expectPosted(far.pair.receive(1, bad.region(rig), bad.offset(), Long.BYTES));
             connection.access(Operation.WRITE, far.buffer.remote, 0, SUCCESS);
@@ -154,7 +154,7 @@ final class FailureRules {
 
     @Rule(number = 91, title = "The requests behind a failure are flushed, in order")
     static void flushAfterFailure(Rig rig) {
-        Connection connection = rig.connect();
+        Couple connection = rig.connect();
         End near = connection.near();
         Buffer target = connection.far().buffer;
         expectPosted(near.pair
@@ -210,7 +210,7 @@ final class FailureRules {
         near.completes(2, WR_FLUSH_ERR);
     }
 
-    private static void expectBothFail(Connection connection) {
+    private static void expectBothFail(Couple connection) {
         connection.near().awaitState(ERROR);
         connection.far().awaitState(ERROR);
     }

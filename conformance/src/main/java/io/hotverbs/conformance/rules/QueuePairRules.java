@@ -22,7 +22,7 @@ import static io.hotverbs.verbs.QueuePairType.RC;
 import static io.hotverbs.verbs.QueuePairType.UC;
 import static io.hotverbs.verbs.QueuePairType.UD;
 
-import io.hotverbs.conformance.rig.Connection;
+import io.hotverbs.conformance.rig.Couple;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Rig;
 import io.hotverbs.verbs.CompletionQueue;
@@ -105,7 +105,7 @@ final class QueuePairRules {
         far.pair.connect(
                 near.pair.endpoint(),
                 QueuePairAttributes.NONE.with(RQ_PSN, near.pair.query().get(SQ_PSN)));
-        new Connection(near, far).passMarker();
+        new Couple(near, far).passMarker();
     }
 
     @Rule(number = 62, title = "Receives are taken from INIT on, and filled from RTR on")
@@ -126,7 +126,7 @@ final class QueuePairRules {
         walker.make(far, new Move(RC, INIT, RTR));
         far.succeeds(2, RECEIVE);
         near.succeeds(3, SEND);
-        new Connection(near, far).passMarker();
+        new Couple(near, far).passMarker();
         far.expectState(RTR);
     }
 
@@ -141,12 +141,12 @@ final class QueuePairRules {
                     end.completions.close();
                 }));
 
-        Connection first = rig.connect();
+        Couple first = rig.connect();
         first.passMarker();
         first.far().receive(1);
         first.near().pair.modify(moveTo(ERROR));
         first.near().pair.modify(moveTo(RESET));
         first.far().pair.modify(moveTo(RESET));
-        Connection.between(first.near(), first.far()).passMarker();
+        Couple.between(first.near(), first.far()).passMarker();
     }
 }

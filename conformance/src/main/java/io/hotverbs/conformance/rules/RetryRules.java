@@ -23,7 +23,7 @@ import static io.hotverbs.verbs.QueuePairState.RTS;
 import static io.hotverbs.verbs.QueuePairType.RC;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
-import io.hotverbs.conformance.rig.Connection;
+import io.hotverbs.conformance.rig.Couple;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
@@ -47,7 +47,7 @@ final class RetryRules {
         forEach(
                 List.of(0, 1, 6),
                 retries -> forEach(List.of(SEND, WRITE), opcode -> {
-                    Connection connection = rig.connect(PATIENT.with(RNR_RETRY, retries));
+                    Couple connection = rig.connect(PATIENT.with(RNR_RETRY, retries));
                     End near = connection.near();
                     if (opcode == SEND) {
                         near.send(1);
@@ -62,7 +62,7 @@ final class RetryRules {
 
     @Rule(number = 95, title = "With RNR_RETRY 7 a message waits for its receive without limit")
     static void endlessRnr(Rig rig) {
-        Connection connection = rig.connect(PATIENT.with(RNR_RETRY, 7));
+        Couple connection = rig.connect(PATIENT.with(RNR_RETRY, 7));
         End near = connection.near();
         near.send(1);
         near.awaitCount(RNR_NAKS_RECEIVED, 20);
@@ -115,10 +115,10 @@ final class RetryRules {
             End far = rig.end(RC);
             near.pair.connect(far.pair.endpoint(), hasty);
             new Walker(rig, near).walk(far, RC, state);
-            new Connection(near, far).access(Operation.WRITE, far.buffer.remote, 0, RETRY_EXC_ERR);
+            new Couple(near, far).access(Operation.WRITE, far.buffer.remote, 0, RETRY_EXC_ERR);
             far.buffer.verify();
         });
-        Connection orphaned = rig.connect(hasty);
+        Couple orphaned = rig.connect(hasty);
         orphaned.far().pair.close();
         orphaned.access(Operation.WRITE, orphaned.far().buffer.remote, 0, RETRY_EXC_ERR);
     }

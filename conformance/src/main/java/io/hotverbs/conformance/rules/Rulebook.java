@@ -33,7 +33,8 @@ public final class Rulebook {
             SharedQueueRules.class,
             UnreliableRules.class,
             DatagramRules.class,
-            EventRules.class);
+            EventRules.class,
+            ConnectionRules.class);
 
     /** A rule and its check, which ends early with a {@link Violation} or with {@link NotChecked}. */
     public record Entry(int number, String title, Consumer<Rig> check) {}

@@ -30,7 +30,7 @@ import static io.hotverbs.verbs.QueuePairType.UC;
 import static io.hotverbs.verbs.QueuePairType.UD;
 
 import io.hotverbs.conformance.Outcome;
-import io.hotverbs.conformance.rig.Connection;
+import io.hotverbs.conformance.rig.Couple;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.NotChecked;
 import io.hotverbs.conformance.rig.Operation;
@@ -233,7 +233,7 @@ final class StateMachineRules {
             expectEqual("what a query gives after a change in RTS", end.pair.query(), set.with(change));
         });
 
-        Connection connection = rig.connect();
+        Couple connection = rig.connect();
         connection.far().pair.modify(QueuePairAttributes.NONE.with(QueuePairAttribute.ACCESS_FLAGS, Set.of()));
         connection.access(Operation.WRITE, connection.far().buffer.remote, 0, CompletionStatus.REM_INV_REQ_ERR);
     }

@@ -19,7 +19,7 @@ import static io.hotverbs.verbs.QueuePairType.UC;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Connection;
+import io.hotverbs.conformance.rig.Couple;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
@@ -36,7 +36,7 @@ final class UnreliableRules {
             title = "UC carries SENDs and WRITEs, and refuses READs and atomics",
             needs = UNRELIABLE_CONNECTED)
     static void operations(Rig rig) {
-        Connection connection = connect(rig);
+        Couple connection = connect(rig);
         End near = connection.near();
         End far = connection.far();
         int length = 5000;
@@ -70,9 +70,9 @@ final class UnreliableRules {
             title = "On UC nothing is acknowledged or resent, and success means only that it left",
             needs = UNRELIABLE_CONNECTED)
     static void noAcknowledgement(Rig rig) {
-        Connection answered = connect(rig);
+        Couple answered = connect(rig);
         answered.passMarker();
-        Connection orphaned = connect(rig);
+        Couple orphaned = connect(rig);
         orphaned.far().pair.close();
         orphaned.near().send(1);
         orphaned.near().succeeds(1, SEND);
@@ -89,7 +89,7 @@ final class UnreliableRules {
             title = "On UC a SEND that finds no receive is dropped, and nobody fails",
             needs = UNRELIABLE_CONNECTED)
     static void missingReceive(Rig rig) {
-        Connection connection = connect(rig);
+        Couple connection = connect(rig);
         connection.near().send(1);
         connection.near().succeeds(1, SEND);
         connection.far().awaitCount(PACKETS_DROPPED, 1);
@@ -100,7 +100,7 @@ final class UnreliableRules {
 
     @Rule(number = 112, title = "On UC a WRITE with a bad key or no right is dropped", needs = UNRELIABLE_CONNECTED)
     static void forbiddenWrite(Rig rig) {
-        Connection connection = connect(rig);
+        Couple connection = connect(rig);
         Buffer target = new Buffer(rig.domain, rig.rightsExcept(REMOTE_WRITE));
         forEach(List.of(FailureRules.underDeadKey(rig, target), target.remote), remote -> {
             connection.access(Operation.WRITE, remote, 0, SUCCESS);
@@ -109,7 +109,7 @@ final class UnreliableRules {
         });
     }
 
-    private static Connection connect(Rig rig) {
-        return Connection.between(rig.end(UC), rig.end(UC));
+    private static Couple connect(Rig rig) {
+        return Couple.between(rig.end(UC), rig.end(UC));
     }
 }

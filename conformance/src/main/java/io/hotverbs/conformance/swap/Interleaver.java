@@ -6,9 +6,12 @@ import io.hotverbs.verbs.AddressHandle;
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.CompletionChannel;
 import io.hotverbs.verbs.CompletionQueue;
+import io.hotverbs.verbs.Connection;
+import io.hotverbs.verbs.ConnectionRequest;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.FastRegion;
+import io.hotverbs.verbs.Listener;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.MemoryWindow;
 import io.hotverbs.verbs.ProtectionDomain;
@@ -40,7 +43,10 @@ public final class Interleaver {
             SharedReceiveQueue.class,
             AddressHandle.class,
             SendBatch.class,
-            ReceiveBatch.class);
+            ReceiveBatch.class,
+            Listener.class,
+            ConnectionRequest.class,
+            Connection.class);
 
     private final Runnable swap;
     private int interval = 1;

@@ -1,10 +1,8 @@
 package io.hotverbs.fabric.link;
 
 import io.hotverbs.verbs.Gid;
-import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
-import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -15,20 +13,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A link with one lane to each card that it sends to, and one from each card that sends to it. */
-public final class LaneLink implements Link, AutoCloseable {
-    private static final PacketHandler DISCARD = new PacketHandler() {
-        @Override
-        public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {}
+public final class LaneLink extends CardPort {
 
-        @Override
-        public void onRouteLost(Route route) {}
-    };
-
-    private final String kind;
-    private final Gid address;
     private final Medium medium;
     private final Map<Gid, Outlet> outlets = new ConcurrentHashMap<>();
     private final Queue<Outlet> unflushed = new ArrayDeque<>();
@@ -37,28 +25,12 @@ public final class LaneLink implements Link, AutoCloseable {
 
     private volatile Inlet[] inlets = {};
     private volatile boolean hasDepartures;
-    private volatile Runnable interrupt = () -> {};
-    private volatile Runnable upOrDown = () -> {};
-    private volatile boolean up = true;
+
     private boolean paused;
 
-    /** Null unless it has something to do. */
-    volatile @Nullable Probe probe;
-
     LaneLink(String kind, Gid address, Function<LaneLink, Medium> medium) {
-        this.kind = kind;
-        this.address = address;
+        super(kind, address);
         this.medium = medium.apply(this);
-    }
-
-    @Override
-    public String kind() {
-        return kind;
-    }
-
-    @Override
-    public Gid address() {
-        return address;
     }
 
     @Override
@@ -80,8 +52,7 @@ public final class LaneLink implements Link, AutoCloseable {
     @Override
     public int receive(PacketHandler handler, int limit) {
         Inlet[] all = inlets;
-        Probe watching = probe;
-        PacketHandler taker = !up ? DISCARD : watching == null ? handler : watching.before(handler);
+        PacketHandler taker = admitting(handler);
         int received = all.length == 0 ? 0 : all[0].receive(taker, limit);
         for (int i = 1; i < all.length; i++) {
             received += all[i].receive(taker, limit);
@@ -128,11 +99,6 @@ public final class LaneLink implements Link, AutoCloseable {
     }
 
     @Override
-    public void onInterrupt(Runnable handler) {
-        interrupt = handler;
-    }
-
-    @Override
     public long arm() {
         boolean waiting = hasDepartures;
         for (Inlet inlet : inlets) {
@@ -151,24 +117,6 @@ public final class LaneLink implements Link, AutoCloseable {
     }
 
     @Override
-    public boolean isUp() {
-        return up;
-    }
-
-    @Override
-    public void onUpOrDown(Runnable listener) {
-        upOrDown = listener;
-    }
-
-    /** Pulls the cable or puts it back. One thread at a time may call this. */
-    public void setUp(boolean newUp) {
-        if (up != newUp) {
-            up = newUp;
-            upOrDown.run();
-        }
-    }
-
-    @Override
     public boolean carriesMulticast() {
         return medium.carriesMulticast();
     }
@@ -182,10 +130,6 @@ public final class LaneLink implements Link, AutoCloseable {
     @Override
     public void close() {
         medium.close();
-    }
-
-    void interrupt() {
-        interrupt.run();
     }
 
     Outlet newOutlet(Gid destination, Lane lane, Runnable doorbell) {

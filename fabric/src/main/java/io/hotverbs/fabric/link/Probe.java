@@ -2,6 +2,7 @@ package io.hotverbs.fabric.link;
 
 import static io.hotverbs.verbs.Errno.EINVAL;
 
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.PacketInfo;
@@ -10,11 +11,14 @@ import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.Summary;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
-/** Looks at each packet of a link, to record it or to lose a chosen one. While it has nothing to do it is off the link. */
+/** Looks at each packet of a link, to record it, to capture it or to lose a chosen one. While it has nothing to do it is off the link. */
 public final class Probe {
 
     private static final class Drop {
@@ -27,12 +31,13 @@ public final class Probe {
         }
     }
 
-    private final LaneLink link;
+    private final CardPort link;
     private final boolean omniPath;
     private final List<Drop> drops = new ArrayList<>();
     private final List<Tape> tapes = new ArrayList<>();
+    private @Nullable Capture capture;
 
-    public Probe(LaneLink link, boolean omniPath) {
+    public Probe(CardPort link, boolean omniPath) {
         this.link = link;
         this.omniPath = omniPath;
     }
@@ -68,13 +73,36 @@ public final class Probe {
         return tape;
     }
 
+    public synchronized void startCapture(Path file) {
+        if (omniPath) {
+            throw new VerbsException(
+                    Errno.EOPNOTSUPP, "Omni-Path is not RoCE, and cannot be captured; trace it instead");
+        }
+        if (capture != null) {
+            throw new VerbsException(Errno.EBUSY, "the card is being captured already, in " + capture.file);
+        }
+        capture = new Capture(file);
+        attachIfBusy();
+    }
+
+    /** Returns how many packets were written, or nothing if there was no capture. */
+    public synchronized OptionalLong stopCapture() {
+        Capture ended = capture;
+        capture = null;
+        attachIfBusy();
+        return ended == null ? OptionalLong.empty() : OptionalLong.of(ended.close());
+    }
+
     private void attachIfBusy() {
-        link.probe = drops.isEmpty() && tapes.isEmpty() ? null : this;
+        link.probe = drops.isEmpty() && tapes.isEmpty() && capture == null ? null : this;
     }
 
     synchronized boolean passes(boolean sent, Gid peer, MemorySegment buffer, long at, int length) {
         Summary packet = omniPath ? Summary.ofOmniPath(buffer, at, length) : Summary.of(buffer, at, length);
         boolean dropped = drops.removeIf(drop -> drop.name.equals(packet.name()) && --drop.left == 0);
+        if (capture != null && !dropped) {
+            capture.add(sent ? link.address() : peer, sent ? peer : link.address(), buffer, at, length);
+        }
         for (Tape tape : tapes) {
             if (tape.packets.size() < Recording.MAX_PACKETS) {
                 long nowNs = System.nanoTime();

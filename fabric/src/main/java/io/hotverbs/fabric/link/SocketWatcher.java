@@ -21,12 +21,7 @@ final class SocketWatcher implements AutoCloseable {
 
     SocketWatcher(String name) throws IOException {
         selector = Selector.open();
-        thread = Thread.ofPlatform()
-                .name(name)
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .unstarted(this::run);
-        thread.setContextClassLoader(null);
+        thread = Threads.named(name).newThread(this::run);
         thread.start();
     }
 
@@ -66,10 +61,6 @@ final class SocketWatcher implements AutoCloseable {
             closing = true;
         }
         selector.wakeup();
-        try {
-            thread.join();
-        } catch (InterruptedException interrupt) {
-            Thread.currentThread().interrupt();
-        }
+        Threads.join(thread);
     }
 }

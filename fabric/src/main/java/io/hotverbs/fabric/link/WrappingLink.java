@@ -1,8 +1,11 @@
 package io.hotverbs.fabric.link;
 
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.Route;
+import java.util.Optional;
 import java.util.Set;
 
 /** A link that is another link in all but what it receives. */
@@ -66,5 +69,25 @@ public abstract class WrappingLink implements Link {
     @Override
     public final void setGroups(Set<Gid> groups) {
         link.setGroups(groups);
+    }
+
+    @Override
+    public final Route resolve(Gid destination, int trafficClass) {
+        return link.resolve(destination, trafficClass);
+    }
+
+    @Override
+    public final Mtu mtu() {
+        return link.mtu();
+    }
+
+    @Override
+    public final int window() {
+        return link.window();
+    }
+
+    @Override
+    public Optional<ConnectionManager> connectionManager() {
+        return link.connectionManager();
     }
 }

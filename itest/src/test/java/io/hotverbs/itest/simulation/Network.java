@@ -37,7 +37,7 @@ final class Network {
     }
 
     SimulatedLink plug() {
-        var link = new SimulatedLink(this, new Gid(0, links.size() + 1L));
+        var link = new SimulatedLink(this, new Gid(0, links.size() + 1L), omniPath ? 0 : weather.window);
         links.put(link.address(), link);
         return link;
     }

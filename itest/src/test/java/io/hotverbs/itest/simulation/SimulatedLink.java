@@ -23,6 +23,7 @@ final class SimulatedLink implements Link {
 
     private final Network network;
     private final Gid address;
+    private final int window;
     private final MemorySegment outgoing = MemorySegment.ofArray(new long[LARGEST_PACKET_BYTES / Long.BYTES]);
     private final Map<Gid, Route> routes = new HashMap<>();
     private final Map<Integer, Set<Harm>> harms = new HashMap<>();
@@ -31,7 +32,8 @@ final class SimulatedLink implements Link {
     private long serials;
     private int packetsUntilStall;
 
-    SimulatedLink(Network network, Gid address) {
+    SimulatedLink(Network network, Gid address, int window) {
+        this.window = window;
         this.network = network;
         this.address = address;
     }
@@ -84,6 +86,11 @@ final class SimulatedLink implements Link {
     @Override
     public Route resolve(Gid destination) {
         return routes.computeIfAbsent(destination, SimulatedRoute::new);
+    }
+
+    @Override
+    public int window() {
+        return window;
     }
 
     @Override

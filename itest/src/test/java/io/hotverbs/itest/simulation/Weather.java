@@ -17,6 +17,9 @@ final class Weather {
     private static final int STORM_NS = 3 * TIMEOUT_NS;
     private static final int CALM_NS = 2 * TIMEOUT_NS;
 
+    /** That of the links, which is 0 but for a network like UDP. */
+    final int window;
+
     private final Dice dice;
     private final Map<Harm, Integer> percentages = new EnumMap<>(Harm.class);
     private final int fullPercentage;
@@ -30,6 +33,7 @@ final class Weather {
         }
         fullPercentage = dice.oneOf(0, 0, 5);
         latencyNs = dice.between(1_000, 40_000);
+        window = dice.oneOf(0, 0, 0, 4, 12, 256);
     }
 
     /** Decides what happens to a packet that is sent now. */

@@ -1,6 +1,7 @@
 package io.hotverbs.shell.arguments;
 
 import io.hotverbs.shell.CommandException;
+import java.time.Duration;
 
 /** Range checks, which picocli lacks. */
 public final class Bounds {
@@ -12,5 +13,10 @@ public final class Bounds {
             throw CommandException.usage(flag + " must be from " + min + " to " + max + ", not " + value);
         }
         return value;
+    }
+
+    /** Returns a flag's seconds, which may be from a millisecond to a day. */
+    public static Duration seconds(String flag, double seconds) {
+        return Duration.ofNanos(Math.round(check(flag, seconds, 0.001, 86_400.0) * 1e9));
     }
 }

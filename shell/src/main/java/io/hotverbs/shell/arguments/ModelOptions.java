@@ -34,7 +34,7 @@ public final class ModelOptions {
     @Option(
             names = "--set",
             paramLabel = "KEY=VALUE",
-            description = "A setting that only the model has, such as tid.flows=2. May be repeated.")
+            description = "A setting that only the model or the link has, such as tid.flows=2. May be repeated.")
     Map<String, String> more = new LinkedHashMap<>();
 
     public Map<String, String> settings() {

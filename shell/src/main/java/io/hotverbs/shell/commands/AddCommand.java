@@ -5,6 +5,7 @@ import io.hotverbs.shell.arguments.FaultOptions;
 import io.hotverbs.shell.arguments.ModelOptions;
 import io.hotverbs.verbs.admin.CardSpec;
 import io.hotverbs.verbs.admin.DeviceInfo;
+import java.util.List;
 import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -30,12 +31,22 @@ final class AddCommand extends VerbsCommand {
     @Mixin
     ModelOptions options = new ModelOptions();
 
-    @Option(names = "--link", paramLabel = "LINK", description = "local or shm (default: ${DEFAULT-VALUE}).")
+    @Option(names = "--link", paramLabel = "LINK", description = "local, shm or udp (default: ${DEFAULT-VALUE}).")
     String link = "local";
 
-    @Option(names = "--address", paramLabel = "IP", description = "Its IPv4 or IPv6 address (default: random).")
+    @Option(
+            names = "--address",
+            paramLabel = "IP",
+            description = "Its IPv4 or IPv6 address: on udp, one of this host's (default: random).")
     @Nullable
     String address;
+
+    @Option(
+            names = "--peers",
+            paramLabel = "IP,...",
+            description = "On udp: the only addresses or subnets to talk to (default: all).")
+    @Nullable
+    String peers;
 
     @Mixin
     FaultOptions faults = new FaultOptions();
@@ -65,6 +76,9 @@ final class AddCommand extends VerbsCommand {
         options.settings().forEach(card::set);
         if (address != null) {
             card.address(address);
+        }
+        if (peers != null) {
+            card.peers(List.of(peers));
         }
         return card;
     }

@@ -45,7 +45,8 @@ final class KitOperator implements Operator {
         services.cards()
                 .plug(CardSpec.of(name, like.model())
                         .firmware(like.firmware())
-                        .link(like.link())
+                        // A second card on a network would need an address of its own.
+                        .link(like.link().equals("shm") ? "shm" : "local")
                         .temporary());
         try {
             // A new card starts on the highest version, which need not be the subject's.

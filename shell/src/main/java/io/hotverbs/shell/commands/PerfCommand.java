@@ -4,11 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.shell.arguments.Bounds;
+import io.hotverbs.shell.arguments.MeetingOptions;
 import io.hotverbs.shell.arguments.ModelOptions;
+import io.hotverbs.shell.arguments.PerftestOptions;
 import io.hotverbs.shell.arguments.SizeConverter;
+import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.PerfPlan;
 import io.hotverbs.traffic.PerfResult;
 import io.hotverbs.traffic.PerfTest;
+import io.hotverbs.traffic.PerftestPlan;
+import io.hotverbs.verbs.Device;
 import java.time.Duration;
 import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
@@ -20,14 +25,27 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "verbs:perf",
         description =
-                "Measures latency or bandwidth between two new cards. Over shm, the other card is in a second process.",
+                "Measures latency or bandwidth between two new cards. Over shm or udp, the other is in a second process. With --device, it is one end of a perftest program such as ib_write_bw.",
         footer = "  verbs:perf write_bw --link shm --size 1MiB --seconds 5")
 final class PerfCommand extends VerbsCommand {
-    private static final double MIN_SECONDS = 0.001;
-    private static final double MAX_SECONDS = 86_400;
 
-    @Parameters(paramLabel = "TEST", description = "One of ${COMPLETION-CANDIDATES}.")
+    @Parameters(index = "0", paramLabel = "TEST", description = "One of ${COMPLETION-CANDIDATES}.")
     PerfTest test = PerfTest.SEND_LAT;
+
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "HOST",
+            description = "With --device: the server. Without it, this is the server.")
+    @Nullable
+    String host;
+
+    @Option(
+            names = {"-d", "--device", "--ib-dev"},
+            paramLabel = "DEVICE",
+            description = "Use this device, with the other end on any host.")
+    @Nullable
+    String device;
 
     @Option(names = "--model", paramLabel = "MODEL", description = "The kind of card (default: ${DEFAULT-VALUE}).")
     String model = "sim";
@@ -35,32 +53,59 @@ final class PerfCommand extends VerbsCommand {
     @Mixin
     ModelOptions options = new ModelOptions();
 
-    @Option(names = "--link", paramLabel = "LINK", description = "local or shm (default: ${DEFAULT-VALUE}).")
+    @Option(names = "--link", paramLabel = "LINK", description = "local, shm or udp (default: ${DEFAULT-VALUE}).")
     String link = "shm";
 
     @Option(
-            names = "--size",
+            names = {"-s", "--size"},
             paramLabel = "SIZE",
             converter = SizeConverter.class,
-            description = "Bytes per message (default: 64 for latency, 1MiB for bandwidth, 8 for atomics).")
+            description =
+                    "Bytes per message (default: 64 for latency, 1MiB for bandwidth, 8 for atomics; with --device, 2, 64k and 8).")
     @Nullable
     Long size;
 
     @Option(
-            names = "--seconds",
+            names = {"-D", "--seconds"},
             paramLabel = "N",
-            defaultValue = "2",
-            description = "How long to measure (default: ${DEFAULT-VALUE}).")
-    double seconds;
+            description = "How long to measure (default: 2; with --device, see --iters).")
+    @Nullable
+    Double seconds;
+
+    @Mixin
+    MeetingOptions meeting = new MeetingOptions();
+
+    @Mixin
+    PerftestOptions perftest = new PerftestOptions();
 
     @Override
     PerfResult run(Services services, CommandSession session) {
-        long bytes = Bounds.check("--size", requireNonNullElse(size, test.defaultSize()), 1L, PerfPlan.MAX_SIZE);
+        long bytes = Bounds.check(
+                "--size",
+                requireNonNullElse(size, device == null ? test.defaultSize() : PerftestOptions.defaultSize(test)),
+                1L,
+                PerfPlan.MAX_SIZE);
         if (test.isAtomic() && bytes != Long.BYTES) {
             throw CommandException.usage("--size must be " + Long.BYTES + " for " + test + ", not " + bytes);
         }
-        Duration duration =
-                Duration.ofNanos(Math.round(Bounds.check("--seconds", seconds, MIN_SECONDS, MAX_SECONDS) * 1e9));
+        if (device != null) {
+            refuse("is for new cards, and --device names one that exists", "--model", "--link", "options");
+            try (DeviceLease lease = DeviceLease.of(services.bundle(), device)) {
+                Device card = lease.device();
+                PerftestPlan plan = perftest.plan(
+                        test,
+                        bytes,
+                        seconds == null ? null : Bounds.seconds("--seconds", seconds),
+                        card,
+                        meeting.path(card));
+                return services.workloads().perftest(meeting.meeting(card, host, Meeting.TOOLS_PORT, 0), plan);
+            }
+        }
+        refuse("needs --device", "meeting", "perftest");
+        if (host != null) {
+            throw CommandException.usage("the HOST '" + host + "' needs --device");
+        }
+        Duration duration = Bounds.seconds("--seconds", requireNonNullElse(seconds, 2.0));
         return withCardSettings(
                 () -> services.workloads().perf(new PerfPlan(test, model, options.settings(), link, bytes, duration)));
     }

@@ -3,31 +3,51 @@ package io.hotverbs.shell.commands;
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.shell.arguments.Bounds;
 import io.hotverbs.shell.arguments.FaultOptions;
+import io.hotverbs.shell.arguments.MeetingOptions;
 import io.hotverbs.shell.arguments.ModelOptions;
 import io.hotverbs.shell.arguments.SizeConverter;
+import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.SoakPlan;
 import io.hotverbs.traffic.SoakResult;
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.verbs.VerbsException;
 import java.util.Optional;
 import org.apache.felix.service.command.CommandSession;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
         name = "verbs:soak",
         description =
-                "Runs verified traffic of every opcode between two new cards, swapping their providers as it goes.",
+                "Runs verified traffic of every opcode between two new cards, swapping their providers as it goes. With --device, it is one end of a soak between two hosts.",
         footer = "  verbs:soak --model hip08 --qps 64 --srq --swaps 50 --loss 0.01")
 final class SoakCommand extends VerbsCommand {
+
+    @Parameters(
+            index = "0",
+            arity = "0..1",
+            paramLabel = "HOST",
+            description = "With --device: the server. Without it, this is the server.")
+    @Nullable
+    String host;
+
+    @Option(
+            names = {"-d", "--device"},
+            paramLabel = "DEVICE",
+            description = "Use this device, with the other end on any host.")
+    @Nullable
+    String device;
+
     @Option(names = "--model", paramLabel = "MODEL", description = "The kind of card (default: ${DEFAULT-VALUE}).")
     String model = "sim";
 
     @Mixin
     ModelOptions options = new ModelOptions();
 
-    @Option(names = "--link", paramLabel = "LINK", description = "local or shm (default: ${DEFAULT-VALUE}).")
+    @Option(names = "--link", paramLabel = "LINK", description = "local, shm or udp (default: ${DEFAULT-VALUE}).")
     String link = "local";
 
     @Option(names = "--qps", paramLabel = "N", description = "Connections (default: ${DEFAULT-VALUE}).")
@@ -50,6 +70,15 @@ final class SoakCommand extends VerbsCommand {
     @Mixin
     FaultOptions faults = new FaultOptions();
 
+    @Option(
+            names = "--seconds",
+            paramLabel = "N",
+            description = "With --device: how long a client goes on, at least (default: 5).")
+    double seconds = 5;
+
+    @Mixin
+    MeetingOptions meeting = new MeetingOptions();
+
     @Override
     SoakResult run(Services services, CommandSession session) {
         SoakPlan plan = new SoakPlan(
@@ -65,10 +94,40 @@ final class SoakCommand extends VerbsCommand {
                 faults.reordering,
                 faults.delay,
                 faults.seed);
+        if (device != null) {
+            return meet(services, device, plan);
+        }
+        refuse("needs --device", "meeting", "--seconds");
+        if (host != null) {
+            throw CommandException.usage("the HOST '" + host + "' needs --device");
+        }
         try {
             return withCardSettings(() -> services.workloads().soak(plan));
         } catch (VerbsException | WorkloadException failure) {
             throw CommandException.failure(withSeed(String.valueOf(failure.getMessage())), failure);
+        }
+    }
+
+    private SoakResult meet(Services services, String name, SoakPlan plan) {
+        refuse(
+                "is for new cards, and --device names one that exists",
+                "--model",
+                "--link",
+                "options",
+                "--srq",
+                "--loss",
+                "--duplication",
+                "--reordering",
+                "--delay");
+        try (DeviceLease lease = DeviceLease.of(services.bundle(), name)) {
+            return services.workloads()
+                    .soak(
+                            meeting.meeting(lease.device(), host, Meeting.SOAK_PORT, swaps),
+                            plan.queuePairs(),
+                            (int) plan.size(),
+                            Bounds.seconds("--seconds", seconds),
+                            meeting.path(lease.device()),
+                            plan.seed());
         }
     }
 

@@ -1,13 +1,20 @@
 package io.hotverbs.shell.commands;
 
+import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.felix.service.command.CommandSession;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** One run of a command. Picocli fills the fields from the arguments, so every run has its own instance. */
 @Command(sortOptions = false, sortSynopsis = false, footerHeading = "%nExample:%n")
@@ -21,6 +28,10 @@ abstract class VerbsCommand {
             usageHelp = true,
             description = "Show this help.")
     boolean help;
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
 
     /** Does the work and returns its result. */
     abstract Object run(Services services, CommandSession session);
@@ -38,6 +49,19 @@ abstract class VerbsCommand {
             throw refusal.errno() == Errno.EINVAL
                     ? CommandException.usage(String.valueOf(refusal.getMessage()))
                     : refusal;
+        }
+    }
+
+    /** Refuses the options of these mixins or names, if any was typed, because they belong to the command's other form. */
+    final void refuse(String reason, String... mixinsAndNames) {
+        CommandSpec command = requireNonNull(spec);
+        for (String name : mixinsAndNames) {
+            CommandSpec mixin = command.mixins().get(name);
+            for (OptionSpec option : mixin == null ? List.of(command.findOption(name)) : mixin.options()) {
+                if (command.commandLine().getParseResult().hasMatchedOption(option.longestName())) {
+                    throw CommandException.usage(option.longestName() + " " + reason);
+                }
+            }
         }
     }
 }

@@ -112,7 +112,7 @@ public final class PerfClient {
         if (plan.test() == PerfTest.WRITE_LAT) {
             end.markOutgoing(++mark);
         }
-        end.post(!isPingPong());
+        end.post(!plan.test().isPingPong());
         long nowNs = System.nanoTime();
         operations++;
         if (plan.test() == PerfTest.SEND_LAT) {
@@ -128,10 +128,6 @@ public final class PerfClient {
             end.awaitCompletion();
         }
         return nowNs;
-    }
-
-    private boolean isPingPong() {
-        return plan.test() == PerfTest.SEND_LAT || plan.test() == PerfTest.WRITE_LAT;
     }
 
     private void keepQueueFull(long deadlineNs) {
@@ -179,7 +175,7 @@ public final class PerfClient {
 
     private @Nullable Double latencyUsAt(double percentile) {
         return plan.test().isLatency()
-                ? roundTripsNs.getValueAtPercentile(percentile) / (isPingPong() ? 2e3 : 1e3)
+                ? roundTripsNs.getValueAtPercentile(percentile) / (plan.test().isPingPong() ? 2e3 : 1e3)
                 : null;
     }
 }

@@ -12,6 +12,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import io.hotverbs.traffic.PerfTest;
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.HeapMeter;
 import io.hotverbs.traffic.rig.Poller;
 import io.hotverbs.verbs.Completion;
 import io.hotverbs.verbs.CompletionQueue;

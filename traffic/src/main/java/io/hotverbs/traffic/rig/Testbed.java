@@ -6,8 +6,10 @@ import io.hotverbs.verbs.admin.CardSpec;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceReference;
@@ -31,12 +33,21 @@ public final class Testbed implements AutoCloseable {
     public Device plug(Function<String, CardSpec> cardNamed, Map<String, String> moreSettings) {
         String name = purpose + "-" + SERIALS.getAndIncrement();
         CardSpec card = cardNamed.apply(name).temporary();
+        if (String.valueOf(card.settings().get("link")).strip().equalsIgnoreCase("udp")) {
+            card.address(loopbackAddress());
+        }
         moreSettings.forEach(card::set);
         services.cards().plug(card);
         undo.push(() -> services.cards().unplug(name));
         ServiceReference<Device> reference = find(name);
         undo.push(() -> services.context().ungetService(reference));
         return services.context().getService(reference);
+    }
+
+    /** Each card needs an address of its own, and on Linux all of 127.0.0.0/8 is this host's. */
+    private static String loopbackAddress() {
+        RandomGenerator random = ThreadLocalRandom.current();
+        return "127." + random.nextInt(1, 255) + "." + random.nextInt(256) + "." + random.nextInt(1, 255);
     }
 
     /** Returns a filter for a device that {@link #plug} named, and whose name so needs no escaping. */

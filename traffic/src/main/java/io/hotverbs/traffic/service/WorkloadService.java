@@ -2,9 +2,14 @@ package io.hotverbs.traffic.service;
 
 import io.hotverbs.traffic.DemoListener;
 import io.hotverbs.traffic.DemoResult;
+import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.PauseResult;
 import io.hotverbs.traffic.PerfPlan;
 import io.hotverbs.traffic.PerfResult;
+import io.hotverbs.traffic.PerftestPlan;
+import io.hotverbs.traffic.PingResult;
+import io.hotverbs.traffic.PingpongPlan;
+import io.hotverbs.traffic.RpingPlan;
 import io.hotverbs.traffic.SoakPlan;
 import io.hotverbs.traffic.SoakResult;
 import io.hotverbs.traffic.WorkloadException;
@@ -14,18 +19,26 @@ import io.hotverbs.traffic.demo.DemoSender;
 import io.hotverbs.traffic.perf.PauseMeter;
 import io.hotverbs.traffic.perf.PerfClient;
 import io.hotverbs.traffic.perf.PerfServer;
+import io.hotverbs.traffic.remote.Perftest;
+import io.hotverbs.traffic.remote.Pingpong;
+import io.hotverbs.traffic.remote.Rping;
+import io.hotverbs.traffic.remote.SoakClient;
+import io.hotverbs.traffic.remote.SoakServer;
 import io.hotverbs.traffic.rig.Conversation;
 import io.hotverbs.traffic.rig.ProviderCopies;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.soak.Soak;
+import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.CardAdmin;
 import io.hotverbs.verbs.admin.DeviceAdmin;
+import io.hotverbs.verbs.admin.DeviceInfo;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
@@ -88,5 +101,32 @@ public final class WorkloadService implements Workloads {
     @Override
     public PauseResult pause(int queuePairs, int swaps, String model) {
         return PauseMeter.run(services, queuePairs, swaps, model);
+    }
+
+    @Override
+    public PingResult pingpong(Meeting meeting, PingpongPlan plan) {
+        return Pingpong.run(services.devices(), meeting, plan);
+    }
+
+    @Override
+    public PingResult rping(Meeting meeting, RpingPlan plan) {
+        return Rping.run(services.devices(), meeting, plan);
+    }
+
+    @Override
+    public PerfResult perftest(Meeting meeting, PerftestPlan plan) {
+        String model = services.devices().devices().stream()
+                .filter(device -> device.name().equals(meeting.device().name()))
+                .map(DeviceInfo::model)
+                .collect(Collectors.joining());
+        return Perftest.run(meeting, plan, model);
+    }
+
+    @Override
+    public SoakResult soak(
+            Meeting meeting, int queuePairs, int size, Duration duration, QueuePairAttributes path, long seed) {
+        return meeting.isServer()
+                ? SoakServer.run(services.devices(), meeting)
+                : SoakClient.run(services.devices(), meeting, queuePairs, size, duration, path, seed);
     }
 }

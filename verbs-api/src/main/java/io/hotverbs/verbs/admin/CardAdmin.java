@@ -2,6 +2,7 @@ package io.hotverbs.verbs.admin;
 
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.VerbsException;
+import java.nio.file.Path;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** The service that plugs and pulls modelled cards, by writing their configurations. It is thread-safe. */
@@ -13,7 +14,7 @@ public interface CardAdmin {
     /**
      * Plugs in a card. When this returns the card is listed and, if a provider matches, its {@link Device} is registered.
      *
-     * @throws VerbsException {@code EINVAL} naming a bad setting; {@code EEXIST} if the name or address is taken
+     * @throws VerbsException {@code EINVAL} naming a bad setting; {@code EEXIST} if the name or address is taken; on the udp link, {@code EADDRINUSE} or {@code EADDRNOTAVAIL}
      */
     void plug(CardSpec card);
 
@@ -52,4 +53,19 @@ public interface CardAdmin {
      * @throws VerbsException {@code ENODEV} if no modelled card has this name
      */
     Recording record(String name);
+
+    /**
+     * Writes the packets at a RoCE card's port to a pcap file, until {@link #stopCapture} or until the card is pulled. That slows the card.
+     *
+     * @throws VerbsException {@code ENODEV} if no modelled card has this name; {@code EEXIST} if the file holds something other than a capture;
+     *     {@code EBUSY} if the card is being captured already; {@code EOPNOTSUPP} for an hfi1
+     */
+    void startCapture(String name, Path file);
+
+    /**
+     * Ends a capture, and returns how many packets it has.
+     *
+     * @throws VerbsException {@code ENOENT} if there is none; {@code EIO} if it could not all be written
+     */
+    long stopCapture(String name);
 }

@@ -32,14 +32,19 @@ public final class CardSpec {
         return set("flags", String.join(",", flags));
     }
 
-    /** Sets the link: {@code local} reaches this framework's cards, {@code shm} those of this user's processes. */
+    /** Sets the link: {@code local} reaches this framework's cards, {@code shm} those of this user's processes, and {@code udp} any RoCEv2 peer. */
     public CardSpec link(String kind) {
         return set("link", kind);
     }
 
-    /** Sets the address, as an IPv4 or IPv6 literal. It names the card on its link; no network socket is opened. */
+    /** Sets the address, as an IPv4 or IPv6 literal. On the udp link it must be one of this host's, and is bound. On the others it only names the card. */
     public CardSpec address(String literal) {
         return set("address", literal);
+    }
+
+    /** Sets the only addresses or subnets, such as {@code 10.0.0.0/8}, that a card on the udp link talks to. */
+    public CardSpec peers(Collection<String> allowed) {
+        return set("peers", String.join(",", allowed));
     }
 
     /** Sets the probability that an arriving packet is dropped. */

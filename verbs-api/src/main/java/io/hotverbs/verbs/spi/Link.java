@@ -3,7 +3,9 @@ package io.hotverbs.verbs.spi;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.VerbsException;
+import java.util.Optional;
 import java.util.Set;
 import org.osgi.annotation.versioning.ConsumerType;
 
@@ -65,5 +67,28 @@ public interface Link {
     /** Sets the multicast groups whose packets this link receives. */
     default void setGroups(Set<Gid> groups) {
         throw new VerbsException(EOPNOTSUPP, "the " + kind() + " link has no multicast");
+    }
+
+    /** As {@link #resolve(Gid)}, for a link that can mark packets with a traffic class. */
+    default Route resolve(Gid destination, int trafficClass) {
+        return resolve(destination);
+    }
+
+    /** Returns the largest payload that it carries. It never changes. */
+    default Mtu mtu() {
+        return Mtu.MTU_10240;
+    }
+
+    /**
+     * Returns the most packets to have on their way to one peer, on a link that loses them when the peer falls behind. It is 0
+     * on a link whose routes report that they are full instead. It never changes.
+     */
+    default int window() {
+        return 0;
+    }
+
+    /** Returns what connects the card's queue pairs, if there is such a thing. */
+    default Optional<ConnectionManager> connectionManager() {
+        return Optional.empty();
     }
 }

@@ -4,7 +4,10 @@ import io.hotverbs.verbs.Gid;
 import java.lang.foreign.MemorySegment;
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** The way from a {@link Link} to one peer. Packets are built in place: claim, write, commit. */
+/**
+ * The way from a {@link Link} to one peer. Packets are built in place: claim, write, commit, with no other route of the
+ * link used in between. Routes that go the same way are equal.
+ */
 @ConsumerType
 public interface Route {
     /** What {@link #claim} returns while the link has no room. */

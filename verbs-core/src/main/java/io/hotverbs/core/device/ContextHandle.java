@@ -9,9 +9,13 @@ import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.CompletionChannel;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.CompletionQueueSpec;
+import io.hotverbs.verbs.Connection;
+import io.hotverbs.verbs.ConnectionOptions;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.DeviceState;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.Listener;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.MemoryWindow;
 import io.hotverbs.verbs.ProtectionDomain;
@@ -27,6 +31,8 @@ import java.util.function.Supplier;
 final class ContextHandle implements Context {
     /** Each kind can use only those after it. */
     private static final List<Class<?>> CLOSING_ORDER = List.of(
+            Listener.class,
+            Connection.class,
             QueuePair.class,
             MemoryWindow.class,
             AddressHandle.class,
@@ -69,6 +75,17 @@ final class ContextHandle implements Context {
     @Override
     public CompletionChannel createCompletionChannel() {
         return create(() -> new ChannelHandle(this));
+    }
+
+    @Override
+    public Listener listen(int port, int backlog) {
+        return ListenerHandle.open(this, port, backlog);
+    }
+
+    @Override
+    public Connection dial(QueuePair pair, Gid peer, int port, ConnectionOptions options) {
+        requireOpen();
+        return ConnectionHandle.dial(this, pair, peer, port, options);
     }
 
     @Override

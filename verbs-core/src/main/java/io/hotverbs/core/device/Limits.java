@@ -7,6 +7,8 @@ import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.QueuePairCapacity;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.Link;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.Map;
@@ -28,6 +30,18 @@ final class Limits {
         for (Limit limit : Limit.values()) {
             values.put(limit, source.apply(limit));
         }
+    }
+
+    static Limits of(Driver driver, Link link) {
+        return new Limits(
+                limit -> limit == Limit.MTU_BYTES
+                        ? Math.min(driver.limit(limit), link.mtu().bytes())
+                        : driver.limit(limit),
+                capability -> switch (capability) {
+                    case CONNECTION_MANAGER -> link.connectionManager().isPresent();
+                    case MULTICAST -> link.carriesMulticast() && driver.supports(capability);
+                    default -> driver.supports(capability);
+                });
     }
 
     boolean supports(Capability capability) {

@@ -13,6 +13,7 @@ import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Card;
+import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.WorkRequest;
 import java.util.Optional;
@@ -231,6 +232,12 @@ public final class ManagedDevice {
         if (!limits.supports(capability)) {
             throw new VerbsException(EOPNOTSUPP, card.name() + " does not offer " + capability);
         }
+    }
+
+    ConnectionManager connectionManager() {
+        requireNotLost();
+        require(Capability.CONNECTION_MANAGER);
+        return card.link().connectionManager().orElseThrow();
     }
 
     void requirePort(int port) {

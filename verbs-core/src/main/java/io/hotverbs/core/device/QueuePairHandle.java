@@ -141,7 +141,7 @@ final class QueuePairHandle extends PostingHandle {
 
     @Override
     public void modify(QueuePairAttributes changes) {
-        move(_ -> List.of(changes), changes.find(AV).orElse(null));
+        move(_ -> List.of(changes), changes);
     }
 
     @Override
@@ -151,14 +151,14 @@ final class QueuePairHandle extends PostingHandle {
         }
         QueuePairAttributes all =
                 ConnectDefaults.between(endpoint(), peer, device.limits()).with(overrides);
-        move(from -> StateMachine.stepsToRts(type(), from, all), all.get(AV));
+        move(from -> StateMachine.stepsToRts(type(), from, all), all);
     }
 
     @Override
     public void activate(int queueKey) {
         requireDatagrams("be activated");
         QueuePairAttributes all = ConnectDefaults.alone(endpoint()).with(QueuePairAttribute.QKEY, queueKey);
-        move(from -> StateMachine.stepsToRts(type(), from, all), null);
+        move(from -> StateMachine.stepsToRts(type(), from, all), all);
     }
 
     @Override
@@ -198,12 +198,21 @@ final class QueuePairHandle extends PostingHandle {
     }
 
     /** Checks all the moves before it makes the first. */
-    private void move(Function<QueuePairState, List<QueuePairAttributes>> plan, @Nullable Gid peer) {
+    private void move(Function<QueuePairState, List<QueuePairAttributes>> plan, QueuePairAttributes path) {
         requireUsable();
+        Gid peer = path.find(AV).orElse(null);
         if (peer != null && peer.isMulticast()) {
             throw new VerbsException(EINVAL, "a queue pair cannot connect to the multicast group " + peer);
         }
-        Route resolved = peer == null ? null : device.card.link().resolve(peer);
+        Route resolved = peer == null
+                ? null
+                : device.card
+                        .link()
+                        .resolve(
+                                peer,
+                                query().with(path)
+                                        .find(QueuePairAttribute.TRAFFIC_CLASS)
+                                        .orElse(0));
         control(() -> {
             QueuePairState state = currentState();
             List<QueuePairAttributes> moves = plan.apply(state);

@@ -20,6 +20,7 @@ import static io.hotverbs.verbs.QueuePairAttribute.SERVICE_LEVEL;
 import static io.hotverbs.verbs.QueuePairAttribute.SQ_PSN;
 import static io.hotverbs.verbs.QueuePairAttribute.STATE;
 import static io.hotverbs.verbs.QueuePairAttribute.TIMEOUT;
+import static io.hotverbs.verbs.QueuePairAttribute.TRAFFIC_CLASS;
 import static io.hotverbs.verbs.QueuePairState.ERROR;
 import static io.hotverbs.verbs.QueuePairState.INIT;
 import static io.hotverbs.verbs.QueuePairState.RESET;
@@ -60,7 +61,7 @@ final class StateMachine {
                                     INIT,
                                     RTR,
                                     Set.of(AV, PATH_MTU, DEST_QPN, RQ_PSN, MAX_DEST_RD_ATOMIC, MIN_RNR_TIMER),
-                                    Set.of(ACCESS_FLAGS, PKEY_INDEX, SERVICE_LEVEL)),
+                                    Set.of(ACCESS_FLAGS, PKEY_INDEX, SERVICE_LEVEL, TRAFFIC_CLASS)),
                             new Move(
                                     RTR,
                                     RTS,
@@ -85,7 +86,7 @@ final class StateMachine {
                                     INIT,
                                     RTR,
                                     Set.of(AV, PATH_MTU, DEST_QPN, RQ_PSN),
-                                    Set.of(ACCESS_FLAGS, PKEY_INDEX, SERVICE_LEVEL)),
+                                    Set.of(ACCESS_FLAGS, PKEY_INDEX, SERVICE_LEVEL, TRAFFIC_CLASS)),
                             new Move(RTR, RTS, Set.of(SQ_PSN), Set.of(CUR_STATE, ACCESS_FLAGS)),
                             Set.of(PKEY_INDEX, AV, SERVICE_LEVEL, ACCESS_FLAGS)),
             QueuePairType.UD,
@@ -182,6 +183,7 @@ final class StateMachine {
         range(values, PORT, 1, limits.get(Limit.PORTS));
         range(values, PKEY_INDEX, 0, 0);
         range(values, SERVICE_LEVEL, 0, Math.max(0, limits.get(Limit.SERVICE_LEVELS) - 1));
+        range(values, TRAFFIC_CLASS, 0, 255);
         range(values, DEST_QPN, 0, MAX_24_BITS);
 
         range(values, MAX_DEST_RD_ATOMIC, 0, limits.get(Limit.READS_IN_FLIGHT));

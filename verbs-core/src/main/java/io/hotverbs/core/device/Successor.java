@@ -27,10 +27,7 @@ final class Successor {
         this.device = device;
         this.source = source;
         driver = source.attach(card, device.inventory);
-        boolean carriesMulticast = device.card.link().carriesMulticast();
-        limits = new Limits(
-                driver::limit,
-                capability -> driver.supports(capability) && (capability != Capability.MULTICAST || carriesMulticast));
+        limits = Limits.of(driver, device.card.link());
         device.inventory.contexts.forEach(context -> context.handles.forEach(this::requireFeaturesOf));
         handles = device.inventory.driverHandles.toArray(DriverHandle[]::new);
         device.inventory.closedWhileParked.forEach(this::requireFeaturesOf);

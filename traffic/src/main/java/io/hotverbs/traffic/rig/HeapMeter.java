@@ -1,4 +1,4 @@
-package io.hotverbs.traffic.perf;
+package io.hotverbs.traffic.rig;
 
 import com.sun.management.ThreadMXBean;
 import io.hotverbs.traffic.WorkloadException;
@@ -7,13 +7,14 @@ import java.lang.management.ManagementFactory;
 import java.util.Set;
 
 /** Counts what the threads that carry a device's traffic allocate: the calling one, and those of the device and its link. */
-final class HeapMeter {
+public final class HeapMeter {
     private static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
 
     private final long[] threadIds;
 
-    HeapMeter(Device device) {
-        Set<String> names = Set.of("hotverbs-progress-" + device.name(), "hotverbs-shm-" + device.gid());
+    public HeapMeter(Device device) {
+        Set<String> names = Set.of(
+                "hotverbs-progress-" + device.name(), "hotverbs-shm-" + device.gid(), "hotverbs-udp-" + device.gid());
         threadIds = Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.equals(Thread.currentThread()) || names.contains(thread.getName()))
                 .mapToLong(Thread::threadId)
@@ -25,7 +26,7 @@ final class HeapMeter {
     }
 
     /** The question costs a few dozen bytes itself, which count too. */
-    long allocatedBytes() {
+    public long allocatedBytes() {
         long total = 0;
         for (long bytes : THREADS.getThreadAllocatedBytes(threadIds)) {
             total += bytes;

@@ -1,0 +1,220 @@
+package io.hotverbs.fabric.cm;
+
+import io.hotverbs.fabric.link.Threads;
+import io.hotverbs.verbs.Connection;
+import io.hotverbs.verbs.ConnectionOptions;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.Listener;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.ConnectionManager;
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.cm.CmField;
+import io.hotverbs.wire.cm.CmKind;
+import io.hotverbs.wire.cm.CmMessage;
+import io.hotverbs.wire.cm.Rejection;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One card's listeners and calls. They belong to one thread, which exists only while there is work, so they need no
+ * locks. It may use a pair's verbs, which the thread that receives packets may not.
+ */
+final class Exchange implements ConnectionManager {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
+
+    private static final int MOST_UNREAD = 4096;
+    private static final int MOST_HALF_OPEN = 4096;
+    private static final int MOST_REMEMBERED = 4096;
+    private static final int FIRST_FREE_PORT = 32_768;
+    private static final int PORTS = 65_536;
+    private static final long IDLE_SECONDS = 1;
+
+    /** A caller's own name for its call. */
+    record Origin(Gid peer, int id) {}
+
+    final ManagedLink link;
+    final int mtuBytes;
+
+    /** This is used on any thread. */
+    final Map<Integer, PortListener> listeners = new ConcurrentHashMap<>();
+
+    private final ScheduledThreadPoolExecutor thread;
+    private final Semaphore unread = new Semaphore(MOST_UNREAD);
+    private final SecureRandom random = new SecureRandom();
+    private final Map<Integer, Call> calls = new HashMap<>();
+    private final Map<Origin, IncomingCall> incoming = new HashMap<>();
+
+    /** How incoming calls have ended, for a REQ that comes again. */
+    private final LinkedHashMap<Origin, CmMessage> endings = new LinkedHashMap<>();
+
+    Exchange(ManagedLink link, int mtuBytes) {
+        this.link = link;
+        this.mtuBytes = mtuBytes;
+        thread = new ScheduledThreadPoolExecutor(
+                1, Threads.named("hotverbs-cm-" + link.address()), new ThreadPoolExecutor.DiscardPolicy());
+        thread.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
+        thread.allowCoreThreadTimeOut(true);
+        thread.setRemoveOnCancelPolicy(true);
+        thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    }
+
+    @Override
+    public Listener listen(int port, int backlog) {
+        int span = PORTS - FIRST_FREE_PORT;
+        int start = random.nextInt(span);
+        return (port == 0
+                        ? IntStream.range(0, span).map(step -> FIRST_FREE_PORT + (start + step) % span)
+                        : IntStream.of(port))
+                .mapToObj(free -> new PortListener(this, free, backlog))
+                .filter(listener -> listeners.putIfAbsent(listener.port(), listener) == null)
+                .findFirst()
+                .orElseThrow(() -> new VerbsException(
+                        Errno.EADDRINUSE,
+                        (port == 0 ? "every port" : "port " + port) + " of " + link.address()
+                                + " has a listener already"));
+    }
+
+    @Override
+    public Connection dial(QueuePair pair, Gid peer, int port, ConnectionOptions options) {
+        Route route = link.resolve(peer, options.attributes().get(QueuePairAttribute.TRAFFIC_CLASS));
+        var call = new OutgoingCall(this, route, pair, port, options);
+        later(call::start);
+        return call;
+    }
+
+    void later(Runnable task) {
+        var _ = after(Duration.ZERO, task);
+    }
+
+    Future<?> after(Duration delay, Runnable task) {
+        return thread.schedule(
+                () -> {
+                    try {
+                        task.run();
+                    } catch (RuntimeException failure) {
+                        LOG.error("The connection manager of {} has failed at a step", link.address(), failure);
+                    }
+                },
+                delay.toNanos(),
+                TimeUnit.NANOSECONDS);
+    }
+
+    /** Returns false if too many messages are waiting. */
+    boolean offer(Gid source, CmMessage message) {
+        boolean hasRoom = unread.tryAcquire();
+        if (hasRoom) {
+            later(() -> {
+                unread.release();
+                take(source, message);
+            });
+        }
+        return hasRoom;
+    }
+
+    void onPeerLost(Gid peer) {
+        later(() -> List.copyOf(calls.values()).stream()
+                .filter(call -> call.peer().equals(peer))
+                .forEach(Call::onPeerLost));
+    }
+
+    private void take(Gid source, CmMessage message) {
+        var origin = new Origin(source, message.get(CmField.SENDER_ID));
+        // A caller that gives up may never have learnt this side's id.
+        Call call = message.kind() == CmKind.REQ || message.get(CmField.RECEIVER_ID) == 0
+                ? incoming.get(origin)
+                : calls.get(message.get(CmField.RECEIVER_ID));
+        if (call != null && call.isFrom(origin)) {
+            call.onMessage(message);
+            return;
+        }
+        try {
+            switch (message.kind()) {
+                case REQ -> onRequest(origin, message, link.resolve(source, message.get(CmField.REQ_TRAFFIC_CLASS)));
+                case REP -> link.send(link.resolve(source), Messages.rejection(message, Rejection.UNKNOWN_ID));
+                case DREQ -> link.send(link.resolve(source), Messages.answer(CmKind.DREP, message));
+                case MRA, REJ, RTU, DREP -> {}
+            }
+        } catch (VerbsException unreachable) {
+            LOG.debug("{} cannot be answered", source, unreachable);
+        }
+    }
+
+    private void onRequest(Origin origin, CmMessage request, Route route) {
+        CmMessage ending = endings.get(origin);
+        PortListener listener = listeners.get(request.get(CmField.REQ_PORT));
+        if (ending != null) {
+            link.send(route, ending);
+        } else if (listener == null || request.getLong(CmField.REQ_PORT_SPACE) != Messages.RC_PORT_SPACE) {
+            link.send(route, Messages.rejection(request, Rejection.NO_LISTENER));
+        } else if (objectionTo(origin.peer(), request, listener) != 0) {
+            link.send(route, Messages.rejection(request, objectionTo(origin.peer(), request, listener)));
+        } else {
+            var call = new IncomingCall(this, route, request, listener);
+            incoming.put(origin, call);
+            call.start();
+        }
+    }
+
+    /** Returns the reason to reject it for, or 0. */
+    private int objectionTo(Gid source, CmMessage request, PortListener listener) {
+        if (request.get(CmField.REQ_TRANSPORT) != 0) {
+            return Rejection.BAD_TRANSPORT;
+        }
+        if (!Messages.isBetween(request, source, link.address())) {
+            return Rejection.BAD_GID;
+        }
+        if (Messages.mtuOf(request).filter(mtu -> mtu.bytes() <= mtuBytes).isEmpty()) {
+            return Rejection.BAD_MTU;
+        }
+        int halfOpen =
+                listeners.values().stream().mapToInt(PortListener::halfOpen).sum();
+        return listener.isFull() || halfOpen >= MOST_HALF_OPEN ? Rejection.NO_RESOURCES : 0;
+    }
+
+    /** Returns an id that nobody can guess. */
+    int add(Call call) {
+        int id;
+        do {
+            id = random.nextInt();
+        } while (id == 0 || calls.putIfAbsent(id, call) != null);
+        return id;
+    }
+
+    void remove(int id) {
+        calls.remove(id);
+    }
+
+    void remember(Origin origin, CmMessage ending) {
+        incoming.remove(origin);
+        endings.put(origin, ending);
+        if (endings.size() > MOST_REMEMBERED) {
+            endings.pollFirstEntry();
+        }
+    }
+
+    /** Returns when every call has said its last. */
+    void close() {
+        List.copyOf(listeners.values()).forEach(PortListener::close);
+        CompletableFuture.runAsync(() -> List.copyOf(calls.values()).forEach(Call::hangUp), thread)
+                .join();
+        thread.shutdown();
+    }
+}

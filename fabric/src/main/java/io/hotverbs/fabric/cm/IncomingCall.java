@@ -1,0 +1,160 @@
+package io.hotverbs.fabric.cm;
+
+import io.hotverbs.verbs.Connection;
+import io.hotverbs.verbs.ConnectionOptions;
+import io.hotverbs.verbs.ConnectionRequest;
+import io.hotverbs.verbs.ConnectionState;
+import io.hotverbs.verbs.Endpoint;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.cm.CmField;
+import io.hotverbs.wire.cm.CmKind;
+import io.hotverbs.wire.cm.CmMessage;
+import io.hotverbs.wire.cm.Rejection;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The side that listens: it gets a REQ, answers with a REP or a REJ as the application says, and waits for the RTU. */
+final class IncomingCall extends Call implements ConnectionRequest {
+
+    private static final Duration TIME_TO_ANSWER = Duration.ofSeconds(30);
+
+    /** The code of the next longer time than that. */
+    private static final int TIME_ASKED_FOR = 23;
+
+    private final CmMessage request;
+    private final PortListener listener;
+    private final AtomicBoolean isOpen = new AtomicBoolean(true);
+
+    /** What a repeated REQ gets. */
+    private CmMessage answer;
+
+    IncomingCall(Exchange exchange, Route route, CmMessage request, PortListener listener) {
+        super(exchange, route);
+        this.request = request;
+        this.listener = listener;
+        peerId = request.get(CmField.SENDER_ID);
+        peerQueuePair = request.get(CmField.REQ_QUEUE_PAIR);
+        peerData = request.privateData();
+        transaction = request.transaction();
+        answer = request;
+    }
+
+    void start() {
+        id = exchange.add(this);
+        answer = newMessage(CmKind.MRA).set(CmField.MRA_WAIT, TIME_ASKED_FOR);
+        expireIn(TIME_TO_ANSWER, () -> turnAway(Rejection.TIMEOUT));
+        listener.add(this);
+    }
+
+    @Override
+    String describePeer() {
+        return peer().toString();
+    }
+
+    @Override
+    void onSetUp(CmMessage message) {
+        if (message.kind() == CmKind.REQ && isConnecting()) {
+            send(answer);
+        } else if (message.kind() == CmKind.RTU && isConnecting() && answer.kind() == CmKind.REP) {
+            establish();
+        }
+    }
+
+    @Override
+    void onSettled() {
+        isOpen.set(false);
+        listener.remove(this);
+    }
+
+    @Override
+    void onEnded() {
+        exchange.remember(
+                new Exchange.Origin(peer(), peerId),
+                answer.kind() == CmKind.REJ ? answer : Messages.rejection(request, Rejection.STALE));
+    }
+
+    @Override
+    public int responderResources() {
+        return request.get(CmField.REQ_INITIATOR_DEPTH);
+    }
+
+    @Override
+    public int initiatorDepth() {
+        return request.get(CmField.REQ_RESPONDER_RESOURCES);
+    }
+
+    @Override
+    public Connection accept(QueuePair chosen, ConnectionOptions options) {
+        if (!isOpen.compareAndSet(true, false)) {
+            throw new VerbsException(Errno.ENOENT, "the request of " + peer() + " has been answered, or has lapsed");
+        }
+        Endpoint self;
+        QueuePairAttributes terms = termsFrom(options.attributes());
+        try {
+            self = chosen.endpoint();
+            chosen.connect(new Endpoint(peer(), peerQueuePair, self.firstPsn(), self.mtu()), terms);
+        } catch (VerbsException refusal) {
+            exchange.later(() -> sendRejection(Rejection.BY_APPLICATION));
+            throw refusal;
+        }
+        timeout = options.timeout();
+        pair = chosen;
+        exchange.later(() -> reply(self, terms, options));
+        return this;
+    }
+
+    private QueuePairAttributes termsFrom(QueuePairAttributes own) {
+        return own.with(QueuePairAttribute.SQ_PSN, request.get(CmField.REQ_PSN))
+                .with(QueuePairAttribute.PATH_MTU, Messages.mtuOf(request).orElseThrow())
+                .with(QueuePairAttribute.TRAFFIC_CLASS, request.get(CmField.REQ_TRAFFIC_CLASS))
+                .with(QueuePairAttribute.SERVICE_LEVEL, request.get(CmField.REQ_SERVICE_LEVEL))
+                .with(QueuePairAttribute.TIMEOUT, request.get(CmField.REQ_ACK_TIMEOUT))
+                .with(QueuePairAttribute.RETRY_CNT, request.get(CmField.REQ_RETRIES))
+                .with(QueuePairAttribute.RNR_RETRY, request.get(CmField.REQ_RNR_RETRIES))
+                .with(
+                        QueuePairAttribute.MAX_DEST_RD_ATOMIC,
+                        Math.min(own.get(QueuePairAttribute.MAX_DEST_RD_ATOMIC), responderResources()))
+                .with(
+                        QueuePairAttribute.MAX_QP_RD_ATOMIC,
+                        Math.min(own.get(QueuePairAttribute.MAX_QP_RD_ATOMIC), initiatorDepth()));
+    }
+
+    private void reply(Endpoint self, QueuePairAttributes terms, ConnectionOptions options) {
+        if (isConnecting()) {
+            answer = newMessage(CmKind.REP)
+                    .set(CmField.REP_QUEUE_PAIR, self.queuePairNumber())
+                    .set(CmField.REP_PSN, self.firstPsn())
+                    .set(CmField.REP_RESPONDER_RESOURCES, terms.get(QueuePairAttribute.MAX_DEST_RD_ATOMIC))
+                    .set(CmField.REP_INITIATOR_DEPTH, terms.get(QueuePairAttribute.MAX_QP_RD_ATOMIC))
+                    .set(CmField.REP_RNR_RETRIES, options.attributes().get(QueuePairAttribute.RNR_RETRY))
+                    .set(CmField.REP_GUID, Messages.guidOf(self.gid()))
+                    .privateData(options.privateData());
+            repeat(answer, this::onUnanswered);
+        }
+    }
+
+    @Override
+    public void reject(byte... privateData) {
+        turnAway(Rejection.BY_APPLICATION, privateData.clone());
+    }
+
+    /** This may be called on any thread. */
+    void turnAway(int reason, byte... privateData) {
+        if (isOpen.compareAndSet(true, false)) {
+            exchange.later(() -> sendRejection(reason, privateData));
+        }
+    }
+
+    private void sendRejection(int reason, byte... privateData) {
+        if (isConnecting()) {
+            answer = Messages.rejection(request, reason).privateData(privateData);
+            send(answer);
+            fail(ConnectionState.REJECTED, Errno.ECONNABORTED, "this side has refused");
+        }
+    }
+}

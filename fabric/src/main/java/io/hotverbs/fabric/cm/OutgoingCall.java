@@ -1,0 +1,98 @@
+package io.hotverbs.fabric.cm;
+
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.verbs.ConnectionOptions;
+import io.hotverbs.verbs.ConnectionState;
+import io.hotverbs.verbs.Endpoint;
+import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.cm.CmField;
+import io.hotverbs.wire.cm.CmKind;
+import io.hotverbs.wire.cm.CmMessage;
+import io.hotverbs.wire.cm.Rejection;
+import java.util.Optional;
+
+/** The side that dials: it sends a REQ, and answers the REP with an RTU. */
+final class OutgoingCall extends Call {
+
+    private final Endpoint self;
+    private final int port;
+    private final byte[] ownData;
+    private QueuePairAttributes terms;
+
+    OutgoingCall(Exchange exchange, Route route, QueuePair pair, int port, ConnectionOptions options) {
+        super(exchange, route);
+        this.pair = pair;
+        this.self = pair.endpoint();
+        this.port = port;
+        this.ownData = options.privateData();
+        this.terms = options.attributes();
+        this.timeout = options.timeout();
+    }
+
+    void start() {
+        id = exchange.add(this);
+        CmMessage request = Messages.request(id, self, peer(), port, terms).privateData(ownData);
+        transaction = request.transaction();
+        repeat(request, this::onUnanswered);
+    }
+
+    @Override
+    String describePeer() {
+        return peer() + " port " + port;
+    }
+
+    /** A peer on a narrower link is asked again with a lower MTU. */
+    @Override
+    void onRejection(CmMessage rejection) {
+        Optional<Mtu> lower = Messages.below(terms.get(QueuePairAttribute.PATH_MTU));
+        if (isConnecting() && rejection.get(CmField.REJ_REASON) == Rejection.BAD_MTU && lower.isPresent()) {
+            forget();
+            terms = terms.with(QueuePairAttribute.PATH_MTU, lower.get());
+            start();
+        } else {
+            super.onRejection(rejection);
+        }
+    }
+
+    @Override
+    void onSetUp(CmMessage reply) {
+        if (reply.kind() != CmKind.REP) {
+            return;
+        }
+        if (isConnecting()) {
+            connect(reply);
+        }
+        // Also after a DREQ, which may else overtake a lost RTU and find the peer still waiting.
+        if (peerId != 0) {
+            send(Messages.answer(CmKind.RTU, reply));
+        }
+    }
+
+    private void connect(CmMessage reply) {
+        peerQueuePair = reply.get(CmField.REP_QUEUE_PAIR);
+        int reads =
+                Math.min(terms.get(QueuePairAttribute.MAX_QP_RD_ATOMIC), reply.get(CmField.REP_RESPONDER_RESOURCES));
+        try {
+            // Each side has named the PSN that it expects, where an endpoint names the one that it sends.
+            requireNonNull(pair)
+                    .connect(
+                            new Endpoint(peer(), peerQueuePair, self.firstPsn(), self.mtu()),
+                            terms.with(QueuePairAttribute.SQ_PSN, reply.get(CmField.REP_PSN))
+                                    .with(QueuePairAttribute.RNR_RETRY, reply.get(CmField.REP_RNR_RETRIES))
+                                    .with(QueuePairAttribute.MAX_QP_RD_ATOMIC, reads));
+        } catch (VerbsException refusal) {
+            send(Messages.rejection(reply, Rejection.BY_APPLICATION));
+            fail(ConnectionState.DISCONNECTED, refusal.errno(), refusal.reason());
+            return;
+        }
+        peerId = reply.get(CmField.SENDER_ID);
+        peerData = reply.privateData();
+        establish();
+    }
+}

@@ -1,0 +1,104 @@
+package io.hotverbs.fabric.link;
+
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.wire.ip.Envelope;
+import io.hotverbs.wire.ip.Icrc;
+import io.hotverbs.wire.pcap.CaptureReader;
+import io.hotverbs.wire.pcap.PcapWriter;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes the packets at a port to a pcap file. It is used under its {@link Probe}'s lock. */
+final class Capture {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
+
+    final Path file;
+
+    private final PcapWriter writer;
+    private final Envelope envelope = new Envelope();
+    private long packets;
+    private @Nullable IOException failure;
+
+    /** The packets have keys and data in them, so a new file is for its owner alone. */
+    Capture(Path file) {
+        this.file = file;
+        try {
+            if (Files.notExists(file, LinkOption.NOFOLLOW_LINKS)) {
+                Files.createFile(
+                        file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            } else {
+                requireReplaceable(file);
+            }
+            // Unlike a channel, this stream is not closed by an interrupt of the thread that happens to post.
+            writer = new PcapWriter(new FileOutputStream(file.toFile()));
+        } catch (IOException refusal) {
+            throw cannotWrite(refusal);
+        }
+    }
+
+    private static void requireReplaceable(Path file) throws IOException {
+        if (!Files.isRegularFile(file)) {
+            throw new VerbsException(Errno.EEXIST, file + " is not a file");
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            try {
+                if (Files.size(file) > 0) {
+                    CaptureReader.of(in);
+                }
+            } catch (IOException other) {
+                throw new VerbsException(
+                        Errno.EEXIST, file + " exists and is no capture, so it is not replaced", other);
+            }
+        }
+    }
+
+    void add(Gid source, Gid destination, MemorySegment buffer, long at, int length) {
+        if (failure != null || length + Icrc.BYTES < Icrc.MIN_DATAGRAM_BYTES) {
+            return;
+        }
+        envelope.address(source.high(), source.low(), destination.high(), destination.low());
+        try {
+            writer.write(Instant.now(), envelope, buffer, at, length);
+            packets++;
+        } catch (IOException full) {
+            failure = full;
+            LOG.error("The capture in {} has stopped: {}", file, full.getMessage());
+        }
+    }
+
+    /** Returns how many packets it has written. */
+    long close() {
+        try (writer) {
+            if (failure != null) {
+                throw failure;
+            }
+            return packets;
+        } catch (IOException lost) {
+            throw cannotWrite(lost);
+        }
+    }
+
+    private VerbsException cannotWrite(IOException cause) {
+        String why = switch (cause) {
+            case NoSuchFileException _ -> "its folder does not exist";
+            case AccessDeniedException _ -> "this user may not";
+            default -> cause.getMessage();
+        };
+        return new VerbsException(Errno.EIO, "cannot write " + file + ": " + why, cause);
+    }
+}

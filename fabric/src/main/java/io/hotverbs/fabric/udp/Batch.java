@@ -1,0 +1,107 @@
+package io.hotverbs.fabric.udp;
+
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.ip.Envelope;
+import io.hotverbs.wire.ip.Icrc;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+
+/** The packets that wait to leave in one call. They go the same way and, but for the last, have the same size. */
+final class Batch {
+
+    /** What every Linux that has batches takes at once. */
+    private static final int MAX_DATAGRAMS = 64;
+
+    private static final int MAX_BYTES = 65_000;
+
+    final MemorySegment memory = Arena.ofAuto().allocate(MAX_BYTES, Long.BYTES);
+
+    private final ByteBuffer bytes = memory.asByteBuffer();
+    private final Icrc icrc = new Icrc();
+    private final Envelope envelope = new Envelope();
+    private final RoceSocket socket;
+    private final Gid source;
+    private RoceSocket.Path path;
+    private boolean batches;
+    private int datagramBytes;
+    private int datagrams;
+    private int sent;
+    private int end;
+    private int claimedBytes;
+
+    Batch(RoceSocket socket, Gid source) {
+        this.socket = socket;
+        this.source = source;
+        this.path = new RoceSocket.Path(source, 0);
+        this.batches = socket.canBatch();
+    }
+
+    long claim(RoceSocket.Path way, int packetBytes) {
+        claimedBytes = packetBytes + Icrc.BYTES;
+        if (!isEmpty() && !canJoin(way) && !flush()) {
+            return Route.FULL;
+        }
+        path = way;
+        return end;
+    }
+
+    private boolean canJoin(RoceSocket.Path way) {
+        return batches
+                && way.equals(path)
+                && claimedBytes <= datagramBytes
+                && end == datagrams * datagramBytes
+                && datagrams < MAX_DATAGRAMS
+                && end + claimedBytes <= MAX_BYTES;
+    }
+
+    /** Returns the length of the packet that was claimed last. */
+    int claimedLength() {
+        return claimedBytes - Icrc.BYTES;
+    }
+
+    int claimedOffset() {
+        return end;
+    }
+
+    void commit() {
+        datagramBytes = datagrams == 0 ? claimedBytes : datagramBytes;
+        seal(end, claimedBytes, datagrams++);
+        end += claimedBytes;
+    }
+
+    private void seal(int at, int length, int placeInCall) {
+        envelope.address(
+                source.high(),
+                source.low(),
+                path.destination().high(),
+                path.destination().low());
+        envelope.identification = placeInCall;
+        envelope.datagramBytes = length;
+        icrc.seal(envelope, bytes, at);
+    }
+
+    boolean isEmpty() {
+        return end == 0;
+    }
+
+    /** Returns false if the socket has no room for all of it yet. */
+    boolean flush() {
+        while (sent < end) {
+            int length = batches ? end - sent : Math.min(datagramBytes, end - sent);
+            if (!batches && sent > 0) {
+                seal(sent, length, 0);
+            }
+            switch (socket.send(path, memory, sent, length, datagramBytes)) {
+                case GONE -> sent += length;
+                case NO_BATCHES -> batches = false;
+                case FULL -> {
+                    return false;
+                }
+            }
+        }
+        datagrams = sent = end = 0;
+        return true;
+    }
+}

@@ -1,0 +1,126 @@
+package io.hotverbs.fabric.udp;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+
+/** Linux's socket calls. An instance keeps the errno of its last call, so it is for one thread at a time. */
+@SuppressWarnings("restricted")
+final class Libc {
+
+    static final int EINTR = 4;
+    static final int EAGAIN = 11;
+
+    private static final ValueLayout POINTER = JAVA_LONG;
+
+    private static final MethodHandle SOCKET = link("socket", JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT);
+    private static final MethodHandle BIND = link("bind", JAVA_INT, JAVA_INT, POINTER, JAVA_INT);
+    private static final MethodHandle SETSOCKOPT =
+            link("setsockopt", JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT, POINTER, JAVA_INT);
+    private static final MethodHandle GETSOCKOPT =
+            link("getsockopt", JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT, POINTER, POINTER);
+    private static final MethodHandle SENDMSG = link("sendmsg", JAVA_LONG, JAVA_INT, POINTER, JAVA_INT);
+    private static final MethodHandle RECVMSG = link("recvmsg", JAVA_LONG, JAVA_INT, POINTER, JAVA_INT);
+    private static final MethodHandle POLL = link("poll", JAVA_INT, POINTER, JAVA_LONG, JAVA_INT);
+    private static final MethodHandle SHUTDOWN = link("shutdown", JAVA_INT, JAVA_INT, JAVA_INT);
+    private static final MethodHandle CLOSE = link("close", JAVA_INT, JAVA_INT);
+    private static final MethodHandle STRERROR = link("strerror", ValueLayout.ADDRESS, JAVA_INT);
+
+    private static final long ERRNO =
+            Linker.Option.captureStateLayout().byteOffset(MemoryLayout.PathElement.groupElement("errno"));
+    private static final short POLLIN = 1;
+    private static final int BOTH_WAYS = 2;
+    private static final int LONGEST_MESSAGE = 256;
+
+    private final MemorySegment state = Arena.ofAuto().allocate(Linker.Option.captureStateLayout());
+    private final MemorySegment words = Arena.ofAuto().allocate(JAVA_INT, 2);
+
+    private static MethodHandle link(String name, ValueLayout result, ValueLayout... arguments) {
+        Linker linker = Linker.nativeLinker();
+        return linker.downcallHandle(
+                linker.defaultLookup().findOrThrow(name),
+                FunctionDescriptor.of(result, arguments),
+                Linker.Option.captureCallState("errno"));
+    }
+
+    int errno() {
+        return state.get(JAVA_INT, ERRNO);
+    }
+
+    String describe(int errno) {
+        return ((MemorySegment) call(STRERROR, errno))
+                .reinterpret(LONGEST_MESSAGE)
+                .getString(0);
+    }
+
+    int socket(int family, int type) {
+        return (int) call(SOCKET, family, type, 0);
+    }
+
+    boolean bind(int socket, MemorySegment address) {
+        return (int) call(BIND, socket, address.address(), (int) address.byteSize()) == 0;
+    }
+
+    boolean setOption(int socket, int level, int option, int value) {
+        words.set(JAVA_INT, 0, value);
+        return (int) call(SETSOCKOPT, socket, level, option, words.address(), Integer.BYTES) == 0;
+    }
+
+    int option(int socket, int level, int option) {
+        words.setAtIndex(JAVA_INT, 1, Integer.BYTES);
+        call(GETSOCKOPT, socket, level, option, words.address(), words.address() + Integer.BYTES);
+        return words.get(JAVA_INT, 0);
+    }
+
+    long sendMessage(int socket, MemorySegment header) {
+        return transfer(SENDMSG, socket, header);
+    }
+
+    long receiveMessage(int socket, MemorySegment header) {
+        return transfer(RECVMSG, socket, header);
+    }
+
+    private long transfer(MethodHandle function, int socket, MemorySegment header) {
+        try {
+            return (long) function.invokeExact(state, socket, header.address(), 0);
+        } catch (Throwable failure) {
+            throw new AssertionError("a downcall throws nothing", failure);
+        }
+    }
+
+    void awaitReadable(int socket) {
+        words.set(JAVA_INT, 0, socket);
+        words.set(JAVA_SHORT, Integer.BYTES, POLLIN);
+        try {
+            var _ = (int) POLL.invokeExact(state, words.address(), 1L, -1);
+        } catch (Throwable failure) {
+            throw new AssertionError("a downcall throws nothing", failure);
+        }
+    }
+
+    /** On an unconnected socket this fails, but ends every wait all the same. */
+    void shutDown(int socket) {
+        call(SHUTDOWN, socket, BOTH_WAYS);
+    }
+
+    void close(int socket) {
+        call(CLOSE, socket);
+    }
+
+    /** For the calls that are seldom made, and so may allocate. */
+    private Object call(MethodHandle function, Object... arguments) {
+        try {
+            return function.bindTo(state).invokeWithArguments(arguments);
+        } catch (Throwable failure) {
+            throw new AssertionError("a downcall throws nothing", failure);
+        }
+    }
+}

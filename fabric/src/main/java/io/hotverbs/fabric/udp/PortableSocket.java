@@ -1,0 +1,124 @@
+package io.hotverbs.fabric.udp;
+
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.wire.ip.Envelope;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.file.Path;
+import jdk.net.ExtendedSocketOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Has only what Java offers everywhere, and so sends packet by packet. */
+final class PortableSocket implements RoceSocket {
+
+    private static final Logger LOG = LoggerFactory.getLogger(PortableSocket.class);
+
+    private final DatagramChannel channel;
+    private final Selector selector;
+    private final int scope;
+    private int trafficClass;
+
+    PortableSocket(Gid address, int scope) throws IOException {
+        this.scope = scope;
+        channel = DatagramChannel.open(address.isIpv4() ? StandardProtocolFamily.INET : StandardProtocolFamily.INET6);
+        selector = Selector.open();
+        try {
+            if (channel.supportedOptions().contains(ExtendedSocketOptions.IP_DONTFRAGMENT)) {
+                channel.setOption(ExtendedSocketOptions.IP_DONTFRAGMENT, true);
+            }
+            channel.setOption(StandardSocketOptions.SO_RCVBUF, WANTED_BUFFER_BYTES / 2)
+                    .bind(socketAddressOf(address));
+            // Never blocking, so that a caller's interrupt does not close it.
+            channel.configureBlocking(false).register(selector, SelectionKey.OP_READ);
+        } catch (IOException failure) {
+            close();
+            throw failure;
+        }
+    }
+
+    private InetSocketAddress socketAddressOf(Gid gid) throws IOException {
+        InetAddress address = gid.toInetAddress();
+        return new InetSocketAddress(
+                address.isLinkLocalAddress() && !gid.isIpv4()
+                        ? Inet6Address.getByAddress(null, address.getAddress(), scope)
+                        : address,
+                Envelope.PORT);
+    }
+
+    @Override
+    public boolean canBatch() {
+        return false;
+    }
+
+    @Override
+    public int receiveBufferBytes() throws IOException {
+        return channel.getOption(StandardSocketOptions.SO_RCVBUF);
+    }
+
+    @Override
+    public Outcome send(Path path, MemorySegment buffer, int at, int length, int datagramBytes) {
+        try {
+            if (path.trafficClass() != trafficClass) {
+                trafficClass = path.trafficClass();
+                channel.setOption(StandardSocketOptions.IP_TOS, trafficClass);
+            }
+            return channel.send(buffer.asSlice(at, length).asByteBuffer(), socketAddressOf(path.destination())) == 0
+                    ? Outcome.FULL
+                    : Outcome.GONE;
+        } catch (IOException failure) {
+            LOG.debug("A packet for {} is lost", path.destination(), failure);
+            return Outcome.GONE;
+        }
+    }
+
+    @Override
+    public boolean receive(Delivery into) {
+        try {
+            if (!(channel.receive(into.bytes.clear()) instanceof InetSocketAddress sender)) {
+                return false;
+            }
+            Gid source = Gid.of(sender.getAddress());
+            into.sourceHigh = source.high();
+            into.sourceLow = source.low();
+            into.sourcePort = sender.getPort();
+            into.length = into.datagramBytes = into.bytes.position();
+            return true;
+        } catch (IOException failure) {
+            LOG.debug("Nothing could be received", failure);
+            return false;
+        }
+    }
+
+    @Override
+    public void awaitDatagram() {
+        try {
+            selector.select(_ -> {});
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    @Override
+    public void stopWaiting() {
+        selector.wakeup();
+    }
+
+    @Override
+    public void close() {
+        try (channel) {
+            selector.close();
+        } catch (IOException failure) {
+            LOG.warn("Cannot close the socket: {}", failure.toString());
+        }
+    }
+}

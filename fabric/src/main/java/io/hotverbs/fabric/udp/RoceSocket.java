@@ -1,0 +1,47 @@
+package io.hotverbs.fabric.udp;
+
+import io.hotverbs.verbs.Gid;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * An unconnected UDP socket on port 4791 of one address, which forbids fragmentation. On Linux such a socket numbers the
+ * IPv4 packets of each call from 0, which is what lets the ICRC be computed. Only {@link #awaitDatagram} blocks.
+ */
+interface RoceSocket {
+
+    /** As much as the system is asked to buffer, each way. It may grant less. */
+    int WANTED_BUFFER_BYTES = 8 << 20;
+
+    /** How a send ended. */
+    enum Outcome {
+        /** It has left, or is lost as it might be on the way. */
+        GONE,
+        /** The socket has no room now. */
+        FULL,
+        /** Its datagrams can go only one by one. */
+        NO_BATCHES
+    }
+
+    boolean canBatch();
+
+    /** Returns how much the system keeps of what has arrived, counting its own overhead. */
+    int receiveBufferBytes() throws IOException;
+
+    /** Sends {@code length} bytes, cut into datagrams of {@code datagramBytes}. */
+    Outcome send(Path path, MemorySegment buffer, int at, int length, int datagramBytes);
+
+    /** Takes the next datagram or batch, or returns false if there is none. */
+    boolean receive(Delivery into);
+
+    /** Waits until there may be a datagram, or until {@link #stopWaiting}. */
+    void awaitDatagram();
+
+    void stopWaiting();
+
+    /** No other method may be running. */
+    void close();
+
+    /** Where datagrams go. */
+    record Path(Gid destination, int trafficClass) {}
+}

@@ -1,0 +1,10 @@
+package io.hotverbs.traffic;
+
+import io.hotverbs.verbs.QueuePairAttributes;
+
+/**
+ * The options of {@code ibv_rc_pingpong} or {@code ibv_ud_pingpong}. Both ends need the same.
+ *
+ * @param path attributes for the RC pair
+ */
+public record PingpongPlan(boolean datagrams, int size, int iterations, int receiveDepth, QueuePairAttributes path) {}

@@ -1,0 +1,93 @@
+package io.hotverbs.traffic.remote;
+
+import io.hotverbs.verbs.Endpoint;
+import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.RemoteRegion;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What two perftest programs tell each other, as its version 6.06 does. Later ones fall back to that. */
+final class PerftestTalk {
+
+    private static final byte[] VERSION = Arrays.copyOf("6.06".getBytes(StandardCharsets.US_ASCII), 16);
+    private static final Pattern ANY_VERSION = Pattern.compile("\\d+\\.\\d+");
+    private static final Pattern MTU_CODE = Pattern.compile("[1-5]");
+    private static final Pattern KEY = Pattern.compile(
+            "\\p{XDigit}{4}:(\\p{XDigit}{4}):(\\p{XDigit}{6}):(\\p{XDigit}{6}):(\\p{XDigit}{8}):(\\p{XDigit}{16}):((?:\\p{XDigit}{2}:){16})");
+
+    private static final int PAGE_BYTES = 4096;
+    private static final int CACHE_LINE_BYTES = 64;
+    private static final double MEBIBYTE = 1 << 20;
+
+    /** One queue pair, and the memory that goes with it. */
+    record Key(Endpoint endpoint, int reads, RemoteRegion memory) {}
+
+    /** The result of a bandwidth test. */
+    record Report(long size, long operations, double seconds) {}
+
+    private final SideChannel channel;
+    private Mtu mtu = Mtu.MTU_256;
+
+    PerftestTalk(SideChannel channel) {
+        this.channel = channel;
+    }
+
+    /** Returns the path MTU. */
+    Mtu greet(Mtu wanted) {
+        channel.parse(channel.exchange(VERSION), ANY_VERSION);
+        channel.exchange(ByteBuffer.allocate(Integer.BYTES).putInt(PAGE_BYTES).array());
+        channel.exchange(
+                ByteBuffer.allocate(Integer.BYTES).putInt(CACHE_LINE_BYTES).array());
+        int code = Integer.numberOfTrailingZeros(wanted.bytes()) - 7;
+        int theirs = Integer.parseInt(channel.parse(channel.exchange(new byte[] {(byte) ('0' + code), 0}), MTU_CODE)
+                .group());
+        mtu = Mtu.ofBytes(128L << Math.min(code, theirs));
+        return mtu;
+    }
+
+    /** This is also their barrier. A patience of zero is without limit. */
+    Key exchange(Key own, Duration patience) {
+        Endpoint self = own.endpoint();
+        String text = "0000:%04x:%06x:%06x:%08x:%016x:%s00000000:\0"
+                .formatted(
+                        own.reads(),
+                        self.queuePairNumber(),
+                        self.firstPsn(),
+                        own.memory().key(),
+                        own.memory().address(),
+                        SideChannel.hexOf(self.gid()).replaceAll("..", "$0:"));
+        Matcher theirs = channel.parse(channel.exchange(text.getBytes(StandardCharsets.US_ASCII), patience), KEY);
+        return new Key(
+                new Endpoint(
+                        channel.gidOf(theirs.group(6).replace(":", ""), "-x"),
+                        HexFormat.fromHexDigits(theirs.group(2)),
+                        HexFormat.fromHexDigits(theirs.group(3)),
+                        mtu),
+                HexFormat.fromHexDigits(theirs.group(1)),
+                new RemoteRegion(
+                        HexFormat.fromHexDigitsToLong(theirs.group(5)),
+                        own.memory().length(),
+                        HexFormat.fromHexDigits(theirs.group(4))));
+    }
+
+    Report exchange(Report own) {
+        double perSecond = own.operations() / own.seconds();
+        long size = exchange(own.size());
+        long operations = exchange(own.operations());
+        exchange(Double.doubleToLongBits(0));
+        exchange(Double.doubleToLongBits(perSecond * own.size() / MEBIBYTE));
+        double millionsPerSecond = Double.longBitsToDouble(exchange(Double.doubleToLongBits(perSecond / 1e6)));
+        return new Report(size, operations, operations / millionsPerSecond / 1e6);
+    }
+
+    private long exchange(long word) {
+        return ByteBuffer.wrap(channel.exchange(
+                        ByteBuffer.allocate(Long.BYTES).putLong(word).array()))
+                .getLong();
+    }
+}

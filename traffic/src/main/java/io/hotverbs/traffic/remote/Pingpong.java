@@ -1,0 +1,156 @@
+package io.hotverbs.traffic.remote;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import io.hotverbs.traffic.Meeting;
+import io.hotverbs.traffic.PingResult;
+import io.hotverbs.traffic.PingpongPlan;
+import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Destination;
+import io.hotverbs.verbs.Endpoint;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.MemoryRegion;
+import io.hotverbs.verbs.ProtectionDomain;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairSpec;
+import io.hotverbs.verbs.QueuePairType;
+import io.hotverbs.verbs.SendFlags;
+import io.hotverbs.verbs.admin.DeviceAdmin;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Either end of {@code ibv_rc_pingpong} or {@code ibv_ud_pingpong}. */
+public final class Pingpong {
+
+    private static final Pattern GREETING =
+            Pattern.compile("\\p{XDigit}{4}:(\\p{XDigit}{6}):(\\p{XDigit}{6}):(\\p{XDigit}{32})");
+    private static final int GREETING_BYTES = 52;
+    private static final int QUEUE_KEY = 0x1111_1111;
+    private static final int PAGE_BYTES = 4096;
+
+    private final Meeting meeting;
+    private final PingpongPlan plan;
+    private final ProtectionDomain domain;
+    private final Tallies tallies;
+    private final QueuePair pair;
+    private final MemoryRegion outgoing;
+    private final MemoryRegion incoming;
+    private @Nullable Destination destination;
+
+    private Pingpong(Context context, Meeting meeting, PingpongPlan plan) {
+        this.meeting = meeting;
+        this.plan = plan;
+        domain = context.createProtectionDomain();
+        tallies = new Tallies(context, plan.receiveDepth() + 1, meeting);
+        pair = domain.createQueuePair(
+                QueuePairSpec.of(plan.datagrams() ? QueuePairType.UD : QueuePairType.RC, tallies.queue, tallies.queue)
+                        .sendDepth(1)
+                        .receiveDepth(plan.receiveDepth()));
+        outgoing = domain.allocate(plan.size());
+        incoming =
+                domain.allocate(plan.size() + (plan.datagrams() ? Destination.HEADER_BYTES : 0L), Access.LOCAL_WRITE);
+        outgoing.memory().fill((byte) 0x7b);
+        // A stock server that checks wants each page to start with 0.
+        for (int at = 0; at < plan.size(); at += PAGE_BYTES) {
+            outgoing.memory().set(JAVA_BYTE, at, (byte) 0);
+        }
+    }
+
+    public static PingResult run(DeviceAdmin devices, Meeting meeting, PingpongPlan plan) {
+        int mtu = meeting.device().queryPort(1).mtu().bytes();
+        if (plan.datagrams() && plan.size() > mtu) {
+            throw new WorkloadException("a datagram of " + plan.size() + " bytes does not fit the MTU of "
+                    + meeting.device().name() + ", which is " + mtu);
+        }
+        try (Context context = meeting.device().open()) {
+            var pingpong = new Pingpong(context, meeting, plan);
+            Gid peer = pingpong.meet();
+            try (var swapper = new Swapper(devices, meeting, plan.iterations())) {
+                return Tallies.blaming(peer, () -> pingpong.play(peer, swapper));
+            }
+        }
+    }
+
+    /** The server is ready to receive before it answers. */
+    private Gid meet() {
+        Endpoint self = pair.endpoint();
+        byte[] greeting = ("0000:%06x:%06x:%s\0"
+                        .formatted(self.queuePairNumber(), self.firstPsn(), SideChannel.hexOf(self.gid())))
+                .getBytes(StandardCharsets.US_ASCII);
+        try (SideChannel channel = SideChannel.open(meeting)) {
+            if (!meeting.isServer()) {
+                channel.write(greeting);
+            }
+            Matcher theirs = channel.parse(channel.read(GREETING_BYTES, meeting.patience()), GREETING);
+            Gid peer = channel.gidOf(theirs.group(3), "-g");
+            connect(new Endpoint(
+                    peer,
+                    HexFormat.fromHexDigits(theirs.group(1)),
+                    HexFormat.fromHexDigits(theirs.group(2)),
+                    self.mtu()));
+            if (meeting.isServer()) {
+                channel.write(greeting);
+                channel.read(SideChannel.DONE.length, meeting.patience());
+            } else {
+                channel.write(SideChannel.DONE);
+            }
+            return peer;
+        }
+    }
+
+    private void connect(Endpoint peer) {
+        if (plan.datagrams()) {
+            pair.activate(QUEUE_KEY);
+            destination = new Destination(domain.createAddressHandle(1, peer.gid()), peer.queuePairNumber(), QUEUE_KEY);
+        } else {
+            pair.connect(peer, plan.path());
+        }
+        for (int i = 0; i < plan.receiveDepth(); i++) {
+            tallies.post(this::receive);
+        }
+    }
+
+    private boolean receive() {
+        return pair.receive(0, incoming, 0, incoming.length());
+    }
+
+    private boolean send() {
+        return destination == null
+                ? pair.send(1, outgoing, 0, plan.size(), SendFlags.SIGNALED)
+                : pair.sendTo(1, outgoing, 0, plan.size(), destination, SendFlags.SIGNALED);
+    }
+
+    private PingResult play(Gid peer, Swapper swapper) {
+        tallies.onEach(completion -> {
+            if (completion.opcode().isReceive() && completion.length() != incoming.length()) {
+                throw new WorkloadException("a message had " + completion.length() + " bytes and not "
+                        + incoming.length() + "; both ends need the same size");
+            }
+        });
+        long startNs = System.nanoTime();
+        for (int round = 1; round <= plan.iterations(); round++) {
+            if (meeting.isServer()) {
+                tallies.await(round - 1L, round);
+            }
+            tallies.post(this::send);
+            tallies.await(round, round);
+            tallies.post(this::receive);
+            swapper.step();
+        }
+        double seconds = (System.nanoTime() - startNs) / 1e9;
+        return new PingResult(
+                plan.datagrams() ? "ud_pingpong" : "rc_pingpong",
+                peer.toString(),
+                plan.iterations(),
+                2L * plan.size() * plan.iterations(),
+                seconds,
+                seconds * 1e6 / plan.iterations(),
+                false,
+                swapper.finish().count());
+    }
+}

@@ -1,0 +1,188 @@
+package io.hotverbs.traffic.remote;
+
+import io.hotverbs.traffic.Meeting;
+import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.traffic.rig.Waits;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.Gid;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The TCP connection over which the stock tools set a test up. They read once, so each message is one write. */
+final class SideChannel implements AutoCloseable {
+
+    static final byte[] DONE = "done\0".getBytes(StandardCharsets.US_ASCII);
+
+    private final Meeting meeting;
+    private final Socket socket;
+
+    private SideChannel(Meeting meeting, SocketChannel channel) throws IOException {
+        this.meeting = meeting;
+        this.socket = channel.socket();
+        socket.setTcpNoDelay(true);
+        socket.setKeepAlive(true);
+    }
+
+    static SideChannel open(Meeting meeting) {
+        Device device = meeting.device();
+        String link = device.queryPort(1).link();
+        if (link.equals("local") || link.equals("shm")) {
+            throw new WorkloadException(device.name() + " is on the " + link
+                    + " link, which reaches no other host; plug in a card with verbs:add NAME --link udp --address IP");
+        }
+        Gid server = meeting.server();
+        try {
+            return new SideChannel(meeting, server == null ? accept(meeting) : connect(meeting, server));
+        } catch (IOException failure) {
+            Waits.checkInterrupt();
+            throw new WorkloadException(
+                    (server == null ? "cannot listen on " + device.gid() : "cannot connect to " + server) + " TCP port "
+                            + meeting.port() + ": " + explain(meeting, failure),
+                    failure);
+        }
+    }
+
+    private static SocketChannel accept(Meeting meeting) throws IOException {
+        try (ServerSocketChannel listener = ServerSocketChannel.open()) {
+            listener.bind(new InetSocketAddress(ownAddress(meeting), meeting.port()), 1);
+            meeting.notices().accept("Waiting on " + meeting.device().gid() + " TCP port " + meeting.port());
+            return listener.accept();
+        }
+    }
+
+    private static SocketChannel connect(Meeting meeting, Gid server) throws IOException {
+        if (server.isIpv4() != meeting.device().gid().isIpv4()) {
+            throw new IOException(
+                    "one of it and the card's " + meeting.device().gid() + " is IPv4, and the other IPv6");
+        }
+        SocketChannel channel = SocketChannel.open();
+        try {
+            channel.bind(new InetSocketAddress(ownAddress(meeting), 0));
+            channel.socket().connect(new InetSocketAddress(server.toInetAddress(), meeting.port()), (int)
+                    meeting.patience().toMillis());
+            return channel;
+        } catch (IOException failure) {
+            channel.close();
+            throw failure;
+        }
+    }
+
+    /** The interface's own object has the scope that a link-local address needs. */
+    private static InetAddress ownAddress(Meeting meeting) throws IOException {
+        InetAddress plain = meeting.device().gid().toInetAddress();
+        return NetworkInterface.networkInterfaces()
+                .flatMap(NetworkInterface::inetAddresses)
+                .filter(plain::equals)
+                .findFirst()
+                .orElse(plain);
+    }
+
+    private static String explain(Meeting meeting, IOException failure) {
+        return failure instanceof SocketTimeoutException
+                ? "it has not answered for " + meeting.patience().toMillis() + " ms"
+                : String.valueOf(failure.getMessage());
+    }
+
+    Gid peer() {
+        return Gid.of(socket.getInetAddress());
+    }
+
+    /** The client writes first, and the server answers with as many bytes. */
+    byte[] exchange(byte[] own) {
+        return exchange(own, meeting.patience());
+    }
+
+    /** A patience of zero is without limit. */
+    byte[] exchange(byte[] own, Duration patience) {
+        if (meeting.isServer()) {
+            byte[] theirs = read(own.length, patience);
+            write(own);
+            return theirs;
+        }
+        write(own);
+        return read(own.length, patience);
+    }
+
+    byte[] read(int length, Duration patience) {
+        try {
+            socket.setSoTimeout((int) patience.toMillis());
+            byte[] bytes = socket.getInputStream().readNBytes(length);
+            if (bytes.length < length) {
+                throw new EOFException("it has hung up; both ends must run the same test with the same options");
+            }
+            return bytes;
+        } catch (IOException failure) {
+            throw broken(failure);
+        }
+    }
+
+    void write(byte[] bytes) {
+        try {
+            socket.getOutputStream().write(bytes);
+        } catch (IOException failure) {
+            throw broken(failure);
+        }
+    }
+
+    /** The other end may be gone by now, and then has had all that it wanted. */
+    void sayDone() {
+        try {
+            socket.getOutputStream().write(DONE);
+            socket.shutdownOutput();
+            socket.setSoTimeout((int) meeting.patience().toMillis());
+            var _ = socket.getInputStream().readNBytes(DONE.length);
+        } catch (IOException _) {
+            // See above.
+        }
+    }
+
+    /** Returns the groups of a message, or fails if it has not this form. */
+    Matcher parse(byte[] message, Pattern form) {
+        Matcher parts = form.matcher(new String(message, StandardCharsets.US_ASCII));
+        if (!parts.lookingAt()) {
+            throw new WorkloadException(peer() + " has sent what this tool does not; both ends must run the same one");
+        }
+        return parts;
+    }
+
+    static String hexOf(Gid gid) {
+        return HexFormat.of().toHexDigits(gid.high()) + HexFormat.of().toHexDigits(gid.low());
+    }
+
+    /** The stock tools pick a GID that no IP network reaches unless they are told which. */
+    Gid gidOf(String hex, String flag) {
+        var gid = new Gid(HexFormat.fromHexDigitsToLong(hex, 0, 16), HexFormat.fromHexDigitsToLong(hex, 16, 32));
+        if (gid.isIpv4() != meeting.device().gid().isIpv4()
+                || gid.toInetAddress().isAnyLocalAddress()) {
+            throw new WorkloadException(peer() + " uses the GID " + gid + ", which "
+                    + meeting.device().gid() + " cannot reach; give it the index of another with " + flag);
+        }
+        return gid;
+    }
+
+    private WorkloadException broken(IOException failure) {
+        Waits.checkInterrupt();
+        return new WorkloadException("lost " + peer() + ": " + explain(meeting, failure), failure);
+    }
+
+    @Override
+    public void close() {
+        try {
+            socket.close();
+        } catch (IOException failure) {
+            throw broken(failure);
+        }
+    }
+}

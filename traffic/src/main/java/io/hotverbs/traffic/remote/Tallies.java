@@ -1,0 +1,70 @@
+package io.hotverbs.traffic.remote;
+
+import io.hotverbs.traffic.Meeting;
+import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.traffic.rig.Poller;
+import io.hotverbs.traffic.rig.Waits;
+import io.hotverbs.verbs.Completion;
+import io.hotverbs.verbs.CompletionHandler;
+import io.hotverbs.verbs.CompletionQueue;
+import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Gid;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/** Counts what a completion queue brings. A send's id says how many requests its completion stands for. */
+final class Tallies {
+
+    final CompletionQueue queue;
+
+    long sent;
+    long received;
+
+    private final Poller poller;
+    private CompletionHandler listener = _ -> {};
+
+    Tallies(Context context, int capacity, Meeting meeting) {
+        queue = context.createCompletionQueue(capacity);
+        poller = new Poller(queue, meeting.patience(), this::onCompletion);
+    }
+
+    void onEach(CompletionHandler handler) {
+        listener = handler;
+    }
+
+    private void onCompletion(Completion completion) {
+        if (completion.opcode().isReceive()) {
+            received++;
+        } else {
+            sent += (int) completion.id();
+        }
+        listener.onCompletion(completion);
+    }
+
+    void poll() {
+        poller.poll();
+    }
+
+    /** A parked device takes no request. */
+    void post(BooleanSupplier attempt) {
+        while (!attempt.getAsBoolean()) {
+            poll();
+        }
+    }
+
+    void await(long sends, long receives) {
+        while (sent < sends || received < receives) {
+            poll();
+        }
+    }
+
+    /** Runs a workload, and puts the peer's address before the message of its failure. */
+    static <T> T blaming(Gid peer, Supplier<T> traffic) {
+        try {
+            return traffic.get();
+        } catch (WorkloadException failure) {
+            Waits.checkInterrupt();
+            throw new WorkloadException("the traffic with " + peer + " has failed: " + failure.getMessage(), failure);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package io.hotverbs.transport;
+
+/** One connection's part in the {@link Congestion} limit of its route. */
+final class Share {
+
+    /** Nothing slows a responder down, so a READ asks for this many packets at a time. */
+    static final int PACKETS_PER_READ = 32;
+
+    private final ReliableConnection connection;
+    private final SendWindow window;
+    private final Congestion route;
+
+    /** What the route counts for this connection: its packets on their way, and those granted. */
+    private long charged;
+
+    private long granted;
+    private boolean isWaiting;
+    private int packetsSinceAsking;
+    private long answersSeen;
+
+    /** A route that has gone silent frees no room, so after a timeout one packet may go without. */
+    private boolean mayProbe;
+
+    Share(ReliableConnection connection, Congestion route) {
+        this.connection = connection;
+        this.window = connection.window;
+        this.route = route;
+    }
+
+    long inFlight() {
+        return window.nextPsn - window.unacknowledgedPsn;
+    }
+
+    private boolean hasRoom() {
+        return inFlight() < route.limitOfOne() && (granted > 0 || route.hasRoomForNewcomer());
+    }
+
+    /** Without room, a packet may still go to ask for the ACK that will make some. Otherwise the connection gets in line. */
+    boolean maySend() {
+        if (hasRoom() || mayProbe || (packetsSinceAsking > 0 && inFlight() > 0)) {
+            return true;
+        }
+        if (!isWaiting && inFlight() < route.limitOfOne()) {
+            isWaiting = true;
+            answersSeen = route.answers;
+            route.enqueue(this);
+        }
+        return false;
+    }
+
+    boolean needsAck() {
+        return packetsSinceAsking + 1 >= route.turn() || !hasRoom();
+    }
+
+    void onSent(long psns, boolean asked) {
+        granted = Math.max(0, granted - psns);
+        packetsSinceAsking = asked ? 0 : packetsSinceAsking + 1;
+        answersSeen = route.answers;
+        mayProbe = false;
+        settle();
+    }
+
+    void grant(int packets) {
+        isWaiting = false;
+        granted += packets;
+        charged += packets;
+        connection.wake();
+    }
+
+    /** Gives back what it has been granted and cannot use. */
+    void onIdle() {
+        granted = 0;
+        settle();
+    }
+
+    void onAnswer(long acknowledgedPsns) {
+        answersSeen = ++route.answers;
+        route.onAcknowledged(acknowledgedPsns);
+        settle();
+    }
+
+    void onGap() {
+        route.onLoss(false);
+    }
+
+    /** Returns whether the peer is to blame. It is not if this connection has only been in line, and the line moves. */
+    boolean onTimeout() {
+        boolean isSilent = answersSeen == route.answers;
+        answersSeen = route.answers;
+        if (inFlight() == 0 && (isWaiting || granted > 0) && !isSilent) {
+            return false;
+        }
+        mayProbe = isSilent;
+        route.onLoss(isSilent);
+        return true;
+    }
+
+    void settle() {
+        long change = inFlight() + granted - charged;
+        charged += change;
+        route.adjust(change);
+    }
+
+    void leave() {
+        if (isWaiting) {
+            isWaiting = false;
+            route.dequeue(this);
+        }
+        long before = charged;
+        granted = charged = 0;
+        route.adjust(-before);
+    }
+}

@@ -1,0 +1,58 @@
+package io.hotverbs.wire.pcap;
+
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Set;
+
+/** What comes before IP, by the link type of a capture. */
+final class LinkLayer {
+
+    static final int ETHERNET = 1;
+    static final char IPV4 = 0x0800;
+    static final char IPV6 = 0x86dd;
+
+    private static final int NO_TYPE = -1;
+    private static final Set<Integer> VLAN_TAGS = Set.of(0x8100, 0x88a8, 0x9100);
+    private static final int TAG_BYTES = 4;
+
+    private record Layout(int bytes, int typeOffset) {}
+
+    /** Ethernet, the two Linux cooked forms, the two BSD loopbacks, and the three kinds of bare IP. */
+    private static final Map<Integer, Layout> LAYOUTS = Map.of(
+            ETHERNET,
+            new Layout(14, 12),
+            113,
+            new Layout(16, 14),
+            276,
+            new Layout(20, 0),
+            0,
+            new Layout(4, NO_TYPE),
+            108,
+            new Layout(4, NO_TYPE),
+            101,
+            new Layout(0, NO_TYPE),
+            228,
+            new Layout(0, NO_TYPE),
+            229,
+            new Layout(0, NO_TYPE));
+
+    private LinkLayer() {}
+
+    static boolean isKnown(int linkType) {
+        return LAYOUTS.containsKey(linkType);
+    }
+
+    /** Returns the length of the whole frame if it has no IP packet. */
+    static int headerBytes(int linkType, ByteBuffer frame) {
+        Layout layout = LAYOUTS.get(linkType);
+        if (layout == null || frame.limit() < layout.bytes) {
+            return frame.limit();
+        }
+        int type = layout.typeOffset == NO_TYPE ? IPV4 : frame.getChar(layout.typeOffset);
+        int bytes = layout.bytes;
+        for (; VLAN_TAGS.contains(type) && bytes + TAG_BYTES <= frame.limit(); bytes += TAG_BYTES) {
+            type = frame.getChar(bytes + 2);
+        }
+        return type == IPV4 || type == IPV6 ? bytes : frame.limit();
+    }
+}
