@@ -215,6 +215,12 @@
           <skipIfEmpty>true</skipIfEmpty>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
       <!-- Pax Exam installs the modules' jars, so its tests run after packaging. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
@@ -232,4 +238,47 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- See docs/contributing.md. -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <fuzz.seconds>600</fuzz.seconds>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.1</version>
+            <executions>
+              <execution>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>java</executable>
+                  <classpathScope>test</classpathScope>
+                  <workingDirectory>${project.build.directory}</workingDirectory>
+                  <commandlineArgs>${jvm.flags} -XX:+EnableDynamicAgentLoading -cp %classpath com.code_intelligence.jazzer.Jazzer
+                    --target_class=io.hotverbs.itest.${fuzz}Fuzzer --instrumentation_includes=io.hotverbs.**
+                    -max_total_time=${fuzz.seconds} -timeout=20</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

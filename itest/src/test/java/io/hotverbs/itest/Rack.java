@@ -8,6 +8,7 @@ import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.cm.ManagedLink;
 import io.hotverbs.fabric.link.LaneLink;
 import io.hotverbs.fabric.link.LocalSwitch;
+import io.hotverbs.fabric.link.Probe;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Gid;
@@ -19,6 +20,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Cards of one model, with progress threads and the real clock but no framework. */
 final class Rack implements Operator, AutoCloseable {
+
     private final LocalSwitch network = new LocalSwitch();
     private final List<Slot> slots = new ArrayList<>();
     private final Model model;
@@ -54,6 +56,7 @@ final class Rack implements Operator, AutoCloseable {
         /** How many drivers have been attached to this card. */
         final AtomicLong drivers = new AtomicLong();
 
+        final Probe probe;
         private final LaneLink port;
         private final ManagedLink link;
         private final ModelledCard card;
@@ -62,6 +65,7 @@ final class Rack implements Operator, AutoCloseable {
 
         private Slot(int number) {
             port = network.plug(new Gid(0, number));
+            probe = new Probe(port, false);
             link = new ManagedLink(port, port, model.identity().model().equals("hfi1"));
             card = new ModelledCard("card" + number, model.identity(), link);
             managed = new ManagedDevice(card, System::nanoTime, new SplittableRandom(number), () -> {});
@@ -84,6 +88,10 @@ final class Rack implements Operator, AutoCloseable {
                 }
                 return provider.attach(attached, host);
             }));
+        }
+
+        void park() {
+            managed.handover().park(managed.status().source());
         }
 
         @Override

@@ -81,5 +81,8 @@ class Ring {
     void restore(ByteBuffer in) {
         head = in.getInt();
         tail = in.getInt();
+        if (Integer.compareUnsigned(size(), mask + 1) > 0) {
+            throw new IllegalArgumentException("the checkpoint has " + size() + " entries in a ring of " + (mask + 1));
+        }
     }
 }

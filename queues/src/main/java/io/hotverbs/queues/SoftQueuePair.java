@@ -207,6 +207,8 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
     public void restore(ByteBuffer in) {
         sends.restore(in);
         receives.restore(in);
+        sends.requireCompletedInOrder();
+        receives.requireCompletedInOrder();
         pair.restore(in);
     }
 

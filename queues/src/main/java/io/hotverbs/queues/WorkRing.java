@@ -73,4 +73,11 @@ class WorkRing extends Ring {
         super.restore(in);
         completed = in.getInt();
     }
+
+    /** A shared queue's ring does not use {@link #completed}, so only a pair asks this. */
+    final void requireCompletedInOrder() {
+        if (Integer.compareUnsigned(completed - tail, size()) > 0) {
+            throw new IllegalArgumentException("the checkpoint has a completed request that is not in its queue");
+        }
+    }
 }

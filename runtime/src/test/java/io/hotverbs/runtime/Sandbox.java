@@ -67,9 +67,15 @@ final class Sandbox implements AutoCloseable {
     }
 
     Run start(String... arguments) throws IOException {
+        return startUnder(List.of(), arguments);
+    }
+
+    /** {@code wrapper} is a command that runs another, for instance in a network namespace. */
+    Run startUnder(List<String> wrapper, String... arguments) throws IOException {
         Path out = Files.createTempFile(folder, "out", ".txt");
         Path err = Files.createTempFile(folder, "err", ".txt");
-        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(SCRIPT.toString()), Stream.of(arguments))
+        ProcessBuilder builder = new ProcessBuilder(Stream.of(wrapper, List.of(SCRIPT.toString()), List.of(arguments))
+                        .flatMap(List::stream)
                         .toList())
                 .directory(folder.toFile())
                 .redirectOutput(out.toFile())

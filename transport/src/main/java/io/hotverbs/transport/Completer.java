@@ -280,10 +280,13 @@ final class Completer {
 
     void resendGap() {
         if (recovery != Recovery.RESENDING && !isWaitingForReceiver()) {
-            if (connection.share != null) {
+            if (connection.share == null) {
+                retry();
+            } else {
+                // The peer is there, and only too slow. If this is lost as well, the timeout costs a retry.
                 connection.share.onGap();
+                resend();
             }
-            retry();
         }
     }
 

@@ -15,6 +15,9 @@ final class Congestion {
     /** How many answers have come along the route. */
     long answers;
 
+    /** How often nothing has come for a whole timeout. Whatever was on its way then is not any more, and is written off. */
+    long silences;
+
     private final int mostLimit;
     private final ArrayDeque<Share> waiting = new ArrayDeque<>();
     private int limit;
@@ -79,6 +82,10 @@ final class Congestion {
             lostTogether = Math.min(used, limit);
             doublesUpTo = limit = Math.min(mostLimit, Math.max(LEAST_LIMIT, limit / 2));
             acknowledgedSinceGrowth = 0;
+        }
+        if (isSilent) {
+            silences++;
+            used = 0;
         }
     }
 }

@@ -239,7 +239,7 @@ public final class ReliableConnection extends Pair {
             in.position(end);
         }
         credits.restore(in);
-        window.restore(in);
+        window.restore(in, queues.sendHead());
         completer.restore(in);
         message.restore(in);
         responses.restore(in);

@@ -81,7 +81,8 @@ final class SendWindow {
         out.putLong(sendingFirstPsn).putLong(nextPsn).putLong(unsentPsn);
     }
 
-    void restore(ByteBuffer in) {
+    /** Loops run from one cursor to the next, so those of a damaged checkpoint are refused. */
+    void restore(ByteBuffer in, int head) {
         completed = in.getInt();
         acknowledged = in.getInt();
         sending = in.getInt();
@@ -91,5 +92,22 @@ final class SendWindow {
         sendingFirstPsn = in.getLong();
         nextPsn = in.getLong();
         unsentPsn = in.getLong();
+        if (!(isNear(completed, acknowledged)
+                && isNear(acknowledged, sending)
+                && isNear(sending, head)
+                && isNear(acknowledgedFirstPsn, unacknowledgedPsn)
+                && isNear(unacknowledgedPsn, nextPsn)
+                && isNear(nextPsn, unsentPsn))) {
+            throw new IllegalArgumentException("the checkpoint's send cursors are out of order");
+        }
+    }
+
+    static boolean isNear(int earlierIndex, int laterIndex) {
+        return Integer.compareUnsigned(laterIndex - earlierIndex, 1 << 16) <= 0;
+    }
+
+    /** The longest message has 2<sup>23</sup> packets. */
+    private static boolean isNear(long earlierPsn, long laterPsn) {
+        return Long.compareUnsigned(laterPsn - earlierPsn, 1 << 24) <= 0;
     }
 }

@@ -4,7 +4,7 @@ package io.hotverbs.transport;
 final class Share {
 
     /** Nothing slows a responder down, so a READ asks for this many packets at a time. */
-    static final int PACKETS_PER_READ = 32;
+    static final int PACKETS_PER_READ = 16;
 
     private final ReliableConnection connection;
     private final SendWindow window;
@@ -12,6 +12,9 @@ final class Share {
 
     /** What the route counts for this connection: its packets on their way, and those granted. */
     private long charged;
+
+    /** The route's {@link Congestion#silences} when it was charged. */
+    private long silencesSeen;
 
     private long granted;
     private boolean isWaiting;
@@ -63,7 +66,7 @@ final class Share {
     void grant(int packets) {
         isWaiting = false;
         granted += packets;
-        charged += packets;
+        charged = stillCharged() + packets;
         connection.wake();
     }
 
@@ -95,8 +98,16 @@ final class Share {
         return true;
     }
 
+    private long stillCharged() {
+        if (silencesSeen != route.silences) {
+            silencesSeen = route.silences;
+            charged = 0;
+        }
+        return charged;
+    }
+
     void settle() {
-        long change = inFlight() + granted - charged;
+        long change = inFlight() + granted - stillCharged();
         charged += change;
         route.adjust(change);
     }
@@ -106,7 +117,7 @@ final class Share {
             isWaiting = false;
             route.dequeue(this);
         }
-        long before = charged;
+        long before = stillCharged();
         granted = charged = 0;
         route.adjust(-before);
     }

@@ -11,6 +11,7 @@ import io.hotverbs.wire.Service;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.Timer;
 import org.jspecify.annotations.Nullable;
 
 /** The send side of UC and UD: each packet goes once, and a request is complete when its last has left. */
@@ -140,6 +141,9 @@ abstract sealed class UnreliablePair extends Pair permits UnreliableConnection, 
     @Override
     void restoreProtocol(ByteBuffer in) {
         oldest = in.getInt();
+        if (!SendWindow.isNear(oldest, queues.sendHead())) {
+            throw new IllegalArgumentException("the checkpoint's send cursor is outside its queue");
+        }
         packetsSent = in.getLong();
         nextPsn = in.getLong();
     }

@@ -3,64 +3,109 @@ package io.hotverbs.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.hotverbs.wire.cm.CmField;
+import io.hotverbs.wire.cm.CmKind;
+import io.hotverbs.wire.cm.CmMessage;
+import io.hotverbs.wire.ip.Envelope;
+import io.hotverbs.wire.ip.Icrc;
+import io.hotverbs.wire.pcap.CaptureReader;
+import io.hotverbs.wire.pcap.CapturedFrame;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Holds the codec against what Linux Soft-RoCE put on the wire. */
+/** Holds the codecs against what Linux Soft-RoCE put on the wire. */
 class SoftRoceCapturesTest {
-    private static final Path CAPTURES = Path.of(System.getProperty("hotverbs.root"), "../shared/captures");
-    private static final int FILE_HEADER = 24;
-    private static final int RECORD_HEADER = 16;
-    private static final int ETHERNET = 14;
-    private static final int UDP = 8;
-    private static final int ICRC = 4;
 
-    @Test
-    void everyPacketEncodesBackToTheSameBytes() throws IOException {
+    private static final Path CAPTURES = Path.of(System.getProperty("hotverbs.root"), "../shared/captures");
+
+    private final Icrc icrc = new Icrc();
+    private final Set<Enum<?>> seen = new HashSet<>();
+    private final List<ByteBuffer> ipPackets = new ArrayList<>();
+
+    @BeforeEach
+    void read() throws IOException {
         assumeTrue(
                 Boolean.getBoolean("hotverbs.shared.required") || Files.isDirectory(CAPTURES),
                 "the reference captures are not beside this clone");
-        Set<PacketType> seen = EnumSet.noneOf(PacketType.class);
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(CAPTURES, "{rc,uc,ud}-*.pcap")) {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(CAPTURES, "*.pcap")) {
             for (Path file : files) {
-                transportPackets(file).forEach(bytes -> seen.add(roundTrip(bytes)));
+                CaptureReader reader = CaptureReader.of(new ByteArrayInputStream(Files.readAllBytes(file)));
+                for (CapturedFrame frame = reader.next(); frame != null; frame = reader.next()) {
+                    if (new Envelope().decode(frame.ipPacket())) {
+                        ipPackets.add(frame.ipPacket());
+                    }
+                }
             }
         }
-        assertThat(seen).isEqualTo(EnumSet.range(PacketType.SEND_FIRST, PacketType.FETCH_ADD));
     }
 
-    private static PacketType roundTrip(byte[] bytes) {
-        var packet = new Packet();
-        assertThat(packet.decode(MemorySegment.ofArray(bytes), 0, bytes.length)).isTrue();
-        byte[] again = new byte[packet.length()];
-        int payload = (int) packet.encode(MemorySegment.ofArray(again), 0);
-        System.arraycopy(bytes, payload, again, payload, packet.payloadLength);
-        assertThat(again).as("%s", packet.type).isEqualTo(bytes);
-        return packet.type;
-    }
+    @Test
+    void everyPacketEncodesBackToTheSameBytes() {
+        for (ByteBuffer original : ipPackets) {
+            var envelope = new Envelope();
+            envelope.decode(original);
+            ByteBuffer again = ByteBuffer.allocate(envelope.length() + envelope.datagramBytes);
+            envelope.encode(again);
+            encodeAgain(
+                    MemorySegment.ofBuffer(original).asSlice(0, envelope.datagramBytes - Icrc.BYTES),
+                    MemorySegment.ofBuffer(again));
+            icrc.seal(envelope, again, envelope.length());
 
-    private static List<byte[]> transportPackets(Path file) throws IOException {
-        ByteBuffer pcap = ByteBuffer.wrap(Files.readAllBytes(file)).order(ByteOrder.LITTLE_ENDIAN);
-        List<byte[]> packets = new ArrayList<>();
-        for (int at = FILE_HEADER; at < pcap.limit(); ) {
-            int frame = at + RECORD_HEADER;
-            at = frame + pcap.getInt(at + 8);
-            int udp = frame + ETHERNET + (pcap.get(frame + ETHERNET) >> 4 == 4 ? 20 : 40);
-            int end = udp + Short.toUnsignedInt(Short.reverseBytes(pcap.getShort(udp + 4)));
-            byte[] packet = new byte[end - ICRC - udp - UDP];
-            pcap.get(udp + UDP, packet);
-            packets.add(packet);
+            assertThat(icrc.isValid(envelope, original, envelope.length())).isTrue();
+            assertThat(again).isEqualTo(original.slice(0, again.capacity()));
         }
-        return packets;
+
+        assertThat(seen)
+                .containsAll(EnumSet.range(PacketType.SEND_FIRST, PacketType.FETCH_ADD))
+                .containsAll(EnumSet.complementOf(EnumSet.of(CmKind.MRA)));
+    }
+
+    private void encodeAgain(MemorySegment from, MemorySegment to) {
+        var packet = new Packet();
+        assertThat(packet.decode(from, 0, (int) from.byteSize())).isTrue();
+        CmMessage message = CmMessage.decode(new Packet(), from, 0, (int) from.byteSize());
+        if (message == null) {
+            seen.add(packet.type);
+            MemorySegment.copy(from, packet.headerBytes(), to, packet.encode(to, 0), packet.payloadLength);
+            return;
+        }
+        seen.add(message.kind());
+        var copy = new CmMessage(message.kind(), message.transaction()).privateData(message.privateData());
+        Stream.of(CmField.values())
+                .filter(field -> field.name().startsWith(message.kind() + "_")
+                        || field.name().endsWith("ER_ID"))
+                .forEach(field -> copy.set(field, message.getLong(field)));
+        copy.encode(to, 0, packet.psn);
+    }
+
+    @Test
+    void aSocketThatHidesTheIdentificationStillTellsGoodFromFlipped() {
+        for (ByteBuffer packet : ipPackets) {
+            var envelope = new Envelope();
+            envelope.decode(packet);
+            envelope.identification = 0;
+            int start = envelope.length();
+            assertThat(icrc.isValidForSomeIdentification(envelope, packet, start))
+                    .isTrue();
+
+            int last = start + envelope.datagramBytes - Icrc.BYTES - 1;
+            packet.put(last, (byte) (packet.get(last) ^ 1));
+            assertThat(icrc.isValidForSomeIdentification(envelope, packet, start))
+                    .isFalse();
+        }
+        assertThat(ipPackets).hasSizeGreaterThan(200);
     }
 }

@@ -1,23 +1,21 @@
 package io.hotverbs.conformance.rules;
 
-import static io.hotverbs.verbs.Errno.EINVAL;
-import static io.hotverbs.verbs.QueuePairType.RC;
-import static io.hotverbs.verbs.Capability.CONNECTION_MANAGER;
 import static io.hotverbs.conformance.rig.Expect.expect;
-import static io.hotverbs.conformance.rig.Expect.expectEqual;
 import static io.hotverbs.conformance.rig.Expect.expectAtLeast;
+import static io.hotverbs.conformance.rig.Expect.expectEqual;
 import static io.hotverbs.conformance.rig.Expect.expectRefusal;
 import static io.hotverbs.conformance.rig.Expect.forEach;
-
+import static io.hotverbs.verbs.Capability.CONNECTION_MANAGER;
 import static io.hotverbs.verbs.CompletionOpcode.RECEIVE;
 import static io.hotverbs.verbs.CompletionOpcode.SEND;
+import static io.hotverbs.verbs.Errno.EINVAL;
+import static io.hotverbs.verbs.QueuePairType.RC;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Rig;
 import io.hotverbs.conformance.rig.Spare;
 import io.hotverbs.conformance.rig.Waits;
-import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.ConnectionOptions;

@@ -82,7 +82,7 @@ public abstract class WrappingLink implements Link {
     }
 
     @Override
-    public final int window() {
+    public int window() {
         return link.window();
     }
 

@@ -44,7 +44,7 @@ final class Machine {
 
     final Memory memory;
 
-    private final SimulatedLink link;
+    final SimulatedLink link;
     private final ManagedDevice managed;
     private final DriverSource source;
     private final Dice dice;

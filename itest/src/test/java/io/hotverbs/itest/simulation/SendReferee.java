@@ -125,11 +125,12 @@ final class SendReferee {
     }
 
     /**
-     * A fetch before the doomed request did run, so any part of its answer may have come. So may the first segments of
-     * a TID READ that ends outside its region, since each is checked by itself.
+     * A fetch before the doomed request did run, so any part of its answer may have come. So may the first parts of a
+     * READ that ends outside its region, where TID RDMA or a link with a window has each checked by itself.
      */
     private void abandon(Request request) {
-        boolean beganInRange = request.mistake == Mistake.REMOTE_RANGE && request.length() > Scale.SEGMENT_BYTES;
+        long partBytes = flow.requester.link.window() == 0 ? Scale.SEGMENT_BYTES : 16L * flow.mtu.bytes();
+        boolean beganInRange = request.mistake == Mistake.REMOTE_RANGE && request.length() > partBytes;
         if (request.verb.fetches() && (request.index < flow.doomed.index || beganInRange)) {
             flow.requester.memory.accept(request.buffers);
         }

@@ -81,9 +81,11 @@ public final class Perftest {
     }
 
     /** Of a ping-pong of WRITEs, the server sends the first. */
-private long move() {
+    private long move() {
         if (plan.test().isLatency()) {
-            return meeting.isServer() && !plan.test().isPingPong() ? 0 : traffic.takeTurns(plan.test() == PerfTest.WRITE_LAT ? !meeting.isServer() : meeting.isServer());
+            return meeting.isServer() && !plan.test().isPingPong()
+                    ? 0
+                    : traffic.takeTurns(plan.test() == PerfTest.WRITE_LAT ? !meeting.isServer() : meeting.isServer());
         }
         return !meeting.isServer() ? traffic.stream() : traffic.sends() ? traffic.drain() : 0;
     }

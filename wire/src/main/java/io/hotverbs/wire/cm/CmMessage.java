@@ -70,6 +70,8 @@ public final class CmMessage {
         packet.destination = packet.source = QUEUE_PAIR;
         packet.queueKey = QUEUE_KEY;
         packet.psn = psn;
+        // It means nothing on a datagram, but Linux sets it.
+        packet.ackRequested = true;
         packet.payloadLength = BYTES;
         MemorySegment.copy(bytes.array(), 0, buffer, JAVA_BYTE, packet.encode(buffer, at), BYTES);
     }

@@ -1,0 +1,196 @@
+package io.hotverbs.fabric.udp;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.spi.PacketHandler;
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.ip.Envelope;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Proxy;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Links on loopback addresses of their own. */
+@EnabledOnOs(value = OS.LINUX, disabledReason = "only Linux has more than one loopback address")
+class UdpLinkTest {
+
+    private final List<UdpLink> links = new ArrayList<>();
+    private final List<Integer> lengths = new ArrayList<>();
+
+    private final PacketHandler handler = new PacketHandler() {
+        @Override
+        public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
+            assertThat(buffer.asSlice(offset, length).mismatch(MemorySegment.ofArray(content(length))))
+                    .isNegative();
+            lengths.add(length);
+        }
+
+        @Override
+        public void onRouteLost(Route route) {}
+    };
+
+    @AfterEach
+    void close() {
+        links.forEach(UdpLink::close);
+    }
+
+    private static byte[] content(int length) {
+        byte[] bytes = new byte[length];
+        new SplittableRandom(length).nextBytes(bytes);
+        return bytes;
+    }
+
+    private static Gid newAddress() {
+        return new Gid(0, 0xffff_7f00_0000L + ThreadLocalRandom.current().nextInt(1 << 16, 0xff_0000));
+    }
+
+    private UdpLink plug(UdpOptions options) {
+        links.add(UdpLink.plug(newAddress(), options));
+        return links.getLast();
+    }
+
+    private UdpLink plug(String kind) throws IOException {
+        Gid address = newAddress();
+        RoceSocket socket = kind.equals("portable")
+                ? new PortableSocket(address, 0)
+                : new LinuxSocket(address, 0, !kind.equals("single"));
+        links.add(new UdpLink(
+                address, UdpOptions.DEFAULT, Mtu.MTU_4096, kind.equals("refusing") ? refusingBatches(socket) : socket));
+        return links.getLast();
+    }
+
+    private static RoceSocket refusingBatches(RoceSocket socket) {
+        return (RoceSocket) Proxy.newProxyInstance(
+                RoceSocket.class.getClassLoader(),
+                new Class<?>[] {RoceSocket.class},
+                (_, method, arguments) -> method.getName().equals("send") && (int) arguments[3] > (int) arguments[4]
+                        ? RoceSocket.Outcome.NO_BATCHES
+                        : method.invoke(socket, arguments));
+    }
+
+    private static void send(UdpLink from, UdpLink to, List<Integer> sizes) {
+        Route route = from.resolve(to.address());
+        for (int size : sizes) {
+            MemorySegment.copy(content(size), 0, route.buffer(), JAVA_BYTE, route.claim(size), size);
+            route.commit();
+        }
+        from.flush();
+    }
+
+    private void awaitArrivals(UdpLink link, int count) {
+        await().pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .until(() -> link.receive(handler, 1000) >= 0 && lengths.size() >= count);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "batching, batching",
+        "batching, single",
+        "batching, portable",
+        "single, batching",
+        "portable, batching",
+        "refusing, batching"
+    })
+    void packetsArriveWholeAndInOrder(String sender, String receiver) throws IOException {
+        List<Integer> sizes = Stream.of(
+                        List.of(4124),
+                        Collections.nCopies(17, 4108),
+                        List.of(16, 4128, 12),
+                        Collections.nCopies(70, 76))
+                .flatMap(List::stream)
+                .toList();
+        UdpLink to = plug(receiver);
+        send(plug(sender), to, sizes);
+        awaitArrivals(to, sizes.size());
+
+        assertThat(lengths).isEqualTo(sizes);
+    }
+
+    @Test
+    void aDatagramWithoutItsIcrcOrFromAStrangerArrivesEmpty() throws IOException {
+        UdpLink friend = plug(UdpOptions.DEFAULT);
+        UdpLink stranger = plug(UdpOptions.DEFAULT);
+        UdpLink guarded = plug(
+                new UdpOptions(List.of(Subnet.parse(friend.address().toString()), Subnet.parse("127.0.0.0/24")), true));
+        try (var socket = new DatagramSocket(0, InetAddress.ofLiteral("127.0.0.1"))) {
+            for (int size : List.of(0, 3, 64, 9000)) {
+                socket.send(new DatagramPacket(
+                        content(size), size, guarded.address().toInetAddress(), Envelope.PORT));
+            }
+        }
+        send(stranger, guarded, List.of(32));
+        send(friend, guarded, List.of(48));
+        awaitArrivals(guarded, 6);
+
+        assertThat(lengths).containsExactlyInAnyOrder(0, 0, 0, 0, 0, 48);
+        assertThatThrownBy(() -> guarded.resolve(stranger.address()))
+                .hasMessageContaining("not among the card's peers");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"batching", "portable"})
+    void anArmedLinkInterruptsAtAnArrival(String kind) throws IOException, InterruptedException {
+        UdpLink link = plug(kind);
+        var interrupts = new Semaphore(0);
+        link.onInterrupt(interrupts::release);
+        link.arm();
+        send(link, link, List.of(16));
+
+        interrupts.acquire();
+        assertThat(link.receive(handler, 1)).isOne();
+    }
+
+    @Test
+    void anAddressThatCannotBeHadIsNamedWithTheCause() {
+        Gid taken = plug(UdpOptions.DEFAULT).address();
+
+        assertThatThrownBy(() -> UdpLink.plug(taken, UdpOptions.DEFAULT))
+                .hasMessageContaining("port 4791 on " + taken)
+                .hasMessageContaining("EADDRINUSE");
+        assertThatThrownBy(() -> UdpLink.plug(Gid.parse("203.0.113.99"), UdpOptions.DEFAULT))
+                .hasMessageContaining("203.0.113.99: this host does not have that address");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1280, 1024", "1500, 1024", "4179, 2048", "4180, 4096", "65536, 4096"})
+    void thePathMtuFitsTheInterface(int interfaceMtu, int pathMtu) {
+        assertThat(UdpLink.mtuWithin(interfaceMtu, newAddress()).bytes()).isEqualTo(pathMtu);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "10.0.0.0/8, 10.255.0.1, true",
+        "10.0.0.0/8, 11.0.0.0, false",
+        "0.0.0.0/0, ::1, false",
+        "2001:db8::/63, 2001:db8:0:1::5, true",
+        "2001:db8::/64, 2001:db8:0:1::, false",
+        "::1, ::1, true",
+        "::1, ::, false"
+    })
+    void aSubnetHasTheAddressesThatShareItsBits(String subnet, String address, boolean contained) {
+        assertThat(Subnet.parse(subnet).contains(Gid.parse(address))).isEqualTo(contained);
+    }
+}

@@ -1,0 +1,44 @@
+package io.hotverbs.runtime;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Linux Soft-RoCE in an emulator, on a network namespace of its own. */
+final class Lab implements AutoCloseable {
+
+    private static final String SCRIPT = Path.of(System.getProperty("hotverbs.root"), "../shared/lab/softroce")
+            .toString();
+
+    private final Path folder;
+
+    Lab(Path folder) throws IOException, InterruptedException {
+        this.folder = folder;
+        Tool.start(folder, command("up")).finish();
+    }
+
+    List<String> command(String... words) {
+        return Stream.concat(Stream.of("env", "SOFTROCE_STATE=" + folder.resolve("state"), SCRIPT), Stream.of(words))
+                .toList();
+    }
+
+    Tool inGuest(String script) throws IOException {
+        return Tool.start(folder, command("guest", "timeout", "150", "sh", "-ec", script));
+    }
+
+    /** Returns when it listens, on TCP or through the connection manager. */
+    Tool serveInGuest(String command) throws IOException {
+        String isListening = command.startsWith("rping")
+                ? "rdma resource show cm_id | grep -q LISTEN"
+                : "grep -q ':4853 0*:0000 0A' /proc/net/tcp /proc/net/tcp6";
+        Tool server = inGuest(command + " & until " + isListening + "; do :; done; echo LISTENING; wait $!");
+        Sandbox.awaitText(server.output(), "LISTENING");
+        return server;
+    }
+
+    @Override
+    public void close() throws IOException {
+        Tool.start(folder, command("down")).process().onExit().join();
+    }
+}

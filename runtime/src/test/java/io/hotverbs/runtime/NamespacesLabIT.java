@@ -1,0 +1,106 @@
+package io.hotverbs.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Two runtimes in network namespaces of their own, joined by a veth pair with an MTU of 1500. */
+class NamespacesLabIT extends SandboxedTest {
+
+    private final List<String> namespaces = new ArrayList<>();
+    private Console server;
+    private Console client;
+
+    @BeforeEach
+    void join() throws Exception {
+        Tool.assumeLab();
+        for (int side = 0; side < 2; side++) {
+            String name = "hotverbs-" + UUID.randomUUID();
+            Tool.run(folder, "ip", "netns", "add", name);
+            namespaces.add(name);
+        }
+        ip(0, "link add wire mtu 1500 type veth peer name wire mtu 1500 netns " + namespaces.get(1));
+        server = plug(0, "sim");
+        client = plug(1, "hip08");
+    }
+
+    @AfterEach
+    void part() throws Exception {
+        for (String name : namespaces) {
+            Tool.run(folder, "ip", "netns", "delete", name);
+        }
+    }
+
+    private void ip(int side, String words) throws Exception {
+        Tool.run(folder, ("ip -n " + namespaces.get(side) + " " + words).split(" ", -1));
+    }
+
+    private Console plug(int side, String model) throws Exception {
+        ip(side, "address add 192.0.2." + (side + 1) + "/24 dev wire");
+        ip(side, "link set wire up");
+        var console = new Console(hotverbs.startUnder(List.of("ip", "netns", "exec", namespaces.get(side))));
+        console.run("verbs:add net0 --link udp --loss 0.01 --model " + model + " --address 192.0.2." + (side + 1));
+        return console;
+    }
+
+    private void beginSoak(String flags) throws IOException {
+        server.beginAndAwaitNotice("verbs:soak --device net0 --swaps 10 --timeout 20");
+        client.beginAndAwaitNotice(
+                "verbs:soak --device net0 --qps 16 --size 64k --swaps 10 --timeout 20 192.0.2.1" + flags);
+    }
+
+    /** Returns how many packets the client has found no way for. */
+    private long packetsWithoutAWay() throws IOException {
+        List<List<String>> table =
+                Files.readAllLines(Path.of("/proc/" + client.run.process().pid() + "/net/snmp")).stream()
+                        .map(line -> List.of(line.split(" ", -1)))
+                        .toList();
+        return Long.parseLong(table.get(1).get(table.get(0).indexOf("OutNoRoutes")));
+    }
+
+    private void assertPassed() throws Exception {
+        Console.assertSoakPassed(client.result(), 10);
+        assertThat(server.result().get("swaps").getAsInt()).isEqualTo(10);
+        assertThat(client.run("verbs:counters net0").get("packets_resent").getAsLong())
+                .isPositive();
+        client.leave();
+        server.leave();
+    }
+
+    @Test
+    void aSoakWithLossPasses() throws Exception {
+        beginSoak("");
+
+        assertPassed();
+    }
+
+    @Test
+    void aPartitionShorterThanTheRetryBudgetLosesNothing() throws Exception {
+        beginSoak(" --qp-timeout 17 --seconds 8");
+        ip(1, "link set wire down");
+        await().atMost(Duration.ofSeconds(30)).until(() -> packetsWithoutAWay() > 0);
+        ip(1, "link set wire up");
+
+        assertPassed();
+    }
+
+    @Test
+    void aLongerOneEndsInRetryExceeded() throws Exception {
+        beginSoak(" --seconds 1000");
+        ip(1, "link set wire down");
+
+        Sandbox.Outcome outcome = client.run.finish();
+        assertThat(outcome.err()).contains("the traffic with 192.0.2.1 has failed", "RETRY_EXC_ERR");
+        assertThat(List.of(outcome.status(), server.run.finish().status())).containsOnly(1);
+    }
+}

@@ -1,0 +1,92 @@
+package io.hotverbs.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonObject;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+/** The UDP link and its commands, between runtimes on loopback addresses. */
+@EnabledOnOs(value = OS.LINUX, disabledReason = "only Linux has more than one loopback address")
+class NetworkIT extends SandboxedTest {
+
+    private final String subnet = "127." + ThreadLocalRandom.current().nextInt(1, 255) + "."
+            + ThreadLocalRandom.current().nextInt(256) + ".";
+
+    private String add(int host) {
+        return "verbs:add net0 --link udp --address " + subnet + host;
+    }
+
+    private Console plug(int host, String flags) throws IOException {
+        var console = new Console(hotverbs.start());
+        console.run(add(host) + flags);
+        return console;
+    }
+
+    @Test
+    void twoRuntimesRunEveryToolAndTheirCaptureDecodes() throws Exception {
+        Console server = plug(1, " --peers " + subnet + "0/24");
+        Console client = plug(2, " --model hip08 --set batching=false");
+        client.run("verbs:capture net0 'my packets.pcap'");
+        for (String tool : List.of(
+                "pingpong -n 20 -s 5000",
+                "rping -C 20 -V",
+                "perf send_bw -n 20 -q 2",
+                "perf read_bw -n 20",
+                "perf write_lat -n 20",
+                "perf atomic_bw -n 20 -A cmp_and_swap")) {
+            server.beginAndAwaitNotice("verbs:" + tool + " -d net0");
+            for (JsonObject result : List.of(client.run("verbs:" + tool + " -d net0 " + subnet + 1), server.result())) {
+                assertThat(result.get(tool.startsWith("perf") ? "operations" : "iterations")
+                                .getAsInt())
+                        .as(tool)
+                        .isEqualTo(tool.contains("-q 2") ? 40 : 20);
+            }
+        }
+        client.run("verbs:capture net0 --stop");
+        JsonObject decoded = client.run("verbs:decode 'my packets.pcap'");
+        assertThat(decoded.get("bad_icrc").getAsInt()).isZero();
+        assertThat(decoded.get("packets").toString())
+                .contains("CM_REQ", "CM_DREQ", "COMPARE_SWAP", "\"opcode\":12,", "\"dest_qp\":1,");
+
+        server.beginAndAwaitNotice("verbs:soak -d net0");
+        Console.assertSoakPassed(client.run("verbs:soak -d net0 --seconds 1 " + subnet + 1), 10);
+        server.result();
+        client.leave();
+        server.leave();
+    }
+
+    @Test
+    void theKitAndALossySoakPassOnTheUdpLink() throws Exception {
+        Console console = plug(1, "");
+
+        assertThat(console.run("verbs:conformance net0").get("passed").getAsInt())
+                .isEqualTo(133);
+        Console.assertSoakPassed(console.run("verbs:soak --link udp --qps 16 --size 256k --swaps 4 --loss 0.005"), 4);
+        console.leave();
+    }
+
+    @Test
+    void whatCannotBeReachedIsNamedWithTheCause() throws Exception {
+        Console other = plug(1, "");
+        Files.writeString(folder.resolve("letter"), "Dear all");
+
+        hotverbs.run("-c", add(1)).assertFailed(1, "port 4791 on " + subnet + "1: Address already in use");
+        hotverbs.run("-c", "verbs:add n --link udp --address 203.0.113.99")
+                .assertFailed(1, "203.0.113.99: this host does not have that address");
+        hotverbs.run("-c", "verbs:add n --link udp").assertFailed(2, "address must be one of this host's");
+        hotverbs.run("-c", add(2) + "; verbs:rping -d net0 " + subnet + 1)
+                .assertFailed(1, subnet + "1 port 7174: nobody listens");
+        hotverbs.run("-c", add(2) + "; verbs:rping -d net0 --timeout 0.2 " + subnet + 3)
+                .assertFailed(1, subnet + "3 port 7174: it has not answered");
+        hotverbs.run("-c", add(2) + "; verbs:pingpong -d net0 " + subnet + 3)
+                .assertFailed(1, subnet + "3 TCP port 18515: Connection refused");
+        hotverbs.run("-c", "verbs:capture sim0 letter").assertFailed(1, "is no capture, so it is not replaced");
+        other.leave();
+    }
+}

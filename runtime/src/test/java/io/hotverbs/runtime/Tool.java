@@ -1,0 +1,48 @@
+package io.hotverbs.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** Another program, whose two outputs go to one file. */
+record Tool(Process process, Path output) implements AutoCloseable {
+
+    static Tool start(Path folder, List<String> command) throws IOException {
+        Path output = Files.createTempFile(folder, "tool", ".txt");
+        return new Tool(
+                new ProcessBuilder(command)
+                        .redirectErrorStream(true)
+                        .redirectOutput(output.toFile())
+                        .start(),
+                output);
+    }
+
+    /** Runs one that must succeed, and returns its output. */
+    static String run(Path folder, String... command) throws IOException, InterruptedException {
+        try (Tool tool = start(folder, List.of(command))) {
+            return tool.finish();
+        }
+    }
+
+    static void assumeLab() {
+        assumeTrue(
+                Boolean.getBoolean("hotverbs.lab"),
+                "it needs root and the lab's packages; .ci/run sets them up and gives -Dhotverbs.lab");
+    }
+
+    String finish() throws IOException, InterruptedException {
+        assertThat(process.waitFor(Duration.ofMinutes(5))).as("ends by itself").isTrue();
+        assertThat(process.exitValue()).as(Files.readString(output)).isZero();
+        return Files.readString(output);
+    }
+
+    @Override
+    public void close() {
+        process.destroy();
+    }
+}
