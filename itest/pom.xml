@@ -267,12 +267,12 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <executable>java</executable>
+                  <executable>${java.home}/bin/java</executable>
                   <classpathScope>test</classpathScope>
                   <workingDirectory>${project.build.directory}</workingDirectory>
                   <commandlineArgs>${jvm.flags} -XX:+EnableDynamicAgentLoading -cp %classpath com.code_intelligence.jazzer.Jazzer
                     --target_class=io.hotverbs.itest.${fuzz}Fuzzer --instrumentation_includes=io.hotverbs.**
-                    -max_total_time=${fuzz.seconds} -timeout=20</commandlineArgs>
+                    -max_total_time=${fuzz.seconds} -timeout=20 -len_control=0 -max_len=600</commandlineArgs>
                 </configuration>
               </execution>
             </executions>

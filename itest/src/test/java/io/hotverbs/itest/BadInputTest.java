@@ -6,6 +6,7 @@ import io.hotverbs.verbs.Counter;
 import io.hotverbs.wire.cm.CmKind;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -67,5 +68,12 @@ class BadInputTest {
     @Test
     void checkpoints() {
         assertThat(noise(1000).stream().map(CheckpointFuzzer::play).distinct()).containsExactlyInAnyOrder(true, false);
+    }
+
+    /** It claims a message under way that has taken no receive, and so the flush starts past the head. */
+    @Test
+    void aCheckpointThatOnceMadeAFlushEndless() {
+        assertThat(CheckpointFuzzer.play(HexFormat.of().parseHex("fbff314c01024c287f01281aff")))
+                .isTrue();
     }
 }

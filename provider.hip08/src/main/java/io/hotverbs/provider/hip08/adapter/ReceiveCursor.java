@@ -46,5 +46,8 @@ final class ReceiveCursor {
     void restore(ByteBuffer in) {
         rungHead = in.getInt();
         taken = in.getInt();
+        if (Integer.compareUnsigned(rungHead - taken, 1 << 16) > 0) {
+            throw new IllegalArgumentException("the checkpoint has more receives than a queue holds");
+        }
     }
 }
