@@ -166,7 +166,7 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
     }
 
     private boolean hasReceive() {
-        return receives.completed != receives.head;
+        return receives.head - receives.completed > 0;
     }
 
     @Override

@@ -79,8 +79,8 @@ public final class Pingpong {
     /** The server is ready to receive before it answers. */
     private Gid meet() {
         Endpoint self = pair.endpoint();
-        byte[] greeting = ("0000:%06x:%06x:%s\0"
-                        .formatted(self.queuePairNumber(), self.firstPsn(), SideChannel.hexOf(self.gid())))
+        byte[] greeting = "0000:%06x:%06x:%s\0"
+                .formatted(self.queuePairNumber(), self.firstPsn(), SideChannel.hexOf(self.gid()))
                 .getBytes(StandardCharsets.US_ASCII);
         try (SideChannel channel = SideChannel.open(meeting)) {
             if (!meeting.isServer()) {

@@ -95,7 +95,7 @@ final class SoakLine {
         findings.messages++;
         if (completion.opcode().isReceive()) {
             int slot = slotOf(echoes);
-            findings.compare(completion.immediate(), (int) echoes++);
+            findings.compare(Integer.toUnsignedLong(completion.immediate()), echoes++ & 0xffff_ffffL);
             check(terms.messageAt(slot), completion.length(), slot);
             return;
         }

@@ -7,7 +7,6 @@ import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.Service;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +72,7 @@ public final class CmMessage {
         // It means nothing on a datagram, but Linux sets it.
         packet.ackRequested = true;
         packet.payloadLength = BYTES;
-        MemorySegment.copy(bytes.array(), 0, buffer, JAVA_BYTE, packet.encode(buffer, at), BYTES);
+        MemorySegment.copy(MemorySegment.ofBuffer(bytes), 0, buffer, packet.encode(buffer, at), BYTES);
     }
 
     public CmKind kind() {
@@ -102,7 +101,9 @@ public final class CmMessage {
 
     /** The message does not say how much of it the sender filled. */
     public byte[] privateData() {
-        return Arrays.copyOfRange(bytes.array(), HEADER_BYTES + kind.privateDataOffset, BYTES);
+        return MemorySegment.ofBuffer(bytes)
+                .asSlice(HEADER_BYTES + kind.privateDataOffset)
+                .toArray(JAVA_BYTE);
     }
 
     public CmMessage privateData(byte[] data) {
