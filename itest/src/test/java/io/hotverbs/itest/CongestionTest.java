@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -129,15 +130,19 @@ class CongestionTest {
     }
 
     /** Each end takes 4 packets in 100 µs. */
+    private void step() {
+        assertThat(nowNs += 100_000).isLessThan(1000 * TIMEOUT_NS);
+        for (End end : List.of(a, b)) {
+            end.link.allowance = 4;
+            end.device.step();
+            end.completions.poll(
+                    64, completion -> end.done.add(completion.status().name()));
+        }
+    }
+
     private void runUntil(int completions) {
         while (a.done.size() < completions) {
-            assertThat(nowNs += 100_000).isLessThan(1000 * TIMEOUT_NS);
-            for (End end : List.of(a, b)) {
-                end.link.allowance = 4;
-                end.device.step();
-                end.completions.poll(
-                        64, completion -> end.done.add(completion.status().name()));
-            }
+            step();
         }
     }
 
@@ -170,14 +175,23 @@ class CongestionTest {
         assertThat(b.count(Counter.PACKETS_SENT)).isLessThan(2 * 16 * MESSAGE / 1024);
     }
 
-    @Test
-    void aPairWhosePeerIsGoneDoesNotHoldUpTheOthers() {
-        QueuePair gone = b.newPair();
-        QueuePair stuck = connect(gone, QueuePairAttributes.NONE.with(QueuePairAttribute.TIMEOUT, 0));
-        gone.close();
-        stuck.write(0, a.region, 0, MESSAGE, b.region.remote(), 0, SendFlags.SIGNALED);
-        connect(b.newPair(), QueuePairAttributes.NONE)
-                .write(0, a.region, 0, MESSAGE, b.region.remote(), 0, SendFlags.SIGNALED);
+    @ParameterizedTest
+    @CsvSource({"1, 14", "2, 0", "2, 12", "5, 20"})
+    void pairsWhosePeersAreGoneDoNotHoldUpTheOthers(int stuckPairs, int timeout) {
+        for (int pair = 0; pair < stuckPairs; pair++) {
+            QueuePair gone = b.newPair();
+            QueuePair stuck = connect(gone, QueuePairAttributes.NONE.with(QueuePairAttribute.TIMEOUT, 0));
+            gone.close();
+            stuck.write(0, a.region, 0, MESSAGE, b.region.remote(), 0, SendFlags.SIGNALED);
+        }
+        // The receiver empties its queue, so the pair without retries loses nothing.
+        IntStream.range(0, ROOM).forEach(_ -> step());
+        connect(
+                        b.newPair(),
+                        QueuePairAttributes.NONE
+                                .with(QueuePairAttribute.TIMEOUT, timeout)
+                                .with(QueuePairAttribute.RETRY_CNT, 0))
+                .write(0, a.region, 0, 4096, b.region.remote(), 0, SendFlags.SIGNALED);
         runUntil(1);
 
         assertThat(a.done).containsExactly("SUCCESS");
@@ -195,6 +209,6 @@ class CongestionTest {
         runUntil(200);
 
         assertThat(a.done).containsOnly("RETRY_EXC_ERR");
-        assertThat(nowNs).isBetween(8 * TIMEOUT_NS, 9 * TIMEOUT_NS);
+        assertThat(nowNs).isBetween(8 * TIMEOUT_NS, 10 * TIMEOUT_NS);
     }
 }

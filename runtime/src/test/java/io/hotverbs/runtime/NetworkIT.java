@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -34,7 +38,7 @@ class NetworkIT extends SandboxedTest {
         Console client = plug(2, " --model hip08 --set batching=false");
         client.run("verbs:capture net0 'my packets.pcap'");
         for (String tool : List.of(
-                "pingpong -n 20 -s 5000",
+                "pingpong -n 20 -s 5000 -c -l 1",
                 "rping -C 20 -V",
                 "perf send_bw -n 20 -q 2",
                 "perf read_bw -n 20",
@@ -88,5 +92,30 @@ class NetworkIT extends SandboxedTest {
                 .assertFailed(1, subnet + "3 TCP port 18515: Connection refused");
         hotverbs.run("-c", "verbs:capture sim0 letter").assertFailed(1, "is no capture, so it is not replaced");
         other.leave();
+    }
+
+    @Test
+    void aServerHearsThatItsClientHasLeftThoughTheNewsIsLostThreeTimes() throws Exception {
+        Console server = plug(1, "");
+        server.beginAndAwaitNotice("verbs:rping -d net0");
+        String losses = IntStream.rangeClosed(1, 3)
+                .mapToObj(nth -> "; verbs:fault net0 CM_DREQ --nth " + nth)
+                .collect(Collectors.joining());
+
+        assertThat(hotverbs.run("-c", add(2) + losses + "; verbs:rping -d net0 -C 5 " + subnet + 1)
+                        .status())
+                .isZero();
+        assertThat(server.result().get("iterations").getAsInt()).isEqualTo(5);
+        server.leave();
+    }
+
+    @Test
+    void aCaptureIsPrivateAndHasItsFileToItself() throws Exception {
+        Path file = Files.createFile(folder.resolve("old.pcap"));
+
+        hotverbs.run("-c", "verbs:capture sim0 old.pcap; verbs:capture sim1 old.pcap")
+                .assertFailed(1, "another capture is writing it");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
     }
 }

@@ -5,6 +5,8 @@ import io.hotverbs.verbs.QueuePairAttributes;
 /**
  * The options of {@code ibv_rc_pingpong} or {@code ibv_ud_pingpong}. Both ends need the same.
  *
+ * @param validates whether a server checks the data, as far as the stock tool does
  * @param path attributes for the RC pair
  */
-public record PingpongPlan(boolean datagrams, int size, int iterations, int receiveDepth, QueuePairAttributes path) {}
+public record PingpongPlan(
+        boolean datagrams, int size, int iterations, int receiveDepth, boolean validates, QueuePairAttributes path) {}

@@ -98,7 +98,6 @@ final class Requester {
     /** Linux acknowledges only when asked, so over a network every message asks. */
     private Step sendWithin(Share share, long done, long psns, boolean last) {
         if (!share.maySend()) {
-            completer.expectAnswer(Step.BLOCKED);
             return Step.IDLE;
         }
         boolean waited = share.inFlight() == 0;

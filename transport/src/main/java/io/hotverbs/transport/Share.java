@@ -6,7 +6,11 @@ final class Share {
     /** Nothing slows a responder down, so a READ asks for this many packets at a time. */
     static final int PACKETS_PER_READ = 16;
 
+    /** How long a line may stand still before those in it try their luck, whatever their own timeouts are. */
+    private static final long PATIENCE_NS = Settings.timeoutNs(14);
+
     private final ReliableConnection connection;
+    private final Timers.Timer patience;
     private final SendWindow window;
     private final Congestion route;
 
@@ -28,6 +32,7 @@ final class Share {
         this.connection = connection;
         this.window = connection.window;
         this.route = route;
+        this.patience = connection.newTimer(this::lookAtTheLine);
     }
 
     long inFlight() {
@@ -47,6 +52,7 @@ final class Share {
             isWaiting = true;
             answersSeen = route.answers;
             route.enqueue(this);
+            patience.start(PATIENCE_NS);
         }
         return false;
     }
@@ -64,6 +70,7 @@ final class Share {
     }
 
     void grant(int packets) {
+        patience.stop();
         isWaiting = false;
         granted += packets;
         charged = stillCharged() + packets;
@@ -86,16 +93,30 @@ final class Share {
         route.onLoss(false);
     }
 
-    /** Returns whether the peer is to blame. It is not if this connection has only been in line, and the line moves. */
+    /** Returns whether the peer is to blame. It is not if this connection has only been in line. */
     boolean onTimeout() {
-        boolean isSilent = answersSeen == route.answers;
-        answersSeen = route.answers;
-        if (inFlight() == 0 && (isWaiting || granted > 0) && !isSilent) {
+        if (inFlight() == 0 && (isWaiting || granted > 0)) {
             return false;
         }
-        mayProbe = isSilent;
-        route.onLoss(isSilent);
+        mayProbe = isSilent();
+        route.onLoss(mayProbe);
         return true;
+    }
+
+    private void lookAtTheLine() {
+        patience.start(PATIENCE_NS);
+        if (inFlight() == 0 && isSilent()) {
+            mayProbe = true;
+            route.onLoss(true);
+            connection.wake();
+        }
+    }
+
+    /** Returns whether nothing has come along the route since this connection last sent or looked. */
+    private boolean isSilent() {
+        boolean silent = answersSeen == route.answers;
+        answersSeen = route.answers;
+        return silent;
     }
 
     private long stillCharged() {
@@ -116,6 +137,7 @@ final class Share {
         if (isWaiting) {
             isWaiting = false;
             route.dequeue(this);
+            patience.stop();
         }
         long before = stillCharged();
         granted = charged = 0;

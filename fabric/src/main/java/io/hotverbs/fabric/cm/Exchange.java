@@ -210,11 +210,18 @@ final class Exchange implements ConnectionManager {
         }
     }
 
-    /** Returns when every call has said its last. */
-    void close() {
+    /** Returns when every call has said so. */
+    void hangUp() {
         List.copyOf(listeners.values()).forEach(PortListener::close);
         CompletableFuture.runAsync(() -> List.copyOf(calls.values()).forEach(Call::hangUp), thread)
                 .join();
+    }
+
+    boolean hasCalls() {
+        return CompletableFuture.supplyAsync(() -> !calls.isEmpty(), thread).join();
+    }
+
+    void close() {
         thread.shutdown();
     }
 }

@@ -17,6 +17,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,7 @@ public final class ManagedLink extends WrappingLink {
     private static final int MOST_FRAMING_BYTES = 64;
 
     private static final int MOST_OUTGOING = 4096;
+    private static final long LINGER_NS = 1_000_000_000;
 
     private static final int LOW_24 = 0xff_ffff;
 
@@ -107,8 +109,15 @@ public final class ManagedLink extends WrappingLink {
 
     /** Tells the peers of all connections, and closes the port. The device must be gone. */
     public void close() {
-        exchange.close();
+        exchange.hangUp();
         transmit();
+        // On a network a DREQ can be lost, and nothing else would tell the peer.
+        long startNs = System.nanoTime();
+        while (window() > 0 && exchange.hasCalls() && System.nanoTime() - startNs < LINGER_NS) {
+            LockSupport.parkNanos(LINGER_NS / 1000);
+            var _ = receive(CardPort.DISCARD, MOST_OUTGOING);
+        }
+        exchange.close();
         port.close();
     }
 

@@ -10,14 +10,18 @@ import io.hotverbs.wire.pcap.PcapWriter;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.lang.foreign.MemorySegment;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +31,8 @@ final class Capture {
 
     private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
 
+    private static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rw-------");
+
     final Path file;
 
     private final PcapWriter writer;
@@ -34,20 +40,36 @@ final class Capture {
     private long packets;
     private @Nullable IOException failure;
 
-    /** The packets have keys and data in them, so a new file is for its owner alone. */
+    /** The packets have keys and data in them, so the file is for its owner alone. */
     Capture(Path file) {
         this.file = file;
         try {
             if (Files.notExists(file, LinkOption.NOFOLLOW_LINKS)) {
-                Files.createFile(
-                        file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+                Files.createFile(file, PosixFilePermissions.asFileAttribute(PRIVATE));
             } else {
                 requireReplaceable(file);
             }
-            // Unlike a channel, this stream is not closed by an interrupt of the thread that happens to post.
-            writer = new PcapWriter(new FileOutputStream(file.toFile()));
+            writer = new PcapWriter(openAlone(file));
         } catch (IOException refusal) {
             throw cannotWrite(refusal);
+        }
+    }
+
+    /** Unlike a channel, the stream is not closed by an interrupt of the thread that happens to post. */
+    private static OutputStream openAlone(Path file) throws IOException {
+        var out = new FileOutputStream(file.toFile(), true);
+        try {
+            if (out.getChannel().tryLock() == null) {
+                throw new OverlappingFileLockException();
+            }
+            Files.setPosixFilePermissions(file, PRIVATE);
+            out.getChannel().truncate(0);
+            return out;
+        } catch (IOException | OverlappingFileLockException refusal) {
+            out.close();
+            throw refusal instanceof IOException failure
+                    ? failure
+                    : new IOException("another capture is writing it", refusal);
         }
     }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** What the links of modelled cards have in common: a cable that can be pulled, and a place for a {@link Probe}. */
 public abstract class CardPort implements Link, AutoCloseable {
 
-    private static final PacketHandler DISCARD = new PacketHandler() {
+    public static final PacketHandler DISCARD = new PacketHandler() {
         @Override
         public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {}
 

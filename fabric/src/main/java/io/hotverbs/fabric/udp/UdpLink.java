@@ -26,6 +26,7 @@ public final class UdpLink extends CardPort {
 
     private static final int LEAST_WINDOW = 32;
     private static final int MOST_WINDOW = 512;
+    private static final int LOOPBACK_BROADCAST = 0x7fff_ffff;
 
     private final UdpOptions options;
     private final Mtu mtu;
@@ -69,7 +70,9 @@ public final class UdpLink extends CardPort {
     private static NetworkInterface interfaceOf(Gid address) throws SocketException {
         InetAddress wanted = address.toInetAddress();
         NetworkInterface carrier = NetworkInterface.getByInetAddress(
-                address.isIpv4() && wanted.isLoopbackAddress() ? InetAddress.ofLiteral("127.0.0.1") : wanted);
+                address.isIpv4() && wanted.isLoopbackAddress() && (int) address.low() != LOOPBACK_BROADCAST
+                        ? InetAddress.ofLiteral("127.0.0.1")
+                        : wanted);
         if (carrier == null) {
             List<Gid> own = NetworkInterface.networkInterfaces()
                     .flatMap(NetworkInterface::inetAddresses)

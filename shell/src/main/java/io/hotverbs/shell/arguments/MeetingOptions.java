@@ -52,8 +52,7 @@ public final class MeetingOptions {
     Integer trafficClass;
 
     @Option(names = "--sl", paramLabel = "N", description = "The service level, 0 to 15.")
-    @Nullable
-    Integer serviceLevel;
+    public @Nullable Integer serviceLevel;
 
     @Option(
             names = {"-g", "-x", "--gid-idx", "--gid-index", "-i", "--ib-port"},

@@ -24,7 +24,8 @@ final class DecodeCommand extends VerbsCommand {
     Dissection run(Services services, CommandSession session) {
         Path source = session.currentDir().resolve(file);
         if (!Files.isRegularFile(source)) {
-            throw CommandException.failure("there is no file " + source);
+            throw CommandException.failure(
+                    Files.exists(source) ? source + " is not a file" : "there is no file " + source);
         }
         try (InputStream in = Files.newInputStream(source)) {
             return Dissection.of(in);

@@ -72,6 +72,11 @@ final class PerfCommand extends VerbsCommand {
     @Nullable
     Double seconds;
 
+    @Option(names = "-S", paramLabel = "N", description = "The same as --sl.")
+    void setServiceLevel(int level) {
+        meeting.serviceLevel = level;
+    }
+
     @Mixin
     MeetingOptions meeting = new MeetingOptions();
 
@@ -101,7 +106,7 @@ final class PerfCommand extends VerbsCommand {
                 return services.workloads().perftest(meeting.meeting(card, host, Meeting.TOOLS_PORT, 0), plan);
             }
         }
-        refuse("needs --device", "meeting", "perftest");
+        refuse("needs --device", "meeting", "perftest", "-S");
         if (host != null) {
             throw CommandException.usage("the HOST '" + host + "' needs --device");
         }

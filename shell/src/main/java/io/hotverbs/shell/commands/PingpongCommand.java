@@ -62,6 +62,16 @@ final class PingpongCommand extends VerbsCommand {
     @Option(names = "--swaps", paramLabel = "N", description = "Swap the provider this often meanwhile.")
     int swaps;
 
+    @Option(
+            names = {"-c", "--chk"},
+            description = "Have the server check the data.")
+    boolean validates;
+
+    @Option(names = "-l", paramLabel = "N", description = "The same as --sl.")
+    void setServiceLevel(int level) {
+        meeting.serviceLevel = level;
+    }
+
     @Mixin
     MeetingOptions meeting = new MeetingOptions();
 
@@ -78,6 +88,7 @@ final class PingpongCommand extends VerbsCommand {
                             .intValue(),
                     Bounds.check("--iters", iterations, 1, Integer.MAX_VALUE - 1),
                     Bounds.check("--rx-depth", receiveDepth, 2, 16_384),
+                    validates,
                     QueuePairAttributes.NONE
                             .with(QueuePairAttribute.PATH_MTU, Mtu.MTU_1024)
                             .with(meeting.path(lease.device())));

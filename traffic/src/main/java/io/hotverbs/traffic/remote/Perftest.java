@@ -7,7 +7,6 @@ import io.hotverbs.traffic.PerftestPlan;
 import io.hotverbs.traffic.rig.HeapMeter;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.QueuePairAttribute;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Either end of a perftest program, such as {@code ib_write_bw}. */
@@ -67,17 +66,17 @@ public final class Perftest {
                 .find(QueuePairAttribute.PATH_MTU)
                 .orElse(meeting.device().queryPort(1).mtu()));
         for (int pair = 0; pair < plan.queuePairs(); pair++) {
-            traffic.connect(pair, talk.exchange(traffic.own.get(pair), meeting.patience()));
+            traffic.connect(pair, talk.exchange(traffic.own.get(pair)));
         }
         if (traffic.sends() || plan.test().isLatency()) {
-            barrier(meeting.patience());
+            barrier();
         }
-        traffic.own.forEach(key -> talk.exchange(key, meeting.patience()));
-        barrier(meeting.patience());
+        traffic.own.forEach(key -> talk.exchange(key));
+        barrier();
     }
 
-    private void barrier(Duration patience) {
-        talk.exchange(traffic.own.getFirst(), patience);
+    private void barrier() {
+        talk.exchange(traffic.own.getFirst());
     }
 
     /** Of a ping-pong of WRITEs, the server sends the first. */
@@ -94,12 +93,15 @@ public final class Perftest {
     private PerftestTalk.Report finish(PerftestTalk.Report own) {
         PerftestTalk.Report report = own;
         if (plan.test() != PerfTest.WRITE_LAT) {
-            barrier(own.operations() == 0 ? Duration.ZERO : meeting.patience());
+            if (meeting.isServer()) {
+                channel.awaitMessage(traffic.tallies::packetsReceived);
+            }
+            barrier();
         }
         if (!plan.test().isLatency() && !traffic.sends()) {
             PerftestTalk.Report theirs = talk.exchange(own);
             report = meeting.isServer() && Double.isFinite(theirs.seconds()) && theirs.seconds() > 0 ? theirs : own;
-            barrier(meeting.patience());
+            barrier();
         }
         channel.sayDone();
         return report;

@@ -5,7 +5,6 @@ import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.RemoteRegion;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
@@ -50,8 +49,8 @@ final class PerftestTalk {
         return mtu;
     }
 
-    /** This is also their barrier. A patience of zero is without limit. */
-    Key exchange(Key own, Duration patience) {
+    /** This is also their barrier. */
+    Key exchange(Key own) {
         Endpoint self = own.endpoint();
         String text = "0000:%04x:%06x:%06x:%08x:%016x:%s00000000:\0"
                 .formatted(
@@ -61,7 +60,7 @@ final class PerftestTalk {
                         own.memory().key(),
                         own.memory().address(),
                         SideChannel.hexOf(self.gid()).replaceAll("..", "$0:"));
-        Matcher theirs = channel.parse(channel.exchange(text.getBytes(StandardCharsets.US_ASCII), patience), KEY);
+        Matcher theirs = channel.parse(channel.exchange(text.getBytes(StandardCharsets.US_ASCII)), KEY);
         return new Key(
                 new Endpoint(
                         channel.gidOf(theirs.group(6).replace(":", ""), "-x"),

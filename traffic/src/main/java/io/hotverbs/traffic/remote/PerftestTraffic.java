@@ -34,7 +34,7 @@ final class PerftestTraffic {
     final Histogram roundTripsNs = new Histogram(TimeUnit.MINUTES.toNanos(10), 3);
 
     private final PerftestPlan plan;
-    private final Tallies tallies;
+    final Tallies tallies;
     private final MemoryRegion outgoing;
     private final MemoryRegion incoming;
     private final RemoteRegion[] targets;
@@ -60,7 +60,7 @@ final class PerftestTraffic {
             pairs.add(domain.createQueuePair(QueuePairSpec.reliable(tallies.queue)
                     .sendDepth(plan.sendDepth())
                     .receiveDepth(receiveDepth)));
-            own.add(new PerftestTalk.Key(pairs.getLast().endpoint(), reads, incoming.remote()));
+            own.add(new PerftestTalk.Key(tallies.watch(pairs.getLast()).endpoint(), reads, incoming.remote()));
         }
         targets = new RemoteRegion[count];
         posted = new long[count];

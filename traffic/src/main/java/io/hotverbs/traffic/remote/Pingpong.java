@@ -51,10 +51,12 @@ public final class Pingpong {
                 QueuePairSpec.of(plan.datagrams() ? QueuePairType.UD : QueuePairType.RC, tallies.queue, tallies.queue)
                         .sendDepth(1)
                         .receiveDepth(plan.receiveDepth()));
+        tallies.watch(pair);
         outgoing = domain.allocate(plan.size());
         incoming =
                 domain.allocate(plan.size() + (plan.datagrams() ? Destination.HEADER_BYTES : 0L), Access.LOCAL_WRITE);
         outgoing.memory().fill((byte) 0x7b);
+        incoming.memory().fill((byte) 0x7b);
         // A stock server that checks wants each page to start with 0.
         for (int at = 0; at < plan.size(); at += PAGE_BYTES) {
             outgoing.memory().set(JAVA_BYTE, at, (byte) 0);
@@ -86,7 +88,7 @@ public final class Pingpong {
             if (!meeting.isServer()) {
                 channel.write(greeting);
             }
-            Matcher theirs = channel.parse(channel.read(GREETING_BYTES, meeting.patience()), GREETING);
+            Matcher theirs = channel.parse(channel.read(GREETING_BYTES), GREETING);
             Gid peer = channel.gidOf(theirs.group(3), "-g");
             connect(new Endpoint(
                     peer,
@@ -95,7 +97,7 @@ public final class Pingpong {
                     self.mtu()));
             if (meeting.isServer()) {
                 channel.write(greeting);
-                channel.read(SideChannel.DONE.length, meeting.patience());
+                channel.read(SideChannel.DONE.length);
             } else {
                 channel.write(SideChannel.DONE);
             }
@@ -143,6 +145,10 @@ public final class Pingpong {
             swapper.step();
         }
         double seconds = (System.nanoTime() - startNs) / 1e9;
+        boolean validates = plan.validates() && meeting.isServer();
+        if (validates) {
+            requirePagesToStartWithZero();
+        }
         return new PingResult(
                 plan.datagrams() ? "ud_pingpong" : "rc_pingpong",
                 peer.toString(),
@@ -150,7 +156,15 @@ public final class Pingpong {
                 2L * plan.size() * plan.iterations(),
                 seconds,
                 seconds * 1e6 / plan.iterations(),
-                false,
+                validates,
                 swapper.finish().count());
+    }
+
+    private void requirePagesToStartWithZero() {
+        for (long at = incoming.length() - plan.size(); at < incoming.length(); at += PAGE_BYTES) {
+            if (incoming.memory().get(JAVA_BYTE, at) != 0) {
+                throw new WorkloadException("a page does not start with 0; give the client -c too");
+            }
+        }
     }
 }

@@ -10,6 +10,7 @@ import io.hotverbs.traffic.rig.Waits;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.ConnectionOptions;
+import io.hotverbs.verbs.ConnectionState;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Listener;
 import io.hotverbs.verbs.MemoryRegion;
@@ -134,8 +135,32 @@ public final class Rping {
         return true;
     }
 
-    /** Returns false if the client has disconnected instead of pinging. */
+    /** Returns false if the client has disconnected, which it may do in mid-ping. */
     private boolean answer(Connection connection) {
+        try {
+            if (!awaitOffer(connection)) {
+                return false;
+            }
+            RemoteRegion offered = takeOffer();
+            complete(() -> pair.read(1, sink, 0, offered.length(), offered, 0, SendFlags.NONE));
+            send();
+            if (!awaitOffer(connection)) {
+                return false;
+            }
+            RemoteRegion wanted = takeOffer();
+            int length = Math.min(show((int) offered.length()) + 1, (int) offered.length());
+            complete(() -> pair.write(1, sink, 0, length, wanted, 0, SendFlags.NONE));
+            send();
+            return true;
+        } catch (WorkloadException failure) {
+            if (connection.state() != ConnectionState.DISCONNECTED) {
+                throw failure;
+            }
+            return false;
+        }
+    }
+
+    private boolean awaitOffer(Connection connection) {
         while (tallies.received == receives) {
             if (Calls.hasEnded(connection)) {
                 Waits.on(connection::awaitEstablished);
@@ -143,13 +168,6 @@ public final class Rping {
             }
             tallies.poll();
         }
-        RemoteRegion offered = takeOffer();
-        complete(() -> pair.read(1, sink, 0, offered.length(), offered, 0, SendFlags.NONE));
-        send();
-        RemoteRegion wanted = takeOffer();
-        int length = Math.min(show((int) offered.length()) + 1, (int) offered.length());
-        complete(() -> pair.write(1, sink, 0, length, wanted, 0, SendFlags.NONE));
-        send();
         return true;
     }
 

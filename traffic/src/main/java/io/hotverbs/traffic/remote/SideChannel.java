@@ -5,8 +5,10 @@ import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.rig.Waits;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
+import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
@@ -15,8 +17,8 @@ import java.net.SocketTimeoutException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.HexFormat;
+import java.util.function.LongSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -27,12 +29,14 @@ final class SideChannel implements AutoCloseable {
 
     private final Meeting meeting;
     private final Socket socket;
+    private final InputStream in;
 
     private SideChannel(Meeting meeting, SocketChannel channel) throws IOException {
         this.meeting = meeting;
         this.socket = channel.socket();
         socket.setTcpNoDelay(true);
-        socket.setKeepAlive(true);
+        socket.setSoTimeout((int) meeting.patience().toMillis());
+        in = new BufferedInputStream(socket.getInputStream());
     }
 
     static SideChannel open(Meeting meeting) {
@@ -101,24 +105,35 @@ final class SideChannel implements AutoCloseable {
 
     /** The client writes first, and the server answers with as many bytes. */
     byte[] exchange(byte[] own) {
-        return exchange(own, meeting.patience());
-    }
 
-    /** A patience of zero is without limit. */
-    byte[] exchange(byte[] own, Duration patience) {
         if (meeting.isServer()) {
-            byte[] theirs = read(own.length, patience);
+            byte[] theirs = read(own.length);
             write(own);
             return theirs;
         }
         write(own);
-        return read(own.length, patience);
+        return read(own.length);
     }
 
-    byte[] read(int length, Duration patience) {
+    /** Waits for the next message for as long as a number keeps changing. */
+    void awaitMessage(LongSupplier signOfLife) {
+        for (long sign = signOfLife.getAsLong(); ; sign = signOfLife.getAsLong()) {
+            try {
+                in.mark(1);
+                var _ = in.read();
+                in.reset();
+                return;
+            } catch (IOException failure) {
+                if (!(failure instanceof SocketTimeoutException) || signOfLife.getAsLong() == sign) {
+                    throw broken(failure);
+                }
+            }
+        }
+    }
+
+    byte[] read(int length) {
         try {
-            socket.setSoTimeout((int) patience.toMillis());
-            byte[] bytes = socket.getInputStream().readNBytes(length);
+            byte[] bytes = in.readNBytes(length);
             if (bytes.length < length) {
                 throw new EOFException("it has hung up; both ends must run the same test with the same options");
             }
@@ -141,8 +156,7 @@ final class SideChannel implements AutoCloseable {
         try {
             socket.getOutputStream().write(DONE);
             socket.shutdownOutput();
-            socket.setSoTimeout((int) meeting.patience().toMillis());
-            var _ = socket.getInputStream().readNBytes(DONE.length);
+            var _ = in.readNBytes(DONE.length);
         } catch (IOException _) {
             // See above.
         }

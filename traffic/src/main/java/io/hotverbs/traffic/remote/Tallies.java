@@ -8,7 +8,11 @@ import io.hotverbs.verbs.Completion;
 import io.hotverbs.verbs.CompletionHandler;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.QueuePair;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
@@ -21,11 +25,25 @@ final class Tallies {
     long received;
 
     private final Poller poller;
+    private final List<QueuePair> pairs = new ArrayList<>();
     private CompletionHandler listener = _ -> {};
 
     Tallies(Context context, int capacity, Meeting meeting) {
         queue = context.createCompletionQueue(capacity);
         poller = new Poller(queue, meeting.patience(), this::onCompletion);
+        poller.watch(this::packetsReceived);
+    }
+
+    /** A long message brings no completion for a while, so a pair's packets count as answers too. */
+    QueuePair watch(QueuePair pair) {
+        pairs.add(pair);
+        return pair;
+    }
+
+    long packetsReceived() {
+        return pairs.stream()
+                .mapToLong(pair -> pair.counters().getOrDefault(Counter.PACKETS_RECEIVED, 0L))
+                .sum();
     }
 
     void onEach(CompletionHandler handler) {

@@ -4,10 +4,12 @@ import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.verbs.CompletionHandler;
 import io.hotverbs.verbs.CompletionQueue;
 import java.time.Duration;
+import java.util.function.LongSupplier;
 
 /** Polls a completion queue in a loop that turns a failed completion, an interrupt or a long silence into a failure. */
 public final class Poller {
     private static final int BATCH = 32;
+    private static final long LOOK_INTERVAL_NS = 100_000_000;
     private static final int EMPTY_POLLS_PER_CHECK = 1024;
 
     private final CompletionQueue queue;
@@ -15,6 +17,9 @@ public final class Poller {
     private final long patienceNs;
     private long emptyPolls;
     private long silentSinceNs;
+    private LongSupplier signOfLife = () -> 0;
+    private long lastSign;
+    private long lookedNs;
 
     public Poller(CompletionQueue queue, Duration patience, CompletionHandler handler) {
         this.queue = queue;
@@ -25,6 +30,11 @@ public final class Poller {
             }
             handler.onCompletion(completion);
         };
+    }
+
+    /** While this number changes, the other side counts as answering. */
+    public void watch(LongSupplier number) {
+        signOfLife = number;
     }
 
     public void poll() {
@@ -38,10 +48,17 @@ public final class Poller {
     @SuppressWarnings("ThreadPriorityCheck") // the other side may be waiting for this very core
     private void onSilence() {
         Waits.checkInterrupt();
+        long nowNs = System.nanoTime();
         if (emptyPolls == EMPTY_POLLS_PER_CHECK) {
-            silentSinceNs = System.nanoTime();
-        } else if (System.nanoTime() - silentSinceNs > patienceNs) {
-            throw new WorkloadException("the other side has not answered for " + patienceNs / 1_000_000_000 + " s");
+            silentSinceNs = lookedNs = nowNs;
+        } else if (nowNs - lookedNs > LOOK_INTERVAL_NS) {
+            long sign = signOfLife.getAsLong();
+            silentSinceNs = sign == lastSign ? silentSinceNs : nowNs;
+            lastSign = sign;
+            lookedNs = nowNs;
+            if (nowNs - silentSinceNs > patienceNs) {
+                throw new WorkloadException("the other side has not answered for " + patienceNs / 1_000_000 + " ms");
+            }
         }
         Thread.yield();
     }

@@ -78,7 +78,7 @@ final class Dissector {
                 datagram.getInt(4) & LOW_24,
                 datagram.getInt(8) & LOW_24,
                 summary.payloadBytes(),
-                summary.detail(),
+                valid == null ? "" : summary.detail(),
                 valid);
     }
 
