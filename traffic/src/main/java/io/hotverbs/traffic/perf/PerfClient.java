@@ -75,6 +75,7 @@ public final class PerfClient {
         end.clearIncoming();
         mark = 0;
         server.say(new PerfServer.Next(true));
+        Compiler.letFinish();
         server.expect(PerfServer.Ready.class);
         PerfEnd.Receipts before = end.receipts();
         roundTripsNs.reset();

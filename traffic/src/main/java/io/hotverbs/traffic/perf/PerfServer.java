@@ -44,6 +44,7 @@ public final class PerfServer {
             while (client.expect(Next.class).more()) {
                 server.end.clearIncoming();
                 PerfEnd.Receipts before = server.end.receipts();
+                Compiler.letFinish();
                 client.say(new Ready());
                 client.say(server.run(before));
             }

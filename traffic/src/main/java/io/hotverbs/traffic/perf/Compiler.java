@@ -1,0 +1,28 @@
+package io.hotverbs.traffic.perf;
+
+import io.hotverbs.traffic.rig.Waits;
+import java.time.Duration;
+
+/** Two ends that spin can take all the cores there are, and keep the compiler from finishing for many seconds. */
+final class Compiler {
+
+    private static final Duration LOOK = Duration.ofMillis(30);
+    private static final int MOST_LOOKS = 30;
+
+    private Compiler() {}
+
+    /** Waits, for up to a second, until this process has stopped using the processor. */
+    static void letFinish() {
+        for (int look = 0; look < MOST_LOOKS; look++) {
+            Duration before = processorTime();
+            Waits.nap(LOOK);
+            if (processorTime().minus(before).compareTo(LOOK.dividedBy(3)) < 0) {
+                return;
+            }
+        }
+    }
+
+    private static Duration processorTime() {
+        return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
+    }
+}
