@@ -43,6 +43,7 @@
     <hfi1.late.version>2.0.0</hfi1.late.version>
     <!-- So that -Dtest can name a test of one module. -->
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+    <it.forks>2</it.forks>
     <jvm.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</jvm.flags>
   </properties>
 
@@ -309,6 +310,7 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
+            <forkCount>${it.forks}</forkCount>
             <argLine>${jvm.flags}</argLine>
             <systemPropertyVariables>
               <hotverbs.root>${maven.multiModuleProjectDirectory}</hotverbs.root>

@@ -65,6 +65,9 @@ class DataFolderIT extends SandboxedTest {
                 "mine 1.0.0 2.0.0",
                 "sim0 1.0.0 0.1.0 sim:0.1.0");
         assertThat(devicesIn("my data")).isEqualTo(expected);
+        Files.createDirectories(folder.resolve("my data/felix/bundle998/version0.0"));
+        Files.writeString(
+                Files.createDirectory(folder.resolve("my data/felix/bundle999")).resolve("bundle.info"), "");
         Files.writeString(folder.resolve("my data/installation"), "another release");
         assertThat(devicesIn("my data")).isEqualTo(expected);
     }

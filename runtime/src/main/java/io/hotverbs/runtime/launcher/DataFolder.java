@@ -5,6 +5,8 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
@@ -18,6 +20,9 @@ import java.util.stream.Stream;
 record DataFolder(Path path, FileChannel lock) implements AutoCloseable {
     /** The name of the file that marks the folder, and is locked while it is in use. */
     private static final String FORMAT = "format-1";
+
+    /** How many lines Felix writes to describe a bundle. */
+    private static final int BUNDLE_INFO_LINES = 6;
 
     private static final FileAttribute<?> PRIVATE =
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
@@ -39,6 +44,7 @@ record DataFolder(Path path, FileChannel lock) implements AutoCloseable {
             throw new Refusal("the data folder " + path + " is in use by another runtime");
         }
         Files.createDirectories(folder.providers(), PRIVATE);
+        folder.dropHalfInstalledBundles();
         return folder;
     }
 
@@ -52,6 +58,20 @@ record DataFolder(Path path, FileChannel lock) implements AutoCloseable {
                         names.stream().anyMatch(name -> name.matches("format-\\d+"))
                                 ? "the data folder " + path + " is from a later Hotverbs"
                                 : path + " is no data folder, and has other files in it; name a new or empty one");
+            }
+        }
+    }
+
+    /** A kill can leave these, and Felix would print a stack trace for each at every start. */
+    private void dropHalfInstalledBundles() throws IOException {
+        try (DirectoryStream<Path> bundles =
+                Files.newDirectoryStream(Files.createDirectories(path.resolve("felix")), "bundle[1-9]*")) {
+            for (Path bundle : bundles) {
+                Path info = bundle.resolve("bundle.info");
+                if (!Files.exists(info)
+                        || Files.readAllLines(info, StandardCharsets.ISO_8859_1).size() < BUNDLE_INFO_LINES) {
+                    Storage.delete(bundle);
+                }
             }
         }
     }

@@ -82,7 +82,7 @@ final class Storage implements AutoCloseable {
     }
 
     /** Deletes the lock last, so that a deletion that is cut short can be finished by the next sweep. */
-    private static void delete(Path folder) throws IOException {
+    static void delete(Path folder) throws IOException {
         Path lock = folder.resolve(LOCK);
         try (Stream<Path> files = Files.walk(folder)) {
             for (Path file : files.skip(1).sorted(Comparator.reverseOrder()).toList()) {
@@ -91,7 +91,7 @@ final class Storage implements AutoCloseable {
                 }
             }
         }
-        Files.delete(lock);
+        Files.deleteIfExists(lock);
         Files.delete(folder);
     }
 }
