@@ -22,6 +22,8 @@
     <module>provider.hip08</module>
     <module>provider.hfi1</module>
     <module>tidrdma</module>
+    <module>hardware</module>
+    <module>provider.ibverbs</module>
     <module>traffic</module>
     <module>conformance</module>
     <module>shell</module>
@@ -97,6 +99,16 @@
       <dependency>
         <groupId>io.hotverbs</groupId>
         <artifactId>tidrdma</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
+        <artifactId>hardware</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
+        <artifactId>provider.ibverbs</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -21,7 +21,9 @@ class ArchitectureTest {
             wire         | wire
             core         | verbs
             depot        | verbs core.shelf
-            fabric       | verbs wire
+            hardware               | verbs
+            provider.ibverbs       | verbs hardware.ffi hardware.port
+            fabric                 | verbs wire
             traffic      | verbs
             conformance  | verbs
             shell        | verbs traffic conformance wire

@@ -43,8 +43,8 @@ public abstract class SoftDriver implements Driver {
             case READS_IN_FLIGHT -> Transport.MAX_READS_IN_FLIGHT;
             case MESSAGE_BYTES -> Transport.MAX_MESSAGE_BYTES;
             case MTU_BYTES -> Mtu.MTU_4096.bytes();
-            case PORTS, COMPLETION_VECTORS -> 1;
-            case SERVICE_LEVELS -> 16;
+            case PORTS, COMPLETION_VECTORS, PARTITION_KEYS -> 1;
+            case SERVICE_LEVELS, GID_SLOTS -> 16;
             case MULTICAST_GROUPS -> 256;
         };
     }

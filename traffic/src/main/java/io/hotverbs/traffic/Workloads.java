@@ -1,5 +1,7 @@
 package io.hotverbs.traffic;
 
+import io.hotverbs.verbs.Device;
+
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
 import java.io.InputStream;
@@ -31,6 +33,9 @@ public interface Workloads {
 
     /** Runs verified traffic of every opcode between two new cards, swapping as it goes. */
     SoakResult soak(SoakPlan plan);
+
+/** Runs the same traffic between two contexts of a device that exists. Of the plan, the cards and their faults do not count. */
+SoakResult soak(Device device, SoakPlan plan);
 
     /** Measures latency or bandwidth between two new cards; over {@code shm} or {@code udp} the other one is in a second process. */
     PerfResult perf(PerfPlan plan);

@@ -27,8 +27,7 @@ final class DatagramPair extends UnreliablePair {
 
     @Override
     CompletionStatus check() {
-        boolean isSend = request.opcode == Opcode.SEND || request.opcode == Opcode.SEND_WITH_IMMEDIATE;
-        if (!isSend || transport.host.route(request.addressHandle) == null) {
+        if (transport.host.route(request.addressHandle) == null) {
             return CompletionStatus.LOC_QP_OP_ERR;
         }
         return request.length() > settings.mtu() ? CompletionStatus.LOC_LEN_ERR : CompletionStatus.SUCCESS;
@@ -75,8 +74,8 @@ final class DatagramPair extends UnreliablePair {
     private CompletionStatus place(Gid source, Packet packet, MemorySegment buffer, long payload, BufferList buffers) {
         MemorySegment header = transport.scratch.bytes;
         Gid destination = transport.addressee();
-        RoutingHeader.encode(
-                header, 0, packet.length(), source.high(), source.low(), destination.high(), destination.low());
+        if (source.isIpv4() && destination.isIpv4()) { RoutingHeader.encodeIpv4(header, 0, packet.length(), (int) source.low(), (int) destination.low()); } else {
+RoutingHeader.encode(header, 0, packet.length(), source.high(), source.low(), destination.high(), destination.low()); }
         return dma.deliver(buffers, 0, header, 0, RoutingHeader.BYTES)
                         && dma.deliver(buffers, RoutingHeader.BYTES, buffer, payload, packet.payloadLength)
                 ? CompletionStatus.SUCCESS

@@ -1,5 +1,8 @@
 package io.hotverbs.transport;
 
+import java.util.function.Supplier;
+import io.hotverbs.verbs.spi.Resource;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hotverbs.verbs.AsyncEvent;
@@ -240,4 +243,16 @@ final class Bench implements Link, Route, WorkQueues, Host, Rings {
     public String format() {
         return null;
     }
+
+@Override
+public Resource resource(String name, Supplier<Resource> maker) { throw new UnsupportedOperationException(); }
+
+@Override
+public void release(String name) { throw new UnsupportedOperationException(); }
+
+@Override
+public Resource domainResource(int domain) { throw new UnsupportedOperationException(); }
+
+@Override
+public Resource addressResource(int addressHandle) { throw new UnsupportedOperationException(); }
 }

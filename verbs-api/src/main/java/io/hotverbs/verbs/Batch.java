@@ -17,7 +17,7 @@ public interface Batch {
      * Posts the pending requests in order, as many as the queue takes. The rest stay pending for the next call.
      *
      * @return whether none is left
-     * @throws VerbsException {@code EINVAL} if the queue pair's state takes no such request; all stay pending
+     * @throws VerbsException {@code EINVAL} if the queue pair's state takes no such request, and then all stay pending; or if a real card refuses the first, which is then dropped
      */
     boolean post();
 

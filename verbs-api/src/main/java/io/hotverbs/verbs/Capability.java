@@ -28,10 +28,11 @@ public enum Capability {
     REREGISTRATION,
     /** The state {@link QueuePairState#SQD}. */
     SEND_QUEUE_DRAIN,
-    /** Registration pins pages, and so counts against the process's limit of locked memory. No model does this. */
+    /** Registration pins pages, and so counts against the process's limit of locked memory. Memory that its owner could free is refused. Real cards do this, and no model. */
     PINNED_MEMORY,
     /** An operator can have the link reset. */
     LINK_RESET,
     /** {@link Context#listen} and {@link Context#dial}. The link gives this, whatever the provider. */
-    CONNECTION_MANAGER
-}
+    CONNECTION_MANAGER,
+/** {@link QueuePair#counters}. Without it they stay 0: a real card counts only for its port, in {@link Device#counters}. */
+PAIR_COUNTERS }

@@ -4,7 +4,7 @@ package io.hotverbs.verbs;
 public enum CompletionStatus {
     SUCCESS(0, "it succeeded"),
     LOC_LEN_ERR(1, "the message does not fit the receive buffer or a datagram, or an atomic's buffer is not 8 bytes"),
-    LOC_QP_OP_ERR(2, "this type of queue pair cannot do the operation, or its address handle is closed"),
+    LOC_QP_OP_ERR(2, "the queue pair cannot do the operation, or its address handle is closed"),
     LOC_PROT_ERR(
             4,
             "a local buffer is outside its region, or the region is closed, in another domain or lacks LOCAL_WRITE; or a key cannot be registered or invalidated"),

@@ -11,6 +11,6 @@ public record Destination(AddressHandle address, int queuePairNumber, int queueK
     /** The queue pair number that stands for all members of a group. */
     public static final int MULTICAST = 0xff_ffff;
 
-    /** A received datagram starts this far into its buffer, after the routing header, and its length includes that. */
+    /** A received datagram starts this far into its buffer, after the routing header, and its length includes that. From an IPv4 address, only the last 20 bytes are a header. */
     public static final int HEADER_BYTES = 40;
 }

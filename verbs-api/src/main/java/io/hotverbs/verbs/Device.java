@@ -48,12 +48,12 @@ public interface Device {
     PortInfo queryPort(int port);
 
     /**
-     * Returns one of a port's addresses. The one at index 0 of port 1 is {@link #gid}.
+     * Returns one of a port's addresses. {@link #gid} is one of those of port 1.
      *
      * @throws VerbsException {@code EINVAL} for a port or index that does not exist; {@code ENODATA} for an unused slot
      */
     Gid queryGid(int port, int index);
 
-    /** Returns the counts of all queue pairs that the device has had, together with what reached none of them. */
+    /** Returns the counts of all queue pairs that the device has had, together with what reached none of them. Those of a real card are its port's, for all processes, as far as Linux gives them. */
     Map<Counter, Long> counters();
 }

@@ -2,7 +2,7 @@ package io.hotverbs.verbs;
 
 /** The kind of a refusal, under the name that libibverbs gives it. */
 public enum Errno {
-    /** The window and the region are in different protection domains. */
+    /** The window and the region are in different protection domains, or the process may lock no memory. */
     EPERM,
     /** The slot of a table is unused. */
     ENODATA,
@@ -37,5 +37,8 @@ public enum Errno {
     /** Nobody listens on the port. */
     ECONNREFUSED,
     /** The peer rejected the connection. */
-    ECONNABORTED
-}
+    ECONNABORTED,
+/** The user may not open the card or bind the port. */
+EACCES,
+/** The kernel cannot pin the memory: it is not mapped, or not writable. */
+EFAULT }

@@ -39,5 +39,8 @@ public enum Limit {
     /** Multicast groups that the device is in ({@code max_mcast_grp}). */
     MULTICAST_GROUPS,
     /** Service levels, counted from 0. */
-    SERVICE_LEVELS
-}
+    SERVICE_LEVELS,
+/** Slots in the table of addresses ({@code gid_tbl_len}). */
+GID_SLOTS,
+/** Partition keys ({@code pkey_tbl_len}). */
+PARTITION_KEYS }

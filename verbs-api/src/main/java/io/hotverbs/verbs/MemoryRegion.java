@@ -22,7 +22,7 @@ public interface MemoryRegion extends AutoCloseable {
     RemoteRegion remote();
 
     /**
-     * Changes the region's domain, memory and rights in one step, keeping its keys ({@code ibv_rereg_mr}). With the
+     * Changes the region's domain, memory and rights in one step ({@code ibv_rereg_mr}). A modelled card keeps its keys; a real one may give it others. With the
      * same memory it keeps its address too.
      *
      * @throws VerbsException as {@link ProtectionDomain#register(MemorySegment, Access...)} does; {@code EINVAL} for a

@@ -12,13 +12,13 @@ import org.osgi.annotation.versioning.ProviderType;
  * completion, or a later one of the same queue, has been polled, so signal at least one request per queue length.
  *
  * <p>They throw {@link VerbsException} with {@code EINVAL} for a negative offset or length, a message past
- * {@link Limit#MESSAGE_BYTES}, inline data that does not fit, a READ or atomic on UC, a receive on a pair with a shared
+ * {@link Limit#MESSAGE_BYTES}, inline data that does not fit, a READ or atomic on UC, anything but a SEND on UD, a receive on a pair with a shared
  * receive queue, or the wrong state: the send queue takes requests from RTS on, the receive queue from INIT on. Keys,
- * ranges and rights are checked when the request runs, and reported in its completion.
+ * ranges and rights are checked when the request runs, and reported in its completion. A real card may refuse such a request at once instead, with {@code EINVAL}.
  */
 @ProviderType
 public interface QueuePair extends ReceiveQueue, AutoCloseable {
-    /** Returns the 24-bit number, which is unique on the device and hard to guess. */
+    /** Returns the 24-bit number, which is unique on the device. On a modelled card it is hard to guess. */
     int number();
 
     /** Returns the transport service. */
@@ -46,11 +46,10 @@ public interface QueuePair extends ReceiveQueue, AutoCloseable {
 
     /**
      * Goes from RESET or INIT to RTS with {@code peer}, which must connect to this pair's {@link #endpoint} in turn.
-     * It uses the smaller MTU, allows every remote operation that the regions allow and the device's most READs in
-     * flight, resends after 67 ms up to 7 times, and waits for a missing receive without limit, 0.64 ms at a time.
+     * It uses the smaller MTU, allows every remote operation that the regions allow and the device's most READs in flight up to 16, resends after 67 ms up to 7 times, and waits for a missing receive without limit, 0.64 ms at a time.
      * A UC pair takes what applies to it. A UD pair has no peer, and is brought to RTS by {@link #activate}.
      *
-     * @throws VerbsException as {@link #modify} does, before anything has changed
+     * @throws VerbsException as {@link #modify} does, before anything has changed; but a real card that finds no way to the peer leaves the pair in INIT
      */
     default void connect(Endpoint peer) {
         connect(peer, QueuePairAttributes.NONE);
@@ -189,7 +188,7 @@ public interface QueuePair extends ReceiveQueue, AutoCloseable {
 
     /**
      * Destroys the pair, in any state. Requests that have not completed are dropped without a completion; to have them
-     * reported, move to {@link QueuePairState#ERROR} and poll first. Completions that are queued already stay.
+     * reported, move to {@link QueuePairState#ERROR} and poll first. Completions that are queued already stay, though a real card may drop them.
      *
      * @throws VerbsException {@code EBUSY} while it is in a multicast group
      */

@@ -25,7 +25,10 @@ public final class End {
     public final Buffer buffer;
     public final MemoryRegion region;
 
-    End(QueuePair pair, CompletionQueue completions, Buffer buffer) {
+    private final Rig rig;
+
+End(Rig rig, QueuePair pair, CompletionQueue completions, Buffer buffer) {
+this.rig = rig;
         this.pair = pair;
         this.number = pair.number();
         this.completions = completions;
@@ -87,11 +90,13 @@ public final class End {
         await("the state " + state, () -> pair.state() == state);
     }
 
-    public long count(Counter counter) {
+    private long count(Counter counter) {
         return requireNonNull(pair.counters().get(counter), counter::name);
     }
 
-    public void awaitCount(Counter counter, long least) {
-        await(counter + " to reach " + least, () -> count(counter) >= least);
-    }
+    /** On a device that does not count, that part of a rule goes unchecked. */
+public void expectCount(String what, Counter counter, long expected) { if (rig.hasPairCounters) { expectEqual(what, count(counter), expected); } }
+
+/** On a device that does not count, this waits for as long as two timeouts take. */
+public void awaitCount(Counter counter, long least) { if (rig.hasPairCounters) { await(counter + " to reach " + least, () -> count(counter) >= least); } else { rig.outlastTimeouts(); } }
 }

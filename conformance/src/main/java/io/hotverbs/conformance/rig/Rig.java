@@ -1,5 +1,9 @@
 package io.hotverbs.conformance.rig;
 
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.CompletionStatus;
+
 import static io.hotverbs.verbs.Capability.ATOMICS;
 import static io.hotverbs.verbs.Capability.DATAGRAMS;
 import static io.hotverbs.verbs.Capability.UNRELIABLE_CONNECTED;
@@ -34,7 +38,9 @@ public final class Rig implements AutoCloseable {
     public final Context context;
     public final ProtectionDomain domain;
 
-    private final @Nullable Interleaver interleaver;
+    final boolean hasPairCounters;
+
+private final @Nullable Interleaver interleaver;
     private final @Nullable Operator operator;
     private final boolean hasAtomics;
 
@@ -43,6 +49,7 @@ public final class Rig implements AutoCloseable {
         interleaver = swap == null ? null : new Interleaver(swap);
         device = interleaver == null ? subject : interleaver.wrap(subject);
         hasAtomics = device.supports(ATOMICS);
+hasPairCounters = device.supports(Capability.PAIR_COUNTERS);
         context = device.open();
         try {
             domain = context.createProtectionDomain();
@@ -131,7 +138,7 @@ public final class Rig implements AutoCloseable {
     }
 
     private End end(ProtectionDomain owner, QueuePairSpec spec, CompletionQueue completions) {
-        return new End(owner.createQueuePair(spec), completions, new Buffer(owner, rightsExcept()));
+        return new End(this, owner.createQueuePair(spec), completions, new Buffer(owner, rightsExcept()));
     }
 
     private static QueuePairSpec sized(QueuePairSpec spec) {
@@ -162,7 +169,15 @@ public final class Rig implements AutoCloseable {
         return new Destination(domain.createAddressHandle(1, device.gid()), queuePairNumber, QUEUE_KEY);
     }
 
-    /** Announces so many objects that a swap before each call would take hours. */
+    /** Returns an RC end in RTS whose peer stays in RESET. */
+public End unanswered(int timeout, int retries) { End near = end(RC);
+near.pair.connect(end(RC).pair.endpoint(), QueuePairAttributes.NONE.with(QueuePairAttribute.TIMEOUT, timeout).with(QueuePairAttribute.RETRY_CNT, retries));
+return near; }
+
+/** Returns when a request that starts now has timed out twice, at the timeout that connections have by default. */
+public void outlastTimeouts() { End witness = unanswered(14, 1); witness.send(1); witness.completes(1, CompletionStatus.RETRY_EXC_ERR); }
+
+/** Announces so many objects that a swap before each call would take hours. */
     public void beginBulk() {
         if (interleaver != null) {
             interleaver.thinOut();

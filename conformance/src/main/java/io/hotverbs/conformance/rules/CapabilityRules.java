@@ -88,7 +88,7 @@ final class CapabilityRules {
             case SEND_QUEUE_DRAIN -> List.of(() -> near.pair.modify(moveTo(SQD)));
             case CONNECTION_MANAGER -> List.of(() -> rig.context.listen(0));
             // A consumer has no verb for these.
-            case QUEUE_EVENTS, PINNED_MEMORY, LINK_RESET -> List.of();
+            case QUEUE_EVENTS, PAIR_COUNTERS, PINNED_MEMORY, LINK_RESET -> List.of();
         };
     }
 }

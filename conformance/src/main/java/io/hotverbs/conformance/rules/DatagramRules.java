@@ -1,5 +1,7 @@
 package io.hotverbs.conformance.rules;
 
+import io.hotverbs.verbs.QueuePairState;
+
 import static io.hotverbs.conformance.rig.Expect.expect;
 import static io.hotverbs.conformance.rig.Expect.expectEqual;
 import static io.hotverbs.conformance.rig.Expect.expectPosted;
@@ -40,7 +42,8 @@ import java.util.concurrent.ThreadLocalRandom;
 /** Datagrams, multicast groups and address handles. */
 final class DatagramRules {
     private static final int ROOM = HEADER_BYTES + 64;
-    private static final long LINK_LOCAL_GROUPS = 0xff12L << 48;
+    private static final int IPV4_SOURCE = 32;
+private static final long LINK_LOCAL_GROUPS = 0xff12L << 48;
 
     private DatagramRules() {}
 
@@ -58,6 +61,8 @@ final class DatagramRules {
         expect(
                 !received.hasRoutingHeader() || far.buffer.changedWithin(128, HEADER_BYTES),
                 "a routing header is announced, but was not stored");
+Gid self = rig.device.gid();
+expect(!received.hasRoutingHeader() || !self.isIpv4() || far.buffer.memory.asByteBuffer().getInt(128 + IPV4_SOURCE) == (int) self.low(), "a datagram from an IPv4 address lacks its IPv4 header");
         far.buffer
                 .ignore(128, HEADER_BYTES)
                 .shouldHold(128 + HEADER_BYTES, near.buffer, 5, 33)
@@ -123,13 +128,13 @@ final class DatagramRules {
         reliable.far().succeeds(2, RECEIVE).expectLength(0);
     }
 
-    @Rule(number = 117, title = "A WRITE, READ or atomic on UD gives LOC_QP_OP_ERR", needs = DATAGRAMS)
+    @Rule(number = 117, title = "A WRITE, READ or atomic on UD is refused", needs = DATAGRAMS)
     static void operations(Rig rig) {
         Buffer target = rig.buffer();
         forEach(rig.remoteOperations(), operation -> {
             End near = rig.datagramEnd();
-            operation.post(near.pair, near.region, 0, target.remote, 0);
-            near.completes(1, LOC_QP_OP_ERR);
+            expectRefusal(EINVAL, "posting it", () -> operation.post(near.pair, near.region, 0, target.remote, 0));
+near.expectState(QueuePairState.RTS);
         });
         target.verify();
     }

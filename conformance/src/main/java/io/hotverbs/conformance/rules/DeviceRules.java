@@ -1,5 +1,10 @@
 package io.hotverbs.conformance.rules;
 
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.conformance.rig.NotChecked;
+import java.util.HashSet;
+import io.hotverbs.conformance.Outcome;
+
 import static io.hotverbs.conformance.rig.Expect.expect;
 import static io.hotverbs.conformance.rig.Expect.expectAtLeast;
 import static io.hotverbs.conformance.rig.Expect.expectEqual;
@@ -86,14 +91,14 @@ final class DeviceRules {
     @Rule(number = 4, title = "An unused GID slot gives ENODATA, and one outside the table EINVAL")
     static void gidTable(Rig rig) {
         int length = rig.device.queryPort(1).gidTableLength();
-        expectEqual("the first GID", rig.device.queryGid(1, 0), rig.device.gid());
-        forEach(IntStream.range(1, length).boxed().toList(), slot -> {
+        Set<Gid> gids = new HashSet<>();
+forEach(IntStream.range(0, length).boxed().toList(), slot -> {
             try {
-                expect(!rig.device.queryGid(1, slot).equals(new Gid(0, 0)), "an unused slot reads as a zero GID");
+                gids.add(rig.device.queryGid(1, slot));
             } catch (VerbsException unused) {
-                expectEqual("the refusal of an unused slot", unused.errno(), ENODATA);
-            }
-        });
+                expectEqual("the refusal of an unused slot", unused.errno(), ENODATA); } });
+expect(!gids.contains(new Gid(0, 0)), "an unused slot reads as a zero GID");
+expect(gids.contains(rig.device.gid()), "the device's own GID is not in its table");
         forEach(
                 List.of(-1, length),
                 slot -> expectRefusal(EINVAL, "querying the slot", () -> rig.device.queryGid(1, slot)));
@@ -101,6 +106,7 @@ final class DeviceRules {
 
     @Rule(number = 6, title = "Creation fails with ENOMEM when an advertised count is used up")
     static void objectCounts(Rig rig) {
+if (rig.device.supports(Capability.PINNED_MEMORY)) { throw new NotChecked(Outcome.NOT_RUN, "a real card's counts are shared with the kernel and other processes, which would go without"); }
         if (!rig.hasOperator()) {
             exhaustEachCount(rig, false);
             return;

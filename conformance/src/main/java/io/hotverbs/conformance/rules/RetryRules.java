@@ -56,7 +56,7 @@ final class RetryRules {
                                 1, near.region, 0, 8, connection.far().buffer.remote, 0, 0, SIGNALED));
                     }
                     near.completes(1, RNR_RETRY_EXC_ERR);
-                    expectEqual("the number of attempts", near.count(RNR_NAKS_RECEIVED), retries + 1L);
+                    near.expectCount("the number of attempts", RNR_NAKS_RECEIVED, retries + 1L);
                 }));
     }
 
@@ -90,21 +90,21 @@ final class RetryRules {
     static void retransmission(Rig rig) {
         int timeout = 13;
         forEach(List.of(0, 3), retries -> {
-            End near = unanswered(rig, timeout, retries);
+            End near = rig.unanswered(timeout, retries);
             expectAtLeast(
                     "the wait in ns", nanosToFail(near, RETRY_EXC_ERR), (retries + 1) * (TIMEOUT_UNIT_NS << timeout));
-            expectEqual("the number of packets sent again", near.count(PACKETS_RESENT), retries.longValue());
+            near.expectCount("the number of packets sent again", PACKETS_RESENT, retries.longValue());
         });
     }
 
     @Rule(number = 98, title = "With TIMEOUT 0 nothing is resent, and nothing times out")
     static void noTimer(Rig rig) {
-        End near = unanswered(rig, 0, 1);
+        End near = rig.unanswered(0, 1);
         near.send(1);
-        outlastTimeouts(rig);
+        rig.outlastTimeouts();
         near.expectNoCompletion();
         near.expectState(RTS);
-        expectEqual("the number of packets sent", near.count(PACKETS_SENT), 1);
+        near.expectCount("the number of packets sent", PACKETS_SENT, 1);
     }
 
     @Rule(number = 99, title = "A peer that is in RESET, INIT or ERROR, or gone, gives RETRY_EXC_ERR")
@@ -123,20 +123,7 @@ final class RetryRules {
         orphaned.access(Operation.WRITE, orphaned.far().buffer.remote, 0, RETRY_EXC_ERR);
     }
 
-    /** Returns when a request that starts now has timed out twice, at the timeout that connections have by default. */
-    static void outlastTimeouts(Rig rig) {
-        End witness = unanswered(rig, 14, 1);
-        witness.send(1);
-        witness.completes(1, RETRY_EXC_ERR);
-    }
-
-    private static End unanswered(Rig rig, int timeout, int retries) {
-        End near = rig.end(RC);
-        near.pair.connect(
-                rig.end(RC).pair.endpoint(),
-                QueuePairAttributes.NONE.with(TIMEOUT, timeout).with(RETRY_CNT, retries));
-        return near;
-    }
+    
 
     private static long nanosToFail(End near, CompletionStatus status) {
         long startNs = System.nanoTime();

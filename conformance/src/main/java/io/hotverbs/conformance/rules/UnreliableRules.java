@@ -77,10 +77,9 @@ final class UnreliableRules {
         orphaned.near().send(1);
         orphaned.near().succeeds(1, SEND);
 
-        RetryRules.outlastTimeouts(rig);
-        expectEqual("the number of packets from the receiver", answered.far().count(PACKETS_SENT), 0);
-        expectEqual(
-                "the number of packets for one lost message", orphaned.near().count(PACKETS_SENT), 1);
+        rig.outlastTimeouts();
+        answered.far().expectCount("the number of packets from the receiver", PACKETS_SENT, 0);
+        orphaned.near().expectCount("the number of packets for one lost message", PACKETS_SENT, 1);
         orphaned.near().expectState(RTS);
     }
 

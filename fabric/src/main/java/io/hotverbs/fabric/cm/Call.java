@@ -245,19 +245,8 @@ abstract sealed class Call implements Connection permits IncomingCall, OutgoingC
         return rejectReason;
     }
 
-    /** The pair goes first, so that the ACKs which it owes reach the peer before the news does. */
     @Override
-    public final void disconnect() {
-        try {
-            requireNonNull(pair).modify(QueuePairAttributes.moveTo(QueuePairState.ERROR));
-        } catch (VerbsException refusal) {
-            // A pair that is closed or reset has nothing to flush.
-            if (refusal.errno() != Errno.ENOENT && refusal.errno() != Errno.EINVAL) {
-                throw refusal;
-            }
-        }
-        close();
-    }
+public final void disconnect() { close(); }
 
     @Override
     public final boolean awaitEnd(Duration limit) throws InterruptedException {

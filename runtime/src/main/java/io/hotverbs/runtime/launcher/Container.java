@@ -1,5 +1,7 @@
 package io.hotverbs.runtime.launcher;
 
+import java.util.Set;
+
 import io.hotverbs.runtime.Launch;
 import io.hotverbs.runtime.Places;
 import java.io.IOException;
@@ -103,7 +105,7 @@ final class Container implements AutoCloseable {
             }
             throw failure;
         }
-        if (bundle.getSymbolicName().equals("io.hotverbs.fabric")) {
+        if (Set.of("io.hotverbs.fabric", "io.hotverbs.hardware").contains(bundle.getSymbolicName())) {
             bundle.adapt(BundleStartLevel.class).setStartLevel(CARDS_LEVEL);
         }
         if (!bundle.getSymbolicName().equals(GogoShell.BUNDLE)) {

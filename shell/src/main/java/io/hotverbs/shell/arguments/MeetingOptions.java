@@ -1,5 +1,7 @@
 package io.hotverbs.shell.arguments;
 
+import io.hotverbs.verbs.Capability;
+
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.shell.PlainText;
 import io.hotverbs.traffic.Meeting;
@@ -54,14 +56,18 @@ public final class MeetingOptions {
     @Option(names = "--sl", paramLabel = "N", description = "The service level, 0 to 15.")
     public @Nullable Integer serviceLevel;
 
-    @Option(
-            names = {"-g", "-x", "--gid-idx", "--gid-index", "-i", "--ib-port"},
-            hidden = true)
-    List<Integer> choicesThatACardDoesNotHave = new ArrayList<>();
+    @Option(names = {"-g", "-x", "--gid-idx", "--gid-index"}, hidden = true)
+@Nullable Integer gidIndex;
+
+/** Each port is a device of its own. */
+@Option(names = {"-i", "--ib-port"}, hidden = true)
+int ignoredPort;
 
     /** Without a host, it is a server's. */
     public Meeting meeting(Device device, @Nullable String host, int usualPort, int swaps) {
-        return new Meeting(
+// The stock tools' command lines are to work on a model too, which has one address.
+if (gidIndex != null && device.supports(Capability.PINNED_MEMORY) && !device.queryGid(1, gidIndex).equals(device.gid())) { throw CommandException.usage(device.name() + " goes by " + device.gid() + "; to change that, run verbs:gid " + device.name() + " " + gidIndex); }
+return new Meeting(
                 device,
                 host == null ? null : addressOf(host, device.gid()),
                 Bounds.check("--port", Objects.requireNonNullElse(port, usualPort), 1, 65_535),

@@ -46,7 +46,7 @@ public final class Commands {
             Map.entry("rings", RingsCommand::new),
             Map.entry("trace", TraceCommand::new),
             Map.entry("fault", FaultCommand::new),
-            Map.entry("resetlink", ResetLinkCommand::new));
+            Map.entry("doctor", DoctorCommand::new), Map.entry("gid", GidCommand::new), Map.entry("resetlink", ResetLinkCommand::new));
 
     private final List<ServiceRegistration<Function>> registrations = new ArrayList<>();
 

@@ -1,5 +1,7 @@
 package io.hotverbs.shell.commands;
 
+import io.hotverbs.verbs.admin.HardwareAdmin;
+
 import io.hotverbs.shell.output.Rescan;
 import java.util.Optional;
 import org.apache.felix.service.command.CommandSession;
@@ -8,12 +10,13 @@ import picocli.CommandLine.Command;
 @Command(
         name = "verbs:rescan",
         description =
-                "Reads the providers folder and the repository again, and matches the cards that have been flashed or have no provider.",
+                "Looks for real cards, reads the providers folder and the repository again, and matches the cards that have been flashed or have no provider.",
         footer = "  verbs:rescan")
 final class RescanCommand extends VerbsCommand {
     @Override
     Rescan run(Services services, CommandSession session) {
-        return new Rescan(services.devices().rescan(), services.devices().problems());
+        services.hardware().ifPresent(HardwareAdmin::rescan);
+return new Rescan(services.devices().rescan(), services.devices().problems());
     }
 
     @Override

@@ -41,7 +41,10 @@ final class SoakCommand extends VerbsCommand {
     @Nullable
     String device;
 
-    @Option(names = "--model", paramLabel = "MODEL", description = "The kind of card (default: ${DEFAULT-VALUE}).")
+    @Option(names = "--loopback", description = "With --device: both ends are on it, and each swap is to a new copy of its provider.")
+boolean loopback;
+
+@Option(names = "--model", paramLabel = "MODEL", description = "The kind of card (default: ${DEFAULT-VALUE}).")
     String model = "sim";
 
     @Mixin
@@ -97,7 +100,7 @@ final class SoakCommand extends VerbsCommand {
         if (device != null) {
             return meet(services, device, plan);
         }
-        refuse("needs --device", "meeting", "--seconds");
+        refuse("needs --device", "--loopback", "meeting", "--seconds");
         if (host != null) {
             throw CommandException.usage("the HOST '" + host + "' needs --device");
         }
@@ -114,12 +117,15 @@ final class SoakCommand extends VerbsCommand {
                 "--model",
                 "--link",
                 "options",
-                "--srq",
                 "--loss",
                 "--duplication",
                 "--reordering",
                 "--delay");
         try (DeviceLease lease = DeviceLease.of(services.bundle(), name)) {
+if (loopback) { refuse("is for a soak between two hosts", "meeting", "--seconds");
+if (host != null) { throw CommandException.usage("--loopback takes no HOST"); }
+return services.workloads().soak(lease.device(), plan); }
+refuse("is not for a soak between two hosts", "--srq");
             return services.workloads()
                     .soak(
                             meeting.meeting(lease.device(), host, Meeting.SOAK_PORT, swaps),

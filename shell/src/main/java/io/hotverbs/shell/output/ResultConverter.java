@@ -60,7 +60,9 @@ public final class ResultConverter implements Converter {
             case Counters counters -> counters(counters);
             case QueuePairs pairs -> pairs.toText();
             case RingDump rings -> rings.toText();
-            case Trace trace -> trace.toText();
+            case Diagnosis diagnosis -> diagnosis.toText();
+case Addresses addresses -> addresses.toText();
+case Trace trace -> trace.toText();
             case Notice notice -> PlainText.of(notice.device() + " " + notice.outcome());
             default -> null;
         };

@@ -1,5 +1,8 @@
 package io.hotverbs.traffic.remote;
 
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.Capability;
+
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.rig.Poller;
@@ -24,12 +27,14 @@ final class Tallies {
     long sent;
     long received;
 
-    private final Poller poller;
+    private final Device device;
+private final Poller poller;
     private final List<QueuePair> pairs = new ArrayList<>();
     private CompletionHandler listener = _ -> {};
 
     Tallies(Context context, int capacity, Meeting meeting) {
-        queue = context.createCompletionQueue(capacity);
+        device = context.device();
+queue = context.createCompletionQueue(capacity);
         poller = new Poller(queue, meeting.patience(), this::onCompletion);
         poller.watch(this::packetsReceived);
     }
@@ -41,6 +46,7 @@ final class Tallies {
     }
 
     long packetsReceived() {
+if (!device.supports(Capability.PAIR_COUNTERS)) { return device.counters().getOrDefault(Counter.PACKETS_RECEIVED, 0L); }
         return pairs.stream()
                 .mapToLong(pair -> pair.counters().getOrDefault(Counter.PACKETS_RECEIVED, 0L))
                 .sum();

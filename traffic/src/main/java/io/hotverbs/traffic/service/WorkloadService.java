@@ -1,5 +1,7 @@
 package io.hotverbs.traffic.service;
 
+import io.hotverbs.verbs.Device;
+
 import io.hotverbs.traffic.DemoListener;
 import io.hotverbs.traffic.DemoResult;
 import io.hotverbs.traffic.Meeting;
@@ -75,7 +77,10 @@ public final class WorkloadService implements Workloads {
     }
 
     @Override
-    public PerfResult perf(PerfPlan plan) {
+public SoakResult soak(Device device, SoakPlan plan) { return Soak.onOne(services, device, plan); }
+
+@Override
+public PerfResult perf(PerfPlan plan) {
         return PerfClient.run(services, plan, this::serve);
     }
 

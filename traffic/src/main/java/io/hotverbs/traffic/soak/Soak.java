@@ -26,12 +26,18 @@ public final class Soak {
     private Soak() {}
 
     public static SoakResult run(Services services, SoakPlan plan) {
-        long startNs = System.nanoTime();
-        var pauses = new Pauses();
+        try (var testbed = new Testbed(services, "soak")) { return between(List.of(plug(testbed, plan, plan.seed()), plug(testbed, plan, ~plan.seed())), services, testbed.copies(), plan); } }
 
-        try (var testbed = new Testbed(services, "soak")) {
-            ProviderCopies copies = testbed.copies();
-            List<Device> devices = List.of(plug(testbed, plan, plan.seed()), plug(testbed, plan, ~plan.seed()));
+/** Afterwards the device has the provider that it had. */
+public static SoakResult onOne(Services services, Device device, SoakPlan plan) {
+String own = Editions.idOf(Editions.driving(services, device.name())) + Editions.extensionOf(services, device.name()).map(extension -> "+" + Editions.idOf(extension)).orElse("");
+try (var testbed = new Testbed(services, "soak")) {
+SoakResult result = between(List.of(device, device), services, testbed.copies(), plan);
+if (result.swaps() > 0) { services.devices().swap(device.name(), own); }
+return result; } }
+
+private static SoakResult between(List<Device> devices, Services services, ProviderCopies copies, SoakPlan plan) {
+long startNs = System.nanoTime(); var pauses = new Pauses();
             List<ProviderInfo> stops = stopsOf(services, devices.getFirst().name(), plan);
             try (Context one = devices.get(0).open();
                     Context other = devices.get(1).open()) {
@@ -63,9 +69,7 @@ public final class Soak {
                         total(devices, Counter.TID_RESENDS),
                         total(devices, Counter.TID_RESYNCS),
                         plan.seed(),
-                        (System.nanoTime() - startNs) / 1e9);
-            }
-        }
+                        (System.nanoTime() - startNs) / 1e9); }
     }
 
     /** An earlier edition may have no shared queues. */
@@ -78,8 +82,7 @@ public final class Soak {
     }
 
     private static long total(List<Device> devices, Counter counter) {
-        return devices.stream()
-                .mapToLong(device -> device.counters().getOrDefault(counter, 0L))
+        return devices.stream().distinct().mapToLong(device -> device.counters().getOrDefault(counter, 0L))
                 .sum();
     }
 

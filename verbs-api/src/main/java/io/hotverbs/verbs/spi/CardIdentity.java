@@ -17,7 +17,10 @@ import java.util.stream.Stream;
  * @param flags the features that the firmware reports
  */
 public record CardIdentity(String model, String pciId, String firmware, Set<String> flags) {
-    private static final Pattern FIRMWARE =
+    /** The flag of a real card. A provider drives either such cards, if its manifest asks for the flag, or modelled ones. */
+public static final String HARDWARE = "hardware";
+
+private static final Pattern FIRMWARE =
             Pattern.compile("\\s*[vV]?(\\d{1,9}(?:\\.\\d{1,9}){0,2})(?:\\s*\\([^()]*\\))?\\s*");
 
     /**

@@ -11,7 +11,7 @@ import org.osgi.annotation.versioning.ConsumerType;
 /**
  * Connects a card's queue pairs, through their public verbs. The core has checked all arguments, and has filled the
  * options' attributes with every default. It closes what this returns when the context closes or the device is lost,
- * perhaps under the device's lock, so closing must not block or use a pair.
+ * perhaps under the device's lock, so closing must not block or use a pair. Before a disconnect, it has moved the pair to ERROR.
  */
 @ConsumerType
 public interface ConnectionManager {

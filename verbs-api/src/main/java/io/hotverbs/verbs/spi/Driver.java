@@ -1,5 +1,7 @@
 package io.hotverbs.verbs.spi;
 
+import java.util.Optional;
+
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.verbs.Capability;
@@ -9,7 +11,7 @@ import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * One provider's hold on one card. A {@link VerbsException} from a method that creates or configures is a refusal and
- * reaches the caller. Any other exception loses the device.
+ * reaches the caller. One with {@code ENODEV}, and any other exception, loses the device.
  *
  * <p>In a swap, the successor's objects are created and configured while the old driver still runs, and are then
  * {@linkplain DriverObject#restore restored}. Until its first {@link #progress} or post, a driver must therefore
@@ -33,7 +35,13 @@ public interface Driver {
     /** Creates a completion queue with room for at least {@code capacity} entries. */
     DriverCompletionQueue createCompletionQueue(int number, int capacity, Rings rings);
 
-    /** Creates a queue pair in the reset state. */
+    /** As {@link #createCompletionQueue(int, int, Rings)}, for a driver with several interrupt vectors. */
+default DriverCompletionQueue createCompletionQueue(int number, int capacity, int vector, Rings rings) { return createCompletionQueue(number, capacity, rings); }
+
+/** Returns what makes domains, keys and address handles on a real card, which then also does the work of {@link #progress} itself. */
+default Optional<DriverResources> resources() { return Optional.empty(); }
+
+/** Creates a queue pair in the reset state. */
     DriverQueuePair createQueuePair(QueuePairSetup setup, Rings rings);
 
     /** Does a bounded round of receiving and sending. Returns 0 only if another round now would find nothing to do. */

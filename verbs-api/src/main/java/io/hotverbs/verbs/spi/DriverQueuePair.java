@@ -1,5 +1,7 @@
 package io.hotverbs.verbs.spi;
 
+import java.util.OptionalInt;
+
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.verbs.Gid;
@@ -23,6 +25,12 @@ public interface DriverQueuePair extends DriverReceiveQueue {
     /** Returns the current state. */
     QueuePairState state();
 
+/** Returns the state, even if that takes a question to the card. {@link #state} may then be the last answer. */
+default QueuePairState queryState() { return state(); }
+
+/** Returns the number by which peers and completions know the pair, if that is the card's and not the {@linkplain QueuePairSetup#number core's}. */
+default OptionalInt cardNumber() { return OptionalInt.empty(); }
+
     /**
      * Takes all attributes set since the last reset, without changing state. This precedes each {@link #moveTo} and
      * the {@link #restore}.
@@ -34,11 +42,26 @@ public interface DriverQueuePair extends DriverReceiveQueue {
     /** Makes a move that the core has found legal. The target may be the current state. */
     void moveTo(QueuePairState state);
 
-    /** Copies a request into the send queue, or returns false if that is full. */
+/** As {@link #moveTo(QueuePairState)}, for a driver that must know which attributes came with this move. */
+default void moveTo(QueuePairState state, QueuePairAttributes changes) { moveTo(state); }
+
+    /** Copies a request into the send queue, or returns false if that is full. A card may refuse it with {@code EINVAL}. */
     boolean postSend(WorkRequest request);
 
     /** Announces the requests posted to the send queue since the last call. */
     void ringSend();
+
+/**
+ * Posts and announces the requests from {@code from} up to {@code to}, and returns the index of the first that was not taken.
+ *
+ * @throws VerbsException {@code EINVAL} if the card refuses the first
+ */
+default int postSends(WorkRequest[] requests, int from, int to) {
+int next = from;
+while (next < to && postSend(requests[next])) { next++; }
+if (next > from) { ringSend(); }
+return next;
+}
 
     /** Takes the multicast groups that the pair is in, whenever they change and before a {@link #restore}. */
     default void setGroups(Set<Gid> groups) {

@@ -1,5 +1,10 @@
 package io.hotverbs.verbs.spi;
 
+import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.QueuePairAttribute;
+import java.util.Map;
+import io.hotverbs.verbs.QueuePairAttributes;
+
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.verbs.Gid;
@@ -91,4 +96,13 @@ public interface Link {
     default Optional<ConnectionManager> connectionManager() {
         return Optional.empty();
     }
+
+/** As {@link #resolve(Gid)}, for a link that takes more from the address vector than the traffic class. */
+default Route resolve(Gid destination, QueuePairAttributes path) { return resolve(destination, path.find(QueuePairAttribute.TRAFFIC_CLASS).orElse(0)); }
+
+/** Returns the address in a slot of the port's table, unless that is unused. */
+default Optional<Gid> addressAt(int slot) { return slot == 0 ? Optional.of(address()) : Optional.empty(); }
+
+/** Returns what the port itself has counted. */
+default Map<Counter, Long> portCounters() { return Map.of(); }
 }

@@ -14,7 +14,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  *     firmware="[1.0,2.0)"; flags:List&lt;String&gt;="srq"; writes="sim.1"; reads:List&lt;String&gt;="sim.1"
  * </pre>
  *
- * <p>{@code firmware} is a version range and {@code flags} are those the card must have; both may be left out.
+ * <p>{@code firmware} is a version range and {@code flags} are those the card must have; both may be left out. A {@code pci} of {@code *} stands for any card.
  * {@code writes} and {@code reads} name formats of rings and checkpoints. The provider's version is its bundle's.
  */
 @ConsumerType

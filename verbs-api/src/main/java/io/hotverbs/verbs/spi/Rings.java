@@ -1,5 +1,7 @@
 package io.hotverbs.verbs.spi;
 
+import java.util.function.Supplier;
+
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
@@ -27,4 +29,10 @@ public interface Rings {
 
     /** Returns a queue pair's counts, by {@link Counter#index}, for the driver to add to. */
     long[] counters();
+
+/** Returns the resource of this name, which {@code maker} makes unless a predecessor has. Resources are closed with the object, the newest first. */
+Resource resource(String name, Supplier<Resource> maker);
+
+/** Closes the resource of this name, if there is one. */
+void release(String name);
 }

@@ -23,7 +23,7 @@ public final class WorkRequest {
     /** The key for {@link #remoteAddress}: for a bind, that of the region. */
     public int remoteKey;
 
-    /** The immediate data, the key to invalidate, or the new key of a window or fast region. */
+    /** The immediate data, the key to invalidate, or the new key of a window or fast region. A real card that chooses a window's key puts it here. */
     public int immediate;
 
     /** The value that a compare-and-swap stores or a fetch-and-add adds. */
@@ -37,6 +37,12 @@ public final class WorkRequest {
 
     /** Whether a window is of type 2. */
     public boolean windowOfType2;
+
+/** On a real card, the {@linkplain Resource#address address} of the window to bind. */
+public long windowResource;
+
+/** On a real card, the address of the region to bind it to. */
+public long regionResource;
 
     /** The {@linkplain Access#bit bits} of the rights that a window or fast region gets. */
     public int access;

@@ -15,6 +15,9 @@ abstract class BatchHandle implements Batch {
     private int first;
     private int end;
 
+/** For a request that a real card refuses. */
+final Runnable dropFirst = () -> first++;
+
     BatchHandle(Gate gate) {
         this.gate = gate;
     }

@@ -24,7 +24,8 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
 
     private final @Nullable ChannelHandle channel;
     private final @Nullable Object attachment;
-    private int askedCapacity;
+    private final int vector;
+private int askedCapacity;
     private volatile int capacity;
     private @Nullable DriverCompletionQueue queue;
 
@@ -47,6 +48,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
                 Math.max(0, device.limits().get(Limit.COMPLETION_VECTORS) - 1));
         this.number = number;
         this.channel = channel;
+this.vector = spec.vector();
         this.attachment = spec.attachment();
         this.askedCapacity = spec.capacity();
         DriverCompletionQueue created = device.ask(() -> recreate(requireNonNull(device.driver()), device.limits()));
@@ -186,7 +188,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     @Override
     DriverCompletionQueue recreate(Driver driver, Limits limits) {
         requireCapacity(limits, askedCapacity);
-        return driver.createCompletionQueue(number, askedCapacity, rings);
+        return driver.createCompletionQueue(number, askedCapacity, vector, rings);
     }
 
     @Override

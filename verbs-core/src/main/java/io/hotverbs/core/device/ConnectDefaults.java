@@ -13,7 +13,10 @@ import java.util.Set;
 
 /** The choices that {@link QueuePair#connect(Endpoint)} promises. */
 final class ConnectDefaults {
-    private ConnectDefaults() {}
+    /** The peer's limit is not known, and most cards take this many. */
+private static final int USUAL_READS = 16;
+
+private ConnectDefaults() {}
 
     /** Returns those that need no peer. */
     static QueuePairAttributes alone(Endpoint self) {
@@ -24,7 +27,7 @@ final class ConnectDefaults {
     }
 
     static QueuePairAttributes between(Endpoint self, Endpoint peer, Limits limits) {
-        int reads = (int) limits.get(Limit.READS_IN_FLIGHT);
+        int reads = (int) Math.min(USUAL_READS, limits.get(Limit.READS_IN_FLIGHT));
         return alone(self)
                 .with(QueuePairAttribute.ACCESS_FLAGS, Set.of(REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC))
                 .with(QueuePairAttribute.AV, peer.gid())

@@ -1,5 +1,7 @@
 package io.hotverbs.core.device;
 
+import io.hotverbs.verbs.Errno;
+
 import static io.hotverbs.verbs.Errno.EINVAL;
 
 import io.hotverbs.verbs.Connection;
@@ -17,15 +19,16 @@ import java.util.Set;
 
 final class ConnectionHandle extends ManagerHandle implements Connection {
 
-    private final Connection connection;
+    private final QueuePair pair;
+private final Connection connection;
 
-    private ConnectionHandle(ContextHandle context, Connection connection) {
-        super(context, connection::close);
+    private ConnectionHandle(ContextHandle context, QueuePair pair, Connection connection) { super(context, connection::close);
+this.pair = pair;
         this.connection = connection;
     }
 
-    static Connection of(ContextHandle context, Connection connection) {
-        return adopt(context, () -> new ConnectionHandle(context, connection), connection::close);
+    static Connection of(ContextHandle context, QueuePair pair, Connection connection) {
+        return adopt(context, () -> new ConnectionHandle(context, pair, connection), connection::close);
     }
 
     static Connection dial(ContextHandle context, QueuePair pair, Gid peer, int port, ConnectionOptions options) {
@@ -39,7 +42,7 @@ final class ConnectionHandle extends ManagerHandle implements Connection {
                 .with(QueuePairAttribute.PORT, 1)
                 .with(QueuePairAttribute.PKEY_INDEX, 0)
                 .with(QueuePairAttribute.ACCESS_FLAGS, Set.of()));
-        return of(context, manager.dial(pair, peer, port, all));
+        return of(context, pair, manager.dial(pair, peer, port, all));
     }
 
     @Override
@@ -68,11 +71,15 @@ final class ConnectionHandle extends ManagerHandle implements Connection {
         return connection.rejectReason();
     }
 
-    @Override
-    public void disconnect() {
+    /** The pair goes first, so that the ACKs which it owes reach the peer before the news does. */
+@Override
+public void disconnect() {
         device.requireNotLost();
         requireUsable();
-        connection.disconnect();
+        try { pair.modify(QueuePairAttributes.moveTo(QueuePairState.ERROR)); } catch (VerbsException refusal) {
+// A pair that is closed or reset has nothing to flush.
+if (refusal.errno() != Errno.ENOENT && refusal.errno() != EINVAL) { throw refusal; } }
+connection.disconnect();
     }
 
     @Override

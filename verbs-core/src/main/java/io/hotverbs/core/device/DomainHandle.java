@@ -1,5 +1,7 @@
 package io.hotverbs.core.device;
 
+import io.hotverbs.verbs.spi.DriverResources;
+
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENOMEM;
 import static java.util.Objects.requireNonNull;
@@ -30,14 +32,14 @@ import java.util.List;
 
 final class DomainHandle extends Handle implements ProtectionDomain {
     private static final long PAGE_BYTES = 4096;
-    private static final long SOURCE_IN_ROUTING_HEADER = 8;
+    
 
     final int number;
 
     DomainHandle(ContextHandle context, int number) {
         super(context, List.of());
         this.number = number;
-    }
+resource = device.onRealCard(DriverResources::createDomain); }
 
     @Override
     @SuppressWarnings("MustBeClosedChecker") // the region closes it
@@ -70,6 +72,7 @@ final class DomainHandle extends Handle implements ProtectionDomain {
     @Override
     public MemoryRegion registerAt(long address, MemorySegment memory, Access... access) {
         int rights = Registration.check(memory, access);
+Registration.requireLasting(device, memory);
         return context.create(() -> RegionHandle.of(this, new Mapping(memory, address), rights, null));
     }
 
@@ -112,10 +115,7 @@ final class DomainHandle extends Handle implements ProtectionDomain {
         }
         context.own(region, RegionHandle.class).requireOpenAsArgument();
         Limits.requireRange("the datagram's offset", offset, 0, region.length() - Destination.HEADER_BYTES);
-        ByteBuffer header = region.memory()
-                .asSlice(offset + SOURCE_IN_ROUTING_HEADER, 2 * Long.BYTES)
-                .asByteBuffer();
-        return createAddressHandle(1, new Gid(header.getLong(), header.getLong()));
+        return createAddressHandle(1, DatagramSource.of(region.memory().asSlice(offset, Destination.HEADER_BYTES)));
     }
 
     @Override

@@ -45,11 +45,11 @@ abstract class DriverHandle extends Handle {
         checkpointBytes = device.ask(requireNonNull(current())::checkpointBytes);
     }
 
-    /** Only a driver can take an object out of the rings that it shares, so on a parked device that is left to the next. */
+    /** Only a driver can take an object out of the rings that it shares, so on a parked device that is left to the next. A real card needs none. */
     @Override
     final void destroy() {
         Inventory inventory = device.inventory;
-        if (device.status().state() != DeviceState.PARKED) {
+        if (device.status().state() != DeviceState.PARKED || rings.hasResources()) {
             dismantle();
             return;
         }

@@ -1,5 +1,11 @@
 package io.hotverbs.core.device;
 
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
+import io.hotverbs.verbs.spi.Resource;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import static io.hotverbs.verbs.Errno.EBUSY;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENOENT;
@@ -13,10 +19,15 @@ import java.util.Set;
 
 /** Something made through a context. It cannot be closed while other handles use it. */
 abstract class Handle implements AutoCloseable {
+private static final Logger LOG = LoggerFactory.getLogger(Handle.class);
+
     final ContextHandle context;
     final ManagedDevice device;
 
-    private final Set<Capability> needs = EnumSet.noneOf(Capability.class);
+    /** Its counterpart in a real card, unless that is among its rings. */
+@Nullable Resource resource;
+
+private final Set<Capability> needs = EnumSet.noneOf(Capability.class);
     private List<Handle> used;
     private int users;
     private volatile boolean closed;
@@ -69,7 +80,9 @@ abstract class Handle implements AutoCloseable {
     /** Called once after {@link #destroy}, for slow work that needs no lock. */
     void afterDestroy() {}
 
-    final void requireUsable() {
+    final Resource resource() { return requireNonNull(resource); }
+
+final void requireUsable() {
         if (closed) {
             throw closedAlready();
         }
@@ -120,10 +133,17 @@ abstract class Handle implements AutoCloseable {
         if (obstacle.isPresent() && !regardless) {
             throw new VerbsException(EBUSY, this + " is still in use; " + obstacle.get());
         }
-        closed = true;
-        destroy();
+        release(regardless);
+closed = true; destroy();
         used.forEach(handle -> handle.users--);
         context.handles.remove(this);
         return true;
     }
+
+/** If the card refuses and that is overruled, {@link #resource} stays set. */
+private void release(boolean regardless) {
+try { if (resource != null) { resource.close(); resource = null; } } catch (VerbsException refusal) {
+if (!regardless) { throw new VerbsException(EBUSY, this + " is still in use; " + refusal.reason(), refusal); }
+LOG.warn("The card keeps {}: {}", this, refusal.getMessage());
+} }
 }

@@ -1,5 +1,7 @@
 package io.hotverbs.core.device;
 
+import java.util.stream.Stream;
+
 import static io.hotverbs.verbs.Errno.EBUSY;
 import static io.hotverbs.verbs.Errno.ENOENT;
 
@@ -17,9 +19,7 @@ public final class Inspection {
     public static List<QueuePairInfo> queuePairs(ManagedDevice device) {
         return device.exclusively(() -> {
             device.requireNotLost();
-            return device.inventory.driverHandles.stream()
-                    .filter(handle -> handle instanceof QueuePairHandle && !Handle.isClosedHandle(handle))
-                    .map(QueuePairHandle.class::cast)
+            return openPairs(device)
                     .map(pair -> new QueuePairInfo(pair.number(), pair.type(), pair.currentState()))
                     .toList();
         });
@@ -28,10 +28,7 @@ public final class Inspection {
     public static List<RingView> rings(ManagedDevice device, int queuePair) {
         return device.exclusively(() -> {
             device.requireNotLost();
-            QueuePairHandle handle = device.inventory.queuePairs.get(queuePair);
-            if (handle == null || Handle.isClosedHandle(handle)) {
-                throw new VerbsException(ENOENT, device.card.name() + " has no queue pair " + queuePair);
-            }
+            QueuePairHandle handle = openPairs(device).filter(open -> open.number() == queuePair).findFirst().orElseThrow(() -> new VerbsException(ENOENT, device.card.name() + " has no queue pair " + queuePair));
             DriverQueuePair pair = handle.pair;
             if (pair == null) {
                 throw new VerbsException(EBUSY, device.card.name() + " is parked, so no provider can read its rings");
@@ -39,4 +36,6 @@ public final class Inspection {
             return device.ask(pair::rings);
         });
     }
+
+private static Stream<QueuePairHandle> openPairs(ManagedDevice device) { return device.inventory.driverHandles.stream().filter(handle -> handle instanceof QueuePairHandle && !Handle.isClosedHandle(handle)).map(QueuePairHandle.class::cast); }
 }

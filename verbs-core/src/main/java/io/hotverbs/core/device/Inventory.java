@@ -1,5 +1,8 @@
 package io.hotverbs.core.device;
 
+import io.hotverbs.verbs.spi.Resource;
+import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Counter;
@@ -72,13 +75,13 @@ final class Inventory implements Host {
         }
     }
 
-    Map<Counter, Long> totals() {
+    Counts totals() {
         var totals = new Counts();
         totals.add(counts.values);
         driverHandles.stream()
                 .filter(QueuePairHandle.class::isInstance)
                 .forEach(pair -> totals.add(pair.rings.counters()));
-        return totals.snapshot();
+        return totals;
     }
 
     @Override
@@ -103,13 +106,24 @@ final class Inventory implements Host {
     }
 
     @Override
-    public void raise(AsyncEvent.Type event, int number) {
+public Resource domainResource(int domain) { return requireNonNull(domains.get(domain)).resource(); }
+
+@Override
+public @Nullable Resource addressResource(int addressHandle) { AddressHandleImpl handle = addressHandles.get(addressHandle);
+return handle == null ? null : handle.resource; }
+
+@Override
+public void raise(AsyncEvent.Type event, int number) {
         Handle source = switch (event) {
             case CQ_ERR -> completionQueues.get(number);
-            case SRQ_LIMIT_REACHED -> sharedQueues.get(number);
+            case SRQ_LIMIT_REACHED, SRQ_ERR -> sharedQueues.get(number);
             case QP_FATAL, QP_REQ_ERR, QP_ACCESS_ERR, COMM_EST, SQ_DRAINED, QP_LAST_WQE_REACHED ->
                 queuePairs.get(number);
-            case PORT_ACTIVE, PORT_ERR, DEVICE_FATAL ->
+            case PORT_ACTIVE, PORT_ERR, GID_CHANGE -> {
+contexts.forEach(context -> context.raise(event, number));
+yield null;
+}
+case DEVICE_FATAL ->
                 throw new IllegalArgumentException(event + " is not a driver's to raise");
         };
         if (source != null) {

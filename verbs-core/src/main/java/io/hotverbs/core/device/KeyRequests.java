@@ -45,15 +45,15 @@ final class KeyRequests {
             if (window.type() == MemoryWindow.Type.TYPE_1 && window.key.domain != region.key.domain) {
                 throw new VerbsException(EPERM, window + " and " + region + " are in different protection domains");
             }
-            var opened = new RemoteRegion(
-                    region.address() + offset, length, Key.after(window.remote().key()));
-            request.immediate = opened.key();
+            if (window.resource != null) { region.requireOpenAsArgument();
+request.windowResource = window.resource().address(); request.regionResource = region.resource().address(); }
+request.immediate = Key.after(window.remote().key());
             request.remoteKey = region.localKey();
-            request.remoteAddress = opened.address();
+            request.remoteAddress = region.address() + offset;
             request.windowLength = length;
             request.windowOfType2 = window.type() == MemoryWindow.Type.TYPE_2;
             request.access = rights;
-            return () -> window.onBindPosted(opened);
+            return () -> window.onBindPosted(new RemoteRegion(request.remoteAddress, length, request.immediate));
         });
     }
 

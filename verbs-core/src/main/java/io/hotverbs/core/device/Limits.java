@@ -21,7 +21,9 @@ import java.util.stream.Stream;
 final class Limits {
     static final Limits NONE = new Limits(_ -> 0L, _ -> false);
 
-    private final Map<Limit, Long> values = new EnumMap<>(Limit.class);
+    
+
+private final Map<Limit, Long> values = new EnumMap<>(Limit.class);
 
     private final Set<Capability> capabilities = EnumSet.noneOf(Capability.class);
 
@@ -34,9 +36,11 @@ final class Limits {
 
     static Limits of(Driver driver, Link link) {
         return new Limits(
-                limit -> limit == Limit.MTU_BYTES
-                        ? Math.min(driver.limit(limit), link.mtu().bytes())
-                        : driver.limit(limit),
+                limit -> switch (limit) {
+case MTU_BYTES -> Math.min(driver.limit(limit), link.mtu().bytes());
+case GID_SLOTS, PARTITION_KEYS -> Math.max(1, driver.limit(limit));
+default -> driver.limit(limit);
+},
                 capability -> switch (capability) {
                     case CONNECTION_MANAGER -> link.connectionManager().isPresent();
                     case MULTICAST -> link.carriesMulticast() && driver.supports(capability);

@@ -66,8 +66,7 @@ final class ListenerHandle extends ManagerHandle implements Listener {
 
         @Override
         public Connection accept(QueuePair pair, ConnectionOptions options) {
-            return ConnectionHandle.of(
-                    context,
+            return ConnectionHandle.of(context, pair,
                     request.accept(
                             pair, ConnectionRules.check(context, pair, options, ConnectionOptions.ACCEPT_DATA_BYTES)));
         }

@@ -1,5 +1,8 @@
 package io.hotverbs.core.device;
 
+import io.hotverbs.verbs.spi.DriverResources;
+import java.util.function.Function;
+
 import static io.hotverbs.verbs.Errno.EINTR;
 import static io.hotverbs.verbs.Errno.ENODEV;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
@@ -64,6 +67,10 @@ public final class ManagedDevice {
     private volatile Status status = new Status(DeviceState.UNMATCHED, null, "it has had no provider yet");
     private volatile Limits limits = Limits.NONE;
     private @Nullable Driver driver;
+
+/** Null unless the driver is that of a real card. */
+@Nullable DriverResources resources;
+
     private int rounds;
 
     /** {@code onLost} runs under the gate, so it must only pass the news on. */
@@ -150,14 +157,14 @@ public final class ManagedDevice {
         return driver;
     }
 
-    void activate(DriverSource source, Driver newDriver, Limits newLimits) {
-        driver = newDriver;
+    void activate(DriverSource source, Driver newDriver, @Nullable DriverResources newResources, Limits newLimits) { driver = newDriver;
+resources = newResources;
         limits = newLimits;
         publish(new Status(DeviceState.ACTIVE, source, null));
     }
 
-    void dropDriver(DeviceState state, String reason) {
-        driver = null;
+    void dropDriver(DeviceState state, String reason) { driver = null;
+resources = null;
         inventory.driverHandles.forEach(handle -> handle.repoint(null));
         card.link().setPaused(state == DeviceState.PARKED);
         publish(new Status(state, null, reason));
@@ -167,13 +174,19 @@ public final class ManagedDevice {
         if (status.state() != DeviceState.LOST) {
             dropDriver(DeviceState.LOST, reason);
             inventory.dismantleClosed();
-            inventory.contexts.forEach(ContextHandle::onDeviceLost);
+inventory.cardMemory.clear();
+inventory.contexts.forEach(ContextHandle::onDeviceLost);
             onLost.run();
         }
     }
 
     /** Loses the device because its driver threw, and returns what to throw to the caller. */
     VerbsException driverFailed(Throwable failure) {
+if (failure instanceof VerbsException gone && gone.errno() == ENODEV) {
+LOG.warn("{} is lost, because {}", card.name(), gone.reason());
+lose(gone.reason());
+return lost();
+}
         DriverSource source = status.source();
         String reason = "its provider " + (source == null ? "" : source.id() + " ") + "failed: " + failure;
         // A rehearsal may find its provider stopped under it, which is no fault.
@@ -188,12 +201,14 @@ public final class ManagedDevice {
     <T> T ask(Supplier<T> call) {
         try {
             return call.get();
-        } catch (VerbsException refusal) {
-            throw refusal;
-        } catch (RuntimeException | Error failure) {
-            throw driverFailed(failure);
-        }
-    }
+        } catch (RuntimeException | Error failure) { throw failure instanceof VerbsException refusal && refusal.errno() != ENODEV ? refusal : driverFailed(failure); } }
+
+/** Has a real card's driver make something. Returns null on any other. */
+<T> @Nullable T onRealCard(Function<DriverResources, T> maker) { DriverResources real = resources;
+return real == null ? null : ask(() -> maker.apply(real)); }
+
+/** Returns what to throw for a driver's exception from a post, which only a real card may refuse. */
+VerbsException postFailed(Throwable failure) { return resources != null && failure instanceof VerbsException refusal && refusal.errno() == Errno.EINVAL ? refusal : driverFailed(failure); }
 
     void tell(Runnable call) {
         ask(() -> {

@@ -244,24 +244,13 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
     }
 
     /** Posts a batch's requests under the gate, and returns the index of the first that was not taken. */
-    final int postSends(WorkRequest[] requests, int from, int to) {
-        DriverQueuePair current = sender();
-        if (current == null) {
-            return from;
-        }
-        try {
-            int next = from;
-            while (next < to && current.postSend(requests[next])) {
-                next++;
-            }
-            if (next > from) {
-                ring(current);
-            }
-            return next;
-        } catch (RuntimeException | Error failure) {
-            throw device.driverFailed(failure);
-        }
-    }
+    final int postSends(WorkRequest[] requests, int from, int to, Runnable onRefused) {
+DriverQueuePair current = sender();
+if (current == null || from == to) { return from; }
+try { int next = current.postSends(requests, from, to);
+device.progress.onCallerWork();
+return next;
+} catch (RuntimeException | Error failure) { VerbsException outcome = device.postFailed(failure); onRefused.run(); throw outcome; } }
 
     /** Posts the device's scratch request, under the gate. */
     final boolean postLoneSend() {
@@ -274,10 +263,8 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
             if (current == null || !current.postSend(device.request)) {
                 return false;
             }
-            ring(current);
-            return true;
-        } catch (RuntimeException | Error failure) {
-            throw device.driverFailed(failure);
+            current.ringSend();
+device.progress.onCallerWork(); return true; } catch (RuntimeException | Error failure) { throw device.postFailed(failure);
         }
     }
 
@@ -295,17 +282,15 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
         return current;
     }
 
-    private void ring(DriverQueuePair current) {
-        current.ringSend();
-        device.progress.onCallerWork();
-    }
+    
 
     /** Refuses an operation that this pair or device cannot do. */
     final void vet(Opcode opcode) {
         if (setup.type() == QueuePairType.UC && (opcode.fetches() || opcode == Opcode.SEND_WITH_INVALIDATE)) {
             throw new VerbsException(EINVAL, "the UC " + this + " takes no " + opcode);
         }
-        if (opcode.fetches() && fetchesForbidden) {
+        if (setup.type() == QueuePairType.UD && opcode != Opcode.SEND && opcode != Opcode.SEND_WITH_IMMEDIATE) { throw new VerbsException(EINVAL, "the UD " + this + " takes no " + opcode); }
+if (opcode.fetches() && fetchesForbidden) {
             throw new VerbsException(EINVAL, this + " takes no " + opcode + ", as its MAX_QP_RD_ATOMIC is 0");
         }
         if (opcode.isAtomic()) {
@@ -314,9 +299,7 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
     }
 
     final boolean lacksDestination(WorkRequest request) {
-        return setup.type() == QueuePairType.UD
-                && request.opcode.completion() == CompletionOpcode.SEND
-                && request.addressHandle == 0;
+        return setup.type() == QueuePairType.UD && request.addressHandle == 0;
     }
 
     final VerbsException noDestination() {

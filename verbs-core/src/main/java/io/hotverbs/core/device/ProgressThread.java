@@ -71,9 +71,8 @@ final class ProgressThread {
         }
     }
 
-    /** The caller may leave a timer or an ACK behind, which a sleeping thread does not know of. */
-    void onCallerWork() {
-        if (asleep) {
+    /** The caller may leave a timer or an ACK behind, which a sleeping thread does not know of. A real card sees to those itself. */
+    void onCallerWork() { if (asleep && device.resources == null) {
             asleep = false;
             wake();
         }

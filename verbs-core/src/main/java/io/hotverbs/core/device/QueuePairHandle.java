@@ -35,7 +35,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The life cycle of a queue pair. Its attributes are kept here, so that any successor can be configured from them. */
 final class QueuePairHandle extends PostingHandle {
-    private final Membership membership;
+    private final int number;
+private final Membership membership;
     private final QueuePairCapacity capacity;
     private final RequestRules rules;
 
@@ -54,7 +55,8 @@ final class QueuePairHandle extends PostingHandle {
         DriverQueuePair created =
                 device.ask(() -> requireNonNull(device.driver()).createQueuePair(setup, rings));
         this.capacity = device.ask(created::capacity);
-        this.rules = new RequestRules(capacity, device.limits());
+        this.number = device.ask(created::cardNumber).orElse(setup.number());
+this.rules = new RequestRules(capacity, device.limits());
         this.pair = created;
         this.firstPsn = drawPsn();
     }
@@ -95,7 +97,7 @@ final class QueuePairHandle extends PostingHandle {
 
     @Override
     public int number() {
-        return setup.number();
+        return number;
     }
 
     @Override
@@ -126,7 +128,8 @@ final class QueuePairHandle extends PostingHandle {
     /** Called under the gate. */
     QueuePairState currentState() {
         requireUsable();
-        return pair == null ? parkedState : stateOf(pair);
+        DriverQueuePair current = pair;
+return current == null ? parkedState : device.ask(current::queryState);
     }
 
     @Override
@@ -175,8 +178,9 @@ final class QueuePairHandle extends PostingHandle {
         control(() -> {
             device.require(Capability.MULTICAST);
             requireDatagrams("be in a multicast group");
-            change.run();
-            device.tell(() -> requireNonNull(pair).setGroups(membership.groups()));
+            Set<Gid> before = membership.groups();
+change.run();
+try { device.tell(() -> requireNonNull(pair).setGroups(membership.groups())); } catch (VerbsException refusal) { membership.goBackTo(before); throw refusal; }
         });
     }
 
@@ -208,11 +212,7 @@ final class QueuePairHandle extends PostingHandle {
                 ? null
                 : device.card
                         .link()
-                        .resolve(
-                                peer,
-                                query().with(path)
-                                        .find(QueuePairAttribute.TRAFFIC_CLASS)
-                                        .orElse(0));
+                        .resolve(peer, query().without(QueuePairAttribute.SGID_INDEX).without(QueuePairAttribute.DLID).with(path));
         control(() -> {
             QueuePairState state = currentState();
             List<QueuePairAttributes> moves = plan.apply(state);
@@ -232,7 +232,7 @@ final class QueuePairHandle extends PostingHandle {
         DriverQueuePair current = requireNonNull(pair);
         device.tell(() -> {
             current.configure(next, nextRoute);
-            current.moveTo(target);
+            current.moveTo(target, changes);
         });
         attributes = next;
         route = nextRoute;
@@ -288,7 +288,7 @@ final class QueuePairHandle extends PostingHandle {
     void unlist() {
         membership.groups().forEach(membership::leave);
         device.inventory.counts.add(rings.counters());
-        device.inventory.queuePairs.remove(number());
+        device.inventory.queuePairs.remove(setup.number());
     }
 
     @Override

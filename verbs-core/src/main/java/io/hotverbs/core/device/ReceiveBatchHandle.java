@@ -14,7 +14,7 @@ final class ReceiveBatchHandle extends BatchHandle implements ReceiveBatch {
 
     @Override
     int post(WorkRequest[] list, int from, int to) {
-        return queue.postReceives(list, from, to);
+        return queue.postReceives(list, from, to, dropFirst);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.hotverbs.core.device;
 
+import io.hotverbs.verbs.VerbsException;
+
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.ReceiveBatch;
@@ -28,7 +30,7 @@ abstract class ReceivingHandle extends DriverHandle implements ReceiveQueue {
             request.id = id;
             request.buffers.clear();
             rules().addToReceive(request.buffers, region, offset, length);
-            return postReceives(device.loneRequest, 0, 1) == 1;
+            return postReceives(device.loneRequest, 0, 1, () -> {}) == 1;
         } finally {
             device.gate.unlock();
         }
@@ -41,23 +43,14 @@ abstract class ReceivingHandle extends DriverHandle implements ReceiveQueue {
     }
 
     /** Posts the ids and buffers of {@code requests} under the gate, and returns the index of the first that was not taken. */
-    final int postReceives(WorkRequest[] requests, int from, int to) {
+    final int postReceives(WorkRequest[] requests, int from, int to, Runnable onRefused) {
         DriverReceiveQueue current = receiver();
         if (current == null) {
             requireUsable();
             return from;
         }
         try {
-            int next = from;
-            while (next < to && current.postReceive(requests[next].id, requests[next].buffers)) {
-                next++;
-            }
-            if (next > from) {
-                current.ringReceive();
-            }
-            return next;
-        } catch (RuntimeException | Error failure) {
-            throw device.driverFailed(failure);
+            return current.postReceives(requests, from, to); } catch (RuntimeException | Error failure) { VerbsException outcome = device.postFailed(failure); onRefused.run(); throw outcome;
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.hotverbs.core.device;
 
+import io.hotverbs.verbs.spi.DriverResources;
+
 import static io.hotverbs.verbs.Errno.EBUSY;
 
 import io.hotverbs.verbs.Access;
@@ -27,29 +29,27 @@ sealed class RegionHandle extends Handle implements MemoryRegion permits FastReg
     // Written under the gate.
     private volatile Mapping mapping = new Mapping(MemorySegment.NULL, 0);
     private volatile int keyValue;
+private volatile int remoteKey;
 
     RegionHandle(DomainHandle domain, Key.Kind kind, @Nullable Arena ownArena, Capability... needs) {
         super(domain.context, List.of(domain), needs);
         this.ownArena = ownArena;
         this.key = device.inventory.keys.add(device.limits(), kind, domain.number);
-        this.keyValue = key.value;
+        this.keyValue = this.remoteKey = key.value;
     }
 
     static RegionHandle of(DomainHandle domain, Mapping mapping, int rights, @Nullable Arena ownArena) {
         var region = new RegionHandle(domain, Key.Kind.REGION, ownArena);
-        region.map(mapping, rights);
-        return region;
+        try { region.map(mapping, rights, domain.device.onRealCard(card -> card.register(domain.resource(), mapping, rights))); } catch (VerbsException refusal) { region.destroy(); throw refusal; }
+return region;
     }
 
-    private void map(Mapping memory, int rights) {
-        key.map(memory, rights);
-        show(memory, key.value);
-    }
+    private void map(Mapping memory, int rights, DriverResources.@Nullable Keyed real) { key.map(memory, rights); show(memory, key.value);
+if (real != null) { resource = real.resource(); keyValue = real.localKey(); remoteKey = real.remoteKey(); } }
 
     /** Sets what the caller is told, which for a fast region is ahead of what its key allows. */
     final void show(Mapping memory, int value) {
-        mapping = memory;
-        keyValue = value;
+        mapping = memory; keyValue = remoteKey = value;
     }
 
     @Override
@@ -74,7 +74,7 @@ sealed class RegionHandle extends Handle implements MemoryRegion permits FastReg
 
     @Override
     public final RemoteRegion remote() {
-        return new RemoteRegion(address(), length(), keyValue);
+        return new RemoteRegion(address(), length(), remoteKey);
     }
 
     @Override
@@ -82,14 +82,20 @@ sealed class RegionHandle extends Handle implements MemoryRegion permits FastReg
         device.require(Capability.REREGISTRATION);
         DomainHandle target = context.own(domain, DomainHandle.class);
         int rights = Registration.check(memory, access);
+if (ownArena == null || !memory.scope().equals(ownArena.scope())) { Registration.requireLasting(device, memory); }
         control(() -> {
             obstacleToClosing().ifPresent(obstacle -> {
                 throw new VerbsException(EBUSY, this + " cannot be changed; " + obstacle);
             });
-            useInstead(List.of(target));
-            key.domain = target.number;
-            map(new Mapping(memory, memory.address() == memory().address() ? address() : memory.address()), rights);
-        });
+            target.requireOpenAsArgument();
+boolean stays = memory.address() == memory().address();
+// A real card is given no other address with another length, and so goes back to that of the memory.
+boolean moves = !stays || (resource != null && memory.byteSize() != length());
+DriverResources.Keyed real = device.onRealCard(card -> card.reregister(resource(), target.resource(), moves ? memory : null, rights));
+useInstead(List.of(target));
+key.domain = target.number;
+map(new Mapping(memory, moves ? memory.address() : address()), rights, real);
+});
     }
 
     @Override
@@ -107,8 +113,7 @@ sealed class RegionHandle extends Handle implements MemoryRegion permits FastReg
     @Override
     final void afterDestroy() {
         try {
-            if (ownArena != null) {
-                ownArena.close();
+            if (ownArena != null && resource == null) { ownArena.close();
             }
         } catch (IllegalStateException inUse) {
             LOG.warn("The memory of {} stays allocated, because it was closed during an I/O call on it", this, inUse);

@@ -1,5 +1,11 @@
 package io.hotverbs.core.device;
 
+import java.util.LinkedHashMap;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
+import io.hotverbs.verbs.spi.Resource;
+
 import static io.hotverbs.verbs.Errno.ENOMEM;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
@@ -12,12 +18,14 @@ import java.util.Map;
 
 /** A successor that hung, and was left behind, may still ask for a ring at any time. */
 final class RingStore implements Rings {
-    private static final long PAGE_BYTES = 4096;
+    private static final Logger LOG = LoggerFactory.getLogger(RingStore.class);
+private static final long PAGE_BYTES = 4096;
 
     final Counts counts = new Counts();
 
     private final Map<String, long[]> rings = new HashMap<>();
     private final Map<String, MemorySegment> offHeapRings = new HashMap<>();
+private final LinkedHashMap<String, Resource> resources = new LinkedHashMap<>();
 
     @Override
     public synchronized long[] words(String name, int count) {
@@ -50,7 +58,16 @@ final class RingStore implements Rings {
         return counts.values;
     }
 
-    private static long[] allocate(int count) {
+    @Override
+public synchronized Resource resource(String name, Supplier<Resource> maker) { return resources.computeIfAbsent(name, _ -> maker.get()); }
+
+@Override
+public synchronized void release(String name) { Resource resource = resources.get(name);
+if (resource != null) { resource.close(); resources.remove(name); } }
+
+synchronized boolean hasResources() { return !resources.isEmpty(); }
+
+private static long[] allocate(int count) {
         try {
             return new long[count];
         } catch (OutOfMemoryError tooMuch) {
@@ -69,6 +86,7 @@ final class RingStore implements Rings {
     }
 
     synchronized void clear() {
+while (!resources.isEmpty()) { try { resources.pollLastEntry().getValue().close(); } catch (VerbsException refusal) { LOG.warn("A card keeps something that is no longer used: {}", refusal.getMessage()); } }
         rings.clear();
         offHeapRings.clear();
     }

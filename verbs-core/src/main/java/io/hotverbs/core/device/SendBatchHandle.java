@@ -36,7 +36,7 @@ final class SendBatchHandle extends BatchHandle implements SendBatch {
 
     @Override
     int post(WorkRequest[] list, int from, int to) {
-        return pair.postSends(list, from, to);
+        return pair.postSends(list, from, to, dropFirst);
     }
 
     @Override

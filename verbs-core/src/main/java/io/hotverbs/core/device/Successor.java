@@ -1,5 +1,8 @@
 package io.hotverbs.core.device;
 
+import io.hotverbs.verbs.spi.DriverResources;
+import org.jspecify.annotations.Nullable;
+
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.verbs.Capability;
@@ -17,7 +20,8 @@ final class Successor {
     private final ManagedDevice device;
     private final DriverSource source;
     private final Driver driver;
-    private final Limits limits;
+    private final @Nullable DriverResources resources;
+private final Limits limits;
     private final DriverHandle[] handles;
     private final DriverObject[] objects;
     private final int[] checkpointBytes;
@@ -27,7 +31,8 @@ final class Successor {
         this.device = device;
         this.source = source;
         driver = source.attach(card, device.inventory);
-        limits = Limits.of(driver, device.card.link());
+        resources = driver.resources().orElse(null);
+limits = Limits.of(driver, device.card.link());
         device.inventory.contexts.forEach(context -> context.handles.forEach(this::requireFeaturesOf));
         handles = device.inventory.driverHandles.toArray(DriverHandle[]::new);
         device.inventory.closedWhileParked.forEach(this::requireFeaturesOf);
@@ -67,7 +72,7 @@ final class Successor {
             handles[i].repoint(objects[i]);
             handles[i].checkpointBytes = checkpointBytes[i];
         }
-        device.activate(source, driver, limits);
+        device.activate(source, driver, resources, limits);
     }
 
     int queuePairs() {

@@ -1,5 +1,8 @@
 package io.hotverbs.core.device;
 
+import io.hotverbs.verbs.spi.DriverResources;
+import io.hotverbs.verbs.VerbsException;
+
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.MemoryWindow;
 import io.hotverbs.verbs.RemoteRegion;
@@ -18,7 +21,11 @@ final class WindowHandle extends Handle implements MemoryWindow {
         this.type = type;
         this.key = device.inventory.keys.add(
                 device.limits(), type == Type.TYPE_1 ? Key.Kind.WINDOW_1 : Key.Kind.WINDOW_2, domain.number);
-        this.lastPosted = new RemoteRegion(0, 0, key.value);
+        try {
+DriverResources.Keyed real = device.onRealCard(card -> card.createWindow(domain.resource(), type));
+this.resource = real == null ? null : real.resource();
+this.lastPosted = new RemoteRegion(0, 0, real == null ? key.value : real.remoteKey());
+} catch (VerbsException refusal) { destroy(); throw refusal; }
     }
 
     void onBindPosted(RemoteRegion opened) {

@@ -55,8 +55,9 @@ final class Firmware {
             case READS_IN_FLIGHT -> Transport.MAX_READS_IN_FLIGHT;
             case MESSAGE_BYTES -> Transport.MAX_MESSAGE_BYTES;
             case MTU_BYTES -> Mtu.MTU_4096.bytes();
-            case PORTS, COMPLETION_VECTORS -> 1;
+            case PORTS, COMPLETION_VECTORS, PARTITION_KEYS -> 1;
             case SERVICE_LEVELS -> 8;
+case GID_SLOTS -> 16;
             case ADDRESS_HANDLES, MULTICAST_GROUPS -> 0;
         };
     }

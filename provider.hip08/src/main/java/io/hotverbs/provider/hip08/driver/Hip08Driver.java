@@ -84,7 +84,7 @@ public final class Hip08Driver implements Driver {
     @Override
     public boolean supports(Capability capability) {
         return switch (capability) {
-            case COMPLETION_CHANNELS, QUEUE_EVENTS -> true;
+            case COMPLETION_CHANNELS, QUEUE_EVENTS, PAIR_COUNTERS -> true;
             case ATOMICS -> has(Feature.ATOMICS);
             case MEMORY_WINDOWS -> has(Feature.WINDOWS);
             case REREGISTRATION -> has(Feature.REREGISTRATION);

@@ -1,5 +1,8 @@
 package io.hotverbs.provider.hip08.driver;
 
+import java.util.function.Supplier;
+import io.hotverbs.verbs.spi.Resource;
+
 import static io.hotverbs.verbs.Errno.EINVAL;
 
 import io.hotverbs.provider.hip08.abi.DeviceAttributes;
@@ -45,6 +48,12 @@ final class StubKernel implements Kernel, Registers {
     /** Returns memory for one object. */
     static Rings newMemory() {
         return new Rings() {
+@Override
+public Resource resource(String name, Supplier<Resource> maker) { throw new UnsupportedOperationException(); }
+
+@Override
+public void release(String name) { throw new UnsupportedOperationException(); }
+
             @Override
             public long[] words(String name, int count) {
                 return new long[count];

@@ -1,0 +1,70 @@
+package io.hotverbs.hardware.cm;
+
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.ConnectionState;
+import java.lang.foreign.MemorySegment;
+import io.hotverbs.verbs.Gid;
+import java.net.InetAddress;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.hardware.ffi.Constant;
+import io.hotverbs.verbs.ConnectionOptions;
+import java.lang.foreign.Arena;
+import static java.util.Objects.requireNonNull;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+/** The side that dials: it has the address and the route resolved, asks, and confirms the answer. */
+final class Dialling extends SystemCall {
+    private final InetAddress source;
+    private final int port;
+    private final ConnectionOptions options;
+    private final int timeoutMs;
+
+    Dialling(EventChannel channel, QueuePair pair, InetAddress source, Gid peer, int port, ConnectionOptions options) {
+        super(channel, channel.newId(_ -> {}), peer);
+        this.pair = pair;
+        this.source = source;
+        this.port = port;
+        this.options = options;
+        this.timeoutMs = (int) options.timeout().toMillis();
+        id.handler = this::onEvent;
+        channel.later(() -> step(this::start));
+    }
+
+    private void start() {
+        expireIn(options.timeout());
+        try (Arena arena = Arena.ofConfined()) {
+            setOption(arena, Rdmacm.TYPE_OF_SERVICE, QueuePairAttribute.TRAFFIC_CLASS);
+            setOption(arena, Rdmacm.ACK_TIMEOUT, QueuePairAttribute.TIMEOUT);
+            id.run(Rdmacm.RESOLVE_ADDRESS, SocketAddresses.ofIp(arena, Gid.of(source), 0, source), SocketAddresses.ofIp(arena, peer(), port, source), timeoutMs);
+        }
+    }
+
+    private void setOption(Arena arena, Constant option, QueuePairAttribute<Integer> attribute) {
+        MemorySegment value = arena.allocateFrom(JAVA_BYTE, options.attributes().get(attribute).byteValue());
+        id.run(Rdmacm.SET_OPTION, Rdmacm.OPTION_OF_ID.value(), option.value(), value.address(), value.byteSize());
+    }
+
+    @Override
+    void onSetUp(CmEvent event) {
+        switch (event.kind()) {
+            case ADDR_RESOLVED -> id.run(Rdmacm.RESOLVE_ROUTE, timeoutMs);
+            case ROUTE_RESOLVED -> {
+                try (Arena arena = Arena.ofConfined()) { id.run(Rdmacm.CONNECT, Terms.offer(arena, requireNonNull(pair), options.privateData(), options.attributes())); }
+                expireIn(options.timeout());
+            }
+            case CONNECT_RESPONSE -> {
+                connect(requireNonNull(pair), Terms.within(event, options.attributes()));
+                id.run(Rdmacm.ESTABLISH);
+                peerData = event.privateData();
+                establish();
+            }
+            default -> {}
+        }
+    }
+
+    @Override
+    String describe() { return peer() + " port " + port + " from " + Gid.of(source); }
+
+    @Override
+    boolean hasAgreed() { return state() == ConnectionState.ESTABLISHED; }
+}

@@ -1,0 +1,5 @@
+/** Finds real cards and registers them. */
+@NullMarked
+package io.hotverbs.hardware;
+
+import org.jspecify.annotations.NullMarked;

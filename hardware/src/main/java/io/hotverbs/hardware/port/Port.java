@@ -1,0 +1,52 @@
+package io.hotverbs.hardware.port;
+
+import java.util.Set;
+import java.util.List;
+import io.hotverbs.verbs.spi.CardIdentity;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * One port of a real card. Each is a device of its own.
+ *
+ * @param card the card's folder in {@code class/infiniband}
+ * @param node the name of its file in {@code /dev/infiniband}
+ */
+public record Port(Sysfs card, int number, String node) {
+    private static final Pattern VERSION = Pattern.compile("\\d{1,9}(\\.\\d{1,9}){0,2}");
+    private static final String NO_PCI_ID = "0000:0000";
+
+    /** Returns the ports of the cards that programs can open. A card that is being removed loses its node first. */
+    public static List<Port> allIn(Sysfs root) {
+        return root.folder("class/infiniband_verbs").children().stream()
+                .filter(node -> !node.read("ibdev").isEmpty())
+                .flatMap(node -> {
+                    Sysfs card = root.folder("class/infiniband").folder(node.read("ibdev"));
+                    return card.folder("ports").children().stream().map(port -> new Port(card, Integer.parseInt(port.name()), node.name()));
+                })
+                .toList();
+    }
+
+    /** Returns the device's name. */
+    public String name() { return number == 1 ? card.name() : card.name() + "." + number; }
+
+    Sysfs folder() { return card.folder("ports/" + number); }
+
+    /** On iWARP only Linux may connect a queue pair, so the verbs here cannot be had. */
+    public boolean speaksInfiniBandTransport() { return card.read("node_type").endsWith(": CA"); }
+
+    public boolean isEthernet() { return folder().read("link_layer").equals("Ethernet"); }
+
+    public boolean isActive() { return folder().read("state").contains("ACTIVE"); }
+
+    /** Its model is the name of its kernel driver. Makers write versions in many ways, of which the first three numbers count. */
+    public CardIdentity identity() {
+        String pciId = (card.read("device/vendor") + ":" + card.read("device/device")).replace("0x", "");
+        Matcher firmware = VERSION.matcher(card.read("fw_ver").replace(". ", "."));
+        return new CardIdentity(
+                card.target("device/driver").orElse(card.name().replaceFirst("[_\\d].*", "")),
+                pciId.length() == NO_PCI_ID.length() ? pciId : NO_PCI_ID,
+                firmware.find() ? firmware.group() : "0.0.0",
+                Set.of(CardIdentity.HARDWARE));
+    }
+}

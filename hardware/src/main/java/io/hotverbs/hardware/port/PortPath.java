@@ -1,0 +1,45 @@
+package io.hotverbs.hardware.port;
+
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.hardware.ffi.AhAttr;
+import io.hotverbs.verbs.Gid;
+import java.lang.foreign.MemorySegment;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.VerbsException;
+
+/** The way from a real port to a peer. The card builds the packets, so none can be claimed here. */
+public record PortPath(Port port, GidTable.Slot source, Gid destination, int lid, int serviceLevel, int trafficClass) implements Route {
+    private static final int HOP_LIMIT = 64;
+
+    /** Fills in an {@code ibv_ah_attr}. It is always global, so that a datagram's receiver learns the sender's GID. */
+    public void writeTo(long vector) {
+        AhAttr.DGID.setGid(vector, destination);
+        AhAttr.SGID_INDEX.set(vector, source.index());
+        AhAttr.HOP_LIMIT.set(vector, HOP_LIMIT);
+        AhAttr.TRAFFIC_CLASS.set(vector, trafficClass);
+        AhAttr.DLID.set(vector, lid);
+        AhAttr.SERVICE_LEVEL.set(vector, serviceLevel);
+        AhAttr.IS_GLOBAL.set(vector, 1);
+        AhAttr.PORT.set(vector, port.number());
+    }
+
+    /** Adds the choice of address to a card's refusal. Linux gives a timeout when no neighbour answers for the address. */
+    public VerbsException explain(VerbsException refusal) {
+        return new VerbsException(
+                refusal.errno() == Errno.ETIMEDOUT ? Errno.EHOSTUNREACH : refusal.errno(),
+                refusal.reason() + "; the source for " + destination + " was GID " + source.index() + ", " + source.gid() + " (" + source.type() + "), and another can be chosen with verbs:gid " + port.name() + " INDEX or with SGID_INDEX",
+                refusal);
+    }
+
+    @Override
+    public MemorySegment buffer() { return MemorySegment.NULL; }
+
+    @Override
+    public long claim(int length) { return FULL; }
+
+    @Override
+    public void commit() {}
+
+    @Override
+    public boolean isPaused() { return false; }
+}

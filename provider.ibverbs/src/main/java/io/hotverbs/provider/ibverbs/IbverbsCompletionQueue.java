@@ -1,0 +1,46 @@
+package io.hotverbs.provider.ibverbs;
+
+import io.hotverbs.hardware.port.LockedMemory;
+
+import io.hotverbs.verbs.spi.DriverCompletionQueue;
+import io.hotverbs.provider.ibverbs.abi.Ibverbs;
+import io.hotverbs.verbs.spi.Resource;
+import io.hotverbs.verbs.spi.Rings;
+import io.hotverbs.provider.ibverbs.abi.Queues;
+import io.hotverbs.verbs.spi.CompletionEntry;
+
+final class IbverbsCompletionQueue extends Adopted implements DriverCompletionQueue {
+    private final int number;
+    private final long[] overrun;
+
+    IbverbsCompletionQueue(IbverbsDriver driver, int number, int capacity, int vector, Rings rings) {
+        super(driver, rings, () -> create(driver.card, number, capacity, vector));
+        this.number = number;
+        this.overrun = rings.words("overrun", 1);
+    }
+
+    static Resource create(OpenCard card, int number, int capacity, int vector) {
+        return LockedMemory.pinning(capacity + " completions", () -> card.own(Ibverbs.CREATE_CQ.create(card.context, capacity, number, card.channel, vector), Ibverbs.DESTROY_CQ));
+    }
+
+    /** Returns false if that was known. */
+    boolean markOverrun() { return overrun[0]++ == 0; }
+
+    @Override
+    public int capacity() { return Queues.CQ_CAPACITY.getInt(address); }
+
+    @Override
+    public int poll(CompletionEntry[] into, int max) {
+        int count = driver.poller.poll(address, into, max);
+        return count < 0 || (count == 0 && overrun[0] != 0) ? OVERRUN : count;
+    }
+
+    @Override
+    public void arm(boolean solicitedOnly) { driver.poller.arm(address, solicitedOnly); }
+
+    @Override
+    public void resize(int capacity) { Ibverbs.RESIZE_CQ.run(address, capacity); }
+
+    @Override
+    public void close() { driver.completionQueues.remove(number); }
+}

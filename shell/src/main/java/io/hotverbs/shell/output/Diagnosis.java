@@ -1,0 +1,16 @@
+package io.hotverbs.shell.output;
+
+import io.hotverbs.verbs.admin.Finding;
+import java.util.List;
+
+/** What {@code verbs:doctor} found. */
+public record Diagnosis(boolean ok, List<Finding> findings) {
+    String toText() {
+        Table table = new Table();
+        for (Finding finding : findings) {
+            table.row(finding.ok() ? "ok" : "NO", finding.subject(), finding.found());
+            if (finding.advice() != null) { table.row("", "", "-> " + finding.advice()); }
+        }
+        return table + (ok ? "\nReal cards are ready." : "\nThe modelled cards need none of this.");
+    }
+}
