@@ -24,6 +24,8 @@
     <module>tidrdma</module>
     <module>hardware</module>
     <module>provider.ibverbs</module>
+    <module>embedded</module>
+    <module>examples</module>
     <module>traffic</module>
     <module>conformance</module>
     <module>shell</module>
@@ -109,6 +111,16 @@
       <dependency>
         <groupId>io.hotverbs</groupId>
         <artifactId>provider.ibverbs</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
+        <artifactId>embedded</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
+        <artifactId>examples</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -211,6 +211,20 @@
       <artifactId>org.apache.felix.eventadmin</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>org.osgi.service.cm</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>embedded</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>examples</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -17,11 +17,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Plugs the cards that a runtime has with no configuration. Its service says that they are there. */
-@Component(service = DefaultCards.class, immediate = true)
+@Component(service = DefaultCards.class, immediate = true, reference = @Reference(name = "files", service = ConfigFolder.class))
 public final class DefaultCards {
     private static final Logger LOG = LoggerFactory.getLogger(DefaultCards.class);
-    private static final Map<String, String> MODELS =
-            Map.of("sim0", "sim", "sim1", "sim", "hns0", "hip08", "hns1", "hip08", "hfi0", "hfi1", "hfi1", "hfi1");
+    
 
     @Activate
     public DefaultCards(BundleContext context, @Reference CardAdmin cards, @Reference DeviceAdmin devices)
@@ -32,13 +31,13 @@ public final class DefaultCards {
         if (Boolean.parseBoolean(context.getProperty(Launch.PEER)) || Files.exists(done)) {
             return;
         }
-        MODELS.forEach((name, model) -> {
+        CardSpec.defaults().forEach(card -> {
             try {
-                cards.plug(CardSpec.of(name, model));
+                cards.plug(card);
             } catch (VerbsException refusal) {
                 // The first start may have been cut short.
                 if (refusal.errno() != Errno.EEXIST) {
-                    LOG.warn("{} could not be plugged: {}", name, refusal.getMessage());
+                    LOG.warn("{} could not be plugged: {}", card.settings().get("name"), refusal.getMessage());
                 }
             }
         });

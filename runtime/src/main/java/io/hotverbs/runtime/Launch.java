@@ -20,5 +20,8 @@ public final class Launch {
     /** The framework property that names the repository's index. */
     public static final String REPOSITORY = "hotverbs.repository";
 
-    private Launch() {}
+    /** The framework property that names the folder of configuration files. */
+public static final String CONFIG = "hotverbs.config";
+
+private Launch() {}
 }

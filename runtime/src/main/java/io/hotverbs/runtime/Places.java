@@ -21,8 +21,10 @@ public final class Places {
     @Nullable
     Path data;
 
-    @Option(
-            names = "--providers",
+    @Option(names = "--config", paramLabel = "DIR", description = "Watch this folder for .cfg files (default: config in the data folder).")
+@Nullable Path config;
+
+@Option( names = "--providers",
             paramLabel = "DIR",
             description = "Watch this folder for provider jars (default: providers in the data folder).")
     @Nullable
@@ -80,7 +82,8 @@ public final class Places {
         if (providers != null) {
             properties.put(Launch.PROVIDERS, providers.toAbsolutePath().toString());
         }
-        if (repository != null) {
+        if (config != null) { properties.put(Launch.CONFIG, config.toAbsolutePath().toString()); }
+if (repository != null) {
             properties.put(Launch.REPOSITORY, repository);
         }
         return properties;

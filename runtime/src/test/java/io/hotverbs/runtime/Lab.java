@@ -24,7 +24,7 @@ final class Lab implements AutoCloseable {
     }
 
     Tool inGuest(String script) throws IOException {
-        return Tool.start(folder, command("guest", "timeout", "150", "sh", "-ec", script));
+        return Tool.start(folder, command("guest", "timeout", "580", "sh", "-ec", script));
     }
 
     /** Returns when it listens, on TCP or through the connection manager. */

@@ -28,7 +28,7 @@ public interface ProtectionDomain extends AutoCloseable {
         return register(MemorySegment.ofBuffer(buffer), access);
     }
 
-    /** Registers memory as {@link #register(MemorySegment, Access...)} does, with {@code address} for its first byte ({@code iova}). */
+    /** Registers memory as {@link #register(MemorySegment, Access...)} does, with {@code address} for its first byte ({@code iova}). As Linux demands, both must be equally far into a page. */
     MemoryRegion registerAt(long address, MemorySegment memory, Access... access);
 
     /** Creates a region without memory, for {@link QueuePair#fastRegister}. It counts as a memory region. */

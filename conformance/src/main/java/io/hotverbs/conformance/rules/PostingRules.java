@@ -1,5 +1,7 @@
 package io.hotverbs.conformance.rules;
 
+import java.util.function.UnaryOperator;
+
 import static io.hotverbs.conformance.rig.Expect.expect;
 import static io.hotverbs.conformance.rig.Expect.expectEqual;
 import static io.hotverbs.conformance.rig.Expect.expectPosted;
@@ -55,10 +57,12 @@ final class PostingRules {
         connection.passMarker();
         connection.far().buffer.shouldHold(0, near.buffer, 0, 16).verify();
 
-        int depth = near.pair.capacity().receiveDepth();
-        // The depth granted may be more than the usual completion queue holds.
-        End roomy = rig.end(rig.context.createCompletionQueue(depth));
-        Couple.between(roomy, rig.end(RC));
+        // Soft-RoCE reports the true depth only if it is one below a power of two.
+UnaryOperator<QueuePairSpec> sized = spec -> spec.receiveDepth(15);
+int depth = rig.end(RC, sized).pair.capacity().receiveDepth();
+// The depth granted may be more than the usual completion queue holds.
+End roomy = rig.end(RC, rig.context.createCompletionQueue(depth), sized);
+Couple.between(roomy, rig.end(RC));
         ReceiveBatch receives = roomy.pair.newReceiveBatch();
         IntStream.range(0, depth + 2).forEach(receives::receive);
         expect(!receives.post(), "a list longer than the queue was taken whole");
@@ -70,7 +74,7 @@ final class PostingRules {
 
     @Rule(number = 65, title = "A full queue takes nothing, until a completion is polled")
     static void fullQueues(Rig rig) {
-        Couple connection = rig.connect(RC, spec -> spec.sendDepth(4).receiveDepth(4));
+        Couple connection = rig.connect(RC, spec -> spec.sendDepth(3).receiveDepth(3));
         End near = connection.near();
         QueuePairCapacity granted = near.pair.capacity();
         IntStream.range(0, granted.receiveDepth()).forEach(near::receive);

@@ -89,6 +89,7 @@ final class RegionRules {
 
     @Rule(number = 18, title = "A region is addressed from the address that it was registered at, including 0")
     static void explicitAddress(Rig rig) {
+expectRefusal(EINVAL, "an address that is elsewhere in its page than the memory", () -> new Buffer(memory -> rig.domain.registerAt(8, memory)));
         forEach(List.of(0L, 0x7000_0000_0000L), address -> {
             Buffer target = new Buffer(memory -> rig.domain.registerAt(address, memory, rig.rightsExcept()));
             expectEqual("the region's address", target.remote.address(), address.longValue());

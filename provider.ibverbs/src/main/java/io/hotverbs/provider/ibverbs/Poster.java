@@ -122,7 +122,12 @@ final class Poster {
         Requests.BUFFER_COUNT.set(at, request.has(SendFlags.INLINE)
                 ? writeBuffer(buffersOf(index), 0, request.inlineData.address() + request.inlineOffset, request.inlineLength)
                 : writeBuffers(buffersOf(index), request.buffers));
-        if (request.opcode == Opcode.LOCAL_INVALIDATE || request.opcode == Opcode.SEND_WITH_INVALIDATE) { Requests.KEY_TO_INVALIDATE.set(at, request.immediate); } else { Requests.IMMEDIATE.set(at, Field.networkOrder(request.immediate)); }
+        switch (request.opcode) {
+case LOCAL_INVALIDATE, SEND_WITH_INVALIDATE -> Requests.KEY_TO_INVALIDATE.set(at, request.immediate);
+case SEND_WITH_IMMEDIATE, WRITE_WITH_IMMEDIATE -> Requests.IMMEDIATE.set(at, Field.networkOrder(request.immediate));
+// Soft-RoCE refuses a bind that has anything here.
+default -> Requests.IMMEDIATE.set(at, 0);
+}
         if (request.addressHandle != 0) { writeDestination(at, request); } else if (request.opcode.isAtomic()) { writeAtomic(at, request); } else if (request.opcode == Opcode.BIND_WINDOW) {
             Requests.WINDOW.set(at, request.windowResource);
             Requests.WINDOW_KEY.set(at, request.immediate);

@@ -52,6 +52,7 @@ final class Container implements AutoCloseable {
         Path home = data == null ? storage.folder() : data.path();
         if (data != null) {
             properties.putIfAbsent(Launch.PROVIDERS, data.providers().toString());
+properties.putIfAbsent(Launch.CONFIG, data.config().toString());
         }
         properties.putAll(Map.of(
                 Launch.DATA,

@@ -44,6 +44,7 @@ record DataFolder(Path path, FileChannel lock) implements AutoCloseable {
             throw new Refusal("the data folder " + path + " is in use by another runtime");
         }
         Files.createDirectories(folder.providers(), PRIVATE);
+Files.createDirectories(folder.config(), PRIVATE);
         folder.dropHalfInstalledBundles();
         return folder;
     }
@@ -51,7 +52,7 @@ record DataFolder(Path path, FileChannel lock) implements AutoCloseable {
     private static void requireOurs(Path path) throws IOException {
         try (Stream<Path> files = Files.list(path)) {
             List<String> names = files.map(file -> String.valueOf(file.getFileName()))
-                    .filter(name -> !name.equals("providers") && !name.equals("lost+found"))
+                    .filter(name -> !Set.of("providers", "config", "lost+found").contains(name))
                     .toList();
             if (!names.isEmpty() && !names.contains(FORMAT)) {
                 throw new Refusal(
@@ -76,7 +77,9 @@ record DataFolder(Path path, FileChannel lock) implements AutoCloseable {
         }
     }
 
-    Path providers() {
+    Path config() { return path.resolve("config"); }
+
+Path providers() {
         return path.resolve("providers");
     }
 

@@ -1,5 +1,7 @@
 package io.hotverbs.verbs.admin;
 
+import java.util.List;
+
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -22,7 +24,10 @@ public final class CardSpec {
         return new CardSpec().set("name", name).set("model", model);
     }
 
-    /** Sets the firmware version: up to three numbers joined by dots, perhaps as a tool prints them. */
+    /** Returns the cards that a runtime has with no configuration: two of each model, on in-process links. */
+public static List<CardSpec> defaults() { return List.of(of("sim0", "sim"), of("sim1", "sim"), of("hns0", "hip08"), of("hns1", "hip08"), of("hfi0", "hfi1"), of("hfi1", "hfi1")); }
+
+/** Sets the firmware version: up to three numbers joined by dots, perhaps as a tool prints them. */
     public CardSpec firmware(String version) {
         return set("firmware", version);
     }

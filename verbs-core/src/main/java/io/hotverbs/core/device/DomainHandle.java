@@ -73,6 +73,7 @@ resource = device.onRealCard(DriverResources::createDomain); }
     public MemoryRegion registerAt(long address, MemorySegment memory, Access... access) {
         int rights = Registration.check(memory, access);
 Registration.requireLasting(device, memory);
+if ((address - memory.address()) % PAGE_BYTES != 0) { throw new VerbsException(EINVAL, "the address must be " + memory.address() % PAGE_BYTES + " bytes into a page, as the memory is, not " + Math.floorMod(address, PAGE_BYTES)); }
         return context.create(() -> RegionHandle.of(this, new Mapping(memory, address), rights, null));
     }
 

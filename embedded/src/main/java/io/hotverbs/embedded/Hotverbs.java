@@ -1,0 +1,131 @@
+package io.hotverbs.embedded;
+
+import io.hotverbs.verbs.admin.DeviceAdmin;
+import java.util.Comparator;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.HardwareAdmin;
+import org.osgi.framework.InvalidSyntaxException;
+import java.util.Optional;
+import java.util.HashMap;
+import org.osgi.framework.Constants;
+import io.hotverbs.verbs.admin.CardAdmin;
+import io.hotverbs.verbs.admin.CardSpec;
+import java.util.stream.Stream;
+import java.nio.file.Path;
+import java.util.List;
+import io.hotverbs.verbs.Errno;
+import org.osgi.framework.BundleContext;
+import java.time.Duration;
+import org.osgi.framework.BundleException;
+import java.util.Objects;
+import java.nio.file.Files;
+import io.hotverbs.verbs.Device;
+import java.io.IOException;
+import org.osgi.framework.launch.Framework;
+import java.util.Map;
+
+/**
+ * A private OSGi framework with all the providers, the {@linkplain CardSpec#defaults default cards} and this host's real
+ * ones. It is thread-safe, and several can run at once.
+ *
+ * <p>Start the JVM with {@code --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow}, or it warns.
+ */
+public final class Hotverbs implements AutoCloseable {
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
+
+    private final Path storage;
+    private final Framework framework;
+
+    private Hotverbs(Map<String, String> properties) throws IOException {
+        Map<String, String> all = new HashMap<>(properties);
+        all.merge(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, Bundles.sharedPackages(), (own, shared) -> own + "," + shared);
+        // The JVM has one URL handler factory, which is the program's.
+        all.putIfAbsent("felix.service.urlhandlers", "false");
+        storage = Files.createTempDirectory("hotverbs-embedded-");
+        all.put(Constants.FRAMEWORK_STORAGE, storage.toString());
+        framework = new org.apache.felix.framework.FrameworkFactory().newFramework(all);
+    }
+
+    /**
+     * Starts a runtime, and returns when its devices are there.
+     *
+     * @throws VerbsException {@code EIO} if it cannot start
+     */
+    public static Hotverbs start() { return start(Map.of()); }
+
+    /** Starts a runtime whose framework has these properties too. */
+    public static Hotverbs start(Map<String, String> frameworkProperties) {
+        Hotverbs runtime = null;
+        try {
+            runtime = new Hotverbs(frameworkProperties);
+            runtime.framework.start();
+            Bundles.startAll(runtime.context());
+            CardSpec.defaults().forEach(runtime.cards()::plug);
+            return runtime;
+        } catch (IOException | BundleException | RuntimeException failure) {
+            if (runtime != null) { runtime.close(); }
+            throw new VerbsException(Errno.EIO, "Hotverbs cannot start: " + failure, failure);
+        }
+    }
+
+    /** Returns the devices that there are now, by name. */
+    public List<Device> devices() {
+        try {
+            return context().getServiceReferences(Device.class, null).stream().map(context()::getService).filter(Objects::nonNull).sorted(Comparator.comparing(Device::name)).toList();
+        } catch (InvalidSyntaxException impossible) { throw new AssertionError("there is no filter", impossible); }
+    }
+
+    /**
+     * Returns one device.
+     *
+     * @throws VerbsException {@code ENODEV}, with the names that there are
+     */
+    public Device device(String name) {
+        List<Device> all = devices();
+        return all.stream().filter(device -> device.name().equals(name)).findFirst()
+                .orElseThrow(() -> new VerbsException(Errno.ENODEV, "no device is named '" + name + "'; there are " + all.stream().map(Device::name).toList()));
+    }
+
+    /** Returns what swaps providers. */
+    public DeviceAdmin admin() { return service(DeviceAdmin.class); }
+
+    /** Returns what plugs and pulls modelled cards. */
+    public CardAdmin cards() { return service(CardAdmin.class); }
+
+    /** Returns what finds real cards. */
+    public HardwareAdmin hardware() { return service(HardwareAdmin.class); }
+
+    /**
+     * Returns the framework's context, for installing further bundles.
+     *
+     * @throws VerbsException {@code ENOENT} once the runtime is closed, as every other method does
+     */
+    public BundleContext context() {
+        BundleContext context = framework.getBundleContext();
+        if (context == null) { throw new VerbsException(Errno.ENOENT, "the runtime is closed"); }
+        return context;
+    }
+
+    private <T> T service(Class<T> type) {
+        return Optional.ofNullable(context().getServiceReference(type)).map(context()::getService).orElseThrow(() -> new VerbsException(Errno.ENOENT, "the bundle of " + type.getSimpleName() + " is not active"));
+    }
+
+    /** Stops the framework, which closes all that was opened on its devices, and deletes its files. Closing again does nothing. */
+    @Override
+    public synchronized void close() {
+        boolean interrupted = Thread.interrupted();
+        try {
+            framework.stop();
+            framework.waitForStop(STOP_TIMEOUT.toMillis());
+            deleteStorage();
+        } catch (BundleException | IOException failure) {
+            throw new VerbsException(Errno.EIO, "Hotverbs cannot clean up: " + failure, failure);
+        } catch (InterruptedException _) { interrupted = true; } finally { if (interrupted) { Thread.currentThread().interrupt(); } }
+    }
+
+    private void deleteStorage() throws IOException {
+        if (Files.exists(storage)) {
+            try (Stream<Path> files = Files.walk(storage)) { for (Path file : files.sorted(Comparator.reverseOrder()).toList()) { Files.delete(file); } }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package io.hotverbs.runtime;
+
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.Set;
+import org.osgi.service.component.annotations.Activate;
+import io.hotverbs.shell.PlainText;
+import org.osgi.framework.InvalidSyntaxException;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.service.component.annotations.Component;
+import java.nio.file.Path;
+import org.slf4j.LoggerFactory;
+import java.nio.file.DirectoryStream;
+import org.osgi.framework.BundleContext;
+import java.util.List;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import org.osgi.service.cm.ConfigurationAdmin;
+import java.util.Objects;
+import org.osgi.service.component.annotations.Deactivate;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import org.osgi.service.component.annotations.Reference;
+import java.io.IOException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.TreeMap;
+import org.osgi.service.cm.Configuration;
+
+/** Keeps Configuration Admin as the files in a folder say. A file that cannot be read changes nothing. */
+@Component(service = ConfigFolder.class, immediate = true)
+public final class ConfigFolder {
+    private static final Logger LOG = LoggerFactory.getLogger(ConfigFolder.class);
+
+    /** The property that marks a configuration as a file's. */
+    private static final String SOURCE = "felix.hotverbs.file";
+
+    private static final String ANY_BUNDLE = "?";
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
+
+    private final ConfigurationAdmin configurations;
+    private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform().name("hotverbs-config").daemon().factory());
+
+    /** Each file's time and size, at the last look and when it was last read. */
+    private Map<Path, String> seen = Map.of();
+
+    private Map<Path, String> applied = Map.of();
+
+    @Activate
+    public ConfigFolder(BundleContext context, @Reference ConfigurationAdmin configurations) {
+        this.configurations = configurations;
+        String named = context.getProperty(Launch.CONFIG);
+        if (named != null) {
+            Path folder = Path.of(named);
+            look(folder, true);
+            var _ = watcher.scheduleWithFixedDelay(() -> look(folder, false), BETWEEN_LOOKS.toMillis(), BETWEEN_LOOKS.toMillis(), TimeUnit.MILLISECONDS);
+        }
+    }
+
+    @Deactivate
+    void deactivate() { watcher.shutdown(); }
+
+    /** A change counts once it has held for two looks, since an editor may empty or remove a file while it saves. */
+    private void look(Path folder, boolean isFirst) {
+        try {
+            Map<Path, String> now = stamps(folder);
+            if (isFirst || (now.equals(seen) && !now.equals(applied))) {
+                dropAllBut(now.keySet());
+                now.forEach((file, stamp) -> { if (!stamp.equals(applied.get(file))) { apply(new ConfigFile(file)); } });
+                applied = now;
+            }
+            seen = now;
+        } catch (IOException | UncheckedIOException | InvalidSyntaxException failure) { LOG.atLevel(isFirst ? org.slf4j.event.Level.ERROR : org.slf4j.event.Level.DEBUG).log("Cannot read the configuration in {}: {}", folder, failure.toString()); }
+    }
+
+    private static Map<Path, String> stamps(Path folder) throws IOException {
+        Map<Path, String> stamps = new TreeMap<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "[!.]*.[cC][fF][gG]")) {
+            for (Path file : files) { stamps.put(file, Files.getLastModifiedTime(file) + " " + Files.size(file)); }
+        }
+        return stamps;
+    }
+
+    private void apply(ConfigFile file) {
+        try {
+            Map<String, Object> settings = file.read();
+            settings.put(SOURCE, String.valueOf(file.path().getFileName()));
+            List<String> identity = file.pidAndName();
+            Configuration configuration = identity.size() == 1 ? configurations.getConfiguration(identity.getFirst(), ANY_BUNDLE) : configurations.getFactoryConfiguration(identity.getFirst(), identity.getLast(), ANY_BUNDLE);
+            configuration.updateIfDifferent(FrameworkUtil.asDictionary(settings));
+        } catch (IOException | IllegalArgumentException failure) { LOG.error("{}", PlainText.of(file.path() + " was not applied: " + failure.getMessage())); }
+    }
+
+    private void dropAllBut(Set<Path> files) throws IOException, InvalidSyntaxException {
+        Set<String> names = files.stream().map(file -> String.valueOf(file.getFileName())).collect(Collectors.toSet());
+        for (Configuration configuration : Objects.requireNonNullElse(configurations.listConfigurations("(" + SOURCE + "=*)"), new Configuration[0])) {
+            if (!names.contains(String.valueOf(configuration.getProperties().get(SOURCE)))) { configuration.delete(); }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package io.hotverbs.runtime;
+
+import org.junit.jupiter.api.Timeout;
+import com.google.gson.JsonElement;
+import java.util.concurrent.TimeUnit;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import java.util.regex.Pattern;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Files;
+import io.hotverbs.examples.echo.EchoServer;
+import java.io.IOException;
+import java.util.TreeMap;
+import java.util.Map;
+import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Hotverbs in the guest, on Linux's Soft-RoCE device. */
+@Timeout(value = 15, unit = TimeUnit.MINUTES)
+class RealCardLabIT extends SandboxedTest {
+    private static final Path ROOT = Path.of(System.getProperty("hotverbs.root"));
+
+    /** The emulator would spend longer on optimising than that saves. */
+    private static final String QUICK = "-XX:TieredStopAtLevel=1";
+
+    private static final String SPARE_CARDS = """
+            #!/bin/sh -e
+            case $1 in
+              plug)
+                ip link add spare0 type veth peer name spare1
+                ip address add 203.0.113.1/24 dev spare0
+                ip link set spare1 up
+                ip link set spare0 up
+                rdma link add rxe1 type rxe netdev spare0
+                echo rxe1 ;;
+              up | down) ip link set spare0 "$1" ;;
+              unplug) rdma link delete "$2" && ip link delete spare0 ;;
+            esac
+            """;
+
+    private static Lab lab;
+
+    @BeforeAll
+    @Timeout(value = 10, unit = TimeUnit.MINUTES)
+    static void boot(@TempDir Path labFolder) throws Exception { Tool.assumeLab(); lab = new Lab(labFolder); }
+
+    @AfterAll
+    static void shutDown() throws IOException { if (lab != null) { lab.close(); } }
+
+    /** It may not lock more than 16 MiB, though it is root. */
+    private static String limited(String command) { return "ulimit -l 16384; exec setpriv --bounding-set -ipc_lock " + command; }
+
+    private Tool startInGuest(String options, String commands) throws IOException {
+        Path script = Files.writeString(folder.resolve("guest.gosh"), commands);
+        return lab.inGuest(limited("env JAVA_HOME=%s HOTVERBS_NO_BUILD=1 HOTVERBS_OPTS=%s %s %s %s".formatted(System.getProperty("java.home"), QUICK, ROOT.resolve("hotverbs"), options, script)));
+    }
+
+    private static List<JsonObject> documentsIn(String output) { return output.lines().filter(line -> line.startsWith("{")).map(line -> JsonParser.parseString(line).getAsJsonObject()).toList(); }
+
+    @Test
+    void theKitDiffersExactlyAsTheManualLists() throws Exception {
+        Path operator = Files.writeString(folder.resolve("spare"), SPARE_CARDS);
+        assertThat(operator.toFile().setExecutable(true)).isTrue();
+        Map<Integer, String> listed = new TreeMap<>();
+        Pattern.compile("(?m)^\\| ([\\d, ]+) \\| `([^`]+)` \\|").matcher(Files.readString(ROOT.resolve("docs/hardware.md"))).results()
+                .forEach(row -> Pattern.compile(", ").splitAsStream(row.group(1)).forEach(rule -> listed.put(Integer.valueOf(rule), row.group(2))));
+
+        String output;
+        try (Tool kit = startInGuest("", "verbs:conformance rxe0 --json --operator " + operator)) { output = kit.finish(1); }
+
+        assertThat(documentsIn(output)).as(output).hasSize(1);
+        Map<String, Map<Integer, String>> byOutcome = new TreeMap<>();
+        for (JsonElement each : documentsIn(output).getFirst().getAsJsonArray("rules")) {
+            JsonObject rule = each.getAsJsonObject();
+            byOutcome.computeIfAbsent(rule.get("outcome").getAsString(), _ -> new TreeMap<>()).put(rule.get("rule").getAsInt(), rule.get("reason").toString());
+        }
+        assertThat(byOutcome.get("failed")).containsOnlyKeys(listed.keySet()).allSatisfy((rule, reason) -> assertThat(reason).contains(listed.get(rule)));
+        assertThat(byOutcome.get("skipped")).containsOnlyKeys(22);
+        assertThat(byOutcome.get("not_run")).containsOnlyKeys(6);
+    }
+
+    @Test
+    void itIsUpgradedUnderTrafficAndTalksToAModel() throws Exception {
+        String install = "felix:start " + EchoServer.class.getProtectionDomain().getCodeSource().getLocation();
+        Path config = Files.createDirectory(folder.resolve("config"));
+        Files.writeString(config.resolve("example.echo.cfg"), "device.target = (verbs.device.name=rxe0)");
+        var console = new Console(hotverbs.startUnder(lab.command("host")));
+        console.run("verbs:remove sim0");
+        console.run("verbs:add sim0 --link udp --address 192.0.2.1");
+        console.run.type(install);
+
+        // The guest's last command keeps its echo server up until the host has used it.
+        try (Tool guest = startInGuest("--config " + config, """
+                verbs:doctor
+                verbs:soak --device rxe0 --loopback --qps 4 --swaps 10 --json
+                %s
+                example:echo 192.0.2.1 'from rxe0 to sim0'
+                verbs:soak --device rxe0 --swaps 2 --timeout 60 --json
+                """.formatted(install))) {
+            await().atMost(Duration.ofMinutes(8)).until(() -> !guest.process().isAlive() || Files.readString(guest.output()).contains("Waiting on"));
+            assertThat(guest.output()).content().contains("from rxe0 to sim0", "GID 1, 192.0.2.11", "16777216 bytes", "Waiting on");
+            assertThat(console.say("example:echo 192.0.2.11 'from sim0 to rxe0'")).isEqualTo("from sim0 to rxe0");
+            Console.assertSoakPassed(console.run("verbs:soak --device sim0 192.0.2.11 --qps 2 --swaps 2 --seconds 10 -u 18 --timeout 60"), 2);
+
+            JsonObject soak = documentsIn(guest.finish()).getFirst();
+            Console.assertSoakPassed(soak, 10);
+            assertThat(soak.get("loaders_leaked").getAsInt()).isZero();
+        }
+        console.leave();
+    }
+
+    @Test
+    void memoryIsSafeAndErrorsAreUseful() throws Exception {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        try (Tool checks = lab.inGuest(limited(String.join(" ", java, QUICK, "--enable-native-access=ALL-UNNAMED -Djava.io.tmpdir=/run/tmp -cp", System.getProperty("java.class.path"), RealCardChecks.class.getName())))) {
+            assertThat(checks.finish()).contains("all checks have passed");
+        }
+    }
+}
