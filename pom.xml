@@ -12,6 +12,7 @@
 
   <modules>
     <module>verbs-api</module>
+    <module>channel</module>
     <module>wire</module>
     <module>fabric</module>
     <module>verbs-core</module>
@@ -121,6 +122,11 @@
       <dependency>
         <groupId>io.hotverbs</groupId>
         <artifactId>examples</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
+        <artifactId>channel</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -124,6 +124,10 @@
       <artifactId>org.osgi.util.function</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>channel</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -139,7 +143,7 @@
             <configuration>
               <includeScope>compile</includeScope>
               <excludeTransitive>true</excludeTransitive>
-              <excludeArtifactIds>org.apache.felix.framework,slf4j-api,jspecify,osgi.annotation</excludeArtifactIds>
+              <excludeArtifactIds>channel,org.apache.felix.framework,slf4j-api,jspecify,osgi.annotation</excludeArtifactIds>
               <stripVersion>true</stripVersion>
               <overWriteReleases>true</overWriteReleases>
               <outputDirectory>${project.build.outputDirectory}/io/hotverbs/embedded/bundles</outputDirectory>

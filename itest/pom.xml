@@ -206,6 +206,11 @@
       <artifactId>org.apache.felix.eventadmin</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>channel</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -225,6 +225,11 @@
       <artifactId>examples</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>channel</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

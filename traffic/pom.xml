@@ -62,6 +62,10 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>channel</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -57,7 +57,7 @@ final class Victim implements AutoCloseable {
     private final LaneLink peer;
     private final Route inbound;
     private final Arena arena = Arena.ofShared();
-    private final MemorySegment memory = arena.allocate(3 * BYTES, Long.BYTES).fill(UNTOUCHED);
+    private final MemorySegment memory = arena.allocate(3 * BYTES, 4096).fill(UNTOUCHED);
     private long nowNs;
 
     Victim(Model model, Provider provider) {

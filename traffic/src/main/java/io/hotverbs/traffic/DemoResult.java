@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param paced whether the stream was slowed so that the swaps fell inside it, which lowers {@code gbPerS}
  * @param tidResends how often the sender went back to send TID RDMA data again
  * @param secondPart the stream of generated data on hfi1 cards, or null in the second part itself
+ * @param thirdPart the stream that goes from one card to another, or null in the second part
  */
 public record DemoResult(
         long bytes,
@@ -23,16 +24,16 @@ public record DemoResult(
         boolean paced,
         long tidResends,
         long tidResyncs,
-        @Nullable DemoResult secondPart) {
+        @Nullable DemoResult secondPart, @Nullable FailoverResult thirdPart) {
 
     /** Returns whether each copy is identical and no consumer was restarted. */
     public boolean passed() {
         return sha256Sent.equals(sha256Received)
                 && consumerRestarts == 0
-                && (secondPart == null || secondPart.passed());
+                && (secondPart == null || secondPart.passed()) && (thirdPart == null || thirdPart.passed());
     }
 
-    public DemoResult followedBy(DemoResult second) {
+    public DemoResult followedBy(DemoResult second, FailoverResult third) {
         return new DemoResult(
                 bytes,
                 sha256Sent,
@@ -44,7 +45,6 @@ public record DemoResult(
                 gbPerS,
                 paced,
                 tidResends,
-                tidResyncs,
-                second);
+                tidResyncs, second, third);
     }
 }

@@ -1,5 +1,7 @@
 package io.hotverbs.traffic;
 
+import io.hotverbs.verbs.Gid;
+import java.util.List;
 import io.hotverbs.verbs.Device;
 
 import io.hotverbs.verbs.QueuePairAttributes;
@@ -55,6 +57,15 @@ SoakResult soak(Device device, SoakPlan plan);
     /** Is one end of a soak between two hosts. The client says what it is like, and finds any faults. */
     SoakResult soak(Meeting meeting, int queuePairs, int size, Duration duration, QueuePairAttributes path, long seed);
 
-    /** Acts as the second process of a workload, on orders from {@code in}, until that ends. */
+    /** Starts the traffic of a soak between two devices, which may be the same, and returns at once. It makes no swaps. */
+RunningTraffic startTraffic(Device one, Device other, SoakPlan plan);
+
+/** Sends a file to a {@link #receive} that has these addresses. */
+FileResult send(Path file, List<Device> devices, List<Gid> receiver, int port, Progress progress);
+
+/** Waits for one file, which gets its name only when it is whole. */
+FileResult receive(Path file, List<Device> devices, int port, Progress progress);
+
+/** Acts as the second process of a workload, on orders from {@code in}, until that ends. */
     void servePeer(InputStream in, PrintStream out);
 }

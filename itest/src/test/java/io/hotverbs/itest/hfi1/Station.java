@@ -57,7 +57,7 @@ final class Station {
         domain = context.createProtectionDomain();
         completions = context.createCompletionQueue(64);
         original = PATTERNS.get(name).asSlice(0, bytes);
-        memory = Arena.ofAuto().allocate(bytes, Long.BYTES).copyFrom(original);
+        memory = Arena.ofAuto().allocate(bytes, 4096).copyFrom(original);
         expected = MemorySegment.ofArray(original.toArray(JAVA_LONG));
         region = register();
     }

@@ -1,5 +1,6 @@
 package io.hotverbs.traffic.demo;
 
+import io.hotverbs.traffic.file.FileErrors;
 import io.hotverbs.traffic.rig.Conversation;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.rig.Testbed;

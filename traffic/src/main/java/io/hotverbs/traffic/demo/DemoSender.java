@@ -1,5 +1,8 @@
 package io.hotverbs.traffic.demo;
 
+import io.hotverbs.traffic.file.FileSource;
+import io.hotverbs.traffic.file.PendingCopy;
+import io.hotverbs.traffic.file.Source;
 import io.hotverbs.traffic.DemoListener;
 import io.hotverbs.traffic.DemoResult;
 import io.hotverbs.traffic.rig.Conversation;
@@ -55,8 +58,9 @@ public final class DemoSender {
                 + Math.round(1 / Act.LOSS) + ".");
         listener.onNote(
                 "Both sides update tidrdma: the same code under a higher bundle version, in its own class loader.");
-        return first.followedBy(new DemoSender(new GeneratedSource(Source.UNKNOWN_SIZE, SECOND_PART), listener)
-                .play(services, Act.TID_RDMA, null));
+        DemoResult second = new DemoSender(new GeneratedSource(Source.UNKNOWN_SIZE, SECOND_PART), listener).play(services, Act.TID_RDMA, null);
+listener.onNote("Third part: " + (file == null ? "generated data" : "the file again") + " through a byte channel, from modelled hfi1 cards to modelled hip08 cards in mid-stream.");
+try (Source source = file != null ? new FileSource(file) : new GeneratedSource(SAVED_GENERATED_BYTES, Duration.ZERO)) { return first.followedBy(second, Failover.send(services, source, listener)); }
     }
 
     private DemoResult play(Services services, Act act, @Nullable PendingCopy copy) {
@@ -101,8 +105,7 @@ public final class DemoSender {
                 stream.bytes() / seconds / 1e9,
                 paced,
                 counts.getOrDefault(Counter.TID_RESENDS, 0L),
-                counts.getOrDefault(Counter.TID_RESYNCS, 0L),
-                null);
+                counts.getOrDefault(Counter.TID_RESYNCS, 0L), null, null);
     }
 
     private void sendAll(SlotStream stream, SwapSchedule schedule, Worker<Integer> swaps, long startNs) {

@@ -1,5 +1,6 @@
 package io.hotverbs.traffic.demo;
 
+import io.hotverbs.traffic.file.Source;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.SplittableRandom;

@@ -1,5 +1,6 @@
 package io.hotverbs.traffic.demo;
 
+import io.hotverbs.traffic.file.FileStream;
 import static io.hotverbs.verbs.Access.LOCAL_WRITE;
 import static io.hotverbs.verbs.Access.REMOTE_WRITE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
@@ -42,7 +43,7 @@ final class SlotStream {
     private final MemoryRegion slots;
     private final RemoteRegion peerSlots;
     private final Poller poller;
-    private final MessageDigest digest = sha256();
+    private final MessageDigest digest = FileStream.sha256();
     private final int[] lengths = new int[SLOTS];
     private long posted;
     private long completed;
@@ -66,13 +67,7 @@ final class SlotStream {
         other.expect(Connected.class);
     }
 
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new AssertionError("every JDK has SHA-256", impossible);
-        }
-    }
+    
 
     private void onCompletion(Completion completion) {
         if (completion.opcode().isReceive()) {

@@ -1,5 +1,7 @@
 package io.hotverbs.traffic.rig;
 
+import java.util.HashSet;
+import java.util.Set;
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.CardSpec;
@@ -21,7 +23,8 @@ public final class Testbed implements AutoCloseable {
     private final Services services;
     private final String purpose;
     private final ProviderCopies copies;
-    private final Deque<Runnable> undo = new ArrayDeque<>();
+    private final Set<String> plugged = new HashSet<>();
+private final Deque<Runnable> undo = new ArrayDeque<>();
 
     public Testbed(Services services, String purpose) {
         this.services = services;
@@ -38,13 +41,16 @@ public final class Testbed implements AutoCloseable {
         }
         moreSettings.forEach(card::set);
         services.cards().plug(card);
-        undo.push(() -> services.cards().unplug(name));
+        plugged.add(name);
+undo.push(() -> pull(name));
         ServiceReference<Device> reference = find(name);
         undo.push(() -> services.context().ungetService(reference));
         return services.context().getService(reference);
     }
 
-    /** Each card needs an address of its own, and on Linux all of 127.0.0.0/8 is this host's. */
+    public void pull(String name) { if (plugged.remove(name)) { services.cards().unplug(name); } }
+
+/** Each card needs an address of its own, and on Linux all of 127.0.0.0/8 is this host's. */
     private static String loopbackAddress() {
         RandomGenerator random = ThreadLocalRandom.current();
         return "127." + random.nextInt(1, 255) + "." + random.nextInt(256) + "." + random.nextInt(1, 255);

@@ -1,5 +1,12 @@
 package io.hotverbs.traffic.service;
 
+import io.hotverbs.traffic.soak.BackgroundTraffic;
+import io.hotverbs.traffic.demo.Failover;
+import io.hotverbs.traffic.FileResult;
+import io.hotverbs.traffic.file.FileTransfer;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.traffic.Progress;
+import io.hotverbs.traffic.RunningTraffic;
 import io.hotverbs.verbs.Device;
 
 import io.hotverbs.traffic.DemoListener;
@@ -93,9 +100,10 @@ public PerfResult perf(PerfPlan plan) {
     private void serve(Conversation first) {
         try {
             switch (first.expectOneOf(
-                    List.of(DemoReceiver.Order.class, PerfServer.Order.class), FIRST_ORDER_DEADLINE)) {
+                    List.of(DemoReceiver.Order.class, Failover.Order.class, PerfServer.Order.class), FIRST_ORDER_DEADLINE)) {
                 case DemoReceiver.Order order -> DemoReceiver.serve(services, order, first);
-                case PerfServer.Order order -> PerfServer.serve(services, order, first);
+                case Failover.Order _ -> Failover.receive(services, first);
+case PerfServer.Order order -> PerfServer.serve(services, order, first);
                 default -> throw new AssertionError("only these orders are decoded");
             }
         } catch (WorkloadException | VerbsException failure) {
@@ -134,4 +142,13 @@ public PerfResult perf(PerfPlan plan) {
                 ? SoakServer.run(services.devices(), meeting)
                 : SoakClient.run(services.devices(), meeting, queuePairs, size, duration, path, seed);
     }
+
+@Override
+public RunningTraffic startTraffic(Device one, Device other, SoakPlan plan) { return new BackgroundTraffic(services.devices(), one, other, plan); }
+
+@Override
+public FileResult send(Path file, List<Device> devices, List<Gid> receiver, int port, Progress progress) { return FileTransfer.send(file, devices, receiver, port, progress); }
+
+@Override
+public FileResult receive(Path file, List<Device> devices, int port, Progress progress) { return FileTransfer.receive(file, devices, port, progress); }
 }

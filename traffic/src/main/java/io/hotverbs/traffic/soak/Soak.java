@@ -54,23 +54,10 @@ long startNs = System.nanoTime(); var pauses = new Pauses();
                 }
                 // Counted while the devices live, since it is they that could hold on to their old providers.
                 int leaked = copies.leakedLoaders();
-                return new SoakResult(
-                        tally.messages.get(),
-                        tally.bytes,
-                        tally.lost,
-                        tally.duplicated,
-                        tally.reordered,
-                        tally.corrupt,
-                        pauses.count(),
-                        pauses.microsecondsAt(50),
-                        pauses.microsecondsAt(99),
-                        leaked,
-                        total(devices, Counter.TID_SEGMENTS),
-                        total(devices, Counter.TID_RESENDS),
-                        total(devices, Counter.TID_RESYNCS),
-                        plan.seed(),
-                        (System.nanoTime() - startNs) / 1e9); }
-    }
+                return resultOf(tally, pauses, leaked, devices, plan, Duration.ofNanos(System.nanoTime() - startNs)); } }
+
+static SoakResult resultOf(Tally tally, Pauses pauses, int leaked, List<Device> devices, SoakPlan plan, Duration time) {
+return new SoakResult(tally.messages.get(), tally.bytes, tally.lost, tally.duplicated, tally.reordered, tally.corrupt, pauses.count(), pauses.microsecondsAt(50), pauses.microsecondsAt(99), leaked, total(devices, Counter.TID_SEGMENTS), total(devices, Counter.TID_RESENDS), total(devices, Counter.TID_RESYNCS), plan.seed(), time.toNanos() / 1e9); }
 
     /** An earlier edition may have no shared queues. */
     private static List<ProviderInfo> stopsOf(Services services, String device, SoakPlan plan) {

@@ -1,4 +1,4 @@
-package io.hotverbs.traffic.demo;
+package io.hotverbs.traffic.file;
 
 import io.hotverbs.traffic.WorkloadException;
 import java.io.IOException;
@@ -7,13 +7,13 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-final class FileSource implements Source {
+public final class FileSource implements Source {
     private final Path file;
     private final FileChannel channel;
     private final long size;
     private long position;
 
-    FileSource(Path file) {
+    public FileSource(Path file) {
         this.file = file;
         if (Files.exists(file) && !Files.isRegularFile(file)) {
             throw new WorkloadException(

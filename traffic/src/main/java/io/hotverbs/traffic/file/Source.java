@@ -1,9 +1,9 @@
-package io.hotverbs.traffic.demo;
+package io.hotverbs.traffic.file;
 
 import java.nio.ByteBuffer;
 
 /** What the demo sends. */
-interface Source extends AutoCloseable {
+public interface Source extends AutoCloseable {
     /** Stands for the size of a source that ends by the clock. */
     long UNKNOWN_SIZE = Long.MAX_VALUE;
 

@@ -1,4 +1,4 @@
-package io.hotverbs.traffic.demo;
+package io.hotverbs.traffic.file;
 
 import io.hotverbs.traffic.WorkloadException;
 import java.io.IOException;
@@ -13,13 +13,13 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A file beside the copy's final place, which gets that name only when it is whole. */
-final class PendingCopy implements AutoCloseable {
-    final Path partial;
+public final class PendingCopy implements AutoCloseable {
+    public final Path partial;
 
     private final Path target;
 
     /** The copy is no more open to others than {@code original}, if there is one. */
-    PendingCopy(Path out, @Nullable Path original) {
+    public PendingCopy(Path out, @Nullable Path original) {
         try {
             if (Files.exists(out) && !Files.isRegularFile(out)) {
                 throw new WorkloadException("cannot write " + out + ": it is "
@@ -39,7 +39,7 @@ final class PendingCopy implements AutoCloseable {
         }
     }
 
-    void commit() {
+    public void commit() {
         try {
             Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException failure) {

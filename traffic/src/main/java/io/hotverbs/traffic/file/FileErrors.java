@@ -1,4 +1,4 @@
-package io.hotverbs.traffic.demo;
+package io.hotverbs.traffic.file;
 
 import io.hotverbs.traffic.WorkloadException;
 import java.io.IOException;
@@ -8,10 +8,10 @@ import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 
 /** Says in words what the file exceptions say by their class. */
-final class FileErrors {
+public final class FileErrors {
     private FileErrors() {}
 
-    static WorkloadException cannot(String action, Object file, IOException failure) {
+    public static WorkloadException cannot(String action, Object file, IOException failure) {
         String reason = switch (failure) {
             case NoSuchFileException _ -> "no such file or folder";
             case AccessDeniedException _ -> "permission denied";

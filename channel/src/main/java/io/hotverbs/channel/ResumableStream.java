@@ -1,0 +1,235 @@
+package io.hotverbs.channel;
+
+import java.util.UUID;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.util.concurrent.locks.Condition;
+import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Device;
+import java.time.Duration;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.Gid;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.locks.ReentrantLock;
+import io.hotverbs.verbs.VerbsException;
+import static java.util.Objects.requireNonNull;
+/** Either end of a channel. Callers post for themselves, and a thread of the stream's takes the completions and sees to resuming. */
+final class ResumableStream implements VerbsChannel {
+    static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    /** How soon a post is tried again that a parked device did not take, and a peer's hanging up is noticed. */
+    private static final Duration TICK = Duration.ofMillis(100);
+
+    /** Only a request shows that a peer is gone, so an idle stream makes one this often. */
+    private static final Duration KEEP_ALIVE = Duration.ofSeconds(2);
+
+    /** Looks once for a new carrier, and {@linkplain #attach attaches} it. It throws if there is no more hope. */
+    interface Reconnection { void attempt(ResumableStream stream) throws IOException, InterruptedException; }
+
+    final UUID id;
+
+    private final Ledger ledger = new Ledger();
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition changed = lock.newCondition();
+    private @Nullable Carrier carrier;
+    private volatile @Nullable Device device;
+    private volatile @Nullable Gid peer;
+    private volatile boolean open = true;
+    private long brokenSinceNs;
+    private String whyBroken = "";
+
+    /** Why nothing more will be sent or received, or null while the stream lives. */
+    private @Nullable String end;
+
+    ResumableStream(UUID id) { this.id = id; }
+
+    Carrier newCarrier(Context context, Runnable onClose) { return new Carrier(context, ledger.out, ledger.in, onClose); }
+
+    /** Drops the carrier that it may still have, so that the count cannot change afterwards. */
+    Greeting greet(Carrier next) {
+        lock.lock();
+        try {
+            drop(carrier, "the peer has connected anew");
+            return new Greeting(id, device != null, ledger.received(), next.ring());
+        } finally { lock.unlock(); }
+    }
+
+    void attach(Carrier next, Greeting peers) {
+        lock.lock();
+        try {
+            if (end != null) { throw new VerbsException(Errno.ENOENT, end); }
+            drop(carrier, "the peer has connected anew");
+            ledger.rewindTo(peers.received());
+            next.aimAt(peers.ring());
+            carrier = next;
+            device = next.device;
+            peer = next.peer();
+            flush(true);
+            changed.signalAll();
+        } finally { lock.unlock(); }
+    }
+
+    /** {@code onEnd} runs when it needs no carrier any more. */
+    void start(Reconnection reconnection, Runnable onEnd) {
+        Thread.ofVirtual().name("hotverbs-channel").start(() -> {
+            String reason = "the channel has failed";
+            try {
+                for (Carrier current = nextCarrier(reconnection); current != null; current = nextCarrier(reconnection)) { serve(current); }
+                reason = "the peer has closed the channel";
+            } catch (IOException | InterruptedException failure) { reason = String.valueOf(failure.getMessage()); } finally { // In this order, so that a server's port is free when its last channel has closed.
+onEnd.run(); finish(reason); }
+        });
+    }
+
+    /** Returns null when the stream has ended in an orderly way. */
+    private @Nullable Carrier nextCarrier(Reconnection reconnection) throws IOException, InterruptedException {
+        while (true) {
+            lock.lock();
+            try {
+                if (end != null || (carrier == null && (ledger.isOver() || ledger.peerHas(Status.CLOSED)))) { return null; }
+                if (carrier != null) { return carrier; }
+                if (System.nanoTime() - brokenSinceNs > PATIENCE.toNanos()) { throw new IOException("the connection to " + peer + " was lost, and not resumed in " + PATIENCE.toSeconds() + " s: " + whyBroken); }
+            } finally { lock.unlock(); }
+            reconnection.attempt(this);
+            awaitCarrier();
+        }
+    }
+
+    private void awaitCarrier() throws InterruptedException {
+        lock.lock();
+        try { if (carrier == null && end == null) { var _ = changed.awaitNanos(TICK.toNanos()); } } finally { lock.unlock(); }
+    }
+
+    /** Returns when the carrier has been dropped. */
+    private void serve(Carrier current) throws InterruptedException {
+        try {
+            long spokeNs = System.nanoTime();
+            while (true) {
+                current.arm();
+                boolean speaks = System.nanoTime() - spokeNs > KEEP_ALIVE.toNanos();
+                spokeNs = speaks ? System.nanoTime() : spokeNs;
+                if (!round(current, speaks)) { return; }
+                current.await(TICK);
+            }
+        } catch (VerbsException failure) {
+            lock.lock();
+            try { drop(current, failure.reason()); } finally { lock.unlock(); }
+        }
+    }
+
+    private boolean round(Carrier current, boolean speaks) {
+        lock.lock();
+        try {
+            // Looked at first, so that all which came before the end is polled.
+            boolean hasEnded = current.equals(carrier) && current.hasEnded();
+            while (current.equals(carrier) && current.poll(ledger::onStatus) > 0) { changed.signalAll(); }
+            flush(speaks && current.isIdle());
+            if (hasEnded || (ledger.isOver() && current.isIdle())) { drop(current, "the peer has hung up"); }
+            return current.equals(carrier);
+        } finally { lock.unlock(); }
+    }
+
+    private void flush(boolean always) {
+        try { if (carrier != null) { ledger.flush(carrier, always); } } catch (VerbsException failure) { drop(carrier, failure.reason()); }
+    }
+
+    private void drop(@Nullable Carrier failed, String why) {
+        if (failed != null && failed.equals(carrier)) {
+            carrier = null;
+            brokenSinceNs = System.nanoTime();
+            whyBroken = why;
+            changed.signalAll();
+            failed.close();
+        }
+    }
+
+    void finish(String reason) {
+        lock.lock();
+        try {
+            end = end == null ? reason : end;
+            drop(carrier, reason);
+            changed.signalAll();
+        } finally { lock.unlock(); }
+    }
+
+    @Override
+    public int read(ByteBuffer target) throws IOException {
+        lock.lock();
+        try {
+            requireOpen();
+            while (target.hasRemaining() && ledger.unread() == 0) {
+                if (ledger.peerHas(Status.FINISHED)) { return -1; }
+                requireAlive();
+                awaitChange();
+                requireOpen();
+            }
+            int count = ledger.take(target);
+            flush(false);
+            return count;
+        } finally { lock.unlock(); }
+    }
+
+    @Override
+    public int write(ByteBuffer source) throws IOException {
+        int count = source.remaining();
+        do {
+            lock.lock();
+            try {
+                requireWritable();
+                if (ledger.room() == 0 && source.hasRemaining()) { awaitChange(); } else { ledger.put(source); flush(false); }
+            } finally { lock.unlock(); }
+        } while (source.hasRemaining());
+        return count;
+    }
+
+    @Override
+    public void shutdownOutput() throws IOException {
+        lock.lock();
+        try { requireOpen(); ledger.endings |= Status.FINISHED; flush(false); changed.signalAll(); } finally { lock.unlock(); }
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.lock();
+        try {
+            if (open) {
+                open = false;
+                ledger.endings |= Status.FINISHED | Status.CLOSED;
+                flush(false);
+                changed.signalAll();
+                while (end == null) { awaitChange(); }
+                if (!ledger.isDelivered()) { throw new IOException("not all that was written has arrived: " + end); }
+            }
+        } finally { lock.unlock(); }
+    }
+
+    private void awaitChange() throws ClosedByInterruptException {
+        try { changed.await(); } catch (InterruptedException _) {
+            open = false;
+            finish("the channel was interrupted");
+            Thread.currentThread().interrupt();
+            throw new ClosedByInterruptException();
+        }
+    }
+
+    private void requireOpen() throws ClosedChannelException { if (!open) { throw new ClosedChannelException(); } }
+
+    private void requireAlive() throws IOException { if (end != null) { throw new IOException(end); } }
+
+    private void requireWritable() throws IOException {
+        if (ledger.endings != 0 || !open) { throw new ClosedChannelException(); }
+        if (ledger.peerHas(Status.CLOSED)) { throw new IOException("the peer has closed the channel"); }
+        requireAlive();
+    }
+
+    @Override
+    public boolean isOpen() { return open; }
+
+    @Override
+    public Device device() { return requireNonNull(device); }
+
+    @Override
+    public Gid peer() { return requireNonNull(peer); }
+}

@@ -1,0 +1,133 @@
+package io.hotverbs.traffic.file;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.io.EOFException;
+import io.hotverbs.traffic.FileResult;
+import java.util.HexFormat;
+import java.io.IOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import io.hotverbs.traffic.Progress;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.hotverbs.channel.VerbsChannel;
+import io.hotverbs.traffic.WorkloadException;
+import java.nio.channels.WritableByteChannel;
+/**
+ * One file over a channel. The sender says its size, and then sends pieces, each behind its length, an empty piece and the
+ * SHA-256. The receiver answers with nothing, or with why it has not kept the file. No name is sent.
+ */
+public final class FileStream {
+    /** "HVF" and the protocol's version. */
+    private static final int MAGIC = 0x4856_4601;
+
+    private static final int PIECE_BYTES = 256 * 1024;
+    private static final int LONGEST_ANSWER = 512;
+    private static final int SHA_256_BYTES = 32;
+    private static final byte KEPT = 1;
+    private static final long PROGRESS_INTERVAL_NS = 100_000_000;
+
+    private final VerbsChannel channel;
+    private final Progress progress;
+    private final MessageDigest digest = sha256();
+    private final ByteBuffer piece = ByteBuffer.allocateDirect(PIECE_BYTES);
+    private final long startNs = System.nanoTime();
+    private long nextProgressNs = startNs;
+    private long bytes;
+
+    public FileStream(VerbsChannel channel, Progress progress) { this.channel = channel; this.progress = progress; }
+
+    public static MessageDigest sha256() {
+        try { return MessageDigest.getInstance("SHA-256"); } catch (NoSuchAlgorithmException impossible) { throw new AssertionError("every JDK has SHA-256", impossible); }
+    }
+
+    /** Returns when the receiver has kept the file. */
+    public FileResult send(Source source, String name) throws IOException {
+        byte[] hash;
+        try {
+            channel.write(piece.clear().putInt(MAGIC).putLong(source.size()).flip());
+            while (source.fill(piece.clear())) {
+                channel.write(lengthOf(piece.flip().remaining()));
+                channel.write(piece.duplicate());
+                count(source.fraction());
+            }
+            hash = digest.digest();
+            channel.write(lengthOf(0));
+            channel.write(ByteBuffer.wrap(hash));
+        } catch (IOException broken) {
+            // A receiver that gives up says why before it closes.
+            awaitAnswer();
+            throw broken;
+        }
+        awaitAnswer();
+        return result(name, hash);
+    }
+
+    private static ByteBuffer lengthOf(int length) { return ByteBuffer.allocate(Integer.BYTES).putInt(0, length); }
+
+    private void awaitAnswer() throws IOException {
+        if (read(1).get() != KEPT) {
+            ByteBuffer reason = read(Math.clamp(read(Integer.BYTES).getInt(), 0, LONGEST_ANSWER));
+            throw new IOException("the receiver has not kept it: " + UTF_8.decode(reason));
+        }
+    }
+
+    /** {@code keep} runs when all has been written to {@code out} and has the right checksum. */
+    public FileResult receive(WritableByteChannel out, String name, Runnable keep) throws IOException {
+        try {
+            if (read(Integer.BYTES).getInt() != MAGIC) { throw new WorkloadException("the peer is not verbs:send"); }
+            long size = read(Long.BYTES).getLong();
+            for (int length = nextLength(); length > 0; length = nextLength()) {
+                save(read(length).duplicate(), out, name);
+                count(Math.clamp((double) bytes / Math.max(1, size), 0, 1));
+            }
+            byte[] hash = digest.digest();
+            if (!read(SHA_256_BYTES).equals(ByteBuffer.wrap(hash))) { throw new WorkloadException("its SHA-256 is not the sender's"); }
+            keep.run();
+            answer(ByteBuffer.wrap(new byte[] {KEPT}));
+            return result(name, hash);
+        } catch (WorkloadException refusal) {
+            // The path is not the sender's to know.
+            byte[] reason = String.valueOf(refusal.getMessage()).replaceFirst("^cannot write .*: ", "").getBytes(UTF_8);
+            answer(piece.clear().put((byte) 0).putInt(reason.length).put(reason).flip());
+            throw refusal;
+        }
+    }
+
+    private void answer(ByteBuffer answer) {
+        try { channel.write(answer); channel.close(); } catch (IOException senderIsGone) {
+            // That changes nothing about the file.
+        }
+    }
+
+    private int nextLength() throws IOException {
+        int length = read(Integer.BYTES).getInt();
+        if (length < 0 || length > PIECE_BYTES) { throw new WorkloadException("the peer has announced a piece of " + length + " bytes"); }
+        return length;
+    }
+
+    private static void save(ByteBuffer data, WritableByteChannel out, String name) {
+        try { while (data.hasRemaining()) { out.write(data); } } catch (IOException failure) { throw FileErrors.cannot("write", name, failure); }
+    }
+
+    private ByteBuffer read(int length) throws IOException {
+        piece.clear().limit(length);
+        while (piece.hasRemaining()) { if (channel.read(piece) < 0) { throw new EOFException("the peer has stopped after " + bytes + " bytes"); } }
+        return piece.flip();
+    }
+
+    private void count(double fraction) {
+        bytes += piece.remaining();
+        digest.update(piece);
+        long nowNs = System.nanoTime();
+        if (nowNs - nextProgressNs >= 0) {
+            progress.onProgress(fraction, bytes, Duration.ofNanos(nowNs - startNs));
+            nextProgressNs = nowNs + PROGRESS_INTERVAL_NS;
+        }
+    }
+
+    private FileResult result(String name, byte[] hash) {
+        double seconds = (System.nanoTime() - startNs) / 1e9;
+        return new FileResult(name, bytes, HexFormat.of().formatHex(hash), seconds, bytes / seconds / 1e9, channel.device().name(), channel.peer());
+    }
+}
