@@ -33,14 +33,15 @@ class RealCardLabIT extends SandboxedTest {
             #!/bin/sh -e
             case $1 in
               plug)
-                ip link add spare0 type veth peer name spare1
-                ip address add 203.0.113.1/24 dev spare0
-                ip link set spare1 up
-                ip link set spare0 up
-                rdma link add rxe1 type rxe netdev spare0
-                echo rxe1 ;;
-              up | down) ip link set spare0 "$1" ;;
-              unplug) rdma link delete "$2" && ip link delete spare0 ;;
+              ip link add spare$$ type veth peer name peer$$
+              ip address add 203.0.113.$(ip -o link | wc -l)/32 dev spare$$
+              ip link set peer$$ up
+              ip link set spare$$ up
+              rdma link add spare$$ type rxe netdev spare$$
+              echo spare$$ ;;
+            up | down) ip link set "$2" "$1" ;;
+            # Soft-RoCE is not gone until every program has closed it.
+            unplug) rdma link delete "$2" >/dev/null 2>&1 & ;;
             esac
             """;
 
@@ -75,6 +76,7 @@ class RealCardLabIT extends SandboxedTest {
         try (Tool kit = startInGuest("", "verbs:conformance rxe0 --json --operator " + operator)) { output = kit.finish(1); }
 
         assertThat(documentsIn(output)).as(output).hasSize(1);
+assertThat(output).doesNotContain("keeps");
         Map<String, Map<Integer, String>> byOutcome = new TreeMap<>();
         for (JsonElement each : documentsIn(output).getFirst().getAsJsonArray("rules")) {
             JsonObject rule = each.getAsJsonObject();
@@ -119,7 +121,7 @@ class RealCardLabIT extends SandboxedTest {
     void memoryIsSafeAndErrorsAreUseful() throws Exception {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         try (Tool checks = lab.inGuest(limited(String.join(" ", java, QUICK, "--enable-native-access=ALL-UNNAMED -Djava.io.tmpdir=/run/tmp -cp", System.getProperty("java.class.path"), RealCardChecks.class.getName())))) {
-            assertThat(checks.finish()).contains("all checks have passed");
+            assertThat(checks.finish()).contains("all checks have passed").doesNotContain(" WARN ");
         }
     }
 }

@@ -113,13 +113,7 @@ expectRefusal(EINVAL, "an address that is elsewhere in its page than the memory"
     static void lockedMemory(Rig rig) {
         long limit = LockedMemory.limit()
                 .orElseThrow(() -> new NotChecked(Outcome.NOT_RUN, "it needs a process that may lock at most 1 GiB"));
-        try (Arena arena = Arena.ofShared()) {
-            MemorySegment tooMuch = arena.allocate(limit + Buffer.BYTES);
-            expectRefusal(
-                    limit == 0 ? EPERM : ENOMEM,
-                    "registering past the limit",
-                    () -> rig.domain.register(tooMuch).close());
-        }
+        expectRefusal(limit == 0 ? EPERM : ENOMEM, "registering past the limit", () -> rig.domain.allocate(limit + Buffer.BYTES).close());
     }
 
     @Rule(number = 21, title = "Both keys of a region are dead once it is deregistered")

@@ -23,9 +23,10 @@ final class OpenCard {
 
     OpenCard(Port port, Rings cardMemory) {
         this.port = port;
-        owner = (NativeObject) cardMemory.resource("context", () -> new NativeObject(open(port), null, Ibverbs.CLOSE_DEVICE));
-        context = owner.address();
-        channel = cardMemory.resource("channel", () -> own(Ibverbs.CREATE_COMP_CHANNEL.create(context), Ibverbs.DESTROY_COMP_CHANNEL)).address();
+        var opened = (NativeObject) cardMemory.resource("context", () -> new NativeObject(open(port), null, Ibverbs.CLOSE_DEVICE));
+        context = opened.address();
+        owner = (NativeObject) cardMemory.resource("channel", () -> new NativeObject(Ibverbs.CREATE_COMP_CHANNEL.create(context), opened, Ibverbs.DESTROY_COMP_CHANNEL));
+channel = owner.address();
     }
 
     private static long open(Port port) {
@@ -41,7 +42,7 @@ final class OpenCard {
 
     static long pointerAt(long address) { return Field.at(address, Long.BYTES).get(JAVA_LONG, 0); }
 
-    /** The context stays open until what this returns is closed. */
+    /** The channel and the context stay open until what this returns is closed. */
     NativeObject own(long address, CFunction destructor, long... moreArguments) { return new NativeObject(address, owner, destructor, moreArguments); }
 
     /** Returns an entry of the context's function table. */

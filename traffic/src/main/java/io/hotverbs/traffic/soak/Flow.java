@@ -184,7 +184,7 @@ final class Flow {
         if (quiet) {
             unsignalled.add(id);
         }
-        SendFlags flags = (quiet ? SendFlags.NONE : SIGNALED).and(random.nextInt(16) == 0 ? FENCE : SendFlags.NONE);
+        SendFlags flags = (quiet ? SendFlags.NONE : SIGNALED).and(random.nextInt(16) == 0 && from.fences ? FENCE : SendFlags.NONE);
         SendFlags pushing =
                 HEADER + message.length() <= from.inlineBytes && random.nextBoolean() ? flags.and(INLINE) : flags;
         switch (message.kind()) {

@@ -40,6 +40,10 @@ final class Side {
 
     final int inlineBytes;
 
+/** Not on a real card: Soft-RoCE stalls for good when it must resend a fenced request, with a READ or atomic behind it. */
+final boolean fences;
+
+
     private final Map<Integer, Flow> sending = new HashMap<>();
     private final Map<Integer, Flow> receiving = new HashMap<>();
 
@@ -56,7 +60,8 @@ final class Side {
                 ? new ReceivePool(domain, Math.ceilDiv(window * plan.queuePairs(), 2), plan.size())
                 : null;
         inlineBytes = (int) Math.min(INLINE_BYTES, context.device().limit(Limit.INLINE_BYTES));
-        pattern = domain.allocate(patternBytes.length, REMOTE_READ);
+        fences = !context.device().supports(Capability.PINNED_MEMORY);
+pattern = domain.allocate(patternBytes.length, REMOTE_READ);
         pattern.memory().copyFrom(MemorySegment.ofArray(patternBytes));
         registrations = context.createCompletionQueue(1);
         registrar = context.device().supports(Capability.FAST_REGISTRATION)

@@ -33,8 +33,7 @@ final class ContextHandle implements Context {
     private static final List<Class<?>> CLOSING_ORDER = List.of(
             Listener.class,
             Connection.class,
-            QueuePair.class,
-            MemoryWindow.class,
+            MemoryWindow.class, QueuePair.class,
             AddressHandle.class,
             SharedReceiveQueue.class,
             MemoryRegion.class,

@@ -45,11 +45,14 @@ abstract class DriverHandle extends Handle {
         checkpointBytes = device.ask(requireNonNull(current())::checkpointBytes);
     }
 
-    /** Only a driver can take an object out of the rings that it shares, so on a parked device that is left to the next. A real card needs none. */
+    @Override
+final void releaseOnCard() { rings.releaseAll(); }
+
+/** Only a driver can take an object out of the rings that it shares, so on a parked device that is left to the next. A real card needs none. */
     @Override
     final void destroy() {
         Inventory inventory = device.inventory;
-        if (device.status().state() != DeviceState.PARKED || rings.hasResources()) {
+        if (device.status().state() != DeviceState.PARKED || rings.isOnRealCard()) {
             dismantle();
             return;
         }

@@ -140,9 +140,14 @@ closed = true; destroy();
         return true;
     }
 
+/** Destroys what stands for the handle in a real card, or throws the card's refusal. */
+void releaseOnCard() {
+  if (resource != null) { resource.close(); resource = null; }
+}
+
 /** If the card refuses and that is overruled, {@link #resource} stays set. */
 private void release(boolean regardless) {
-try { if (resource != null) { resource.close(); resource = null; } } catch (VerbsException refusal) {
+try { releaseOnCard(); } catch (VerbsException refusal) {
 if (!regardless) { throw new VerbsException(EBUSY, this + " is still in use; " + refusal.reason(), refusal); }
 LOG.warn("The card keeps {}: {}", this, refusal.getMessage());
 } }

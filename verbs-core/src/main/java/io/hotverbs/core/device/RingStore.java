@@ -26,6 +26,7 @@ private static final long PAGE_BYTES = 4096;
     private final Map<String, long[]> rings = new HashMap<>();
     private final Map<String, MemorySegment> offHeapRings = new HashMap<>();
 private final LinkedHashMap<String, Resource> resources = new LinkedHashMap<>();
+private boolean isOnRealCard;
 
     @Override
     public synchronized long[] words(String name, int count) {
@@ -59,13 +60,19 @@ private final LinkedHashMap<String, Resource> resources = new LinkedHashMap<>();
     }
 
     @Override
-public synchronized Resource resource(String name, Supplier<Resource> maker) { return resources.computeIfAbsent(name, _ -> maker.get()); }
+public synchronized Resource resource(String name, Supplier<Resource> maker) { isOnRealCard = true;
+return resources.computeIfAbsent(name, _ -> maker.get()); }
 
 @Override
 public synchronized void release(String name) { Resource resource = resources.get(name);
 if (resource != null) { resource.close(); resources.remove(name); } }
 
-synchronized boolean hasResources() { return !resources.isEmpty(); }
+synchronized boolean isOnRealCard() { return isOnRealCard; }
+
+/** Stops at the first that the card refuses to destroy. */
+synchronized void releaseAll() {
+  while (!resources.isEmpty()) { release(resources.lastEntry().getKey()); }
+}
 
 private static long[] allocate(int count) {
         try {
