@@ -1,5 +1,9 @@
 package io.hotverbs.depot;
 
+import java.util.ArrayList;
+import java.util.concurrent.Future;
+import org.osgi.service.component.annotations.Modified;
+import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.core.shelf.Shelf;
 import io.hotverbs.core.shelf.ShelvedJar;
 import java.nio.file.Path;
@@ -22,22 +26,13 @@ import org.osgi.service.resolver.Resolver;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Watches the providers folder and the repository. A change of its settings starts it anew. */
-@Component(immediate = true, configurationPid = "io.hotverbs.depot")
+/** Watches the providers folder and the repository. */
+@Component(immediate = true, configurationPid = DepotSettings.PID)
 public final class Depot implements Shelf {
     private static final Logger LOG = LoggerFactory.getLogger(Depot.class);
     private static final Duration FOLDER_INTERVAL = Duration.ofSeconds(1);
 
-    @interface Settings {
-        /** The providers folder. The default is the framework property {@code hotverbs.providers}. */
-        String providers() default "";
-
-        /** The file or URL of a repository's index. The default is the framework property {@code hotverbs.repository}. */
-        String repository() default "";
-
-        /** How often the index is read again. */
-        long repository_interval_s() default 60;
-    }
+    
 
     private final BundleContext context;
     private final Resolver resolver;
@@ -52,32 +47,51 @@ public final class Depot implements Shelf {
     /** What each source had at its last look, the folder first. */
     private final Map<Source, Stock> stocks = new LinkedHashMap<>();
 
+private final List<Future<?>> watches = new ArrayList<>();
+
     private volatile Stock stock = Stock.EMPTY;
     private volatile Runnable listener = () -> {};
 
     @Activate
-    public Depot(BundleContext context, Settings settings, @Reference Resolver resolver) {
-        this.context = context;
-        this.resolver = resolver;
-        setting(settings.providers(), "hotverbs.providers")
-                .ifPresent(folder -> watch(new Folder(Path.of(folder).toAbsolutePath()), FOLDER_INTERVAL));
-        setting(settings.repository(), "hotverbs.repository")
-                .ifPresent(index ->
-                        watch(new Index(index), Duration.ofSeconds(Math.max(1, settings.repository_interval_s()))));
-    }
+    public Depot(BundleContext context, Map<String, Object> settings, @Reference Resolver resolver) {
+    this.context = context;
+    this.resolver = resolver;
+    if (!configure(settings)) { configure(Map.of()); }
+}
 
-    private Optional<String> setting(String configured, String property) {
-        return Optional.ofNullable(configured.isBlank() ? context.getProperty(property) : configured)
-                .map(String::strip);
-    }
+@Modified
+void onModified(Map<String, Object> settings) { configure(settings); }
 
-    private void watch(Source source, Duration interval) {
-        look(source);
-        var _ = watcher.scheduleWithFixedDelay(
-                () -> look(source), interval.toMillis(), interval.toMillis(), TimeUnit.MILLISECONDS);
+private boolean configure(Map<String, Object> properties) {
+    DepotSettings settings;
+    try {
+        settings = DepotSettings.parse(properties, context::getProperty);
+    } catch (VerbsException refusal) {
+        LOG.error("The configuration {} was not applied: {}", DepotSettings.PID, refusal.reason());
+        return false;
     }
+    forgetSources();
+    settings.folder().ifPresent(folder -> watch(new Folder(folder), FOLDER_INTERVAL));
+    settings.index().ifPresent(index -> watch(new Index(index), settings.indexInterval()));
+    takeStock();
+    return true;
+}
 
-    @Deactivate
+private synchronized void forgetSources() {
+    watches.forEach(watch -> watch.cancel(false));
+    watches.clear();
+    stocks.clear();
+}
+
+private void watch(Source source, Duration interval) {
+    synchronized (this) {
+        stocks.put(source, Stock.EMPTY);
+        watches.add(watcher.scheduleWithFixedDelay(() -> look(source), interval.toMillis(), interval.toMillis(), TimeUnit.MILLISECONDS));
+    }
+    look(source);
+}
+
+@Deactivate
     void deactivate() {
         watcher.shutdownNow();
     }
@@ -90,8 +104,12 @@ public final class Depot implements Shelf {
     }
 
     private synchronized void take(Source source, Stock found) {
-        Stock before = stock;
-        stocks.put(source, found);
+        stocks.replace(source, found);
+takeStock();
+}
+
+private synchronized void takeStock() {
+Stock before = stock;
         stock = Stock.sum(stocks.values());
         stock.problems().stream()
                 .filter(problem -> !before.problems().contains(problem))

@@ -1,5 +1,6 @@
 package io.hotverbs.fabric;
 
+import io.hotverbs.verbs.internal.SettingsReader;
 import io.hotverbs.fabric.link.Faults;
 import io.hotverbs.fabric.udp.Subnet;
 import io.hotverbs.fabric.udp.UdpOptions;
@@ -30,7 +31,7 @@ record CardSettings(
         boolean temporary) {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
 
-    private static final long MAX_DELAY_US = 10_000_000;
+    static final long MAX_DELAY_US = 10_000_000;
 
     /** Reads configuration properties, or throws {@code EINVAL} with the name of the one that is wrong. */
     static CardSettings parse(Map<String, ?> properties) {
@@ -126,3 +127,4 @@ record CardSettings(
         return pattern.matcher(text).matches() ? text : null;
     }
 }
+

@@ -1,5 +1,6 @@
 package io.hotverbs.fabric;
 
+import io.hotverbs.verbs.internal.SettingsReader;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -54,3 +55,4 @@ final class Hfi1Options {
                 : runs.stream().map(run -> within(run, 1, 1 << 16, 1)).collect(Collectors.joining(","));
     }
 }
+

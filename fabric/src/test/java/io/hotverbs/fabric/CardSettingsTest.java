@@ -36,7 +36,7 @@ class CardSettingsTest {
             loss     | 1.5  | loss must be a probability from 0 to 1, not '1.5'
             loss     | NaN  | loss must be a probability
             delay.us | -1   | delay.us must be 0 to 10000000 microseconds
-            los      | 0.1  | a card has no setting 'los'
+            los      | 0.1  | there is no setting 'los'
             """)
     void aBadSettingIsNamed(String key, String value, String message) {
         var properties = new HashMap<>(CardSpec.of("a", "sim").settings());

@@ -1,5 +1,8 @@
 package io.hotverbs.hardware;
 
+import org.osgi.service.metatype.annotations.AttributeDefinition;
+import org.osgi.service.metatype.annotations.ObjectClassDefinition;
+import io.hotverbs.verbs.internal.SettingsReader;
 import java.util.Map;
 import java.util.Arrays;
 import java.util.TreeMap;
@@ -15,24 +18,29 @@ record GidChoices(Map<String, Integer> byCard) {
 
     private static final String SETTING = "gids";
     private static final Pattern CHOICE = Pattern.compile("([^=]+)=(\\d{1,3})");
-    private static final Pattern FOREIGN = Pattern.compile("(service\\.|component\\.|osgi\\.|felix\\.|\\.|:).*");
+    
+@ObjectClassDefinition(pid = Hardware.PID, name = "Hotverbs real cards")
+@interface Metatype {
+    @AttributeDefinition(required = false, description = "The GID slot that a card goes by, as NAME=INDEX.")
+    String[] gids();
+}
 
-    static GidChoices parse(Map<String, Object> settings) {
-        Map<String, Integer> byCard = new TreeMap<>();
-        settings.forEach((key, value) -> {
-            if (key.equalsIgnoreCase(SETTING)) {
-                String text = value instanceof Object[] array ? Arrays.toString(array) : value.toString();
-                Pattern.compile("[\\s,\\[\\]]+").splitAsStream(text.replaceAll("\\s*=\\s*", "=")).filter(item -> !item.isEmpty()).forEach(item -> {
-                    Matcher choice = CHOICE.matcher(item);
-                    if (!choice.matches()) { throw new VerbsException(Errno.EINVAL, SETTING + " must be a list such as mlx5_0=3, and has '" + item + "'"); }
-                    byCard.put(choice.group(1), Integer.valueOf(choice.group(2)));
-                });
-            } else if (!FOREIGN.matcher(key).matches()) {
-                throw new VerbsException(Errno.EINVAL, "there is no setting '" + key + "'; there is " + SETTING);
-            }
-        });
-        return new GidChoices(byCard);
+static GidChoices parse(Map<String, Object> settings) {
+    var reader = new SettingsReader(settings);
+    GidChoices choices = reader.optional(SETTING, "a list such as mlx5_0=3", GidChoices::parseList).orElse(NONE);
+    reader.refuseTheRest();
+    return choices;
+}
+
+private static @Nullable GidChoices parseList(String text) {
+    GidChoices choices = NONE;
+    for (String item : SettingsReader.items(text.replaceAll("\\s*=\\s*", "="))) {
+        Matcher choice = CHOICE.matcher(item);
+        if (!choice.matches()) { return null; }
+        choices = choices.with(choice.group(1), Integer.valueOf(choice.group(2)));
     }
+    return choices;
+}
 
     /** Returns -1 if nobody has chosen. */
     int of(String card) { return byCard.getOrDefault(card, -1); }

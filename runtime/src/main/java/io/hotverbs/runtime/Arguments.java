@@ -26,12 +26,9 @@ import picocli.CommandLine.Parameters;
         description = "RDMA verbs for Java, with providers that are swapped under live traffic.%n",
         footer = {
             "",
-            "Commands, each with --help and --json:",
-            "  cards      verbs:devices add remove firmware counters rings resetlink",
-            "  providers  verbs:providers match swap rollback pin unpin rescan history",
-            "  traffic    verbs:demo soak perf pause conformance trace fault",
-            "",
-            "Example:",
+            
+            "Examples:",
+"  ./hotverbs -c help",
             "  ./hotverbs -c 'verbs:swap sim0 sim:0.1.0; verbs:devices'",
             "",
             "Exit status: 0 success, 1 failure, 2 wrong usage.",

@@ -81,7 +81,7 @@ public final class CommandLineEntry implements ToIntFunction<List<String>> {
         return 0;
     }
 
-    private static Reader open(Arguments arguments) throws IOException {
+    private static Reader open(Arguments arguments) {
         if (arguments.commands != null) {
             return new StringReader(arguments.commands);
         }
@@ -92,17 +92,20 @@ public final class CommandLineEntry implements ToIntFunction<List<String>> {
         if (BARE_WORD.matcher(name).matches() && !Files.isRegularFile(Path.of(name))) {
             throw Arguments.wrong("'" + name + "' is neither demo nor a script; commands go after -c");
         }
-        // Unlike Files, this stream says in its exceptions what is wrong with the file.
-        return new InputStreamReader(new FileInputStream(name), UTF_8);
-    }
+        try {
+    return new StringReader(Texts.read(Path.of(name)));
+} catch (IOException unreadable) {
+    throw CommandException.failure("cannot read " + (unreadable instanceof FileNotFoundException ? "" : name + ": ") + unreadable.getMessage(), unreadable);
+}
+}
 
     private static CommandException explain(Throwable thrown) {
         return switch (thrown) {
             case CommandException failure -> failure;
-            case CommandNotFoundException unknown -> Arguments.wrong("unknown command '" + unknown.getCommand() + "'");
+            
             case SyntaxError syntax -> CommandException.usage("syntax error: " + syntax.getMessage());
             case InterruptedException _ -> CommandException.failure("interrupted");
-            case FileNotFoundException unreadable -> CommandException.failure("cannot read " + unreadable.getMessage());
+            
             case ExecutionException wrapper when wrapper.getCause() != null -> explain(wrapper.getCause());
             default -> CommandException.failure(thrown.toString());
         };

@@ -1,5 +1,8 @@
 package io.hotverbs.runtime;
 
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import io.hotverbs.verbs.admin.CardAdmin;
 import java.nio.file.Files;
@@ -14,7 +17,7 @@ import java.util.Map;
 record ConfigFile(Path path) {
     static final String SUFFIX = ".cfg";
 
-    private static final long MOST_BYTES = 1 << 20;
+    private static final Set<String> OWN_PIDS = new TreeSet<>(Set.of("io.hotverbs.core", "io.hotverbs.depot", "io.hotverbs.hardware"));
     private static final Pattern QUOTED = Pattern.compile("([\"'])(.*)\\1");
 
     /** Returns the PID, and the name if there is one. */
@@ -25,7 +28,7 @@ record ConfigFile(Path path) {
 
     /** The message of a failure says what is wrong with the file. */
     Map<String, Object> read() throws IOException {
-        if (Files.size(path) > MOST_BYTES) { throw new IOException("it is larger than 1 MiB"); }
+        requireKnownName();
         Map<String, Object> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (String line : Texts.read(path).lines().map(String::strip).toList()) {
             if (!line.isEmpty() && !line.startsWith("#")) { add(line, settings); }
@@ -34,6 +37,16 @@ record ConfigFile(Path path) {
         if (identity.getFirst().equals(CardAdmin.FACTORY_PID) && identity.size() == 2) { settings.putIfAbsent("name", identity.getLast()); }
         return settings;
     }
+
+/** Other bundles may have any PID, but a slip in one of ours would go unnoticed. */
+private void requireKnownName() throws IOException {
+    List<String> identity = pidAndName();
+    String pid = identity.getFirst();
+    boolean isKnown = identity.size() == 1 ? OWN_PIDS.contains(pid) : pid.equals(CardAdmin.FACTORY_PID);
+    if (!isKnown && (pid.toLowerCase(Locale.ROOT).contains("hotverbs") || !pid.contains("."))) {
+        throw new IOException("its name must be " + CardAdmin.FACTORY_PID + "-NAME.cfg for a card, or else a PID such as " + String.join(", ", OWN_PIDS) + ", with .cfg");
+    }
+}
 
     /** Java's own format is not used, since it would take the backslashes out of filters and paths. */
     private static void add(String line, Map<String, Object> settings) throws IOException {

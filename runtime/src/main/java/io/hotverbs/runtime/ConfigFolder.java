@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.Set;
 import org.osgi.service.component.annotations.Activate;
-import io.hotverbs.shell.PlainText;
+import io.hotverbs.verbs.internal.PlainText;
 import org.osgi.framework.InvalidSyntaxException;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;

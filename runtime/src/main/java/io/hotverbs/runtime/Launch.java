@@ -23,5 +23,8 @@ public final class Launch {
     /** The framework property that names the folder of configuration files. */
 public static final String CONFIG = "hotverbs.config";
 
+/** The framework property that names the file of the prompt's history. */
+public static final String HISTORY = "hotverbs.history";
+
 private Launch() {}
 }

@@ -25,7 +25,7 @@ final class ScriptRunner {
 
     ScriptRunner(CommandSession session) {
         this.session = session;
-        session.put("SCOPE", "gogo:*");
+        Conveniences.addTo(session);
         // Gogo's grep takes every output for a terminal, and colours it.
         session.put("GREP_COLORS", "none=0");
         session.put("exit", (Function) (_, arguments) -> exit(arguments));

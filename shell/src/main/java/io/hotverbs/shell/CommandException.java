@@ -1,5 +1,6 @@
 package io.hotverbs.shell;
 
+import io.hotverbs.verbs.internal.PlainText;
 import org.jspecify.annotations.Nullable;
 
 /** A command did not succeed. The message is one line that is safe to show on a terminal. */
@@ -30,6 +31,11 @@ public final class CommandException extends RuntimeException {
         return new CommandException(WRONG_USAGE, message, null);
     }
 
+/** Returns the same failure with more words at its end. */
+public CommandException adding(String words) {
+    return words.isEmpty() ? this : new CommandException(exitStatus, getMessage() + words, getCause());
+}
+
     /** Returns the status with which a process should exit. */
     public int exitStatus() {
         return exitStatus;
@@ -42,3 +48,4 @@ public final class CommandException extends RuntimeException {
         return String.valueOf(getMessage());
     }
 }
+

@@ -1,5 +1,9 @@
 package io.hotverbs.core;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import io.hotverbs.verbs.VerbsException;
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.core.device.Deadline;
@@ -27,24 +31,17 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Hears of cards, providers and settings from the framework, and registers the operator's service. */
-@Component(immediate = true, configurationPid = "io.hotverbs.core")
+@Component(immediate = true, configurationPid = Timeouts.PID)
 @org.osgi.annotation.bundle.Capability(
         namespace = "osgi.service",
         attribute = "objectClass:List<String>=io.hotverbs.verbs.admin.DeviceAdmin")
 public final class VerbsCore {
+private static final Logger LOG = LoggerFactory.getLogger(VerbsCore.class);
+
     /** The framework property that names a folder for what must outlast the bundle. */
     private static final String DATA_FOLDER = "hotverbs.data";
 
-    @interface Settings {
-        /** How long a parked device waits for a provider before it is lost. */
-        long park_timeout_ms() default 30_000;
-
-        /** How long a provider may take to start, to rehearse and to prepare, each. */
-        long step_timeout_ms() default 10_000;
-
-        /** How long the gate may stay closed. */
-        long cut_timeout_ms() default 400;
-    }
+    
 
     private final BundleContext context;
     private final Mover mover;
@@ -52,13 +49,14 @@ public final class VerbsCore {
     private @Nullable ServiceRegistration<DeviceAdmin> registration;
 
     @Activate
-    public VerbsCore(BundleContext context, Settings settings) throws IOException {
+    public VerbsCore(BundleContext context, Map<String, Object> settings) throws IOException {
         this.context = context;
         String data = context.getProperty(DATA_FOLDER);
         Path folder = data == null ? context.getDataFile("").toPath() : Path.of(data);
         mover = new Mover(new Catalog(context), new Pins(folder.resolve("pins.properties")));
         matchmaker = new Matchmaker(context, mover);
-        configure(settings);
+        apply(Timeouts.parse(Map.of()));
+configure(settings);
     }
 
     @Activate
@@ -67,12 +65,18 @@ public final class VerbsCore {
     }
 
     @Modified
-    void configure(Settings settings) {
-        matchmaker.parkTimeout = Duration.ofMillis(settings.park_timeout_ms());
-        mover.deadlines = new Deadlines(
-                new Deadline(Duration.ofMillis(Math.max(0, settings.step_timeout_ms()))),
-                new Deadline(Duration.ofMillis(Math.max(0, settings.cut_timeout_ms()))));
+void configure(Map<String, Object> settings) {
+    try {
+        apply(Timeouts.parse(settings));
+    } catch (VerbsException refusal) {
+        LOG.error("The configuration {} was not applied: {}", Timeouts.PID, refusal.reason());
     }
+}
+
+private void apply(Timeouts timeouts) {
+    matchmaker.parkTimeout = timeouts.park();
+    mover.deadlines = new Deadlines(new Deadline(timeouts.step()), new Deadline(timeouts.cut()));
+}
 
     @Deactivate
     void deactivate() {

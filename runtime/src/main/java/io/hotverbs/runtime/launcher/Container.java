@@ -57,6 +57,7 @@ properties.putIfAbsent(Launch.CONFIG, data.config().toString());
         properties.putAll(Map.of(
                 Launch.DATA,
                 home.toString(),
+Launch.HISTORY, (data == null ? Path.of(System.getenv().getOrDefault("HOME", home.toString()), ".hotverbs_history") : home.resolve("history")).toString(),
                 Constants.FRAMEWORK_STORAGE,
                 home.resolve("felix").toString(),
                 // It warns of the events that are on their way when it stops.

@@ -19,9 +19,7 @@ final class GogoShell {
 
     /** Opens the prompt. Leaving it stops the framework. */
     static void open(Container container) throws BundleException {
-        System.setProperty(
-                "hotverbs.gogo.profile",
-                container.bundle(BUNDLE).getEntry("gosh_profile").toString());
+        
         start(container, "interactive");
     }
 

@@ -3,7 +3,7 @@ package io.hotverbs.shell.arguments;
 import io.hotverbs.verbs.Capability;
 
 import io.hotverbs.shell.CommandException;
-import io.hotverbs.shell.PlainText;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
@@ -76,22 +76,10 @@ return new Meeting(
                 line -> System.err.println(PlainText.of(line)));
     }
 
-    private static Gid addressOf(String host, Gid own) {
-        if (host.isBlank()) {
-            throw CommandException.usage("HOST is empty");
-        }
-        try {
-            List<Gid> all = Stream.of(InetAddress.getAllByName(host.strip()))
-                    .map(Gid::of)
-                    .toList();
-            return all.stream()
-                    .filter(address -> address.isIpv4() == own.isIpv4())
-                    .findFirst()
-                    .orElse(all.getFirst());
-        } catch (UnknownHostException unknown) {
-            throw CommandException.failure("cannot find the address of '" + host + "'", unknown);
-        }
-    }
+private static Gid addressOf(String host, Gid own) {
+    List<Gid> all = Hosts.addressesOf(host);
+    return all.stream().filter(address -> address.isIpv4() == own.isIpv4()).findFirst().orElse(all.getFirst());
+}
 
     /** Returns the attributes that were asked for. */
     public QueuePairAttributes path(Device device) {

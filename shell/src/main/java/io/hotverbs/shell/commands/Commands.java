@@ -1,5 +1,11 @@
 package io.hotverbs.shell.commands;
 
+import io.hotverbs.shell.Assistant;
+import java.util.Collections;
+import picocli.CommandLine.Command;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Optional;
 import io.hotverbs.traffic.Workloads;
 import io.hotverbs.verbs.admin.CardAdmin;
 import io.hotverbs.verbs.admin.DeviceAdmin;
@@ -20,35 +26,14 @@ import org.osgi.service.component.annotations.Reference;
 /** Offers the commands to whatever Gogo runs in this framework. */
 @Component(service = {})
 public final class Commands {
-    static final Map<String, Supplier<VerbsCommand>> BY_NAME = Map.ofEntries(
-            Map.entry("devices", DevicesCommand::new),
-            Map.entry("providers", ProvidersCommand::new),
-            Map.entry("add", AddCommand::new),
-            Map.entry("remove", RemoveCommand::new),
-            Map.entry("swap", SwapCommand::new),
-            Map.entry("rollback", RollbackCommand::new),
-            Map.entry("firmware", FirmwareCommand::new),
-            Map.entry("match", MatchCommand::new),
-            Map.entry("pin", PinCommand::new),
-            Map.entry("unpin", UnpinCommand::new),
-            Map.entry("rescan", RescanCommand::new),
-            Map.entry("history", HistoryCommand::new),
-            Map.entry("pause", PauseCommand::new),
-            Map.entry("soak", SoakCommand::new),
-            Map.entry("perf", PerfCommand::new),
-            Map.entry("pingpong", PingpongCommand::new),
-            Map.entry("rping", RpingCommand::new),
-            Map.entry("capture", CaptureCommand::new),
-            Map.entry("decode", DecodeCommand::new),
-            Map.entry("demo", DemoCommand::new),
-            Map.entry("conformance", ConformanceCommand::new),
-            Map.entry("counters", CountersCommand::new),
-            Map.entry("rings", RingsCommand::new),
-            Map.entry("trace", TraceCommand::new),
-            Map.entry("fault", FaultCommand::new),
-            Map.entry("doctor", DoctorCommand::new), Map.entry("gid", GidCommand::new), Map.entry("resetlink", ResetLinkCommand::new));
+    private static final String SCOPE = "verbs";
 
-    private final List<ServiceRegistration<Function>> registrations = new ArrayList<>();
+/** In the order of the help. */
+static final Map<String, Supplier<VerbsCommand>> BY_NAME = byName(List.of(
+HelpCommand::new, DevicesCommand::new, InfoCommand::new, AddCommand::new, RemoveCommand::new, DoctorCommand::new, GidCommand::new, ProvidersCommand::new, MatchCommand::new, SwapCommand::new, RollbackCommand::new, FirmwareCommand::new, PinCommand::new, UnpinCommand::new, RescanCommand::new, HistoryCommand::new, DemoCommand::new, SendCommand::new, ReceiveCommand::new, TrafficCommand::new, TopCommand::new, StatsCommand::new, CountersCommand::new, QpsCommand::new, SoakCommand::new, PerfCommand::new, PauseCommand::new, PingpongCommand::new, RpingCommand::new, ConformanceCommand::new, TraceCommand::new, RingsCommand::new, CaptureCommand::new, DecodeCommand::new, FaultCommand::new, ResetLinkCommand::new));
+
+    private final List<ServiceRegistration<?>> registrations = new ArrayList<>();
+private final Services services;
 
     @Activate
     public Commands(
@@ -56,17 +41,31 @@ public final class Commands {
             @Reference DeviceAdmin devices,
             @Reference CardAdmin cards,
             @Reference Workloads workloads) {
-        Services services = new Services(devices, cards, workloads, context);
+        services = Services.of(devices, cards, workloads, context);
         BY_NAME.forEach((name, command) -> registrations.add(context.registerService(
                 Function.class,
                 new CommandFunction(command, services),
                 FrameworkUtil.asDictionary(Map.of(
-                        CommandProcessor.COMMAND_SCOPE, "verbs", CommandProcessor.COMMAND_FUNCTION, new String[] {name
+                        CommandProcessor.COMMAND_SCOPE, SCOPE, CommandProcessor.COMMAND_FUNCTION, new String[] {name
                         })))));
-    }
+    registrations.add(context.registerService(Assistant.class, new Vocabulary(services), null));
+}
+
+private static Map<String, Supplier<VerbsCommand>> byName(List<Supplier<VerbsCommand>> commands) {
+    Map<String, Supplier<VerbsCommand>> byName = new LinkedHashMap<>();
+    commands.forEach(command -> byName.put(withoutScope(command.get().getClass().getAnnotation(Command.class).name()), command));
+    return Collections.unmodifiableMap(byName);
+}
+
+static Optional<VerbsCommand> named(String name) {
+    return Optional.ofNullable(BY_NAME.get(withoutScope(name))).map(Supplier::get);
+}
+
+private static String withoutScope(String name) { return name.toLowerCase(Locale.ROOT).replaceFirst("^" + SCOPE + ":", ""); }
 
     @Deactivate
     void withdraw() {
         registrations.forEach(ServiceRegistration::unregister);
+services.background().abandon();
     }
 }

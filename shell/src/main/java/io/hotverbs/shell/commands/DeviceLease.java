@@ -1,5 +1,7 @@
 package io.hotverbs.shell.commands;
 
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
 import static io.hotverbs.verbs.Errno.ENODEV;
 
 import io.hotverbs.verbs.Device;
@@ -21,6 +23,19 @@ record DeviceLease(BundleContext bundle, ServiceReference<Device> reference, Dev
         }
         throw new VerbsException(ENODEV, "no device is named '" + name + "'; there are " + names(bundle));
     }
+
+/** Applies a function to the device of this name, or without one to all that are there throughout, by name. */
+static <T> List<T> map(BundleContext bundle, @Nullable String name, java.util.function.Function<Device, T> function) {
+    List<T> results = new ArrayList<>();
+    for (String each : name == null ? names(bundle) : List.of(name)) {
+        try (DeviceLease lease = of(bundle, each)) {
+            results.add(function.apply(lease.device()));
+        } catch (VerbsException failure) {
+            if (name != null || failure.errno() != ENODEV) { throw failure; }
+        }
+    }
+    return results;
+}
 
     /** Returns the names of the devices that a consumer can find. */
     static List<String> names(BundleContext bundle) {

@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
         description = "Pulls out a modelled card. Whoever uses it sees the device lost.",
         footer = "  verbs:remove sim1")
 final class RemoveCommand extends VerbsCommand {
-    @Parameters(paramLabel = "NAME", description = "The device's name.")
+    @Parameters(paramLabel = "DEVICE", description = "The device's name.")
     String name = "";
 
     @Override

@@ -50,7 +50,7 @@ final class RingsCommand extends VerbsCommand {
     Object run(Services services, CommandSession session) {
         if (!example) {
             return queuePair == null
-                    ? new QueuePairs(device, services.devices().queuePairs(device))
+                    ? QueuePairs.of(device, services.devices().queuePairs(device))
                     : dump(services, queuePair);
         }
         if (queuePair != null) {

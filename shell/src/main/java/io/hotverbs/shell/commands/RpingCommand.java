@@ -1,7 +1,7 @@
 package io.hotverbs.shell.commands;
 
 import io.hotverbs.shell.CommandException;
-import io.hotverbs.shell.PlainText;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.shell.arguments.Bounds;
 import io.hotverbs.shell.arguments.MeetingOptions;
 import io.hotverbs.shell.arguments.SizeConverter;

@@ -83,15 +83,15 @@ final class TraceCommand extends VerbsCommand {
         try (Recording recording = services.cards().record(device)) {
             String failure = null;
             if (subject.write != null) {
-                failure = transfer(services, devices, Transfer.Kind.WRITE, subject.write);
+                failure = transfer(services, Transfer.Kind.WRITE, subject.write);
             } else if (subject.read != null) {
-                failure = transfer(services, devices, Transfer.Kind.READ, subject.read);
+                failure = transfer(services, Transfer.Kind.READ, subject.read);
             } else if (subject.send != null) {
-                failure = transfer(services, devices, Transfer.Kind.SEND, subject.send);
+                failure = transfer(services, Transfer.Kind.SEND, subject.send);
             } else if (peer != null) {
                 throw CommandException.usage("--peer needs a transfer: --write, --read or --send");
             } else {
-                watch(Duration.ofNanos(Math.round(Bounds.check("--seconds", subject.seconds, 0.001, 3600.0) * 1e9)));
+                watch(Bounds.seconds("--seconds", subject.seconds));
             }
             Map<Gid, String> names =
                     devices.stream().collect(Collectors.toMap(DeviceInfo::gid, DeviceInfo::name, (one, _) -> one));
@@ -110,41 +110,19 @@ final class TraceCommand extends VerbsCommand {
         return result instanceof Trace trace ? Optional.ofNullable(trace.failure()) : Optional.empty();
     }
 
-    private @Nullable String transfer(Services services, List<DeviceInfo> devices, Transfer.Kind kind, long size) {
+    private @Nullable String transfer(Services services, Transfer.Kind kind, long size) {
         Bounds.check("the size", size, 1L, MAX_SIZE);
-        String other = peer == null ? twinIn(devices) : peer;
-        requireReachable(devices.stream()
-                .filter(end -> end.name().equals(device) || end.name().equals(other))
-                .toList());
+        String other = peer != null ? peer : services.twinOf(device).orElseThrow(() -> CommandException.failure("no other card is like " + device + "; name one with --peer"));
+services.requireReachable(device, other);
         try (DeviceLease near = DeviceLease.of(services.bundle(), device);
                 DeviceLease far = DeviceLease.of(services.bundle(), other)) {
             return Transfer.run(near.device(), far.device(), kind, size).orElse(null);
         }
     }
 
-    private static void requireReachable(List<DeviceInfo> ends) {
-        for (DeviceInfo end : ends) {
-            if (end.state() != DeviceState.ACTIVE) {
-                throw CommandException.failure(end.name() + " has no driver: " + end.reason());
-            }
-        }
-        if (ends.stream().map(end -> end.model().equals("hfi1")).distinct().count() > 1) {
-            throw CommandException.failure("an hfi1 card reaches only other hfi1 cards");
-        }
-    }
 
-    private String twinIn(List<DeviceInfo> devices) {
-        return devices.stream()
-                .filter(self -> self.name().equals(device))
-                .flatMap(self -> devices.stream()
-                        .filter(other -> !other.equals(self)
-                                && other.model().equals(self.model())
-                                && other.link().equals(self.link())))
-                .map(DeviceInfo::name)
-                .findFirst()
-                .orElseThrow(
-                        () -> CommandException.failure("no other card is like " + device + "; name one with --peer"));
-    }
+
+
 
     private static void watch(Duration time) {
         try {

@@ -4,8 +4,9 @@ import java.util.List;
 import io.hotverbs.verbs.admin.GidInfo;
 
 /** What {@code verbs:gid} found. */
-public record Addresses(String device, List<GidInfo> gids) {
-    String toText() {
+public record Addresses(String device, List<GidInfo> gids) implements View {
+    @Override
+    public String toText() {
         Table table = new Table().row("INDEX", "ADDRESS", "TYPE", "");
         gids.forEach(slot -> table.row(Integer.toString(slot.index()), slot.gid().toString(), slot.type(), slot.chosen() ? "in use" : ""));
         return table.toString();

@@ -14,4 +14,6 @@ public record Counters(Map<Counter, Long> counts) {
                 .forEach(count -> named.put(Units.word(count.getKey()), count.getValue()));
         return named;
     }
+
+long of(Counter counter) { return counts.getOrDefault(counter, 0L); }
 }

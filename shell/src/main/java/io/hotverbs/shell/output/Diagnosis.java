@@ -4,8 +4,9 @@ import io.hotverbs.verbs.admin.Finding;
 import java.util.List;
 
 /** What {@code verbs:doctor} found. */
-public record Diagnosis(boolean ok, List<Finding> findings) {
-    String toText() {
+public record Diagnosis(boolean ok, List<Finding> findings) implements View {
+    @Override
+    public String toText() {
         Table table = new Table();
         for (Finding finding : findings) {
             table.row(finding.ok() ? "ok" : "NO", finding.subject(), finding.found());

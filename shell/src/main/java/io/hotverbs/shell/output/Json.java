@@ -1,12 +1,13 @@
 package io.hotverbs.shell.output;
 
+import java.time.Instant;
 import com.google.gson.FieldNamingPolicy;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonPrimitive;
 import com.google.gson.JsonSerializer;
 import io.hotverbs.conformance.Outcome;
-import io.hotverbs.shell.PlainText;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.admin.SwapRecord;
@@ -20,7 +21,8 @@ public final class Json {
             .serializeNulls()
             .disableHtmlEscaping()
             .registerTypeAdapter(Gid.class, (JsonSerializer<Gid>) (gid, _, _) -> new JsonPrimitive(gid.toString()))
-            .registerTypeAdapter(DeviceState.class, (JsonSerializer<DeviceState>)
+            .registerTypeAdapter(Instant.class, (JsonSerializer<Instant>) (time, _, _) -> new JsonPrimitive(time.toString()))
+.registerTypeAdapter(DeviceState.class, (JsonSerializer<DeviceState>)
                     (state, _, _) -> new JsonPrimitive(Units.word(state)))
             .registerTypeAdapter(
                     SwapReport.class, (JsonSerializer<SwapReport>) (swap, _, json) -> json.serialize(new Swap(swap)))
@@ -64,6 +66,6 @@ public final class Json {
     /** Returns the document for what a command returned. */
     public static String of(Object result) {
         // Gson leaves DEL and the 8-bit control characters as they are.
-        return PlainText.of(GSON.toJson(result));
+        return PlainText.of(GSON.toJson(result instanceof View view ? view.document() : result));
     }
 }

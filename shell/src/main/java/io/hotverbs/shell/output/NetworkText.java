@@ -1,6 +1,6 @@
 package io.hotverbs.shell.output;
 
-import io.hotverbs.shell.PlainText;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.traffic.PingResult;
 import io.hotverbs.wire.pcap.DecodedPacket;
 import io.hotverbs.wire.pcap.Dissection;

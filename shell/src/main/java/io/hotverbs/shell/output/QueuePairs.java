@@ -1,13 +1,22 @@
 package io.hotverbs.shell.output;
 
-import io.hotverbs.shell.PlainText;
+import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.QueuePairType;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.admin.QueuePairInfo;
 import java.util.List;
 
 /** The queue pairs of a device. */
-public record QueuePairs(String device, List<QueuePairInfo> queuePairs) {
+public record QueuePairs(String device, List<Entry> queuePairs) implements View {
+public record Entry(int number, QueuePairType type, QueuePairState state) {}
 
-    String toText() {
+public static QueuePairs of(String device, List<QueuePairInfo> pairs) {
+    return new QueuePairs(device, pairs.stream().map(pair -> new Entry(pair.number(), pair.type(), pair.state())).toList());
+}
+
+
+    @Override
+    public String toText() {
         if (queuePairs.isEmpty()) {
             return PlainText.of(device + " has no queue pairs; --example makes one");
         }

@@ -1,9 +1,11 @@
 package io.hotverbs.shell.output;
 
+import io.hotverbs.traffic.FailoverResult;
+import io.hotverbs.traffic.FileResult;
 import static io.hotverbs.verbs.SendFlags.NONE;
 
 import io.hotverbs.conformance.Result;
-import io.hotverbs.shell.PlainText;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.traffic.DemoResult;
 import io.hotverbs.traffic.PauseResult;
 import io.hotverbs.traffic.PerfResult;
@@ -58,11 +60,8 @@ public final class ResultConverter implements Converter {
             case DemoResult demo -> demo(demo);
             case Conformance conformance -> conformance(conformance);
             case Counters counters -> counters(counters);
-            case QueuePairs pairs -> pairs.toText();
-            case RingDump rings -> rings.toText();
-            case Diagnosis diagnosis -> diagnosis.toText();
-case Addresses addresses -> addresses.toText();
-case Trace trace -> trace.toText();
+            case View view -> view.toText();
+case FileResult file -> file(file);
             case Notice notice -> PlainText.of(notice.device() + " " + notice.outcome());
             default -> null;
         };
@@ -81,10 +80,7 @@ case Trace trace -> trace.toText();
                     device.firmware(),
                     device.link(),
                     device.gid().toString(),
-                    device.provider() == null
-                            ? NONE
-                            : device.provider() + ":" + device.providerVersion()
-                                    + (device.extension() == null ? "" : "+" + device.extension()),
+                    SwapText.providerOf(device),
                     Units.word(device.state())
                             + (device.pinnedTo() == null ? "" : ", pinned")
                             + (device.reason() == null ? "" : ": " + device.reason()));
@@ -163,7 +159,14 @@ case Trace trace -> trace.toText();
                                     "hfi1 with TID RDMA, " + recoveries(second.tidResends(), second.tidResyncs())),
                     second);
         }
-        return table.row("Result", demo.passed() ? "passed: the copy is identical" : "FAILED")
+        FailoverResult third = demo.thirdPart();
+if (third != null) {
+    table.row("").row("Third part", "a byte channel, from " + third.from() + " to " + third.to() + " in mid-stream")
+        .row("Sent", Units.bytes(third.bytes()) + " in " + Units.time(third.seconds() * 1e6))
+        .row("Activations", third.consumerActivations() + " of each consumer")
+        .row("SHA-256 sent", third.sha256Sent()).row("SHA-256 copy", third.sha256Received());
+}
+return table.row("Result", demo.passed() ? "passed: the copy is identical" : "FAILED")
                 .toString();
     }
 
@@ -180,6 +183,11 @@ case Trace trace -> trace.toText();
                 .row("SHA-256 sent", demo.sha256Sent())
                 .row("SHA-256 copy", demo.sha256Received());
     }
+
+private static String file(FileResult file) {
+    return new Table().row("File", file.file()).row("Size", Units.bytes(file.bytes()) + " in " + Units.time(file.seconds() * 1e6) + ", " + Units.rate(file.gbPerS()))
+        .row("Peer", file.peer() + ", through " + file.device()).row("SHA-256", file.sha256() + ", the same on both sides").toString();
+}
 
     private static String conformance(Conformance found) {
         Table table = new Table().row("RULE", "OUTCOME", "TITLE");

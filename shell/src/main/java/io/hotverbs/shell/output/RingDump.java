@@ -1,6 +1,6 @@
 package io.hotverbs.shell.output;
 
-import io.hotverbs.shell.PlainText;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.admin.RingView;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,11 +8,12 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** What {@code verbs:rings} found. */
-public record RingDump(String device, int queuePair, List<RingView> rings) {
+public record RingDump(String device, int queuePair, List<RingView> rings) implements View {
 
     private static final int WIDTH = 100;
 
-    String toText() {
+    @Override
+    public String toText() {
         List<String> lines = new ArrayList<>();
         for (RingView ring : rings) {
             wrap(ring.name() + ":", ring.summary(), lines);

@@ -1,6 +1,7 @@
 package io.hotverbs.shell.output;
 
-import io.hotverbs.shell.PlainText;
+import io.hotverbs.verbs.admin.DeviceInfo;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.traffic.PauseResult;
 import io.hotverbs.verbs.admin.MatchReport;
 import io.hotverbs.verbs.admin.SwapRecord;
@@ -83,4 +84,8 @@ final class SwapText {
                                 + Units.decimal(100 * pause.recovery(), 0) + "% of that a second after")
                 .toString();
     }
+
+static String providerOf(DeviceInfo device) {
+    return device.provider() == null ? "-" : device.provider() + ":" + device.providerVersion() + (device.extension() == null ? "" : "+" + device.extension());
+}
 }

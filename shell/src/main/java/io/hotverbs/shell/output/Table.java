@@ -1,8 +1,9 @@
 package io.hotverbs.shell.output;
 
+import java.util.Set;
 import static java.util.stream.Collectors.joining;
 
-import io.hotverbs.shell.PlainText;
+import io.hotverbs.verbs.internal.PlainText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,6 +13,9 @@ final class Table {
     private static final int GAP = 2;
 
     private final List<List<String>> rows = new ArrayList<>();
+private Set<Integer> rightAligned = Set.of();
+
+Table alignRight(Integer... columns) { rightAligned = Set.of(columns); return this; }
 
     Table row(String... cells) {
         rows.add(Stream.of(cells).map(PlainText::of).toList());
@@ -29,11 +33,13 @@ final class Table {
         return rows.stream().map(row -> line(row, widths)).collect(joining("\n"));
     }
 
-    private static String line(List<String> row, int[] widths) {
+    private String line(List<String> row, int[] widths) {
         StringBuilder line = new StringBuilder();
         for (int column = 0; column < row.size(); column++) {
             String cell = row.get(column);
-            line.append(cell).repeat(' ', widths[column] - cell.length() + GAP);
+            int slack = widths[column] - cell.length();
+int before = rightAligned.contains(column) ? slack : 0;
+line.repeat(' ', before).append(cell).repeat(' ', slack - before + GAP);
         }
         return line.toString().stripTrailing();
     }

@@ -1,6 +1,6 @@
 package io.hotverbs.shell.output;
 
-import io.hotverbs.shell.PlainText;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.admin.PacketInfo;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,11 +20,12 @@ public record Trace(
         Map<String, String> peers,
         List<PacketInfo> packets,
         boolean truncated,
-        @Nullable String failure) {
+        @Nullable String failure) implements View {
 
     private static final int WIDTH = 66;
 
-    String toText() {
+    @Override
+    public String toText() {
         if (packets.isEmpty()) {
             return PlainText.of("No packet passed " + device + "; --write SIZE makes some");
         }

@@ -54,7 +54,7 @@ class CommandsTest {
     void openSession() {
         threadStreams.start();
         CommandProcessorImpl processor = new CommandProcessorImpl(threadStreams);
-        Services services = new Services(
+        Services services = Services.of(
                 recording(DeviceAdmin.class),
                 recording(CardAdmin.class),
                 recording(Workloads.class),

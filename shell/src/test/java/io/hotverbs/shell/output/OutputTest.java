@@ -124,7 +124,7 @@ class OutputTest {
 
     private static String progress(boolean terminal) {
         StringBuilder shown = new StringBuilder();
-        try (DemoProgress progress = new DemoProgress(shown::append, terminal)) {
+        try (ProgressBar progress = new ProgressBar(shown::append, terminal)) {
             for (int tick = 1; tick <= 50; tick++) {
                 progress.onProgress(tick / 50.0, tick * 1024L, Duration.ofMillis(tick * 100L));
             }

@@ -20,7 +20,7 @@ public final class Inspection {
         return device.exclusively(() -> {
             device.requireNotLost();
             return openPairs(device)
-                    .map(pair -> new QueuePairInfo(pair.number(), pair.type(), pair.currentState()))
+                    .map(QueuePairHandle::describe)
                     .toList();
         });
     }

@@ -1,5 +1,6 @@
 package io.hotverbs.core.device;
 
+import io.hotverbs.verbs.admin.QueuePairInfo;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 import static io.hotverbs.verbs.QueuePairAttribute.AV;
@@ -124,6 +125,11 @@ this.rules = new RequestRules(capacity, device.limits());
             device.gate.unlock();
         }
     }
+
+/** Called under the gate. */
+QueuePairInfo describe() {
+    return new QueuePairInfo(number, type(), currentState(), attributes.find(QueuePairAttribute.AV).orElse(null), attributes.find(QueuePairAttribute.DEST_QPN).orElse(null), capacity, rings.counts.snapshot());
+}
 
     /** Called under the gate. */
     QueuePairState currentState() {

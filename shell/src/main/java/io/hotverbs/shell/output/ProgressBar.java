@@ -1,13 +1,13 @@
 package io.hotverbs.shell.output;
 
-import io.hotverbs.shell.PlainText;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.traffic.DemoListener;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.Consumer;
 
-/** Shows a demo as it runs: notes and swaps as lines, above a bar on a terminal and among progress lines elsewhere. */
-public final class DemoProgress implements DemoListener, AutoCloseable {
+/** Shows a stream as it runs: notes and swaps as lines, above a bar on a terminal and among progress lines elsewhere. */
+public final class ProgressBar implements DemoListener, AutoCloseable {
     private static final int BAR_WIDTH = 30;
     private static final Duration LINE_INTERVAL = Duration.ofSeconds(2);
     private static final String ERASE_LINE = "\r\033[K";
@@ -17,7 +17,7 @@ public final class DemoProgress implements DemoListener, AutoCloseable {
     private String bar = "";
     private Duration nextLine = LINE_INTERVAL;
 
-    public DemoProgress(Consumer<String> screen, boolean terminal) {
+    public ProgressBar(Consumer<String> screen, boolean terminal) {
         this.screen = screen;
         this.terminal = terminal;
     }

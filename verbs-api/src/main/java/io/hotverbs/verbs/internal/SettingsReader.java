@@ -1,5 +1,7 @@
-package io.hotverbs.fabric;
+package io.hotverbs.verbs.internal;
 
+import java.time.temporal.ChronoUnit;
+import java.time.Duration;
 import static io.hotverbs.verbs.Errno.EINVAL;
 
 import io.hotverbs.verbs.VerbsException;
@@ -17,41 +19,47 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes typed values out of configuration properties, whatever their letter case, type or surrounding spaces. */
-final class SettingsReader {
-    /** Properties that Configuration Admin and its agents add. */
-    private static final Pattern FOREIGN = Pattern.compile("(service\\.|felix\\.|\\.|:).*");
+public final class SettingsReader {
+    /** Properties that Configuration Admin, its agents and Declarative Services add. */
+    private static final Pattern FOREIGN = Pattern.compile("(service\\.|component\\.|osgi\\.|felix\\.|\\.|:).*");
 
     private final Map<String, String> unread = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final List<String> known = new ArrayList<>();
 
-    SettingsReader(Map<String, ?> properties) {
+    public SettingsReader(Map<String, ?> properties) {
         properties.forEach((key, value) -> unread.put(
                 key,
-                value instanceof Object[] array
-                        ? Arrays.toString(array)
-                        : String.valueOf(value).strip()));
+                textOf(value)));
     }
 
+private static String textOf(Object value) {
+    return switch (value) {
+        case Object[] array -> Arrays.toString(array);
+        case int[] array -> Arrays.toString(array);
+        default -> value.toString().strip();
+    };
+}
+
     /** Configuration Admin may hold a list as such, and its text then has brackets. */
-    static List<String> items(String list) {
+    public static List<String> items(String list) {
         return Pattern.compile("[\\s,\\[\\]]+")
                 .splitAsStream(list)
                 .filter(item -> !item.isEmpty())
                 .toList();
     }
 
-    static String nameOf(Enum<?> constant) {
+    public static String nameOf(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT);
     }
 
     /** The parser refuses a text by returning null or throwing {@link IllegalArgumentException}. */
-    <T> Optional<T> optional(String key, String expected, Function<String, @Nullable T> parser) {
+    public <T> Optional<T> optional(String key, String expected, Function<String, @Nullable T> parser) {
         known.add(key);
         String text = unread.remove(key);
         if (text == null) {
             return Optional.empty();
         }
-        String complaint = key + " must be " + expected + ", not '" + text + "'";
+        String complaint = key + " must be " + expected + ", not '" + PlainText.of(text) + "'";
         try {
             return Optional.of(
                     Optional.ofNullable(parser.apply(text)).orElseThrow(() -> new VerbsException(EINVAL, complaint)));
@@ -60,13 +68,13 @@ final class SettingsReader {
         }
     }
 
-    <T> T required(String key, String expected, Function<String, @Nullable T> parser) {
+    public <T> T required(String key, String expected, Function<String, @Nullable T> parser) {
         return optional(key, expected, parser)
                 .orElseThrow(() -> new VerbsException(EINVAL, key + " is missing; it must be " + expected));
     }
 
     /** Reads one of an enum's names. Without a fallback the setting is required. */
-    <E extends Enum<E>> E choice(String key, Class<E> type, @Nullable E fallback) {
+    public <E extends Enum<E>> E choice(String key, Class<E> type, @Nullable E fallback) {
         String expected =
                 Stream.of(type.getEnumConstants()).map(SettingsReader::nameOf).collect(Collectors.joining(" or "));
         Function<String, @Nullable E> parser = text -> Enum.valueOf(type, text.toUpperCase(Locale.ROOT));
@@ -75,7 +83,7 @@ final class SettingsReader {
                 : optional(key, expected, parser).orElse(fallback);
     }
 
-    boolean flag(String key, boolean fallback) {
+    public boolean flag(String key, boolean fallback) {
         return optional(
                         key,
                         "true or false",
@@ -83,11 +91,20 @@ final class SettingsReader {
                 .orElse(fallback);
     }
 
-    void refuseTheRest() {
+/** Reads a whole number of some unit of time, up to a year. */
+public Duration time(String key, ChronoUnit unit, long least, long fallback) {
+    long most = ChronoUnit.YEARS.getDuration().dividedBy(unit.getDuration());
+    return Duration.of(optional(key, "a whole number from " + least + " to " + most, text -> {
+        long count = Long.parseLong(text);
+        return count >= least && count <= most ? count : null;
+    }).orElse(fallback), unit);
+}
+
+    public void refuseTheRest() {
         for (String key : unread.keySet()) {
             if (!FOREIGN.matcher(key).matches()) {
                 throw new VerbsException(
-                        EINVAL, "a card has no setting '" + key + "'; it has " + String.join(", ", known));
+                        EINVAL, "there is no setting '" + PlainText.of(key) + "'; there are " + String.join(", ", known));
             }
         }
     }

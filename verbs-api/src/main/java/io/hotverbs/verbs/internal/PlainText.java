@@ -1,4 +1,4 @@
-package io.hotverbs.shell;
+package io.hotverbs.verbs.internal;
 
 import java.util.HexFormat;
 import java.util.regex.Matcher;

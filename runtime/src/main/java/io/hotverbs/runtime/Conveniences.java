@@ -1,0 +1,35 @@
+package io.hotverbs.runtime;
+
+import io.hotverbs.shell.CommandException;
+import org.apache.felix.service.command.CommandSession;
+import java.util.List;
+import java.util.Set;
+import io.hotverbs.shell.Spelling;
+import org.apache.felix.service.command.Function;
+
+/** What the prompt and scripts both have, beyond what Gogo gives them. */
+final class Conveniences {
+    private Conveniences() {}
+
+    static void addTo(CommandSession session) {
+        session.put("SCOPE", "gogo:verbs:*");
+        session.put("help", (Function) Conveniences::help);
+        session.put("default", (Function) Conveniences::refuseUnknown);
+    }
+
+    static List<String> commandsOf(CommandSession session) {
+        return ((Set<?>) session.get(".commands")).stream().map(String::valueOf).toList();
+    }
+
+    /** Gogo's help explains the commands that are not ours. */
+    private static Object help(CommandSession session, List<Object> arguments) throws Exception {
+        String subject = arguments.isEmpty() ? "" : String.valueOf(arguments.getFirst());
+        boolean isForeign = session.get("verbs:" + subject) == null && !subject.startsWith("verbs:") && session.get(subject.contains(":") ? subject : "*:" + subject) != null;
+        return ((Function) session.get(isForeign ? "gogo:help" : "verbs:help")).execute(session, arguments);
+    }
+
+    private static Object refuseUnknown(CommandSession session, List<Object> line) {
+        String typed = String.valueOf(line.getFirst());
+        throw CommandException.usage("unknown command '" + typed + "'" + Spelling.hint(typed, commandsOf(session)) + " (see help)");
+    }
+}

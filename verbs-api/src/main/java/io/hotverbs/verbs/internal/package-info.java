@@ -1,0 +1,9 @@
+/** What several bundles of Hotverbs need and no consumer does. Internal to Hotverbs. */
+@Export(attribute = "x-internal:=true")
+@Version("0.1.0")
+@NullMarked
+package io.hotverbs.verbs.internal;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;
