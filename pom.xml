@@ -29,6 +29,7 @@
     <module>examples</module>
     <module>traffic</module>
     <module>conformance</module>
+    <module>examples/provider/in-checkout.xml</module>
     <module>shell</module>
     <module>runtime</module>
     <module>itest</module>
