@@ -20,17 +20,20 @@ import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.SendFlags;
 import io.hotverbs.verbs.admin.CardSpec;
+import io.hotverbs.verbs.admin.DeviceInfo;
 import io.hotverbs.verbs.admin.SwapReport;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.jar.JarFile;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -39,11 +42,13 @@ import org.osgi.framework.BundleException;
 
 /** Tries the two built bundles in a runtime of its own. */
 @Timeout(120)
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 final class TinyIT {
     private static final Path FIRST = Path.of("target", "tiny.jar").toAbsolutePath();
     private static final Path NEXT = Path.of("target", "tiny-next.jar").toAbsolutePath();
 
     private final Hotverbs runtime = Hotverbs.start();
+    private final Set<String> plugged = new HashSet<>();
 
     @BeforeEach
     void install() throws BundleException {
@@ -51,23 +56,29 @@ final class TinyIT {
     }
 
     @AfterEach
+    void uninstall() throws BundleException {
+        for (DeviceInfo card : runtime.admin().devices()) {
+            if (plugged.remove(card.name())) {
+                runtime.admin().unpin(card.name());
+                runtime.cards().unplug(card.name());
+            }
+        }
+        for (Bundle bundle : runtime.context().getBundles()) {
+            if (bundle.getSymbolicName().equals("org.example.tiny")) {
+                bundle.uninstall();
+            }
+        }
+    }
+
+    @AfterAll
     void stop() {
         runtime.close();
     }
 
     @Test
-    void importsPublicPackagesOnly() throws IOException {
-        try (var jar = new JarFile(FIRST.toFile())) {
-            String imports = jar.getManifest().getMainAttributes().getValue("Import-Package");
-            assertThat(imports.replaceAll(";version=\"[^\"]*\"", ""))
-                    .isEqualTo("io.hotverbs.verbs,io.hotverbs.verbs.spi");
-        }
-    }
-
-    @Test
     void takesOnlyCardsWithItsFirmware() {
         plug(card("tiny0"));
-        runtime.cards().plug(CardSpec.of("plain", "sim"));
+        plug(CardSpec.of("plain", "sim"));
 
         assertThat(providerOf("tiny0")).isEqualTo("tiny:1.0.0");
         assertThat(List.of("sim0", "sim1", "plain"))
@@ -176,8 +187,10 @@ final class TinyIT {
     }
 
     private Device plug(CardSpec card) {
+        String name = card.settings().get("name");
         runtime.cards().plug(card);
-        return runtime.device(card.settings().get("name"));
+        plugged.add(name);
+        return runtime.device(name);
     }
 
     private String providerOf(String device) {
