@@ -10,7 +10,15 @@
   <name>Hotverbs</name>
   <description>RDMA verbs for Java as an OSGi service, with providers that are swapped under live traffic.</description>
 
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0</url>
+    </license>
+  </licenses>
+
   <modules>
+    <module>bom</module>
     <module>verbs-api</module>
     <module>channel</module>
     <module>wire</module>
@@ -25,10 +33,10 @@
     <module>tidrdma</module>
     <module>hardware</module>
     <module>provider.ibverbs</module>
-    <module>embedded</module>
-    <module>examples</module>
     <module>traffic</module>
     <module>conformance</module>
+    <module>embedded</module>
+    <module>examples</module>
     <module>examples/provider/in-checkout.xml</module>
     <module>shell</module>
     <module>runtime</module>
@@ -57,98 +65,10 @@
     <dependencies>
       <dependency>
         <groupId>io.hotverbs</groupId>
-        <artifactId>verbs-api</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>wire</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>fabric</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>verbs-core</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>transport</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>provider.sim</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>provider.hip08</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>queues</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>provider.hfi1</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>tidrdma</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>hardware</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>provider.ibverbs</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>embedded</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>examples</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>channel</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>traffic</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>conformance</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>shell</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>runtime</artifactId>
-        <version>${project.version}</version>
+        <artifactId>bom</artifactId>
+        <version>0.1.0</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>org.osgi</groupId>
@@ -246,11 +166,6 @@
         <version>5.14.5</version>
         <type>pom</type>
         <scope>import</scope>
-      </dependency>
-      <dependency>
-        <groupId>io.hotverbs</groupId>
-        <artifactId>depot</artifactId>
-        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>biz.aQute.bnd</groupId>
@@ -359,6 +274,25 @@
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
         </plugin>
+        <!-- For the modules that have a public package. -->
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <doclint>all,-missing</doclint>
+            <failOnWarnings>true</failOnWarnings>
+            <quiet>true</quiet>
+            <notimestamp>true</notimestamp>
+            <excludePackageNames>*.internal:*.rig:*.rules:*.swap</excludePackageNames>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
@@ -396,10 +330,58 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 
   <profiles>
+    <!-- Compares each bundle's packages with those of the release that -Dbaseline names. -->
+    <profile>
+      <id>baseline</id>
+      <activation>
+        <property>
+          <name>baseline</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>biz.aQute.bnd</groupId>
+            <artifactId>bnd-baseline-maven-plugin</artifactId>
+            <version>${bnd.version}</version>
+            <configuration>
+              <base>
+                <version>${baseline}</version>
+              </base>
+              <diffpackages>
+                <diffpackage>!io.hotverbs.verbs.internal</diffpackage>
+                <diffpackage>io.hotverbs.verbs.*</diffpackage>
+                <diffpackage>io.hotverbs.channel</diffpackage>
+                <diffpackage>io.hotverbs.conformance</diffpackage>
+                <diffpackage>io.hotverbs.embedded</diffpackage>
+              </diffpackages>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>baseline</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Needs Maven itself to run on JDK 25. -->
     <profile>
       <id>lint</id>

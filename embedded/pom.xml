@@ -81,21 +81,18 @@
     <dependency>
       <groupId>io.hotverbs</groupId>
       <artifactId>provider.sim</artifactId>
-      <version>${project.version}</version>
       <classifier>next</classifier>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.hotverbs</groupId>
       <artifactId>provider.hip08</artifactId>
-      <version>${project.version}</version>
       <classifier>base</classifier>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.hotverbs</groupId>
       <artifactId>provider.hfi1</artifactId>
-      <version>${project.version}</version>
       <classifier>early</classifier>
       <scope>provided</scope>
     </dependency>
@@ -128,6 +125,20 @@
       <groupId>io.hotverbs</groupId>
       <artifactId>channel</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>org.osgi.service.cm</artifactId>
+      <scope>compile</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -143,11 +154,25 @@
             <configuration>
               <includeScope>compile</includeScope>
               <excludeTransitive>true</excludeTransitive>
-              <excludeArtifactIds>channel,org.apache.felix.framework,slf4j-api,jspecify,osgi.annotation</excludeArtifactIds>
+              <excludeArtifactIds>org.osgi.service.cm,org.apache.felix.framework,slf4j-api,jspecify,osgi.annotation</excludeArtifactIds>
               <stripVersion>true</stripVersion>
               <overWriteReleases>true</overWriteReleases>
               <outputDirectory>${project.build.outputDirectory}/io/hotverbs/embedded/bundles</outputDirectory>
             </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
           </execution>
         </executions>
       </plugin>

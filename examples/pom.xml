@@ -31,6 +31,11 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>conformance</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -16,6 +16,8 @@
   <properties>
     <pax.exam.version>4.14.0</pax.exam.version>
     <maven.install.skip>true</maven.install.skip>
+    <equinox.version>3.24.300</equinox.version>
+    <equinox.tests>SwapIT</equinox.tests>
   </properties>
 
   <dependencies>
@@ -211,6 +213,16 @@
       <artifactId>channel</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>embedded</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>examples</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -248,6 +260,34 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+          </execution>
+          <execution>
+            <id>equinox</id>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <test>${equinox.tests}</test>
+              <reportNameSuffix>equinox</reportNameSuffix>
+              <summaryFile>${project.build.directory}/failsafe-reports/equinox-summary.xml</summaryFile>
+              <systemPropertyVariables>
+                <itest.framework>org.eclipse.osgi</itest.framework>
+              </systemPropertyVariables>
+              <!-- Equinox is signed, so no other jar may have a class of its packages. -->
+              <classpathDependencyExcludes>
+                <exclude>org.apache.felix:org.apache.felix.framework</exclude>
+                <exclude>org.osgi:osgi.core</exclude>
+                <exclude>org.osgi:org.osgi.core</exclude>
+              </classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>org.eclipse.platform</groupId>
+                  <artifactId>org.eclipse.osgi</artifactId>
+                  <version>${equinox.version}</version>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
           </execution>
         </executions>
       </plugin>

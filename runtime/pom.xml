@@ -73,7 +73,6 @@
     <dependency>
       <groupId>io.hotverbs</groupId>
       <artifactId>provider.sim</artifactId>
-      <version>${project.version}</version>
       <classifier>next</classifier>
       <scope>runtime</scope>
     </dependency>
@@ -85,7 +84,6 @@
     <dependency>
       <groupId>io.hotverbs</groupId>
       <artifactId>provider.hip08</artifactId>
-      <version>${project.version}</version>
       <classifier>base</classifier>
       <scope>runtime</scope>
     </dependency>
@@ -97,7 +95,6 @@
     <dependency>
       <groupId>io.hotverbs</groupId>
       <artifactId>provider.hfi1</artifactId>
-      <version>${project.version}</version>
       <classifier>early</classifier>
       <scope>runtime</scope>
     </dependency>
@@ -291,6 +288,29 @@
         <artifactId>bnd-maven-plugin</artifactId>
       </plugin>
       <plugin>
+        <groupId>biz.aQute.bnd</groupId>
+        <artifactId>bnd-indexer-maven-plugin</artifactId>
+        <version>${bnd.version}</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>local-index</goal>
+            </goals>
+            <configuration>
+              <inputDir>${dist}</inputDir>
+              <outputFile>${dist}/index.xml</outputFile>
+              <includeGzip>false</includeGzip>
+              <indexName>Hotverbs ${project.version}</indexName>
+              <includes>
+                <include>bundles/*.jar</include>
+                <include>lib/picocli-*.jar</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-resources-plugin</artifactId>
         <executions>
           <execution>
@@ -323,6 +343,26 @@
                   </includes>
                 </resource>
               </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/main/archive.xml</descriptor>
+              </descriptors>
+              <finalName>hotverbs-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <tarLongFileMode>posix</tarLongFileMode>
             </configuration>
           </execution>
         </executions>

@@ -23,7 +23,7 @@ public interface VerbsChannel extends ByteChannel {
      * Connects through the first of the devices that reaches the server.
      *
      * @param server the addresses of one server's devices; each device tries them all, from that at its own place in the list
-     * @throws ConnectException with each attempt's reason
+     * @throws java.net.ConnectException with each attempt's reason
      * @throws IllegalArgumentException if a list is empty
      */
     static VerbsChannel connect(List<Device> devices, List<Gid> server, int port) throws IOException { return new Dialler(devices, server, port).connect(); }

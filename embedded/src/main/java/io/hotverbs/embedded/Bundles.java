@@ -1,5 +1,6 @@
 package io.hotverbs.embedded;
 
+import java.util.StringJoiner;
 import org.osgi.framework.BundleException;
 import java.util.ArrayList;
 import org.osgi.framework.Constants;
@@ -21,7 +22,11 @@ final class Bundles {
 
     /** Returns, as an {@code Export-Package} header, what the bundles must take from the program's class path. */
     static String sharedPackages() throws IOException {
-        try (var api = new JarInputStream(open("verbs-api"))) { return api.getManifest().getMainAttributes().getValue(Constants.EXPORT_PACKAGE) + ",org.slf4j;version=2.0"; }
+        var packages = new StringJoiner(",").add("org.slf4j;version=2.0,org.osgi.service.cm;version=1.6.1");
+for (String shared : List.of("verbs-api", "channel")) {
+    try (var jar = new JarInputStream(open(shared))) { packages.add(jar.getManifest().getMainAttributes().getValue(Constants.EXPORT_PACKAGE)); }
+}
+return packages.toString();
     }
 
     static void startAll(BundleContext context) throws IOException, BundleException {

@@ -1,5 +1,7 @@
 package io.hotverbs.embedded;
 
+import org.osgi.service.cm.ConfigurationAdmin;
+import org.osgi.framework.FrameworkUtil;
 import io.hotverbs.verbs.admin.DeviceAdmin;
 import java.util.Comparator;
 import io.hotverbs.verbs.VerbsException;
@@ -94,6 +96,19 @@ public final class Hotverbs implements AutoCloseable {
 
     /** Returns what finds real cards. */
     public HardwareAdmin hardware() { return service(HardwareAdmin.class); }
+
+/**
+ * Sets the configuration of a PID, such as {@code io.hotverbs.core}. It takes effect soon after this returns.
+ *
+ * @throws VerbsException {@code EIO} if it cannot be stored
+ */
+public void configure(String pid, Map<String, ?> settings) {
+    try {
+        service(ConfigurationAdmin.class).getConfiguration(pid, "?").update(FrameworkUtil.asDictionary(settings));
+    } catch (IOException failure) {
+        throw new VerbsException(Errno.EIO, "cannot store the configuration " + pid + ": " + failure, failure);
+    }
+}
 
     /**
      * Returns the framework's context, for installing further bundles.

@@ -38,7 +38,7 @@ class DiscoveryTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"16.35.2000, 16.35.2000", "8.37.7.0, 8.37.7", "'8. 37. 7. 0', 8.37.7", "1.71, 1.71.0", "'', 0.0.0", "n/a, 0.0.0"})
+    @CsvSource({"16.35.2000, 16.35.2000", "8.37.7.0, 8.37.7", "'8. 37. 7. 0', 8.37.7", "1.71, 1.71", "'', 0.0.0", "n/a, 0.0.0"})
     void theFirstThreeNumbersOfAVersionCount(String written, String read) throws IOException {
         sysfs.card("rxe0", "uverbs0", written);
 

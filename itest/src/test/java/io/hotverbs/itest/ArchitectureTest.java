@@ -24,7 +24,10 @@ class ArchitectureTest {
             hardware               | verbs
             provider.ibverbs       | verbs hardware.ffi hardware.port
             fabric                 | verbs wire
-            traffic      | verbs
+            channel      | verbs
+            embedded     | verbs
+            examples     | verbs channel embedded
+            traffic      | verbs channel
             conformance  | verbs
             shell        | verbs traffic conformance wire
             transport    | verbs wire
@@ -39,7 +42,7 @@ class ArchitectureTest {
     void aModuleUsesOnlyThoseItMay(String module, String allowed) {
         Stream<String> ours =
                 Stream.of((module + " " + allowed).split(" ", -1)).map(name -> "io.hotverbs." + name + "..");
-        String[] packages = Stream.concat(ours, Stream.of("java..", "jdk..", "org..", "com..", "picocli..", "aQute.."))
+        String[] packages = Stream.concat(ours, Stream.of("java..", "javax..", "jdk..", "org..", "com..", "picocli..", "aQute.."))
                 .toArray(String[]::new);
 
         classes()

@@ -221,7 +221,7 @@ class Hip08Test extends TwoNodes {
             return (Driver) Proxy.newProxyInstance(
                     Driver.class.getClassLoader(), new Class<?>[] {Driver.class}, (_, method, arguments) -> {
                         if (method.getName().equals("createCompletionQueue")) {
-                            memory.set((Rings) arguments[2]);
+                            memory.set((Rings) arguments[arguments.length - 1]);
                         }
                         return method.invoke(driver, arguments);
                     });

@@ -51,7 +51,7 @@ final class Bundles {
                         jars,
                         Stream.of(
                                 streamBundle(bundleOf("witness", Witness.class, Follower.class)),
-                                frameworkProperty(InFelix.JAR_PROPERTY + "saboteur")
+                                frameworkProperty(InFramework.JAR_PROPERTY + "saboteur")
                                         .value(saboteur.toString()),
                                 junitBundles(),
                                 systemPackage("org.slf4j;version=2.0.20"),
@@ -66,7 +66,7 @@ final class Bundles {
     }
 
     private static Option locationOf(String module) {
-        return frameworkProperty(InFelix.JAR_PROPERTY + module)
+        return frameworkProperty(InFramework.JAR_PROPERTY + module)
                 .value(jarOf(module).toString());
     }
 

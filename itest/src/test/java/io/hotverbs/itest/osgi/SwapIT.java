@@ -157,4 +157,9 @@ public class SwapIT extends UnderTraffic {
     private Bundle providerBundle() {
         return bundle("io.hotverbs.provider.sim");
     }
+
+@Test
+public void itRunsInTheFrameworkThatWasAskedFor() {
+    assertEquals(System.getProperty("itest.framework", "org.apache.felix.framework"), context.getBundle(0).getSymbolicName());
+}
 }

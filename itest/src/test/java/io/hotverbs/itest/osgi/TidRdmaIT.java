@@ -27,7 +27,7 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleException;
 
 /** Two hfi1 cards, while the tidrdma bundle comes, changes and goes. */
-public class TidRdmaIT extends InFelix {
+public class TidRdmaIT extends InFramework {
     private static final int MIB = 1 << 20;
 
     @Before

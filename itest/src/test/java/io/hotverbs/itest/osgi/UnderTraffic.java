@@ -16,7 +16,7 @@ import org.junit.Before;
 import org.osgi.framework.InvalidSyntaxException;
 
 /** Two lossy sim cards, and a consumer whose traffic between them is checked around each disruption. */
-public abstract class UnderTraffic extends InFelix {
+public abstract class UnderTraffic extends InFramework {
     private Consumer<Runnable> witness;
 
     @Before

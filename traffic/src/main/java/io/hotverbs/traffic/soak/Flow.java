@@ -138,7 +138,8 @@ final class Flow {
         if (kind == Kind.SEND_WITH_INVALIDATE && !to.hasKeysToInvalidate()) {
             kind = Kind.SEND;
         }
-        long length = random.nextBoolean()
+        if (kind.isAtomic() && !to.hasAtomics) { kind = Kind.READ; }
+long length = random.nextBoolean()
                 ? random.nextLong(maxLength + 1)
                 : maxLength >> random.nextInt(Long.SIZE - Long.numberOfLeadingZeros(maxLength) + 1);
         if (length > 16 * PAGE_BYTES && random.nextInt(4) > 0) {

@@ -39,6 +39,7 @@ final class Side {
     final @Nullable ReceivePool pool;
 
     final int inlineBytes;
+final boolean hasAtomics;
 
 /** Not on a real card: Soft-RoCE stalls for good when it must resend a fenced request, with a READ or atomic behind it. */
 final boolean fences;
@@ -60,7 +61,8 @@ final boolean fences;
                 ? new ReceivePool(domain, Math.ceilDiv(window * plan.queuePairs(), 2), plan.size())
                 : null;
         inlineBytes = (int) Math.min(INLINE_BYTES, context.device().limit(Limit.INLINE_BYTES));
-        fences = !context.device().supports(Capability.PINNED_MEMORY);
+        hasAtomics = context.device().supports(Capability.ATOMICS);
+fences = !context.device().supports(Capability.PINNED_MEMORY);
 pattern = domain.allocate(patternBytes.length, REMOTE_READ);
         pattern.memory().copyFrom(MemorySegment.ofArray(patternBytes));
         registrations = context.createCompletionQueue(1);

@@ -22,7 +22,7 @@ public interface HardwareAdmin {
     List<GidInfo> gids(String name);
 
     /**
-     * Stores which slot is a real card's {@linkplain Device#gid own address}. Connections that exist keep theirs.
+     * Stores which slot is a real card's {@linkplain io.hotverbs.verbs.Device#gid own address}. Connections that exist keep theirs.
      *
      * @param index the slot, or null to have it chosen again
      * @throws VerbsException {@code ENODEV} if no real card has this name; {@code ENODATA} if the slot is unused

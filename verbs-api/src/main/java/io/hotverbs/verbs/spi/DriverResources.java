@@ -17,7 +17,7 @@ public interface DriverResources {
     /** Creates a protection domain. */
     Resource createDomain();
 
-    /** Registers memory with the {@linkplain Access#bit bits} of its rights. */
+    /** Registers memory with the {@linkplain io.hotverbs.verbs.Access#bit bits} of its rights. */
     Keyed register(Resource domain, Mapping memory, int access);
 
     /** Changes a region, which stays the same resource. {@code memory} is null if that stays as it is. */

@@ -1,5 +1,6 @@
 package io.hotverbs.core.device;
 
+import io.hotverbs.verbs.DeviceState;
 import org.slf4j.LoggerFactory;
 import org.slf4j.Logger;
 import io.hotverbs.verbs.spi.Resource;
@@ -95,9 +96,10 @@ final void requireUsable() {
         }
     }
 
-    final VerbsException closedAlready() {
-        return new VerbsException(ENOENT, this + " is closed");
-    }
+/** Losing a device also closes its handles, as soon as their bundles release it. The loss is what their users need to hear. */
+final VerbsException closedAlready() {
+    return device.status().state() == DeviceState.LOST ? device.lost() : new VerbsException(ENOENT, this + " is closed");
+}
 
     /** Runs a verb of this handle under both locks. */
     final void control(Runnable verb) {

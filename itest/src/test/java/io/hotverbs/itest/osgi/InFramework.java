@@ -39,7 +39,7 @@ import org.osgi.service.cm.ConfigurationAdmin;
 
 /** Gives each test a new framework with the bundles of Hotverbs. */
 @RunWith(PaxExam.class)
-public abstract class InFelix {
+public abstract class InFramework {
     static final String JAR_PROPERTY = "itest.jar.";
 
     @Rule

@@ -1,0 +1,144 @@
+package io.hotverbs.embedded;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.net.BindException;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import io.hotverbs.verbs.admin.CardSpec;
+import java.nio.channels.Channels;
+import java.nio.channels.ClosedByInterruptException;
+import java.net.ConnectException;
+import io.hotverbs.verbs.Counter;
+import org.junit.jupiter.params.provider.CsvSource;
+import io.hotverbs.verbs.Device;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.function.IntConsumer;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import io.hotverbs.channel.VerbsChannel;
+import io.hotverbs.channel.VerbsServer;
+import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.api.AutoClose;
+
+class ChannelIT {
+    private static final byte[] DATA = new byte[5_000_003];
+
+    static { new SplittableRandom(1).nextBytes(DATA); }
+
+    @AutoClose
+    private final Hotverbs hotverbs = Hotverbs.start();
+
+    @AutoClose("shutdownNow")
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+
+    private record Ends(VerbsChannel client, VerbsChannel server) {}
+
+    private List<Device> devices(String names) {
+        return Stream.of(names.split(" ", -1)).map(hotverbs::device).toList();
+    }
+
+    private Ends connect(String clients, String servers) throws IOException {
+        try (VerbsServer server = VerbsServer.listen(devices(servers), 0)) {
+            return new Ends(VerbsChannel.connect(devices(clients), devices(servers).stream().map(Device::gid).toList(), server.port()), server.accept());
+        }
+    }
+
+    /** Sends the data there and back, and does something after each mebibyte has returned. */
+    private void echo(Ends ends, IntConsumer meanwhile) throws Exception {
+        Future<?> writer = threads.submit(() -> {
+            ends.client().write(ByteBuffer.wrap(DATA));
+            ends.client().shutdownOutput();
+            return null;
+        });
+        Future<?> mirror = threads.submit(() -> {
+            try (VerbsChannel channel = ends.server()) {
+                return Channels.newInputStream(channel).transferTo(Channels.newOutputStream(channel));
+            }
+        });
+        var back = new ByteArrayOutputStream();
+        try (InputStream in = Channels.newInputStream(ends.client())) {
+            for (int part = 0; part < 3; part++) {
+                back.write(in.readNBytes(1 << 20));
+                meanwhile.accept(part);
+            }
+            in.transferTo(back);
+        }
+        writer.get();
+        mirror.get();
+        assertThat(Arrays.mismatch(back.toByteArray(), DATA)).isEqualTo(-1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"sim0, sim1, sim:0.1.0, sim:0.1.1", "hns0, hns1, hip08:1, hip08:2", "hfi0, hfi1, hfi1:1, hfi1:2"})
+    void itGoesOnThroughSwapsAndLeavesNothing(String client, String server, String older, String newer) throws Exception {
+        echo(connect(client, server), part -> Stream.of(client, server).forEach(device -> hotverbs.admin().swap(device, part % 2 == 0 ? older : newer)));
+
+        assertThat(hotverbs.admin().queuePairs(client)).isEmpty();
+        assertThat(hotverbs.admin().queuePairs(server)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"hfi0, hns0", "hfi1, hns1"})
+    void itResumesOnTheNextDeviceOfEitherSide(String first, String second) throws Exception {
+        Ends ends = connect("hfi0 hns0 sim0", "hfi1 hns1 sim1");
+        List<String> used = new ArrayList<>();
+
+        echo(ends, part -> {
+            used.add(ends.client().device().name());
+            if (part == 0) { hotverbs.cards().unplug(first); }
+            if (part == 2) { hotverbs.cards().unplug(second); }
+        });
+
+        assertThat(used.getFirst()).isEqualTo("hfi0");
+        assertThat(ends.client().device().name()).isNotEqualTo("hfi0");
+    }
+
+    @Test
+    void itCrossesALossyNetwork() throws Exception {
+        hotverbs.cards().plug(CardSpec.of("a", "sim").loss(0.01).reordering(0.01));
+        hotverbs.cards().plug(CardSpec.of("b", "hip08").loss(0.01).duplication(0.01));
+
+        echo(connect("a", "b"), _ -> {});
+    }
+
+    @Test
+    void aWriterWaitsForItsReader() throws Exception {
+        Ends ends = connect("sim0", "sim1");
+        ByteBuffer source = ByteBuffer.wrap(DATA);
+        Thread writer = Thread.ofPlatform().start(() -> assertThatThrownBy(() -> ends.client().write(source)).isInstanceOf(ClosedByInterruptException.class));
+
+        await().until(() -> writer.getState() == Thread.State.WAITING && hotverbs.device("sim1").counters().get(Counter.BYTES_RECEIVED) >= 1 << 20);
+        writer.interrupt();
+        writer.join();
+
+        assertThat(source.position()).isEqualTo(1 << 20);
+        assertThat(ends.client().isOpen()).isFalse();
+    }
+
+    @Test
+    void theLossOfTheLastDeviceIsAnErrorAndNoEnd() throws Exception {
+        Ends ends = connect("sim0", "sim1");
+        hotverbs.cards().unplug("sim0");
+
+        assertThatThrownBy(() -> ends.client().read(ByteBuffer.allocate(1))).isInstanceOf(IOException.class).hasMessageContaining("sim0");
+    }
+
+    @Test
+    void refusalsAreThoseOfSockets() throws Exception {
+        Device device = hotverbs.device("sim0");
+        try (VerbsServer server = VerbsServer.listen(device, 0)) {
+            assertThatThrownBy(() -> VerbsServer.listen(device, server.port())).isInstanceOf(BindException.class);
+            assertThatThrownBy(() -> VerbsChannel.connect(device, device.gid(), 9)).isInstanceOf(ConnectException.class);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** First steps, as plain Java programs. */
+@NullMarked
+package io.hotverbs.examples.first;
+
+import org.jspecify.annotations.NullMarked;
