@@ -244,6 +244,8 @@
             <proc>none</proc>
             <compilerArgs>
               <arg>-Xlint:all</arg>
+              <!-- Linking each concatenation at run time would slow the start. -->
+              <arg>-XDstringConcat=inline</arg>
             </compilerArgs>
           </configuration>
         </plugin>

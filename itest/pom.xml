@@ -17,7 +17,7 @@
     <pax.exam.version>4.14.0</pax.exam.version>
     <maven.install.skip>true</maven.install.skip>
     <equinox.version>3.24.300</equinox.version>
-    <equinox.tests>SwapIT</equinox.tests>
+    <equinox.tests>SwapIT,HostIT</equinox.tests>
   </properties>
 
   <dependencies>
@@ -223,6 +223,12 @@
       <artifactId>examples</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.felix</groupId>
+      <artifactId>org.apache.felix.metatype</artifactId>
+      <version>1.2.4</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -265,12 +271,10 @@
             <id>equinox</id>
             <goals>
               <goal>integration-test</goal>
-              <goal>verify</goal>
             </goals>
             <configuration>
               <test>${equinox.tests}</test>
               <reportNameSuffix>equinox</reportNameSuffix>
-              <summaryFile>${project.build.directory}/failsafe-reports/equinox-summary.xml</summaryFile>
               <systemPropertyVariables>
                 <itest.framework>org.eclipse.osgi</itest.framework>
               </systemPropertyVariables>
@@ -278,7 +282,11 @@
               <classpathDependencyExcludes>
                 <exclude>org.apache.felix:org.apache.felix.framework</exclude>
                 <exclude>org.osgi:osgi.core</exclude>
-                <exclude>org.osgi:org.osgi.core</exclude>
+                <exclude>org.osgi:org.osgi.dto</exclude>
+                <exclude>org.osgi:org.osgi.resource</exclude>
+                <exclude>org.osgi:org.osgi.framework</exclude>
+                <exclude>org.osgi:org.osgi.util.tracker</exclude>
+                <exclude>org.osgi:org.osgi.service.log</exclude>
               </classpathDependencyExcludes>
               <additionalClasspathDependencies>
                 <dependency>

@@ -1,19 +1,20 @@
 package io.hotverbs.channel;
 
-import java.util.UUID;
-import java.nio.channels.ClosedByInterruptException;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.net.ConnectException;
 import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
-import java.time.Duration;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
-import java.io.IOException;
-import java.util.List;
 import io.hotverbs.verbs.VerbsException;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.nio.channels.ClosedByInterruptException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
 /** Makes a client's connections: the first, and each that takes the place of one that has failed. */
 final class Dialler {
     /** Short enough that a few dead ways leave time for one that works. */
@@ -24,7 +25,9 @@ final class Dialler {
     private final int port;
 
     Dialler(List<Device> devices, List<Gid> server, int port) {
-        if (devices.isEmpty() || server.isEmpty()) { throw new IllegalArgumentException("a channel needs a device and an address"); }
+        if (devices.isEmpty() || server.isEmpty()) {
+            throw new IllegalArgumentException("a channel needs a device and an address");
+        }
         this.devices = List.copyOf(devices);
         this.server = List.copyOf(server);
         this.port = port;
@@ -34,15 +37,23 @@ final class Dialler {
         var stream = new ResumableStream(UUID.randomUUID());
         try {
             List<VerbsException> refusals = tryEachWay(stream, ResumableStream.PATIENCE);
-            if (!refusals.isEmpty()) { throw new ConnectException(refusals.stream().map(VerbsException::reason).distinct().collect(Collectors.joining("; "))); }
-        } catch (InterruptedException _) { Thread.currentThread().interrupt(); throw new ClosedByInterruptException(); }
+            if (!refusals.isEmpty()) {
+                throw new ConnectException(
+                        refusals.stream().map(VerbsException::reason).distinct().collect(Collectors.joining("; ")));
+            }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            throw new ClosedByInterruptException();
+        }
         stream.start(this::resume, () -> {});
         return stream;
     }
 
     private void resume(ResumableStream stream) throws IOException, InterruptedException {
         List<VerbsException> refusals = tryEachWay(stream, TIME_TO_RESUME);
-        if (!refusals.isEmpty() && refusals.stream().allMatch(refusal -> refusal.errno() == Errno.ENODEV)) { throw new IOException(refusals.getLast().reason()); }
+        if (!refusals.isEmpty() && refusals.stream().allMatch(refusal -> refusal.errno() == Errno.ENODEV)) {
+            throw new IOException(refusals.getLast().reason());
+        }
     }
 
     /** Returns why each has failed, or nothing if one has worked. Those of the same place in their lists go first. */
@@ -50,18 +61,36 @@ final class Dialler {
         List<VerbsException> refusals = new ArrayList<>();
         for (int shift = 0; shift < server.size(); shift++) {
             for (int place = 0; place < devices.size(); place++) {
-                try { dial(stream, devices.get(place), server.get((place + shift) % server.size()), timeout); return List.of(); } catch (VerbsException refusal) { refusals.add(refusal); }
+                try {
+                    dial(stream, devices.get(place), server.get((place + shift) % server.size()), timeout);
+                    return List.of();
+                } catch (VerbsException refusal) {
+                    refusals.add(refusal);
+                }
             }
         }
         return refusals;
     }
 
-    private void dial(ResumableStream stream, Device device, Gid address, Duration timeout) throws InterruptedException {
+    private void dial(ResumableStream stream, Device device, Gid address, Duration timeout)
+            throws InterruptedException {
         Context context = device.open();
         Carrier carrier = stream.newCarrier(context, context::close);
         try {
-            Connection connection = carrier.own(context.dial(carrier.pair, address, port, stream.greet(carrier).asOptions().withTimeout(timeout)));
-            stream.attach(carrier, Greeting.in(connection.awaitEstablished().privateData()).orElseThrow(() -> new VerbsException(Errno.EINVAL, "what listens on port " + port + " of " + address + " is no VerbsServer")));
-        } catch (VerbsException | InterruptedException failure) { carrier.close(); throw failure; }
+            Connection connection = carrier.own(context.dial(
+                    carrier.pair,
+                    address,
+                    port,
+                    stream.greet(carrier).asOptions().withTimeout(timeout)));
+            stream.attach(
+                    carrier,
+                    Greeting.in(connection.awaitEstablished().privateData())
+                            .orElseThrow(() -> new VerbsException(
+                                    Errno.EINVAL,
+                                    "what listens on port " + port + " of " + address + " is no VerbsServer")));
+        } catch (VerbsException | InterruptedException failure) {
+            carrier.close();
+            throw failure;
+        }
     }
 }

@@ -1,10 +1,11 @@
 package io.hotverbs.channel;
 
-import java.util.UUID;
-import java.nio.ByteBuffer;
 import io.hotverbs.verbs.ConnectionOptions;
-import java.util.Optional;
 import io.hotverbs.verbs.RemoteRegion;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.UUID;
+
 /**
  * What each side says in the private data when it connects.
  *
@@ -21,12 +22,24 @@ record Greeting(UUID stream, boolean resumes, long received, RemoteRegion ring) 
 
     static Optional<Greeting> in(byte[] privateData) {
         ByteBuffer in = ByteBuffer.wrap(privateData);
-        return in.remaining() < BYTES || in.getInt() != MAGIC ? Optional.empty()
-                : Optional.of(new Greeting(new UUID(in.getLong(), in.getLong()), in.get() != 0, in.getLong(), new RemoteRegion(in.getLong(), Ring.BYTES, in.getInt())));
+        return in.remaining() < BYTES || in.getInt() != MAGIC
+                ? Optional.empty()
+                : Optional.of(new Greeting(
+                        new UUID(in.getLong(), in.getLong()),
+                        in.get() != 0,
+                        in.getLong(),
+                        new RemoteRegion(in.getLong(), Ring.BYTES, in.getInt())));
     }
 
     ConnectionOptions asOptions() {
-        return ConnectionOptions.DEFAULT.withPrivateData(ByteBuffer.allocate(BYTES).putInt(MAGIC).putLong(stream.getMostSignificantBits()).putLong(stream.getLeastSignificantBits())
-                .put((byte) (resumes ? 1 : 0)).putLong(received).putLong(ring.address()).putInt(ring.key()).array());
+        return ConnectionOptions.DEFAULT.withPrivateData(ByteBuffer.allocate(BYTES)
+                .putInt(MAGIC)
+                .putLong(stream.getMostSignificantBits())
+                .putLong(stream.getLeastSignificantBits())
+                .put((byte) (resumes ? 1 : 0))
+                .putLong(received)
+                .putLong(ring.address())
+                .putInt(ring.key())
+                .array());
     }
 }

@@ -1,8 +1,9 @@
 package io.hotverbs.channel;
 
-import java.nio.ByteBuffer;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import java.nio.ByteBuffer;
+
 /** How far each direction of a stream has come. */
 final class Ledger {
     /** The most in one WRITE, which is also the least that goes by TID RDMA. */
@@ -20,18 +21,30 @@ final class Ledger {
     private Status told = Status.NONE;
     private Status peer = Status.NONE;
 
-    long received() { return peer.sent(); }
+    long received() {
+        return peer.sent();
+    }
 
-    boolean peerHas(int flag) { return peer.has(flag); }
+    boolean peerHas(int flag) {
+        return peer.has(flag);
+    }
 
-    boolean isDelivered() { return peer.received() == written; }
+    boolean isDelivered() {
+        return peer.received() == written;
+    }
 
     /** Returns whether either side has closed, and there is nothing more to say about it. */
-    boolean isOver() { return peer.has(Status.SAW_CLOSE) || (peer.has(Status.CLOSED) && told.has(Status.SAW_CLOSE)); }
+    boolean isOver() {
+        return peer.has(Status.SAW_CLOSE) || (peer.has(Status.CLOSED) && told.has(Status.SAW_CLOSE));
+    }
 
-    long room() { return peer.read() + Ring.BYTES - written; }
+    long room() {
+        return peer.read() + Ring.BYTES - written;
+    }
 
-    long unread() { return received() - read; }
+    long unread() {
+        return received() - read;
+    }
 
     void put(ByteBuffer source) {
         ByteBuffer target = out.at(written, Math.min(CHUNK_BYTES, Math.min(room(), source.remaining())));
@@ -52,7 +65,11 @@ final class Ledger {
     }
 
     void onStatus(Status news) {
-        if (news.sent() < received() || news.sent() > read + Ring.BYTES || news.received() > sent || news.read() > news.received() || news.read() < peer.read()) {
+        if (news.sent() < received()
+                || news.sent() > read + Ring.BYTES
+                || news.received() > sent
+                || news.read() > news.received()
+                || news.read() < peer.read()) {
             throw new VerbsException(Errno.EINVAL, "the peer's counts are impossible: " + news);
         }
         peer = news;
@@ -60,7 +77,9 @@ final class Ledger {
 
     /** Goes back to what the peer has, on a new connection. */
     void rewindTo(long peerReceived) {
-        if (peerReceived < peer.read() || peerReceived > written) { throw new VerbsException(Errno.EINVAL, "the peer claims " + peerReceived + " of " + written + " bytes"); }
+        if (peerReceived < peer.read() || peerReceived > written) {
+            throw new VerbsException(Errno.EINVAL, "the peer claims " + peerReceived + " of " + written + " bytes");
+        }
         sent = peerReceived;
         told = new Status(sent, 0, 0, 0);
     }
@@ -69,10 +88,19 @@ final class Ledger {
     void flush(Carrier carrier, boolean always) {
         for (boolean must = always; true; must = false) {
             int length = Ring.unbroken(sent, Math.min(CHUNK_BYTES, written - sent));
-            if (told.sent() == sent && length > 0 && carrier.write(sent, length)) { sent += length; }
-            var now = new Status(sent, received(), read, (sent == written ? endings : 0) | (peer.has(Status.CLOSED) ? Status.SAW_CLOSE : 0));
-            boolean isNews = now.sent() != told.sent() || now.flags() != told.flags() || now.read() - told.read() >= CHUNK_BYTES;
-            if (!(must || isNews) || !carrier.tell(now)) { return; }
+            if (told.sent() == sent && length > 0 && carrier.write(sent, length)) {
+                sent += length;
+            }
+            var now = new Status(
+                    sent,
+                    received(),
+                    read,
+                    (sent == written ? endings : 0) | (peer.has(Status.CLOSED) ? Status.SAW_CLOSE : 0));
+            boolean isNews =
+                    now.sent() != told.sent() || now.flags() != told.flags() || now.read() - told.read() >= CHUNK_BYTES;
+            if (!(must || isNews) || !carrier.tell(now)) {
+                return;
+            }
             told = now;
         }
     }

@@ -1,20 +1,22 @@
 package io.hotverbs.channel;
 
-import java.util.UUID;
-import java.nio.channels.ClosedByInterruptException;
-import java.nio.ByteBuffer;
-import java.nio.channels.ClosedChannelException;
-import java.util.concurrent.locks.Condition;
+import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
-import java.time.Duration;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.locks.ReentrantLock;
 import io.hotverbs.verbs.VerbsException;
-import static java.util.Objects.requireNonNull;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
 /** Either end of a channel. Callers post for themselves, and a thread of the stream's takes the completions and sees to resuming. */
 final class ResumableStream implements VerbsChannel {
     static final Duration PATIENCE = Duration.ofSeconds(10);
@@ -26,7 +28,9 @@ final class ResumableStream implements VerbsChannel {
     private static final Duration KEEP_ALIVE = Duration.ofSeconds(2);
 
     /** Looks once for a new carrier, and {@linkplain #attach attaches} it. It throws if there is no more hope. */
-    interface Reconnection { void attempt(ResumableStream stream) throws IOException, InterruptedException; }
+    interface Reconnection {
+        void attempt(ResumableStream stream) throws IOException, InterruptedException;
+    }
 
     final UUID id;
 
@@ -43,9 +47,13 @@ final class ResumableStream implements VerbsChannel {
     /** Why nothing more will be sent or received, or null while the stream lives. */
     private @Nullable String end;
 
-    ResumableStream(UUID id) { this.id = id; }
+    ResumableStream(UUID id) {
+        this.id = id;
+    }
 
-    Carrier newCarrier(Context context, Runnable onClose) { return new Carrier(context, ledger.out, ledger.in, onClose); }
+    Carrier newCarrier(Context context, Runnable onClose) {
+        return new Carrier(context, ledger.out, ledger.in, onClose);
+    }
 
     /** Drops the carrier that it may still have, so that the count cannot change afterwards. */
     Greeting greet(Carrier next) {
@@ -53,13 +61,17 @@ final class ResumableStream implements VerbsChannel {
         try {
             drop(carrier, "the peer has connected anew");
             return new Greeting(id, device != null, ledger.received(), next.ring());
-        } finally { lock.unlock(); }
+        } finally {
+            lock.unlock();
+        }
     }
 
     void attach(Carrier next, Greeting peers) {
         lock.lock();
         try {
-            if (end != null) { throw new VerbsException(Errno.ENOENT, end); }
+            if (end != null) {
+                throw new VerbsException(Errno.ENOENT, end);
+            }
             drop(carrier, "the peer has connected anew");
             ledger.rewindTo(peers.received());
             next.aimAt(peers.ring());
@@ -68,7 +80,9 @@ final class ResumableStream implements VerbsChannel {
             peer = next.peer();
             flush(true);
             changed.signalAll();
-        } finally { lock.unlock(); }
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** {@code onEnd} runs when it needs no carrier any more. */
@@ -76,10 +90,18 @@ final class ResumableStream implements VerbsChannel {
         Thread.ofVirtual().name("hotverbs-channel").start(() -> {
             String reason = "the channel has failed";
             try {
-                for (Carrier current = nextCarrier(reconnection); current != null; current = nextCarrier(reconnection)) { serve(current); }
+                for (Carrier current = nextCarrier(reconnection);
+                        current != null;
+                        current = nextCarrier(reconnection)) {
+                    serve(current);
+                }
                 reason = "the peer has closed the channel";
-            } catch (IOException | InterruptedException failure) { reason = String.valueOf(failure.getMessage()); } finally { // In this order, so that a server's port is free when its last channel has closed.
-onEnd.run(); finish(reason); }
+            } catch (IOException | InterruptedException failure) {
+                reason = String.valueOf(failure.getMessage());
+            } finally { // In this order, so that a server's port is free when its last channel has closed.
+                onEnd.run();
+                finish(reason);
+            }
         });
     }
 
@@ -88,10 +110,19 @@ onEnd.run(); finish(reason); }
         while (true) {
             lock.lock();
             try {
-                if (end != null || (carrier == null && (ledger.isOver() || ledger.peerHas(Status.CLOSED)))) { return null; }
-                if (carrier != null) { return carrier; }
-                if (System.nanoTime() - brokenSinceNs > PATIENCE.toNanos()) { throw new IOException("the connection to " + peer + " was lost, and not resumed in " + PATIENCE.toSeconds() + " s: " + whyBroken); }
-            } finally { lock.unlock(); }
+                if (end != null || (carrier == null && (ledger.isOver() || ledger.peerHas(Status.CLOSED)))) {
+                    return null;
+                }
+                if (carrier != null) {
+                    return carrier;
+                }
+                if (System.nanoTime() - brokenSinceNs > PATIENCE.toNanos()) {
+                    throw new IOException("the connection to " + peer + " was lost, and not resumed in "
+                            + PATIENCE.toSeconds() + " s: " + whyBroken);
+                }
+            } finally {
+                lock.unlock();
+            }
             reconnection.attempt(this);
             awaitCarrier();
         }
@@ -99,7 +130,13 @@ onEnd.run(); finish(reason); }
 
     private void awaitCarrier() throws InterruptedException {
         lock.lock();
-        try { if (carrier == null && end == null) { var _ = changed.awaitNanos(TICK.toNanos()); } } finally { lock.unlock(); }
+        try {
+            if (carrier == null && end == null) {
+                var _ = changed.awaitNanos(TICK.toNanos());
+            }
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Returns when the carrier has been dropped. */
@@ -110,12 +147,18 @@ onEnd.run(); finish(reason); }
                 current.arm();
                 boolean speaks = System.nanoTime() - spokeNs > KEEP_ALIVE.toNanos();
                 spokeNs = speaks ? System.nanoTime() : spokeNs;
-                if (!round(current, speaks)) { return; }
+                if (!round(current, speaks)) {
+                    return;
+                }
                 current.await(TICK);
             }
         } catch (VerbsException failure) {
             lock.lock();
-            try { drop(current, failure.reason()); } finally { lock.unlock(); }
+            try {
+                drop(current, failure.reason());
+            } finally {
+                lock.unlock();
+            }
         }
     }
 
@@ -124,15 +167,27 @@ onEnd.run(); finish(reason); }
         try {
             // Looked at first, so that all which came before the end is polled.
             boolean hasEnded = current.equals(carrier) && current.hasEnded();
-            while (current.equals(carrier) && current.poll(ledger::onStatus) > 0) { changed.signalAll(); }
+            while (current.equals(carrier) && current.poll(ledger::onStatus) > 0) {
+                changed.signalAll();
+            }
             flush(speaks && current.isIdle());
-            if (hasEnded || (ledger.isOver() && current.isIdle())) { drop(current, "the peer has hung up"); }
+            if (hasEnded || (ledger.isOver() && current.isIdle())) {
+                drop(current, "the peer has hung up");
+            }
             return current.equals(carrier);
-        } finally { lock.unlock(); }
+        } finally {
+            lock.unlock();
+        }
     }
 
     private void flush(boolean always) {
-        try { if (carrier != null) { ledger.flush(carrier, always); } } catch (VerbsException failure) { drop(carrier, failure.reason()); }
+        try {
+            if (carrier != null) {
+                ledger.flush(carrier, always);
+            }
+        } catch (VerbsException failure) {
+            drop(carrier, failure.reason());
+        }
     }
 
     private void drop(@Nullable Carrier failed, String why) {
@@ -151,7 +206,9 @@ onEnd.run(); finish(reason); }
             end = end == null ? reason : end;
             drop(carrier, reason);
             changed.signalAll();
-        } finally { lock.unlock(); }
+        } finally {
+            lock.unlock();
+        }
     }
 
     @Override
@@ -160,7 +217,9 @@ onEnd.run(); finish(reason); }
         try {
             requireOpen();
             while (target.hasRemaining() && ledger.unread() == 0) {
-                if (ledger.peerHas(Status.FINISHED)) { return -1; }
+                if (ledger.peerHas(Status.FINISHED)) {
+                    return -1;
+                }
                 requireAlive();
                 awaitChange();
                 requireOpen();
@@ -168,7 +227,9 @@ onEnd.run(); finish(reason); }
             int count = ledger.take(target);
             flush(false);
             return count;
-        } finally { lock.unlock(); }
+        } finally {
+            lock.unlock();
+        }
     }
 
     @Override
@@ -178,8 +239,15 @@ onEnd.run(); finish(reason); }
             lock.lock();
             try {
                 requireWritable();
-                if (ledger.room() == 0 && source.hasRemaining()) { awaitChange(); } else { ledger.put(source); flush(false); }
-            } finally { lock.unlock(); }
+                if (ledger.room() == 0 && source.hasRemaining()) {
+                    awaitChange();
+                } else {
+                    ledger.put(source);
+                    flush(false);
+                }
+            } finally {
+                lock.unlock();
+            }
         } while (source.hasRemaining());
         return count;
     }
@@ -187,7 +255,14 @@ onEnd.run(); finish(reason); }
     @Override
     public void shutdownOutput() throws IOException {
         lock.lock();
-        try { requireOpen(); ledger.endings |= Status.FINISHED; flush(false); changed.signalAll(); } finally { lock.unlock(); }
+        try {
+            requireOpen();
+            ledger.endings |= Status.FINISHED;
+            flush(false);
+            changed.signalAll();
+        } finally {
+            lock.unlock();
+        }
     }
 
     @Override
@@ -199,14 +274,22 @@ onEnd.run(); finish(reason); }
                 ledger.endings |= Status.FINISHED | Status.CLOSED;
                 flush(false);
                 changed.signalAll();
-                while (end == null) { awaitChange(); }
-                if (!ledger.isDelivered()) { throw new IOException("not all that was written has arrived: " + end); }
+                while (end == null) {
+                    awaitChange();
+                }
+                if (!ledger.isDelivered()) {
+                    throw new IOException("not all that was written has arrived: " + end);
+                }
             }
-        } finally { lock.unlock(); }
+        } finally {
+            lock.unlock();
+        }
     }
 
     private void awaitChange() throws ClosedByInterruptException {
-        try { changed.await(); } catch (InterruptedException _) {
+        try {
+            changed.await();
+        } catch (InterruptedException _) {
             open = false;
             finish("the channel was interrupted");
             Thread.currentThread().interrupt();
@@ -214,22 +297,40 @@ onEnd.run(); finish(reason); }
         }
     }
 
-    private void requireOpen() throws ClosedChannelException { if (!open) { throw new ClosedChannelException(); } }
+    private void requireOpen() throws ClosedChannelException {
+        if (!open) {
+            throw new ClosedChannelException();
+        }
+    }
 
-    private void requireAlive() throws IOException { if (end != null) { throw new IOException(end); } }
+    private void requireAlive() throws IOException {
+        if (end != null) {
+            throw new IOException(end);
+        }
+    }
 
     private void requireWritable() throws IOException {
-        if (ledger.endings != 0 || !open) { throw new ClosedChannelException(); }
-        if (ledger.peerHas(Status.CLOSED)) { throw new IOException("the peer has closed the channel"); }
+        if (ledger.endings != 0 || !open) {
+            throw new ClosedChannelException();
+        }
+        if (ledger.peerHas(Status.CLOSED)) {
+            throw new IOException("the peer has closed the channel");
+        }
         requireAlive();
     }
 
     @Override
-    public boolean isOpen() { return open; }
+    public boolean isOpen() {
+        return open;
+    }
 
     @Override
-    public Device device() { return requireNonNull(device); }
+    public Device device() {
+        return requireNonNull(device);
+    }
 
     @Override
-    public Gid peer() { return requireNonNull(peer); }
+    public Gid peer() {
+        return requireNonNull(peer);
+    }
 }

@@ -1,8 +1,9 @@
 package io.hotverbs.channel;
 
 import java.lang.foreign.Arena;
-import java.nio.ByteBuffer;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+
 /** The latest bytes of one direction. The memory is no device's, so it outlasts each. */
 final class Ring {
     static final int BYTES = 1 << 20;
@@ -11,10 +12,16 @@ final class Ring {
 
     final MemorySegment memory = Arena.ofAuto().allocate(BYTES, PAGE_BYTES);
 
-    static int offsetOf(long position) { return (int) (position % BYTES); }
+    static int offsetOf(long position) {
+        return (int) (position % BYTES);
+    }
 
     /** Returns how many of {@code wanted} bytes from a position lie before the ring's end. */
-    static int unbroken(long position, long wanted) { return (int) Math.min(wanted, BYTES - offsetOf(position)); }
+    static int unbroken(long position, long wanted) {
+        return (int) Math.min(wanted, BYTES - offsetOf(position));
+    }
 
-    ByteBuffer at(long position, long wanted) { return memory.asSlice(offsetOf(position), unbroken(position, wanted)).asByteBuffer(); }
+    ByteBuffer at(long position, long wanted) {
+        return memory.asSlice(offsetOf(position), unbroken(position, wanted)).asByteBuffer();
+    }
 }

@@ -1,6 +1,7 @@
 package io.hotverbs.channel;
 
 import java.nio.ByteBuffer;
+
 /**
  * What each side tells the other, again and again. It has only totals, so the newest makes up for any that were lost.
  *
@@ -20,9 +21,15 @@ record Status(long sent, long received, long read, int flags) {
 
     static final int SAW_CLOSE = 4;
 
-    static Status readFrom(ByteBuffer in) { return new Status(in.getLong(), in.getLong(), in.getLong(), in.getInt()); }
+    static Status readFrom(ByteBuffer in) {
+        return new Status(in.getLong(), in.getLong(), in.getLong(), in.getInt());
+    }
 
-    void writeTo(ByteBuffer out) { out.putLong(sent).putLong(received).putLong(read).putInt(flags); }
+    void writeTo(ByteBuffer out) {
+        out.putLong(sent).putLong(received).putLong(read).putInt(flags);
+    }
 
-    boolean has(int flag) { return (flags & flag) != 0; }
+    boolean has(int flag) {
+        return (flags & flag) != 0;
+    }
 }

@@ -1,11 +1,12 @@
 package io.hotverbs.channel;
 
-import java.nio.channels.ByteChannel;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
 import java.io.IOException;
+import java.nio.channels.ByteChannel;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
+
 /**
  * A reliable stream of bytes in each direction, to a {@link VerbsServer}. It goes on through swaps, and when its
  * connection or its device fails, it resumes on the first device that works, with no byte lost or repeated.
@@ -17,7 +18,9 @@ import org.osgi.annotation.versioning.ProviderType;
 @ProviderType
 public interface VerbsChannel extends ByteChannel {
     /** Connects through one device, as {@link #connect(List, List, int)} does. */
-    static VerbsChannel connect(Device device, Gid server, int port) throws IOException { return connect(List.of(device), List.of(server), port); }
+    static VerbsChannel connect(Device device, Gid server, int port) throws IOException {
+        return connect(List.of(device), List.of(server), port);
+    }
 
     /**
      * Connects through the first of the devices that reaches the server.
@@ -26,7 +29,9 @@ public interface VerbsChannel extends ByteChannel {
      * @throws java.net.ConnectException with each attempt's reason
      * @throws IllegalArgumentException if a list is empty
      */
-    static VerbsChannel connect(List<Device> devices, List<Gid> server, int port) throws IOException { return new Dialler(devices, server, port).connect(); }
+    static VerbsChannel connect(List<Device> devices, List<Gid> server, int port) throws IOException {
+        return new Dialler(devices, server, port).connect();
+    }
 
     /** Returns the device that carries it, or did last. */
     Device device();

@@ -1,25 +1,26 @@
 package io.hotverbs.channel;
 
-import java.util.UUID;
-import java.net.BindException;
-import java.io.InterruptedIOException;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.io.Closeable;
-import java.nio.channels.ClosedChannelException;
 import io.hotverbs.verbs.ConnectionRequest;
 import io.hotverbs.verbs.Context;
-import java.util.Deque;
 import io.hotverbs.verbs.Device;
-import java.time.Duration;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
 import io.hotverbs.verbs.Listener;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.hotverbs.verbs.VerbsException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.BindException;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /** Takes {@link VerbsChannel}s on one port of one or more devices. It is thread-safe. */
 public final class VerbsServer implements Closeable {
     private static final int MOST_UNACCEPTED = 64;
@@ -34,10 +35,14 @@ public final class VerbsServer implements Closeable {
     private boolean closed;
     private String lastFailure = "";
 
-    private VerbsServer(int port) { this.port = port; }
+    private VerbsServer(int port) {
+        this.port = port;
+    }
 
     /** Listens on one device. */
-    public static VerbsServer listen(Device device, int port) throws IOException { return listen(List.of(device), port); }
+    public static VerbsServer listen(Device device, int port) throws IOException {
+        return listen(List.of(device), port);
+    }
 
     /**
      * Listens on all the devices. A channel that came through one can resume through any.
@@ -47,25 +52,37 @@ public final class VerbsServer implements Closeable {
      * @throws IllegalArgumentException if there is no device
      */
     public static VerbsServer listen(List<Device> devices, int port) throws IOException {
-        if (devices.isEmpty()) { throw new IllegalArgumentException("a server needs a device"); }
+        if (devices.isEmpty()) {
+            throw new IllegalArgumentException("a server needs a device");
+        }
         var server = new VerbsServer(port);
-        try { devices.forEach(server::openDoor); } catch (VerbsException refusal) {
+        try {
+            devices.forEach(server::openDoor);
+        } catch (VerbsException refusal) {
             server.close();
             throw (BindException) new BindException(refusal.reason()).initCause(refusal);
         }
-        server.doors.forEach(door -> Thread.ofVirtual().name("hotverbs-channel-server").start(() -> server.attend(door)));
+        server.doors.forEach(
+                door -> Thread.ofVirtual().name("hotverbs-channel-server").start(() -> server.attend(door)));
         return server;
     }
 
     private synchronized void openDoor(Device device) {
         Context context = device.open();
-        try { doors.add(new Door(context, context.listen(port))); } catch (VerbsException refusal) { context.close(); throw refusal; }
+        try {
+            doors.add(new Door(context, context.listen(port)));
+        } catch (VerbsException refusal) {
+            context.close();
+            throw refusal;
+        }
         port = doors.getLast().listener().port();
         openDoors++;
     }
 
     /** Returns the port, which is never 0. */
-    public synchronized int port() { return port; }
+    public synchronized int port() {
+        return port;
+    }
 
     /**
      * Waits for the next channel. While 64 are waiting to be accepted, more are refused.
@@ -74,39 +91,67 @@ public final class VerbsServer implements Closeable {
      */
     public synchronized VerbsChannel accept() throws IOException {
         while (unaccepted.isEmpty()) {
-            if (closed) { throw new ClosedChannelException(); }
-            if (openDoors == 0) { throw new IOException(lastFailure); }
-            try { wait(); } catch (InterruptedException _) { Thread.currentThread().interrupt(); throw new InterruptedIOException("interrupted"); }
+            if (closed) {
+                throw new ClosedChannelException();
+            }
+            if (openDoors == 0) {
+                throw new IOException(lastFailure);
+            }
+            try {
+                wait();
+            } catch (InterruptedException _) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("interrupted");
+            }
         }
         return unaccepted.remove();
     }
 
     private void attend(Door door) {
         try {
-            while (true) { door.listener().await(Duration.ofDays(1)).ifPresent(request -> answer(door.context(), request)); }
+            while (true) {
+                door.listener().await(Duration.ofDays(1)).ifPresent(request -> answer(door.context(), request));
+            }
         } catch (VerbsException | InterruptedException gone) {
-            synchronized (this) { openDoors--; lastFailure = String.valueOf(gone.getMessage()); notifyAll(); }
+            synchronized (this) {
+                openDoors--;
+                lastFailure = String.valueOf(gone.getMessage());
+                notifyAll();
+            }
         }
     }
 
     private void answer(Context context, ConnectionRequest request) {
         Optional<Greeting> greeting = Greeting.in(request.privateData());
         ResumableStream stream = greeting.map(this::streamFor).orElse(null);
-        if (stream == null) { request.reject(); return; }
+        if (stream == null) {
+            request.reject();
+            return;
+        }
         boolean connected = connect(stream, context, request, greeting.get());
         if (!greeting.get().resumes()) {
             // A server does not dial: it waits for its client to come back.
-            if (connected) { stream.start(_ -> {}, () -> forget(stream)); offer(stream); } else { forget(stream); }
+            if (connected) {
+                stream.start(_ -> {}, () -> forget(stream));
+                offer(stream);
+            } else {
+                forget(stream);
+            }
         }
     }
 
     private synchronized @Nullable ResumableStream streamFor(Greeting greeting) {
-        if (greeting.resumes()) { return streams.get(greeting.stream()); }
-        if (closed || unaccepted.size() >= MOST_UNACCEPTED || streams.containsKey(greeting.stream())) { return null; }
+        if (greeting.resumes()) {
+            return streams.get(greeting.stream());
+        }
+        if (closed || unaccepted.size() >= MOST_UNACCEPTED || streams.containsKey(greeting.stream())) {
+            return null;
+        }
         return streams.computeIfAbsent(greeting.stream(), ResumableStream::new);
     }
 
-    private static boolean connect(ResumableStream stream, Context context, ConnectionRequest request, Greeting greeting) {
+    private static boolean connect(
+            ResumableStream stream, Context context, ConnectionRequest request, Greeting greeting) {
         Carrier carrier = null;
         try {
             carrier = stream.newCarrier(context, () -> {});
@@ -115,25 +160,41 @@ public final class VerbsServer implements Closeable {
             return true;
         } catch (VerbsException refusal) {
             request.reject();
-            if (carrier != null) { carrier.close(); }
+            if (carrier != null) {
+                carrier.close();
+            }
             return false;
         }
     }
 
     private synchronized void offer(ResumableStream stream) {
-        if (closed) { stream.finish("the server is closed"); } else { unaccepted.add(stream); notifyAll(); }
+        if (closed) {
+            stream.finish("the server is closed");
+        } else {
+            unaccepted.add(stream);
+            notifyAll();
+        }
     }
 
-    private synchronized void forget(ResumableStream stream) { streams.remove(stream.id); leaveIfDone(); }
+    private synchronized void forget(ResumableStream stream) {
+        streams.remove(stream.id);
+        leaveIfDone();
+    }
 
     /** Takes no new channels, and breaks off those that nobody has accepted. The others go on and can resume, so the port is free only when they have ended. */
     @Override
     public synchronized void close() {
         closed = true;
-        while (!unaccepted.isEmpty()) { unaccepted.remove().finish("the server is closed"); }
+        while (!unaccepted.isEmpty()) {
+            unaccepted.remove().finish("the server is closed");
+        }
         leaveIfDone();
         notifyAll();
     }
 
-    private void leaveIfDone() { if (closed && streams.isEmpty()) { doors.forEach(door -> door.context().close()); } }
+    private void leaveIfDone() {
+        if (closed && streams.isEmpty()) {
+            doors.forEach(door -> door.context().close());
+        }
+    }
 }

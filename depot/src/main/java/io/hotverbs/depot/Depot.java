@@ -1,18 +1,15 @@
 package io.hotverbs.depot;
 
-import java.util.ArrayList;
-import java.util.concurrent.Future;
-import org.osgi.service.component.annotations.Modified;
-import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.core.shelf.Shelf;
 import io.hotverbs.core.shelf.ShelvedJar;
-import java.nio.file.Path;
+import io.hotverbs.verbs.VerbsException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -21,6 +18,7 @@ import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.resolver.Resolver;
 import org.slf4j.Logger;
@@ -31,8 +29,6 @@ import org.slf4j.LoggerFactory;
 public final class Depot implements Shelf {
     private static final Logger LOG = LoggerFactory.getLogger(Depot.class);
     private static final Duration FOLDER_INTERVAL = Duration.ofSeconds(1);
-
-    
 
     private final BundleContext context;
     private final Resolver resolver;
@@ -47,51 +43,56 @@ public final class Depot implements Shelf {
     /** What each source had at its last look, the folder first. */
     private final Map<Source, Stock> stocks = new LinkedHashMap<>();
 
-private final List<Future<?>> watches = new ArrayList<>();
+    private final List<Future<?>> watches = new ArrayList<>();
 
     private volatile Stock stock = Stock.EMPTY;
     private volatile Runnable listener = () -> {};
 
     @Activate
     public Depot(BundleContext context, Map<String, Object> settings, @Reference Resolver resolver) {
-    this.context = context;
-    this.resolver = resolver;
-    if (!configure(settings)) { configure(Map.of()); }
-}
-
-@Modified
-void onModified(Map<String, Object> settings) { configure(settings); }
-
-private boolean configure(Map<String, Object> properties) {
-    DepotSettings settings;
-    try {
-        settings = DepotSettings.parse(properties, context::getProperty);
-    } catch (VerbsException refusal) {
-        LOG.error("The configuration {} was not applied: {}", DepotSettings.PID, refusal.reason());
-        return false;
+        this.context = context;
+        this.resolver = resolver;
+        if (!configure(settings)) {
+            configure(Map.of());
+        }
     }
-    forgetSources();
-    settings.folder().ifPresent(folder -> watch(new Folder(folder), FOLDER_INTERVAL));
-    settings.index().ifPresent(index -> watch(new Index(index), settings.indexInterval()));
-    takeStock();
-    return true;
-}
 
-private synchronized void forgetSources() {
-    watches.forEach(watch -> watch.cancel(false));
-    watches.clear();
-    stocks.clear();
-}
-
-private void watch(Source source, Duration interval) {
-    synchronized (this) {
-        stocks.put(source, Stock.EMPTY);
-        watches.add(watcher.scheduleWithFixedDelay(() -> look(source), interval.toMillis(), interval.toMillis(), TimeUnit.MILLISECONDS));
+    @Modified
+    void onModified(Map<String, Object> settings) {
+        configure(settings);
     }
-    look(source);
-}
 
-@Deactivate
+    private boolean configure(Map<String, Object> properties) {
+        DepotSettings settings;
+        try {
+            settings = DepotSettings.parse(properties, context::getProperty);
+        } catch (VerbsException refusal) {
+            LOG.error("The configuration {} was not applied: {}", DepotSettings.PID, refusal.reason());
+            return false;
+        }
+        forgetSources();
+        settings.folder().ifPresent(folder -> watch(new Folder(folder), FOLDER_INTERVAL));
+        settings.index().ifPresent(index -> watch(new Index(index), settings.indexInterval()));
+        takeStock();
+        return true;
+    }
+
+    private synchronized void forgetSources() {
+        watches.forEach(watch -> watch.cancel(false));
+        watches.clear();
+        stocks.clear();
+    }
+
+    private void watch(Source source, Duration interval) {
+        synchronized (this) {
+            stocks.put(source, Stock.EMPTY);
+            watches.add(watcher.scheduleWithFixedDelay(
+                    () -> look(source), interval.toMillis(), interval.toMillis(), TimeUnit.MILLISECONDS));
+        }
+        look(source);
+    }
+
+    @Deactivate
     void deactivate() {
         watcher.shutdownNow();
     }
@@ -105,11 +106,11 @@ private void watch(Source source, Duration interval) {
 
     private synchronized void take(Source source, Stock found) {
         stocks.replace(source, found);
-takeStock();
-}
+        takeStock();
+    }
 
-private synchronized void takeStock() {
-Stock before = stock;
+    private synchronized void takeStock() {
+        Stock before = stock;
         stock = Stock.sum(stocks.values());
         stock.problems().stream()
                 .filter(problem -> !before.problems().contains(problem))

@@ -1,43 +1,70 @@
 package io.hotverbs.embedded;
 
-import java.util.StringJoiner;
-import org.osgi.framework.BundleException;
-import java.util.ArrayList;
-import org.osgi.framework.Constants;
-import java.io.InputStream;
-import java.util.jar.JarInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.List;
-import org.osgi.framework.BundleContext;
+import java.util.StringJoiner;
+import java.util.jar.JarInputStream;
 import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
 
 /** The bundles inside this jar. */
 final class Bundles {
     /** In the order to start them. Cards come last, so that each finds its best provider. */
-    private static final List<String> NAMES = List.of("org.osgi.util.function", "org.osgi.util.promise", "org.osgi.service.component", "org.apache.felix.configadmin", "org.apache.felix.scr",
-            "wire", "transport", "provider.sim", "provider.sim-next", "provider.hip08-base", "provider.hip08", "provider.hfi1-early", "provider.hfi1", "tidrdma", "provider.ibverbs", "verbs-core", "fabric", "hardware");
+    private static final List<String> NAMES = List.of(
+            "org.osgi.util.function",
+            "org.osgi.util.promise",
+            "org.osgi.service.component",
+            "org.apache.felix.configadmin",
+            "org.apache.felix.scr",
+            "wire",
+            "transport",
+            "provider.sim",
+            "provider.sim-next",
+            "provider.hip08-base",
+            "provider.hip08",
+            "provider.hfi1-early",
+            "provider.hfi1",
+            "tidrdma",
+            "provider.ibverbs",
+            "verbs-core",
+            "fabric",
+            "hardware");
 
     private Bundles() {}
 
     /** Returns, as an {@code Export-Package} header, what the bundles must take from the program's class path. */
     static String sharedPackages() throws IOException {
         var packages = new StringJoiner(",").add("org.slf4j;version=2.0,org.osgi.service.cm;version=1.6.1");
-for (String shared : List.of("verbs-api", "channel")) {
-    try (var jar = new JarInputStream(open(shared))) { packages.add(jar.getManifest().getMainAttributes().getValue(Constants.EXPORT_PACKAGE)); }
-}
-return packages.toString();
+        for (String shared : List.of("verbs-api", "channel")) {
+            try (var jar = new JarInputStream(open(shared))) {
+                packages.add(jar.getManifest().getMainAttributes().getValue(Constants.EXPORT_PACKAGE));
+            }
+        }
+        return packages.toString();
     }
 
     static void startAll(BundleContext context) throws IOException, BundleException {
         List<Bundle> installed = new ArrayList<>();
-        for (String name : NAMES) { try (InputStream jar = open(name)) { installed.add(context.installBundle("hotverbs:" + name, jar)); } }
-        for (Bundle bundle : installed) { bundle.start(); }
+        for (String name : NAMES) {
+            try (InputStream jar = open(name)) {
+                installed.add(context.installBundle("hotverbs:" + name, jar));
+            }
+        }
+        for (Bundle bundle : installed) {
+            bundle.start();
+        }
     }
 
     private static InputStream open(String name) throws IOException {
         InputStream jar = Bundles.class.getResourceAsStream("bundles/" + name + ".jar");
-        if (jar == null) { throw new FileNotFoundException("the bundle " + name + " is missing from the embedded jar"); }
+        if (jar == null) {
+            throw new FileNotFoundException("the bundle " + name + " is missing from the embedded jar");
+        }
         return jar;
     }
 }

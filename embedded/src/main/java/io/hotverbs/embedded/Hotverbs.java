@@ -1,30 +1,30 @@
 package io.hotverbs.embedded;
 
-import org.osgi.service.cm.ConfigurationAdmin;
-import org.osgi.framework.FrameworkUtil;
-import io.hotverbs.verbs.admin.DeviceAdmin;
-import java.util.Comparator;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
-import io.hotverbs.verbs.admin.HardwareAdmin;
-import org.osgi.framework.InvalidSyntaxException;
-import java.util.Optional;
-import java.util.HashMap;
-import org.osgi.framework.Constants;
 import io.hotverbs.verbs.admin.CardAdmin;
 import io.hotverbs.verbs.admin.CardSpec;
-import java.util.stream.Stream;
-import java.nio.file.Path;
-import java.util.List;
-import io.hotverbs.verbs.Errno;
-import org.osgi.framework.BundleContext;
-import java.time.Duration;
-import org.osgi.framework.BundleException;
-import java.util.Objects;
-import java.nio.file.Files;
-import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.admin.DeviceAdmin;
+import io.hotverbs.verbs.admin.HardwareAdmin;
 import java.io.IOException;
-import org.osgi.framework.launch.Framework;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.launch.Framework;
+import org.osgi.service.cm.ConfigurationAdmin;
 
 /**
  * A private OSGi framework with all the providers, the {@linkplain CardSpec#defaults default cards} and this host's real
@@ -40,7 +40,10 @@ public final class Hotverbs implements AutoCloseable {
 
     private Hotverbs(Map<String, String> properties) throws IOException {
         Map<String, String> all = new HashMap<>(properties);
-        all.merge(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, Bundles.sharedPackages(), (own, shared) -> own + "," + shared);
+        all.merge(
+                Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA,
+                Bundles.sharedPackages(),
+                (own, shared) -> own + "," + shared);
         // The JVM has one URL handler factory, which is the program's.
         all.putIfAbsent("felix.service.urlhandlers", "false");
         storage = Files.createTempDirectory("hotverbs-embedded-");
@@ -53,7 +56,9 @@ public final class Hotverbs implements AutoCloseable {
      *
      * @throws VerbsException {@code EIO} if it cannot start
      */
-    public static Hotverbs start() { return start(Map.of()); }
+    public static Hotverbs start() {
+        return start(Map.of());
+    }
 
     /** Starts a runtime whose framework has these properties too. */
     public static Hotverbs start(Map<String, String> frameworkProperties) {
@@ -65,7 +70,9 @@ public final class Hotverbs implements AutoCloseable {
             CardSpec.defaults().forEach(runtime.cards()::plug);
             return runtime;
         } catch (IOException | BundleException | RuntimeException failure) {
-            if (runtime != null) { runtime.close(); }
+            if (runtime != null) {
+                runtime.close();
+            }
             throw new VerbsException(Errno.EIO, "Hotverbs cannot start: " + failure, failure);
         }
     }
@@ -73,8 +80,14 @@ public final class Hotverbs implements AutoCloseable {
     /** Returns the devices that there are now, by name. */
     public List<Device> devices() {
         try {
-            return context().getServiceReferences(Device.class, null).stream().map(context()::getService).filter(Objects::nonNull).sorted(Comparator.comparing(Device::name)).toList();
-        } catch (InvalidSyntaxException impossible) { throw new AssertionError("there is no filter", impossible); }
+            return context().getServiceReferences(Device.class, null).stream()
+                    .map(context()::getService)
+                    .filter(Objects::nonNull)
+                    .sorted(Comparator.comparing(Device::name))
+                    .toList();
+        } catch (InvalidSyntaxException impossible) {
+            throw new AssertionError("there is no filter", impossible);
+        }
     }
 
     /**
@@ -84,31 +97,42 @@ public final class Hotverbs implements AutoCloseable {
      */
     public Device device(String name) {
         List<Device> all = devices();
-        return all.stream().filter(device -> device.name().equals(name)).findFirst()
-                .orElseThrow(() -> new VerbsException(Errno.ENODEV, "no device is named '" + name + "'; there are " + all.stream().map(Device::name).toList()));
+        return all.stream()
+                .filter(device -> device.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new VerbsException(
+                        Errno.ENODEV,
+                        "no device is named '" + name + "'; there are "
+                                + all.stream().map(Device::name).toList()));
     }
 
     /** Returns what swaps providers. */
-    public DeviceAdmin admin() { return service(DeviceAdmin.class); }
+    public DeviceAdmin admin() {
+        return service(DeviceAdmin.class);
+    }
 
     /** Returns what plugs and pulls modelled cards. */
-    public CardAdmin cards() { return service(CardAdmin.class); }
+    public CardAdmin cards() {
+        return service(CardAdmin.class);
+    }
 
     /** Returns what finds real cards. */
-    public HardwareAdmin hardware() { return service(HardwareAdmin.class); }
-
-/**
- * Sets the configuration of a PID, such as {@code io.hotverbs.core}. It takes effect soon after this returns.
- *
- * @throws VerbsException {@code EIO} if it cannot be stored
- */
-public void configure(String pid, Map<String, ?> settings) {
-    try {
-        service(ConfigurationAdmin.class).getConfiguration(pid, "?").update(FrameworkUtil.asDictionary(settings));
-    } catch (IOException failure) {
-        throw new VerbsException(Errno.EIO, "cannot store the configuration " + pid + ": " + failure, failure);
+    public HardwareAdmin hardware() {
+        return service(HardwareAdmin.class);
     }
-}
+
+    /**
+     * Sets the configuration of a PID, such as {@code io.hotverbs.core}. It takes effect soon after this returns.
+     *
+     * @throws VerbsException {@code EIO} if it cannot be stored
+     */
+    public void configure(String pid, Map<String, ?> settings) {
+        try {
+            service(ConfigurationAdmin.class).getConfiguration(pid, "?").update(FrameworkUtil.asDictionary(settings));
+        } catch (IOException failure) {
+            throw new VerbsException(Errno.EIO, "cannot store the configuration " + pid + ": " + failure, failure);
+        }
+    }
 
     /**
      * Returns the framework's context, for installing further bundles.
@@ -117,12 +141,17 @@ public void configure(String pid, Map<String, ?> settings) {
      */
     public BundleContext context() {
         BundleContext context = framework.getBundleContext();
-        if (context == null) { throw new VerbsException(Errno.ENOENT, "the runtime is closed"); }
+        if (context == null) {
+            throw new VerbsException(Errno.ENOENT, "the runtime is closed");
+        }
         return context;
     }
 
     private <T> T service(Class<T> type) {
-        return Optional.ofNullable(context().getServiceReference(type)).map(context()::getService).orElseThrow(() -> new VerbsException(Errno.ENOENT, "the bundle of " + type.getSimpleName() + " is not active"));
+        return Optional.ofNullable(context().getServiceReference(type))
+                .map(context()::getService)
+                .orElseThrow(() ->
+                        new VerbsException(Errno.ENOENT, "the bundle of " + type.getSimpleName() + " is not active"));
     }
 
     /** Stops the framework, which closes all that was opened on its devices, and deletes its files. Closing again does nothing. */
@@ -135,12 +164,22 @@ public void configure(String pid, Map<String, ?> settings) {
             deleteStorage();
         } catch (BundleException | IOException failure) {
             throw new VerbsException(Errno.EIO, "Hotverbs cannot clean up: " + failure, failure);
-        } catch (InterruptedException _) { interrupted = true; } finally { if (interrupted) { Thread.currentThread().interrupt(); } }
+        } catch (InterruptedException _) {
+            interrupted = true;
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 
     private void deleteStorage() throws IOException {
         if (Files.exists(storage)) {
-            try (Stream<Path> files = Files.walk(storage)) { for (Path file : files.sorted(Comparator.reverseOrder()).toList()) { Files.delete(file); } }
+            try (Stream<Path> files = Files.walk(storage)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(file);
+                }
+            }
         }
     }
 }

@@ -1,39 +1,42 @@
 package io.hotverbs.embedded;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.net.BindException;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.hotverbs.channel.VerbsChannel;
+import io.hotverbs.channel.VerbsServer;
+import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.CardSpec;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.BindException;
+import java.net.ConnectException;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.ClosedByInterruptException;
-import java.net.ConnectException;
-import io.hotverbs.verbs.Counter;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.hotverbs.verbs.Device;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.function.IntConsumer;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.SplittableRandom;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.hotverbs.channel.VerbsChannel;
-import io.hotverbs.channel.VerbsServer;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ChannelIT {
     private static final byte[] DATA = new byte[5_000_003];
 
-    static { new SplittableRandom(1).nextBytes(DATA); }
+    static {
+        new SplittableRandom(1).nextBytes(DATA);
+    }
 
     @AutoClose
     private final Hotverbs hotverbs = Hotverbs.start();
@@ -49,7 +52,12 @@ class ChannelIT {
 
     private Ends connect(String clients, String servers) throws IOException {
         try (VerbsServer server = VerbsServer.listen(devices(servers), 0)) {
-            return new Ends(VerbsChannel.connect(devices(clients), devices(servers).stream().map(Device::gid).toList(), server.port()), server.accept());
+            return new Ends(
+                    VerbsChannel.connect(
+                            devices(clients),
+                            devices(servers).stream().map(Device::gid).toList(),
+                            server.port()),
+                    server.accept());
         }
     }
 
@@ -80,8 +88,12 @@ class ChannelIT {
 
     @ParameterizedTest
     @CsvSource({"sim0, sim1, sim:0.1.0, sim:0.1.1", "hns0, hns1, hip08:1, hip08:2", "hfi0, hfi1, hfi1:1, hfi1:2"})
-    void itGoesOnThroughSwapsAndLeavesNothing(String client, String server, String older, String newer) throws Exception {
-        echo(connect(client, server), part -> Stream.of(client, server).forEach(device -> hotverbs.admin().swap(device, part % 2 == 0 ? older : newer)));
+    void itGoesOnThroughSwapsAndLeavesNothing(String client, String server, String older, String newer)
+            throws Exception {
+        echo(
+                connect(client, server),
+                part -> Stream.of(client, server)
+                        .forEach(device -> hotverbs.admin().swap(device, part % 2 == 0 ? older : newer)));
 
         assertThat(hotverbs.admin().queuePairs(client)).isEmpty();
         assertThat(hotverbs.admin().queuePairs(server)).isEmpty();
@@ -95,8 +107,12 @@ class ChannelIT {
 
         echo(ends, part -> {
             used.add(ends.client().device().name());
-            if (part == 0) { hotverbs.cards().unplug(first); }
-            if (part == 2) { hotverbs.cards().unplug(second); }
+            if (part == 0) {
+                hotverbs.cards().unplug(first);
+            }
+            if (part == 2) {
+                hotverbs.cards().unplug(second);
+            }
         });
 
         assertThat(used.getFirst()).isEqualTo("hfi0");
@@ -115,9 +131,12 @@ class ChannelIT {
     void aWriterWaitsForItsReader() throws Exception {
         Ends ends = connect("sim0", "sim1");
         ByteBuffer source = ByteBuffer.wrap(DATA);
-        Thread writer = Thread.ofPlatform().start(() -> assertThatThrownBy(() -> ends.client().write(source)).isInstanceOf(ClosedByInterruptException.class));
+        Thread writer = Thread.ofPlatform()
+                .start(() -> assertThatThrownBy(() -> ends.client().write(source))
+                        .isInstanceOf(ClosedByInterruptException.class));
 
-        await().until(() -> writer.getState() == Thread.State.WAITING && hotverbs.device("sim1").counters().get(Counter.BYTES_RECEIVED) >= 1 << 20);
+        await().until(() -> writer.getState() == Thread.State.WAITING
+                && hotverbs.device("sim1").counters().get(Counter.BYTES_RECEIVED) >= 1 << 20);
         writer.interrupt();
         writer.join();
 
@@ -130,7 +149,9 @@ class ChannelIT {
         Ends ends = connect("sim0", "sim1");
         hotverbs.cards().unplug("sim0");
 
-        assertThatThrownBy(() -> ends.client().read(ByteBuffer.allocate(1))).isInstanceOf(IOException.class).hasMessageContaining("sim0");
+        assertThatThrownBy(() -> ends.client().read(ByteBuffer.allocate(1)))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("sim0");
     }
 
     @Test
@@ -138,7 +159,8 @@ class ChannelIT {
         Device device = hotverbs.device("sim0");
         try (VerbsServer server = VerbsServer.listen(device, 0)) {
             assertThatThrownBy(() -> VerbsServer.listen(device, server.port())).isInstanceOf(BindException.class);
-            assertThatThrownBy(() -> VerbsChannel.connect(device, device.gid(), 9)).isInstanceOf(ConnectException.class);
+            assertThatThrownBy(() -> VerbsChannel.connect(device, device.gid(), 9))
+                    .isInstanceOf(ConnectException.class);
         }
     }
 }

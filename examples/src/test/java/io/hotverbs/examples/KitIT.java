@@ -1,14 +1,15 @@
 package io.hotverbs.examples;
 
-import io.hotverbs.conformance.ConformanceKit;
-import io.hotverbs.embedded.Hotverbs;
-import java.util.stream.Stream;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
-import org.junit.jupiter.api.AutoClose;
-import io.hotverbs.conformance.Result;
+
+import io.hotverbs.conformance.ConformanceKit;
 import io.hotverbs.conformance.Outcome;
+import io.hotverbs.conformance.Result;
+import io.hotverbs.embedded.Hotverbs;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
@@ -19,10 +20,12 @@ class KitIT {
 
     @TestFactory
     Stream<DynamicTest> conformance() {
-        return ConformanceKit.on(hotverbs.device("sim0")).checks().map(check -> dynamicTest(check.toString(), () -> {
-            Result result = check.run();
-            assertNotEquals(Outcome.FAILED, result.outcome(), result.reason());
-            assumeTrue(result.outcome() == Outcome.PASSED, result.reason());
-        }));
+        return ConformanceKit.on(hotverbs.device("sim0"))
+                .checks()
+                .map(check -> dynamicTest(check.toString(), () -> {
+                    Result result = check.run();
+                    assertNotEquals(Outcome.FAILED, result.outcome(), result.reason());
+                    assumeTrue(result.outcome() == Outcome.PASSED, result.reason());
+                }));
     }
 }

@@ -1,15 +1,17 @@
 package io.hotverbs.examples;
 
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 class ManualTest {
     private static final Path ROOT = Path.of(System.getProperty("hotverbs.root"));
 
@@ -24,16 +26,24 @@ class ManualTest {
     }
 
     private static List<String> find(String pattern, Path page) throws IOException {
-        return Pattern.compile(pattern).matcher(Files.readString(page)).results().map(match -> match.group(1)).toList();
+        return Pattern.compile(pattern)
+                .matcher(Files.readString(page))
+                .results()
+                .map(match -> match.group(1))
+                .toList();
     }
 
     @ParameterizedTest
     @MethodSource("pages")
     void eachJavaSnippetIsFromAnExample(Path page) throws IOException {
         var code = new StringBuilder();
-        for (Path source : filesIn("examples", ".java")) { code.append(Files.readString(source).replaceAll("\\s", "")); }
+        for (Path source : filesIn("examples", ".java")) {
+            code.append(Files.readString(source).replaceAll("\\s", ""));
+        }
 
-        assertThat(find("(?s)```java\n(.*?)```", page)).filteredOn(snippet -> code.indexOf(snippet.replaceAll("\\s", "")) < 0).isEmpty();
+        assertThat(find("(?s)```java\n(.*?)```", page))
+                .filteredOn(snippet -> code.indexOf(snippet.replaceAll("\\s", "")) < 0)
+                .isEmpty();
     }
 
     @ParameterizedTest
@@ -44,7 +54,12 @@ class ManualTest {
             Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
             assertThat(target).exists();
             if (parts.length > 1) {
-                assertThat(find("(?m)^#+ (.*)", target)).as(link).map(title -> title.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-')).contains(parts[1]);
+                assertThat(find("(?m)^#+ (.*)", target))
+                        .as(link)
+                        .map(title -> title.toLowerCase(Locale.ROOT)
+                                .replaceAll("[^\\w -]", "")
+                                .replace(' ', '-'))
+                        .contains(parts[1]);
             }
         }
     }

@@ -1,12 +1,12 @@
 package io.hotverbs.fabric;
 
-import io.hotverbs.verbs.internal.SettingsReader;
 import io.hotverbs.fabric.link.Faults;
 import io.hotverbs.fabric.udp.Subnet;
 import io.hotverbs.fabric.udp.UdpOptions;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.SettingsReader;
 import io.hotverbs.verbs.spi.CardIdentity;
 import java.net.InetAddress;
 import java.util.List;
@@ -127,4 +127,3 @@ record CardSettings(
         return pattern.matcher(text).matches() ? text : null;
     }
 }
-

@@ -55,4 +55,3 @@ final class Hfi1Options {
                 : runs.stream().map(run -> within(run, 1, 1 << 16, 1)).collect(Collectors.joining(","));
     }
 }
-

@@ -1,40 +1,41 @@
 package io.hotverbs.hardware;
 
-import io.hotverbs.verbs.admin.HardwareAdmin;
-import org.osgi.service.component.annotations.Modified;
-import org.osgi.framework.ServiceRegistration;
-import java.io.IOException;
-import org.osgi.service.component.annotations.Reference;
-import java.util.concurrent.ConcurrentHashMap;
-import org.osgi.service.component.annotations.Deactivate;
-import java.util.Map;
-import io.hotverbs.hardware.port.Sysfs;
-import io.hotverbs.verbs.Errno;
-import org.osgi.service.component.annotations.Component;
-import java.util.concurrent.ScheduledExecutorService;
-import org.osgi.framework.BundleContext;
-import io.hotverbs.hardware.port.Port;
-import io.hotverbs.hardware.port.GidTable;
-import org.osgi.service.cm.ConfigurationAdmin;
-import org.slf4j.Logger;
-import java.util.List;
-import io.hotverbs.verbs.Device;
-import io.hotverbs.hardware.ffi.Library;
-import io.hotverbs.verbs.VerbsException;
-import org.osgi.framework.FrameworkUtil;
-import io.hotverbs.verbs.admin.GidInfo;
-import org.jspecify.annotations.Nullable;
-import io.hotverbs.verbs.spi.Card;
-import org.osgi.service.component.annotations.Activate;
-import org.slf4j.LoggerFactory;
-import java.util.concurrent.TimeUnit;
-import io.hotverbs.verbs.admin.Finding;
-import io.hotverbs.hardware.ffi.Threads;
-import java.nio.file.Files;
-import java.util.concurrent.Executors;
-import java.nio.file.Path;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.hardware.ffi.Library;
+import io.hotverbs.hardware.ffi.Threads;
+import io.hotverbs.hardware.port.GidTable;
+import io.hotverbs.hardware.port.Port;
+import io.hotverbs.hardware.port.Sysfs;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.Finding;
+import io.hotverbs.verbs.admin.GidInfo;
+import io.hotverbs.verbs.admin.HardwareAdmin;
+import io.hotverbs.verbs.spi.Card;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.ServiceRegistration;
+import org.osgi.service.cm.ConfigurationAdmin;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Modified;
+import org.osgi.service.component.annotations.Reference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps a card registered for each port that Linux has. On a host without one, it loads no library and starts no thread. */
 @Component(immediate = true, configurationPid = Hardware.PID)
@@ -50,7 +51,8 @@ public final class Hardware implements HardwareAdmin {
     private final BundleContext context;
     private final ConfigurationAdmin configurations;
     private final Map<Port, Slot> slots = new ConcurrentHashMap<>();
-    private final ScheduledExecutorService scanner = Executors.newSingleThreadScheduledExecutor(Threads.named("hotverbs-hardware"));
+    private final ScheduledExecutorService scanner =
+            Executors.newSingleThreadScheduledExecutor(Threads.named("hotverbs-hardware"));
     private GidChoices choices = GidChoices.NONE;
     private boolean scanning;
 
@@ -64,23 +66,43 @@ public final class Hardware implements HardwareAdmin {
 
     @Modified
     synchronized void configure(Map<String, Object> settings) {
-        try { choose(GidChoices.parse(settings)); } catch (VerbsException refusal) { LOG.error("The configuration {} was not applied: {}", PID, refusal.reason()); }
+        try {
+            choose(GidChoices.parse(settings));
+        } catch (VerbsException refusal) {
+            LOG.error("The configuration {} was not applied: {}", PID, refusal.reason());
+        }
     }
 
     private void choose(GidChoices chosen) {
         choices = chosen;
-        slots.values().forEach(slot -> slot.card().link().gids.prefer(chosen.of(slot.card().name())));
+        slots.values()
+                .forEach(slot ->
+                        slot.card().link().gids.prefer(chosen.of(slot.card().name())));
     }
 
     @Deactivate
-    synchronized void deactivate() { scanner.shutdown(); slots.keySet().forEach(this::pull); }
+    synchronized void deactivate() {
+        scanner.shutdown();
+        slots.keySet().forEach(this::pull);
+    }
 
     @Override
     public synchronized void rescan() {
-        if (scanner.isShutdown() || !Files.isDirectory(ROOT.folder("class/infiniband").path())) { return; }
+        if (scanner.isShutdown()
+                || !Files.isDirectory(ROOT.folder("class/infiniband").path())) {
+            return;
+        }
         List<Port> ports = Port.allIn(ROOT);
-        slots.forEach((port, slot) -> { if (ports.contains(port) && !slot.card().link().hasFailed()) { slot.card().readFirmware(); } else { pull(port); } });
-        ports.stream().filter(port -> !slots.containsKey(port) && port.speaksInfiniBandTransport() && Doctor.canDriveCards()).forEach(this::plug);
+        slots.forEach((port, slot) -> {
+            if (ports.contains(port) && !slot.card().link().hasFailed()) {
+                slot.card().readFirmware();
+            } else {
+                pull(port);
+            }
+        });
+        ports.stream()
+                .filter(port -> !slots.containsKey(port) && port.speaksInfiniBandTransport() && Doctor.canDriveCards())
+                .forEach(this::plug);
         if (!scanning) {
             scanning = true;
             var _ = scanner.scheduleWithFixedDelay(this::rescan, SCAN_SECONDS, SCAN_SECONDS, TimeUnit.SECONDS);
@@ -91,7 +113,12 @@ public final class Hardware implements HardwareAdmin {
         var gids = new GidTable(port);
         gids.prefer(choices.of(port.name()));
         var card = new RealCard(new PortLink(port, gids));
-        slots.put(port, new Slot(card, context.registerService(Card.class, card, FrameworkUtil.asDictionary(Map.of(Device.NAME, card.name())))));
+        slots.put(
+                port,
+                new Slot(
+                        card,
+                        context.registerService(
+                                Card.class, card, FrameworkUtil.asDictionary(Map.of(Device.NAME, card.name())))));
     }
 
     private void pull(Port port) {
@@ -101,30 +128,55 @@ public final class Hardware implements HardwareAdmin {
     }
 
     @Override
-    public List<Finding> diagnose() { rescan(); return new Doctor(ROOT, Path.of("/dev/infiniband"), file -> Library.find(file).isPresent()).examine(); }
+    public List<Finding> diagnose() {
+        rescan();
+        return new Doctor(
+                        ROOT,
+                        Path.of("/dev/infiniband"),
+                        file -> Library.find(file).isPresent())
+                .examine();
+    }
 
     @Override
     public List<GidInfo> gids(String name) {
         GidTable table = tableOf(name);
         Optional<GidTable.Slot> own = table.own();
-        return table.slots().stream().map(slot -> new GidInfo(slot.index(), slot.gid(), slot.type(), own.equals(Optional.of(slot)))).toList();
+        return table.slots().stream()
+                .map(slot -> new GidInfo(slot.index(), slot.gid(), slot.type(), own.equals(Optional.of(slot))))
+                .toList();
     }
 
     @Override
     public void chooseGid(String name, @Nullable Integer index) {
         GidTable table = tableOf(name);
-        if (index != null && table.at(index).isEmpty()) { throw new VerbsException(Errno.ENODATA, "slot " + index + " of " + name + " is unused; it has " + table.slots().stream().map(GidTable.Slot::index).toList()); }
+        if (index != null && table.at(index).isEmpty()) {
+            throw new VerbsException(
+                    Errno.ENODATA,
+                    "slot " + index + " of " + name + " is unused; it has "
+                            + table.slots().stream().map(GidTable.Slot::index).toList());
+        }
         synchronized (this) {
             GidChoices chosen = choices.with(name, index);
-            try { configurations.getConfiguration(PID, "?").update(FrameworkUtil.asDictionary(chosen.toSettings())); } catch (IOException failure) { throw new VerbsException(Errno.EIO, "cannot store the configuration " + PID + ": " + failure, failure); }
+            try {
+                configurations.getConfiguration(PID, "?").update(FrameworkUtil.asDictionary(chosen.toSettings()));
+            } catch (IOException failure) {
+                throw new VerbsException(Errno.EIO, "cannot store the configuration " + PID + ": " + failure, failure);
+            }
             choose(chosen);
         }
     }
 
     private GidTable tableOf(String name) {
         List<RealCard> cards = slots.values().stream().map(Slot::card).toList();
-        GidTable table = cards.stream().filter(card -> card.name().equals(name)).findFirst()
-                .orElseThrow(() -> new VerbsException(Errno.ENODEV, "no real card is named '" + name + "'; there are " + cards.stream().map(Card::name).sorted().toList())).link().gids;
+        GidTable table = cards.stream()
+                .filter(card -> card.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new VerbsException(
+                        Errno.ENODEV,
+                        "no real card is named '" + name + "'; there are "
+                                + cards.stream().map(Card::name).sorted().toList()))
+                .link()
+                .gids;
         table.refresh();
         return table;
     }

@@ -1,30 +1,30 @@
 package io.hotverbs.hardware;
 
-import io.hotverbs.verbs.Counter;
-import io.hotverbs.hardware.port.Port;
-import io.hotverbs.verbs.spi.Route;
-import io.hotverbs.hardware.port.GidTable;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.Set;
-import java.util.List;
-import java.nio.file.Files;
-import io.hotverbs.hardware.ffi.Library;
-import io.hotverbs.verbs.spi.ConnectionManager;
-import io.hotverbs.verbs.VerbsException;
-import io.hotverbs.hardware.port.RealLink;
-import io.hotverbs.hardware.port.PortCounters;
-import io.hotverbs.verbs.QueuePairAttribute;
-import java.util.Map;
-import io.hotverbs.verbs.Gid;
 import io.hotverbs.hardware.cm.PathQuery;
-import io.hotverbs.hardware.ffi.Watch;
-import io.hotverbs.verbs.spi.PacketHandler;
-import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.hardware.cm.SystemManager;
-import io.hotverbs.verbs.Errno;
-import java.nio.file.Path;
-import java.util.Optional;
+import io.hotverbs.hardware.ffi.Library;
+import io.hotverbs.hardware.ffi.Watch;
+import io.hotverbs.hardware.port.GidTable;
+import io.hotverbs.hardware.port.Port;
+import io.hotverbs.hardware.port.PortCounters;
 import io.hotverbs.hardware.port.PortPath;
+import io.hotverbs.hardware.port.RealLink;
+import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.ConnectionManager;
+import io.hotverbs.verbs.spi.PacketHandler;
+import io.hotverbs.verbs.spi.Route;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The link of a real port. No packet passes through it: it knows addresses, and wakes the device for the card's events. */
 final class PortLink implements RealLink {
@@ -47,28 +47,51 @@ final class PortLink implements RealLink {
     }
 
     @Override
-    public Port port() { return port; }
+    public Port port() {
+        return port;
+    }
 
     @Override
-    public String kind() { return isEthernet ? "roce" : "infiniband"; }
+    public String kind() {
+        return isEthernet ? "roce" : "infiniband";
+    }
 
     @Override
-    public Gid address() { return gids.ownAddress(); }
+    public Gid address() {
+        return gids.ownAddress();
+    }
 
     @Override
-    public Optional<Gid> addressAt(int slot) { return gids.at(slot).map(GidTable.Slot::gid); }
+    public Optional<Gid> addressAt(int slot) {
+        return gids.at(slot).map(GidTable.Slot::gid);
+    }
 
     @Override
-    public Route resolve(Gid destination) { return resolve(destination, QueuePairAttributes.NONE); }
+    public Route resolve(Gid destination) {
+        return resolve(destination, QueuePairAttributes.NONE);
+    }
 
     @Override
     public Route resolve(Gid destination, QueuePairAttributes path) {
         GidTable.Slot source = path.find(QueuePairAttribute.SGID_INDEX)
-                .map(index -> gids.at(index).orElseThrow(() -> new VerbsException(Errno.EINVAL, "SGID_INDEX is " + index + ", which is unused on " + port.name() + "; see verbs:gid")))
+                .map(index -> gids.at(index)
+                        .orElseThrow(() -> new VerbsException(
+                                Errno.EINVAL,
+                                "SGID_INDEX is " + index + ", which is unused on " + port.name() + "; see verbs:gid")))
                 .or(() -> gids.sourceFor(destination))
-                .orElseThrow(() -> new VerbsException(Errno.EHOSTUNREACH, port.name() + " has no address of the same family as " + destination + "; see verbs:gid"));
-        int lid = isEthernet ? 0 : path.find(QueuePairAttribute.DLID).orElseGet(() -> PathQuery.lidOf(source.gid(), destination));
-        return new PortPath(port, source, destination, lid, path.find(QueuePairAttribute.SERVICE_LEVEL).orElse(0), path.find(QueuePairAttribute.TRAFFIC_CLASS).orElse(0));
+                .orElseThrow(() -> new VerbsException(
+                        Errno.EHOSTUNREACH,
+                        port.name() + " has no address of the same family as " + destination + "; see verbs:gid"));
+        int lid = isEthernet
+                ? 0
+                : path.find(QueuePairAttribute.DLID).orElseGet(() -> PathQuery.lidOf(source.gid(), destination));
+        return new PortPath(
+                port,
+                source,
+                destination,
+                lid,
+                path.find(QueuePairAttribute.SERVICE_LEVEL).orElse(0),
+                path.find(QueuePairAttribute.TRAFFIC_CLASS).orElse(0));
     }
 
     @Override
@@ -79,13 +102,19 @@ final class PortLink implements RealLink {
     }
 
     @Override
-    public void onInterrupt(Runnable listener) { interrupt = listener; }
+    public void onInterrupt(Runnable listener) {
+        interrupt = listener;
+    }
 
     @Override
-    public long arm() { return watches.stream().anyMatch(Watch::isReady) ? 0 : Long.MAX_VALUE; }
+    public long arm() {
+        return watches.stream().anyMatch(Watch::isReady) ? 0 : Long.MAX_VALUE;
+    }
 
     @Override
-    public int receive(PacketHandler handler, int limit) { return 0; }
+    public int receive(PacketHandler handler, int limit) {
+        return 0;
+    }
 
     @Override
     public void flush() {}
@@ -95,29 +124,47 @@ final class PortLink implements RealLink {
     public void setPaused(boolean paused) {}
 
     @Override
-    public boolean isUp() { return port.isActive(); }
+    public boolean isUp() {
+        return port.isActive();
+    }
 
     /** On InfiniBand a group would have to be joined at the subnet's manager. */
     @Override
-    public boolean carriesMulticast() { return isEthernet; }
+    public boolean carriesMulticast() {
+        return isEthernet;
+    }
 
     /** Attaching a pair has told the card. */
     @Override
     public void setGroups(Set<Gid> groups) {}
 
     @Override
-    public Map<Counter, Long> portCounters() { return PortCounters.of(port); }
+    public Map<Counter, Long> portCounters() {
+        return PortCounters.of(port);
+    }
 
     @Override
-    public Optional<ConnectionManager> connectionManager() { return Files.exists(MANAGER_NODE) && Library.find(Library.RDMACM).isPresent() ? Optional.of(manager) : Optional.empty(); }
+    public Optional<ConnectionManager> connectionManager() {
+        return Files.exists(MANAGER_NODE) && Library.find(Library.RDMACM).isPresent()
+                ? Optional.of(manager)
+                : Optional.empty();
+    }
 
     @Override
-    public void onAddressesChanged() { gids.refresh(); }
+    public void onAddressesChanged() {
+        gids.refresh();
+    }
 
     @Override
-    public void onFatalError() { failed = true; }
+    public void onFatalError() {
+        failed = true;
+    }
 
-    boolean hasFailed() { return failed; }
+    boolean hasFailed() {
+        return failed;
+    }
 
-    void close() { manager.close(); }
+    void close() {
+        manager.close();
+    }
 }

@@ -8,20 +8,33 @@ final class RealCard implements Card {
     private final PortLink link;
     private volatile CardIdentity identity;
 
-    RealCard(PortLink link) { this.link = link; this.identity = link.port().identity(); }
+    RealCard(PortLink link) {
+        this.link = link;
+        this.identity = link.port().identity();
+    }
 
-    void readFirmware() { identity = link.port().identity(); }
+    void readFirmware() {
+        identity = link.port().identity();
+    }
 
     @Override
-    public String name() { return link.port().name(); }
+    public String name() {
+        return link.port().name();
+    }
 
     @Override
-    public CardIdentity identity() { return identity; }
+    public CardIdentity identity() {
+        return identity;
+    }
 
     @Override
-    public PortLink link() { return link; }
+    public PortLink link() {
+        return link;
+    }
 
     /** It is the same port, which the provider opens once more. */
     @Override
-    public Card scratch() { return new RealCard(new PortLink(link.port(), link.gids)); }
+    public Card scratch() {
+        return new RealCard(new PortLink(link.port(), link.gids));
+    }
 }

@@ -42,7 +42,8 @@ class ArchitectureTest {
     void aModuleUsesOnlyThoseItMay(String module, String allowed) {
         Stream<String> ours =
                 Stream.of((module + " " + allowed).split(" ", -1)).map(name -> "io.hotverbs." + name + "..");
-        String[] packages = Stream.concat(ours, Stream.of("java..", "javax..", "jdk..", "org..", "com..", "picocli..", "aQute.."))
+        String[] packages = Stream.concat(
+                        ours, Stream.of("java..", "javax..", "jdk..", "org..", "com..", "picocli..", "aQute.."))
                 .toArray(String[]::new);
 
         classes()

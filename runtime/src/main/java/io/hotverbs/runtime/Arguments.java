@@ -26,9 +26,8 @@ import picocli.CommandLine.Parameters;
         description = "RDMA verbs for Java, with providers that are swapped under live traffic.%n",
         footer = {
             "",
-            
             "Examples:",
-"  ./hotverbs -c help",
+            "  ./hotverbs -c help",
             "  ./hotverbs -c 'verbs:swap sim0 sim:0.1.0; verbs:devices'",
             "",
             "Exit status: 0 success, 1 failure, 2 wrong usage.",

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
-import org.apache.felix.gogo.runtime.CommandNotFoundException;
 import org.apache.felix.gogo.runtime.SyntaxError;
 import org.apache.felix.service.command.CommandProcessor;
 import org.apache.felix.service.command.CommandSession;
@@ -93,19 +92,22 @@ public final class CommandLineEntry implements ToIntFunction<List<String>> {
             throw Arguments.wrong("'" + name + "' is neither demo nor a script; commands go after -c");
         }
         try {
-    return new StringReader(Texts.read(Path.of(name)));
-} catch (IOException unreadable) {
-    throw CommandException.failure("cannot read " + (unreadable instanceof FileNotFoundException ? "" : name + ": ") + unreadable.getMessage(), unreadable);
-}
-}
+            return new StringReader(Texts.read(Path.of(name)));
+        } catch (IOException unreadable) {
+            throw CommandException.failure(
+                    "cannot read " + (unreadable instanceof FileNotFoundException ? "" : name + ": ")
+                            + unreadable.getMessage(),
+                    unreadable);
+        }
+    }
 
     private static CommandException explain(Throwable thrown) {
         return switch (thrown) {
             case CommandException failure -> failure;
-            
+
             case SyntaxError syntax -> CommandException.usage("syntax error: " + syntax.getMessage());
             case InterruptedException _ -> CommandException.failure("interrupted");
-            
+
             case ExecutionException wrapper when wrapper.getCause() != null -> explain(wrapper.getCause());
             default -> CommandException.failure(thrown.toString());
         };

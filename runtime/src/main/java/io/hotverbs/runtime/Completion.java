@@ -1,21 +1,24 @@
 package io.hotverbs.runtime;
 
 import io.hotverbs.shell.Assistant;
-import org.apache.felix.service.command.CommandSession;
-import org.jline.reader.LineReader;
 import java.util.List;
-import org.jline.reader.ParsedLine;
 import java.util.stream.Stream;
+import org.apache.felix.service.command.CommandSession;
+import org.jline.builtins.Completers;
 import org.jline.reader.Candidate;
 import org.jline.reader.Completer;
-import org.jline.builtins.Completers;
+import org.jline.reader.LineReader;
+import org.jline.reader.ParsedLine;
 
 /** Completes the names of all commands, and the arguments of ours. The arguments of others are taken to be files. */
 record Completion(CommandSession session, Assistant assistant) implements Completer {
     @Override
     public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {
-        Assistant.Choices choices = line.wordIndex() == 0 ? commands(line.word())
-                : assistant.choicesAfter(line.words().subList(0, line.wordIndex()), line.word()).orElse(new Assistant.Choices(List.of(), true));
+        Assistant.Choices choices = line.wordIndex() == 0
+                ? commands(line.word())
+                : assistant
+                        .choicesAfter(line.words().subList(0, line.wordIndex()), line.word())
+                        .orElse(new Assistant.Choices(List.of(), true));
         choices.words().forEach(word -> candidates.add(new Candidate(word)));
         if (choices.files()) {
             new Completers.FilesCompleter(session.currentDir()).complete(reader, line, candidates);
@@ -25,7 +28,16 @@ record Completion(CommandSession session, Assistant assistant) implements Comple
     /** A name is offered without its scope too, once something of it has been typed. */
     private Assistant.Choices commands(String begun) {
         List<String> scoped = Conveniences.commandsOf(session);
-        return new Assistant.Choices(begun.isEmpty() ? scoped.stream().filter(name -> name.startsWith("verbs:")).toList()
-                : Stream.concat(scoped.stream(), scoped.stream().map(name -> name.substring(name.indexOf(':') + 1))).distinct().toList(), false);
+        return new Assistant.Choices(
+                begun.isEmpty()
+                        ? scoped.stream()
+                                .filter(name -> name.startsWith("verbs:"))
+                                .toList()
+                        : Stream.concat(
+                                        scoped.stream(),
+                                        scoped.stream().map(name -> name.substring(name.indexOf(':') + 1)))
+                                .distinct()
+                                .toList(),
+                false);
     }
 }

@@ -1,32 +1,32 @@
 package io.hotverbs.runtime;
 
-import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.Set;
-import org.osgi.service.component.annotations.Activate;
 import io.hotverbs.verbs.internal.PlainText;
-import org.osgi.framework.InvalidSyntaxException;
-import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.osgi.framework.FrameworkUtil;
-import org.osgi.service.component.annotations.Component;
-import java.nio.file.Path;
-import org.slf4j.LoggerFactory;
-import java.nio.file.DirectoryStream;
-import org.osgi.framework.BundleContext;
-import java.util.List;
-import java.time.Duration;
-import java.util.concurrent.Executors;
-import org.osgi.service.cm.ConfigurationAdmin;
-import java.util.Objects;
-import org.osgi.service.component.annotations.Deactivate;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import org.osgi.service.component.annotations.Reference;
 import java.io.IOException;
-import java.util.concurrent.ScheduledExecutorService;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.service.cm.Configuration;
+import org.osgi.service.cm.ConfigurationAdmin;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps Configuration Admin as the files in a folder say. A file that cannot be read changes nothing. */
 @Component(service = ConfigFolder.class, immediate = true)
@@ -40,7 +40,8 @@ public final class ConfigFolder {
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
 
     private final ConfigurationAdmin configurations;
-    private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform().name("hotverbs-config").daemon().factory());
+    private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor(
+            Thread.ofPlatform().name("hotverbs-config").daemon().factory());
 
     /** Each file's time and size, at the last look and when it was last read. */
     private Map<Path, String> seen = Map.of();
@@ -54,12 +55,18 @@ public final class ConfigFolder {
         if (named != null) {
             Path folder = Path.of(named);
             look(folder, true);
-            var _ = watcher.scheduleWithFixedDelay(() -> look(folder, false), BETWEEN_LOOKS.toMillis(), BETWEEN_LOOKS.toMillis(), TimeUnit.MILLISECONDS);
+            var _ = watcher.scheduleWithFixedDelay(
+                    () -> look(folder, false),
+                    BETWEEN_LOOKS.toMillis(),
+                    BETWEEN_LOOKS.toMillis(),
+                    TimeUnit.MILLISECONDS);
         }
     }
 
     @Deactivate
-    void deactivate() { watcher.shutdown(); }
+    void deactivate() {
+        watcher.shutdown();
+    }
 
     /** A change counts once it has held for two looks, since an editor may empty or remove a file while it saves. */
     private void look(Path folder, boolean isFirst) {
@@ -67,17 +74,26 @@ public final class ConfigFolder {
             Map<Path, String> now = stamps(folder);
             if (isFirst || (now.equals(seen) && !now.equals(applied))) {
                 dropAllBut(now.keySet());
-                now.forEach((file, stamp) -> { if (!stamp.equals(applied.get(file))) { apply(new ConfigFile(file)); } });
+                now.forEach((file, stamp) -> {
+                    if (!stamp.equals(applied.get(file))) {
+                        apply(new ConfigFile(file));
+                    }
+                });
                 applied = now;
             }
             seen = now;
-        } catch (IOException | UncheckedIOException | InvalidSyntaxException failure) { LOG.atLevel(isFirst ? org.slf4j.event.Level.ERROR : org.slf4j.event.Level.DEBUG).log("Cannot read the configuration in {}: {}", folder, failure.toString()); }
+        } catch (IOException | UncheckedIOException | InvalidSyntaxException failure) {
+            LOG.atLevel(isFirst ? org.slf4j.event.Level.ERROR : org.slf4j.event.Level.DEBUG)
+                    .log("Cannot read the configuration in {}: {}", folder, failure.toString());
+        }
     }
 
     private static Map<Path, String> stamps(Path folder) throws IOException {
         Map<Path, String> stamps = new TreeMap<>();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "[!.]*.[cC][fF][gG]")) {
-            for (Path file : files) { stamps.put(file, Files.getLastModifiedTime(file) + " " + Files.size(file)); }
+            for (Path file : files) {
+                stamps.put(file, Files.getLastModifiedTime(file) + " " + Files.size(file));
+            }
         }
         return stamps;
     }
@@ -87,15 +103,23 @@ public final class ConfigFolder {
             Map<String, Object> settings = file.read();
             settings.put(SOURCE, String.valueOf(file.path().getFileName()));
             List<String> identity = file.pidAndName();
-            Configuration configuration = identity.size() == 1 ? configurations.getConfiguration(identity.getFirst(), ANY_BUNDLE) : configurations.getFactoryConfiguration(identity.getFirst(), identity.getLast(), ANY_BUNDLE);
+            Configuration configuration = identity.size() == 1
+                    ? configurations.getConfiguration(identity.getFirst(), ANY_BUNDLE)
+                    : configurations.getFactoryConfiguration(identity.getFirst(), identity.getLast(), ANY_BUNDLE);
             configuration.updateIfDifferent(FrameworkUtil.asDictionary(settings));
-        } catch (IOException | IllegalArgumentException failure) { LOG.error("{}", PlainText.of(file.path() + " was not applied: " + failure.getMessage())); }
+        } catch (IOException | IllegalArgumentException failure) {
+            LOG.error("{}", PlainText.of(file.path() + " was not applied: " + failure.getMessage()));
+        }
     }
 
     private void dropAllBut(Set<Path> files) throws IOException, InvalidSyntaxException {
-        Set<String> names = files.stream().map(file -> String.valueOf(file.getFileName())).collect(Collectors.toSet());
-        for (Configuration configuration : Objects.requireNonNullElse(configurations.listConfigurations("(" + SOURCE + "=*)"), new Configuration[0])) {
-            if (!names.contains(String.valueOf(configuration.getProperties().get(SOURCE)))) { configuration.delete(); }
+        Set<String> names =
+                files.stream().map(file -> String.valueOf(file.getFileName())).collect(Collectors.toSet());
+        for (Configuration configuration : Objects.requireNonNullElse(
+                configurations.listConfigurations("(" + SOURCE + "=*)"), new Configuration[0])) {
+            if (!names.contains(String.valueOf(configuration.getProperties().get(SOURCE)))) {
+                configuration.delete();
+            }
         }
     }
 }

@@ -1,10 +1,10 @@
 package io.hotverbs.runtime;
 
 import io.hotverbs.shell.CommandException;
-import org.apache.felix.service.command.CommandSession;
+import io.hotverbs.shell.Spelling;
 import java.util.List;
 import java.util.Set;
-import io.hotverbs.shell.Spelling;
+import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Function;
 
 /** What the prompt and scripts both have, beyond what Gogo gives them. */
@@ -24,12 +24,15 @@ final class Conveniences {
     /** Gogo's help explains the commands that are not ours. */
     private static Object help(CommandSession session, List<Object> arguments) throws Exception {
         String subject = arguments.isEmpty() ? "" : String.valueOf(arguments.getFirst());
-        boolean isForeign = session.get("verbs:" + subject) == null && !subject.startsWith("verbs:") && session.get(subject.contains(":") ? subject : "*:" + subject) != null;
+        boolean isForeign = session.get("verbs:" + subject) == null
+                && !subject.startsWith("verbs:")
+                && session.get(subject.contains(":") ? subject : "*:" + subject) != null;
         return ((Function) session.get(isForeign ? "gogo:help" : "verbs:help")).execute(session, arguments);
     }
 
     private static Object refuseUnknown(CommandSession session, List<Object> line) {
         String typed = String.valueOf(line.getFirst());
-        throw CommandException.usage("unknown command '" + typed + "'" + Spelling.hint(typed, commandsOf(session)) + " (see help)");
+        throw CommandException.usage(
+                "unknown command '" + typed + "'" + Spelling.hint(typed, commandsOf(session)) + " (see help)");
     }
 }

@@ -8,7 +8,6 @@ import io.hotverbs.verbs.admin.DeviceAdmin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -17,10 +16,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Plugs the cards that a runtime has with no configuration. Its service says that they are there. */
-@Component(service = DefaultCards.class, immediate = true, reference = @Reference(name = "files", service = ConfigFolder.class))
+@Component(
+        service = DefaultCards.class,
+        immediate = true,
+        reference = @Reference(name = "files", service = ConfigFolder.class))
 public final class DefaultCards {
     private static final Logger LOG = LoggerFactory.getLogger(DefaultCards.class);
-    
 
     @Activate
     public DefaultCards(BundleContext context, @Reference CardAdmin cards, @Reference DeviceAdmin devices)

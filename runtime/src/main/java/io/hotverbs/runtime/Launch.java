@@ -21,10 +21,10 @@ public final class Launch {
     public static final String REPOSITORY = "hotverbs.repository";
 
     /** The framework property that names the folder of configuration files. */
-public static final String CONFIG = "hotverbs.config";
+    public static final String CONFIG = "hotverbs.config";
 
-/** The framework property that names the file of the prompt's history. */
-public static final String HISTORY = "hotverbs.history";
+    /** The framework property that names the file of the prompt's history. */
+    public static final String HISTORY = "hotverbs.history";
 
-private Launch() {}
+    private Launch() {}
 }

@@ -21,10 +21,15 @@ public final class Places {
     @Nullable
     Path data;
 
-    @Option(names = "--config", paramLabel = "DIR", description = "Watch this folder for .cfg files (default: config in the data folder).")
-@Nullable Path config;
+    @Option(
+            names = "--config",
+            paramLabel = "DIR",
+            description = "Watch this folder for .cfg files (default: config in the data folder).")
+    @Nullable
+    Path config;
 
-@Option( names = "--providers",
+    @Option(
+            names = "--providers",
             paramLabel = "DIR",
             description = "Watch this folder for provider jars (default: providers in the data folder).")
     @Nullable
@@ -57,6 +62,11 @@ public final class Places {
     /** Returns none for a wrong command line, which the framework then explains. */
     public static Places in(String[] arguments) {
         var line = new Line();
+        // That spares the prompt the time that the parser takes to load.
+        if (arguments.length == 0) {
+            line.places.areAllArguments = true;
+            return line.places;
+        }
         try {
             new CommandLine(line)
                     .setExpandAtFiles(false)
@@ -82,8 +92,10 @@ public final class Places {
         if (providers != null) {
             properties.put(Launch.PROVIDERS, providers.toAbsolutePath().toString());
         }
-        if (config != null) { properties.put(Launch.CONFIG, config.toAbsolutePath().toString()); }
-if (repository != null) {
+        if (config != null) {
+            properties.put(Launch.CONFIG, config.toAbsolutePath().toString());
+        }
+        if (repository != null) {
             properties.put(Launch.REPOSITORY, repository);
         }
         return properties;

@@ -1,17 +1,17 @@
 package io.hotverbs.runtime;
 
-import org.osgi.service.component.annotations.Activate;
 import io.hotverbs.shell.Assistant;
-import org.osgi.framework.BundleContext;
 import org.apache.felix.service.command.CommandSession;
-import org.osgi.service.component.annotations.Component;
+import org.apache.felix.service.command.Function;
 import org.apache.felix.service.command.Job;
 import org.jline.reader.LineReader;
-import org.jspecify.annotations.Nullable;
-import org.osgi.service.component.annotations.Reference;
-import org.jline.terminal.Terminal;
-import org.apache.felix.service.command.Function;
 import org.jline.reader.impl.LineReaderImpl;
+import org.jline.terminal.Terminal;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
 
 /** Fits Gogo's prompt out with completion and a history of its own, and has Ctrl-C end commands tidily. The profile calls it. */
 @Component(service = Prompt.class)

@@ -34,12 +34,18 @@ final class Console {
         awaitOrEnd(() -> Files.size(run.err()) > said);
     }
 
-    JsonObject result() throws IOException { return JsonParser.parseString(lastLine()).getAsJsonObject(); }
+    JsonObject result() throws IOException {
+        return JsonParser.parseString(lastLine()).getAsJsonObject();
+    }
 
-/** Runs a command that prints one line of text. */
-String say(String command) throws IOException { commands++; run.type(command); return lastLine(); }
+    /** Runs a command that prints one line of text. */
+    String say(String command) throws IOException {
+        commands++;
+        run.type(command);
+        return lastLine();
+    }
 
-private String lastLine() throws IOException {
+    private String lastLine() throws IOException {
         awaitOrEnd(() -> Files.readString(run.out()).endsWith("\n")
                 && Files.readAllLines(run.out()).size() == commands);
         return Files.readAllLines(run.out()).getLast();

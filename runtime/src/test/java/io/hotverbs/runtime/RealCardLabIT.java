@@ -1,25 +1,26 @@
 package io.hotverbs.runtime;
 
-import org.junit.jupiter.api.Timeout;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import com.google.gson.JsonElement;
-import java.util.concurrent.TimeUnit;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import java.util.regex.Pattern;
-import java.nio.file.Path;
-import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.Test;
-import java.time.Duration;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Files;
 import io.hotverbs.examples.echo.EchoServer;
 import java.io.IOException;
-import java.util.TreeMap;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Hotverbs in the guest, on Linux's Soft-RoCE device. */
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
@@ -49,53 +50,79 @@ class RealCardLabIT extends SandboxedTest {
 
     @BeforeAll
     @Timeout(value = 10, unit = TimeUnit.MINUTES)
-    static void boot(@TempDir Path labFolder) throws Exception { Tool.assumeLab(); lab = new Lab(labFolder); }
+    static void boot(@TempDir Path labFolder) throws Exception {
+        Tool.assumeLab();
+        lab = new Lab(labFolder);
+    }
 
     @AfterAll
-    static void shutDown() throws IOException { if (lab != null) { lab.close(); } }
+    static void shutDown() throws IOException {
+        if (lab != null) {
+            lab.close();
+        }
+    }
 
     /** It may not lock more than 16 MiB, though it is root. */
-    private static String limited(String command) { return "ulimit -l 16384; exec setpriv --bounding-set -ipc_lock " + command; }
+    private static String limited(String command) {
+        return "ulimit -l 16384; exec setpriv --bounding-set -ipc_lock " + command;
+    }
 
     private Tool startInGuest(String options, String commands) throws IOException {
         Path script = Files.writeString(folder.resolve("guest.gosh"), commands);
-        return lab.inGuest(limited("env JAVA_HOME=%s HOTVERBS_NO_BUILD=1 HOTVERBS_OPTS=%s %s %s %s".formatted(System.getProperty("java.home"), QUICK, ROOT.resolve("hotverbs"), options, script)));
+        return lab.inGuest(limited("env JAVA_HOME=%s HOTVERBS_NO_BUILD=1 HOTVERBS_OPTS=%s %s %s %s"
+                .formatted(System.getProperty("java.home"), QUICK, ROOT.resolve("hotverbs"), options, script)));
     }
 
-    private static List<JsonObject> documentsIn(String output) { return output.lines().filter(line -> line.startsWith("{")).map(line -> JsonParser.parseString(line).getAsJsonObject()).toList(); }
+    private static List<JsonObject> documentsIn(String output) {
+        return output.lines()
+                .filter(line -> line.startsWith("{"))
+                .map(line -> JsonParser.parseString(line).getAsJsonObject())
+                .toList();
+    }
 
     @Test
     void theKitDiffersExactlyAsTheManualLists() throws Exception {
         Path operator = Files.writeString(folder.resolve("spare"), SPARE_CARDS);
         assertThat(operator.toFile().setExecutable(true)).isTrue();
         Map<Integer, String> listed = new TreeMap<>();
-        Pattern.compile("(?m)^\\| ([\\d, ]+) \\| `([^`]+)` \\|").matcher(Files.readString(ROOT.resolve("docs/hardware.md"))).results()
-                .forEach(row -> Pattern.compile(", ").splitAsStream(row.group(1)).forEach(rule -> listed.put(Integer.valueOf(rule), row.group(2))));
+        Pattern.compile("(?m)^\\| ([\\d, ]+) \\| `([^`]+)` \\|")
+                .matcher(Files.readString(ROOT.resolve("docs/hardware.md")))
+                .results()
+                .forEach(row -> Pattern.compile(", ")
+                        .splitAsStream(row.group(1))
+                        .forEach(rule -> listed.put(Integer.valueOf(rule), row.group(2))));
 
         String output;
-        try (Tool kit = startInGuest("", "verbs:conformance rxe0 --json --operator " + operator)) { output = kit.finish(1); }
+        try (Tool kit = startInGuest("", "verbs:conformance rxe0 --json --operator " + operator)) {
+            output = kit.finish(1);
+        }
 
         assertThat(documentsIn(output)).as(output).hasSize(1);
-assertThat(output).doesNotContain("keeps");
+        assertThat(output).doesNotContain("WARN ");
         Map<String, Map<Integer, String>> byOutcome = new TreeMap<>();
         for (JsonElement each : documentsIn(output).getFirst().getAsJsonArray("rules")) {
             JsonObject rule = each.getAsJsonObject();
-            byOutcome.computeIfAbsent(rule.get("outcome").getAsString(), _ -> new TreeMap<>()).put(rule.get("rule").getAsInt(), rule.get("reason").toString());
+            byOutcome
+                    .computeIfAbsent(rule.get("outcome").getAsString(), _ -> new TreeMap<>())
+                    .put(rule.get("rule").getAsInt(), rule.get("reason").toString());
         }
-        assertThat(byOutcome.get("failed")).containsOnlyKeys(listed.keySet()).allSatisfy((rule, reason) -> assertThat(reason).contains(listed.get(rule)));
+        assertThat(byOutcome.get("failed"))
+                .containsOnlyKeys(listed.keySet())
+                .allSatisfy((rule, reason) -> assertThat(reason).contains(listed.get(rule)));
         assertThat(byOutcome.get("skipped")).containsOnlyKeys(22);
         assertThat(byOutcome.get("not_run")).containsOnlyKeys(6);
     }
 
     @Test
     void itIsUpgradedUnderTrafficAndTalksToAModel() throws Exception {
-        String install = "felix:start " + EchoServer.class.getProtectionDomain().getCodeSource().getLocation();
+        String install = "felix:start "
+                + EchoServer.class.getProtectionDomain().getCodeSource().getLocation();
         Path config = Files.createDirectory(folder.resolve("config"));
         Files.writeString(config.resolve("example.echo.cfg"), "device.target = (verbs.device.name=rxe0)");
         var console = new Console(hotverbs.startUnder(lab.command("host")));
         console.run("verbs:remove sim0");
         console.run("verbs:add sim0 --link udp --address 192.0.2.1");
-        console.run.type(install);
+        console.say(install);
 
         // The guest's last command keeps its echo server up until the host has used it.
         try (Tool guest = startInGuest("--config " + config, """
@@ -105,10 +132,18 @@ assertThat(output).doesNotContain("keeps");
                 example:echo 192.0.2.1 'from rxe0 to sim0'
                 verbs:soak --device rxe0 --swaps 2 --timeout 60 --json
                 """.formatted(install))) {
-            await().atMost(Duration.ofMinutes(8)).until(() -> !guest.process().isAlive() || Files.readString(guest.output()).contains("Waiting on"));
-            assertThat(guest.output()).content().contains("from rxe0 to sim0", "GID 1, 192.0.2.11", "16777216 bytes", "Waiting on");
-            assertThat(console.say("example:echo 192.0.2.11 'from sim0 to rxe0'")).isEqualTo("from sim0 to rxe0");
-            Console.assertSoakPassed(console.run("verbs:soak --device sim0 192.0.2.11 --qps 2 --swaps 2 --seconds 10 -u 18 --timeout 60"), 2);
+            await().atMost(Duration.ofMinutes(8))
+                    .until(() -> !guest.process().isAlive()
+                            || Files.readString(guest.output()).contains("Waiting on"));
+            assertThat(guest.output())
+                    .content()
+                    .contains("from rxe0 to sim0", "GID 1, 192.0.2.11", "16777216 bytes", "Waiting on");
+            assertThat(console.say("example:echo 192.0.2.11 'from sim0 to rxe0'"))
+                    .isEqualTo("from sim0 to rxe0");
+            Console.assertSoakPassed(
+                    console.run(
+                            "verbs:soak --device sim0 192.0.2.11 --qps 2 --swaps 2 --seconds 10 -u 18 --timeout 60"),
+                    2);
 
             JsonObject soak = documentsIn(guest.finish()).getFirst();
             Console.assertSoakPassed(soak, 10);
@@ -120,7 +155,13 @@ assertThat(output).doesNotContain("keeps");
     @Test
     void memoryIsSafeAndErrorsAreUseful() throws Exception {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        try (Tool checks = lab.inGuest(limited(String.join(" ", java, QUICK, "--enable-native-access=ALL-UNNAMED -Djava.io.tmpdir=/run/tmp -cp", System.getProperty("java.class.path"), RealCardChecks.class.getName())))) {
+        try (Tool checks = lab.inGuest(limited(String.join(
+                " ",
+                java,
+                QUICK,
+                "--enable-native-access=ALL-UNNAMED -Djava.io.tmpdir=/run/tmp -cp",
+                System.getProperty("java.class.path"),
+                RealCardChecks.class.getName())))) {
             assertThat(checks.finish()).contains("all checks have passed").doesNotContain(" WARN ");
         }
     }

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /** Starts the real {@code ./hotverbs} in a folder of its own, and checks afterwards that nothing was left behind. */
 final class Sandbox implements AutoCloseable {
-    private static final Path SCRIPT = Path.of(System.getProperty("hotverbs.root"), "hotverbs");
+    static final Path SCRIPT = Path.of(System.getProperty("hotverbs.root"), "hotverbs");
     private static final Duration PATIENCE = Duration.ofSeconds(90);
 
     private final Path folder;

@@ -35,9 +35,11 @@ record Tool(Process process, Path output) implements AutoCloseable {
                 "it needs root and the lab's packages; .ci/run sets them up and gives -Dhotverbs.lab");
     }
 
-    String finish() throws IOException, InterruptedException { return finish(0); }
+    String finish() throws IOException, InterruptedException {
+        return finish(0);
+    }
 
-String finish(int status) throws IOException, InterruptedException {
+    String finish(int status) throws IOException, InterruptedException {
         assertThat(process.waitFor(Duration.ofMinutes(10))).as("ends by itself").isTrue();
         assertThat(process.exitValue()).as(Files.readString(output)).isEqualTo(status);
         return Files.readString(output);

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -39,6 +40,10 @@ class WorkloadsIT extends SandboxedTest {
         JsonObject second = demo.getAsJsonObject("second_part");
         assertThat(second.get("sha256_received")).isEqualTo(second.get("sha256_sent"));
         assertThat(second.get("tid_resends").getAsLong()).isPositive();
+        JsonObject third = demo.getAsJsonObject("third_part");
+        assertThat(Stream.of("sha256_received", "from", "to", "consumer_activations")
+                        .map(key -> third.get(key).getAsString()))
+                .containsExactly(sha256, "hfi1", "hip08", "1");
         assertThat(outcome.err()).contains("tidrdma:0.1.0 -> hfi1:2.0.0+tidrdma:0.1.1");
         if (size > 0) {
             assertThat(demo.get("swaps").getAsInt()).isGreaterThanOrEqualTo(2);

@@ -2,6 +2,7 @@ package io.hotverbs.shell;
 
 import java.util.List;
 import java.util.Optional;
+
 /** The service through which a prompt helps with typing the commands. */
 public interface Assistant {
     /** The session variable that holds the thread of the command in the foreground. Interrupting that ends the command tidily. */

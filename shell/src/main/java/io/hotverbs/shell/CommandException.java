@@ -31,10 +31,10 @@ public final class CommandException extends RuntimeException {
         return new CommandException(WRONG_USAGE, message, null);
     }
 
-/** Returns the same failure with more words at its end. */
-public CommandException adding(String words) {
-    return words.isEmpty() ? this : new CommandException(exitStatus, getMessage() + words, getCause());
-}
+    /** Returns the same failure with more words at its end. */
+    public CommandException adding(String words) {
+        return words.isEmpty() ? this : new CommandException(exitStatus, getMessage() + words, getCause());
+    }
 
     /** Returns the status with which a process should exit. */
     public int exitStatus() {
@@ -48,4 +48,3 @@ public CommandException adding(String words) {
         return String.valueOf(getMessage());
     }
 }
-

@@ -24,13 +24,15 @@ public record DemoResult(
         boolean paced,
         long tidResends,
         long tidResyncs,
-        @Nullable DemoResult secondPart, @Nullable FailoverResult thirdPart) {
+        @Nullable DemoResult secondPart,
+        @Nullable FailoverResult thirdPart) {
 
     /** Returns whether each copy is identical and no consumer was restarted. */
     public boolean passed() {
         return sha256Sent.equals(sha256Received)
                 && consumerRestarts == 0
-                && (secondPart == null || secondPart.passed()) && (thirdPart == null || thirdPart.passed());
+                && (secondPart == null || secondPart.passed())
+                && (thirdPart == null || thirdPart.passed());
     }
 
     public DemoResult followedBy(DemoResult second, FailoverResult third) {
@@ -45,6 +47,8 @@ public record DemoResult(
                 gbPerS,
                 paced,
                 tidResends,
-                tidResyncs, second, third);
+                tidResyncs,
+                second,
+                third);
     }
 }

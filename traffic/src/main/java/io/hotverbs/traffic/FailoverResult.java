@@ -7,6 +7,15 @@ package io.hotverbs.traffic;
  * @param to the model that carried its end
  * @param consumerActivations the most that the streaming component had on either side
  */
-public record FailoverResult(long bytes, String sha256Sent, String sha256Received, String from, String to, int consumerActivations, double seconds) {
-    public boolean passed() { return sha256Sent.equals(sha256Received) && consumerActivations == 1 && !from.equals(to); }
+public record FailoverResult(
+        long bytes,
+        String sha256Sent,
+        String sha256Received,
+        String from,
+        String to,
+        int consumerActivations,
+        double seconds) {
+    public boolean passed() {
+        return sha256Sent.equals(sha256Received) && consumerActivations == 1 && !from.equals(to);
+    }
 }

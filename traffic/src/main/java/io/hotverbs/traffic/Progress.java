@@ -1,7 +1,8 @@
 package io.hotverbs.traffic;
 
-import org.osgi.annotation.versioning.ConsumerType;
 import java.time.Duration;
+import org.osgi.annotation.versioning.ConsumerType;
+
 /** Follows a stream. */
 @ConsumerType
 public interface Progress {

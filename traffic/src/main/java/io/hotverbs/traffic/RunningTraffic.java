@@ -1,6 +1,7 @@
 package io.hotverbs.traffic;
 
 import org.osgi.annotation.versioning.ProviderType;
+
 /** Verified traffic between two devices, on a thread of its own. */
 @ProviderType
 public interface RunningTraffic {

@@ -1,15 +1,14 @@
 package io.hotverbs.traffic;
 
-import io.hotverbs.verbs.Gid;
-import java.util.List;
 import io.hotverbs.verbs.Device;
-
+import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -36,8 +35,8 @@ public interface Workloads {
     /** Runs verified traffic of every opcode between two new cards, swapping as it goes. */
     SoakResult soak(SoakPlan plan);
 
-/** Runs the same traffic between two contexts of a device that exists. Of the plan, the cards and their faults do not count. */
-SoakResult soak(Device device, SoakPlan plan);
+    /** Runs the same traffic between two contexts of a device that exists. Of the plan, the cards and their faults do not count. */
+    SoakResult soak(Device device, SoakPlan plan);
 
     /** Measures latency or bandwidth between two new cards; over {@code shm} or {@code udp} the other one is in a second process. */
     PerfResult perf(PerfPlan plan);
@@ -58,14 +57,14 @@ SoakResult soak(Device device, SoakPlan plan);
     SoakResult soak(Meeting meeting, int queuePairs, int size, Duration duration, QueuePairAttributes path, long seed);
 
     /** Starts the traffic of a soak between two devices, which may be the same, and returns at once. It makes no swaps. */
-RunningTraffic startTraffic(Device one, Device other, SoakPlan plan);
+    RunningTraffic startTraffic(Device one, Device other, SoakPlan plan);
 
-/** Sends a file to a {@link #receive} that has these addresses. */
-FileResult send(Path file, List<Device> devices, List<Gid> receiver, int port, Progress progress);
+    /** Sends a file to a {@link #receive} that has these addresses. */
+    FileResult send(Path file, List<Device> devices, List<Gid> receiver, int port, Progress progress);
 
-/** Waits for one file, which gets its name only when it is whole. */
-FileResult receive(Path file, List<Device> devices, int port, Progress progress);
+    /** Waits for one file, which gets its name only when it is whole. */
+    FileResult receive(Path file, List<Device> devices, int port, Progress progress);
 
-/** Acts as the second process of a workload, on orders from {@code in}, until that ends. */
+    /** Acts as the second process of a workload, on orders from {@code in}, until that ends. */
     void servePeer(InputStream in, PrintStream out);
 }

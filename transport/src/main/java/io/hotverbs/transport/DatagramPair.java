@@ -8,7 +8,6 @@ import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.spi.BufferList;
 import io.hotverbs.verbs.spi.CompletionEntry;
-import io.hotverbs.verbs.spi.Opcode;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.RoutingHeader;
@@ -74,8 +73,12 @@ final class DatagramPair extends UnreliablePair {
     private CompletionStatus place(Gid source, Packet packet, MemorySegment buffer, long payload, BufferList buffers) {
         MemorySegment header = transport.scratch.bytes;
         Gid destination = transport.addressee();
-        if (source.isIpv4() && destination.isIpv4()) { RoutingHeader.encodeIpv4(header, 0, packet.length(), (int) source.low(), (int) destination.low()); } else {
-RoutingHeader.encode(header, 0, packet.length(), source.high(), source.low(), destination.high(), destination.low()); }
+        if (source.isIpv4() && destination.isIpv4()) {
+            RoutingHeader.encodeIpv4(header, 0, packet.length(), (int) source.low(), (int) destination.low());
+        } else {
+            RoutingHeader.encode(
+                    header, 0, packet.length(), source.high(), source.low(), destination.high(), destination.low());
+        }
         return dma.deliver(buffers, 0, header, 0, RoutingHeader.BYTES)
                         && dma.deliver(buffers, RoutingHeader.BYTES, buffer, payload, packet.payloadLength)
                 ? CompletionStatus.SUCCESS

@@ -1,8 +1,5 @@
 package io.hotverbs.transport;
 
-import java.util.function.Supplier;
-import io.hotverbs.verbs.spi.Resource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hotverbs.verbs.AsyncEvent;
@@ -23,6 +20,7 @@ import io.hotverbs.verbs.spi.Mapping;
 import io.hotverbs.verbs.spi.Opcode;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.QueuePairSetup;
+import io.hotverbs.verbs.spi.Resource;
 import io.hotverbs.verbs.spi.Rings;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.verbs.spi.WorkRequest;
@@ -34,6 +32,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One connection whose packets a test reads and writes by hand. Every request on it is an empty SEND. */
@@ -244,15 +243,23 @@ final class Bench implements Link, Route, WorkQueues, Host, Rings {
         return null;
     }
 
-@Override
-public Resource resource(String name, Supplier<Resource> maker) { throw new UnsupportedOperationException(); }
+    @Override
+    public Resource resource(String name, Supplier<Resource> maker) {
+        throw new UnsupportedOperationException();
+    }
 
-@Override
-public void release(String name) { throw new UnsupportedOperationException(); }
+    @Override
+    public void release(String name) {
+        throw new UnsupportedOperationException();
+    }
 
-@Override
-public Resource domainResource(int domain) { throw new UnsupportedOperationException(); }
+    @Override
+    public Resource domainResource(int domain) {
+        throw new UnsupportedOperationException();
+    }
 
-@Override
-public Resource addressResource(int addressHandle) { throw new UnsupportedOperationException(); }
+    @Override
+    public Resource addressResource(int addressHandle) {
+        throw new UnsupportedOperationException();
+    }
 }

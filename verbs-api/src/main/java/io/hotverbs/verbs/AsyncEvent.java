@@ -32,8 +32,9 @@ public record AsyncEvent(Type type, Object source) {
         DEVICE_FATAL,
         /** A queue pair is in the error state for a reason that no completion tells, such as a peer that fell silent. */
         QP_FATAL,
-/** A shared receive queue of a real card has failed, and gives out no more receives. */
-SRQ_ERR,
-/** An address has been added to a port or taken from it. */
-GID_CHANGE }
+        /** A shared receive queue of a real card has failed, and gives out no more receives. */
+        SRQ_ERR,
+        /** An address has been added to a port or taken from it. */
+        GID_CHANGE
+    }
 }

@@ -34,5 +34,6 @@ public enum Capability {
     LINK_RESET,
     /** {@link Context#listen} and {@link Context#dial}. The link gives this, whatever the provider. */
     CONNECTION_MANAGER,
-/** {@link QueuePair#counters}. Without it they stay 0: a real card counts only for its port, in {@link Device#counters}. */
-PAIR_COUNTERS }
+    /** {@link QueuePair#counters}. Without it they stay 0: a real card counts only for its port, in {@link Device#counters}. */
+    PAIR_COUNTERS
+}

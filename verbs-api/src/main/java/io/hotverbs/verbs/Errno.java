@@ -38,7 +38,8 @@ public enum Errno {
     ECONNREFUSED,
     /** The peer rejected the connection. */
     ECONNABORTED,
-/** The user may not open the card or bind the port. */
-EACCES,
-/** The kernel cannot pin the memory: it is not mapped, or not writable. */
-EFAULT }
+    /** The user may not open the card or bind the port. */
+    EACCES,
+    /** The kernel cannot pin the memory: it is not mapped, or not writable. */
+    EFAULT
+}

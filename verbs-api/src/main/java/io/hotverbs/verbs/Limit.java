@@ -40,7 +40,8 @@ public enum Limit {
     MULTICAST_GROUPS,
     /** Service levels, counted from 0. */
     SERVICE_LEVELS,
-/** Slots in the table of addresses ({@code gid_tbl_len}). */
-GID_SLOTS,
-/** Partition keys ({@code pkey_tbl_len}). */
-PARTITION_KEYS }
+    /** Slots in the table of addresses ({@code gid_tbl_len}). */
+    GID_SLOTS,
+    /** Partition keys ({@code pkey_tbl_len}). */
+    PARTITION_KEYS
+}

@@ -38,10 +38,10 @@ public final class QueuePairAttribute<T> {
     public static final QueuePairAttribute<Integer> TRAFFIC_CLASS = new QueuePairAttribute<>("TRAFFIC_CLASS");
 
     /** The slot of this port's table of addresses to send from. It is part of the address vector. If it is left out, the device takes one that suits the peer's address. */
-public static final QueuePairAttribute<Integer> SGID_INDEX = new QueuePairAttribute<>("SGID_INDEX");
-/** The peer's LID on a real InfiniBand or Omni-Path card; others ignore it. It is part of the address vector. If it is left out, the subnet's manager is asked. */
-public static final QueuePairAttribute<Integer> DLID = new QueuePairAttribute<>("DLID");
-/** The size of a full packet. Both sides must use the same. */
+    public static final QueuePairAttribute<Integer> SGID_INDEX = new QueuePairAttribute<>("SGID_INDEX");
+    /** The peer's LID on a real InfiniBand or Omni-Path card; others ignore it. It is part of the address vector. If it is left out, the subnet's manager is asked. */
+    public static final QueuePairAttribute<Integer> DLID = new QueuePairAttribute<>("DLID");
+    /** The size of a full packet. Both sides must use the same. */
     public static final QueuePairAttribute<Mtu> PATH_MTU = new QueuePairAttribute<>("PATH_MTU");
 
     /** The peer's queue pair number, 24 bits. */

@@ -1,11 +1,12 @@
 package io.hotverbs.core;
 
-import org.osgi.service.metatype.annotations.AttributeDefinition;
-import java.time.temporal.ChronoUnit;
-import java.time.Duration;
-import java.util.Map;
-import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 import io.hotverbs.verbs.internal.SettingsReader;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import org.osgi.service.metatype.annotations.AttributeDefinition;
+import org.osgi.service.metatype.annotations.ObjectClassDefinition;
+
 /** The core's settings. */
 record Timeouts(Duration park, Duration step, Duration cut) {
     static final String PID = "io.hotverbs.core";
@@ -16,10 +17,14 @@ record Timeouts(Duration park, Duration step, Duration cut) {
 
     @ObjectClassDefinition(pid = PID, name = "Hotverbs core")
     @interface Metatype {
-        @AttributeDefinition(min = "0", description = "How long a parked device waits for a provider before it is lost.")
+        @AttributeDefinition(
+                min = "0",
+                description = "How long a parked device waits for a provider before it is lost.")
         long park_timeout_ms() default PARK_MS;
 
-        @AttributeDefinition(min = "0", description = "How long a provider may take to start, to rehearse and to prepare, each. 0 is no limit.")
+        @AttributeDefinition(
+                min = "0",
+                description = "How long a provider may take to start, to rehearse and to prepare, each. 0 is no limit.")
         long step_timeout_ms() default STEP_MS;
 
         @AttributeDefinition(min = "0", description = "How long a swap may hold up traffic. 0 is no limit.")
@@ -28,7 +33,10 @@ record Timeouts(Duration park, Duration step, Duration cut) {
 
     static Timeouts parse(Map<String, Object> settings) {
         var reader = new SettingsReader(settings);
-        var timeouts = new Timeouts(reader.time("park.timeout.ms", ChronoUnit.MILLIS, 0, PARK_MS), reader.time("step.timeout.ms", ChronoUnit.MILLIS, 0, STEP_MS), reader.time("cut.timeout.ms", ChronoUnit.MILLIS, 0, CUT_MS));
+        var timeouts = new Timeouts(
+                reader.time("park.timeout.ms", ChronoUnit.MILLIS, 0, PARK_MS),
+                reader.time("step.timeout.ms", ChronoUnit.MILLIS, 0, STEP_MS),
+                reader.time("cut.timeout.ms", ChronoUnit.MILLIS, 0, CUT_MS));
         reader.refuseTheRest();
         return timeouts;
     }

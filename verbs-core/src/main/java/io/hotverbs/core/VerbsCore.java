@@ -1,9 +1,5 @@
 package io.hotverbs.core;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import io.hotverbs.verbs.VerbsException;
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.core.device.Deadline;
@@ -11,13 +7,14 @@ import io.hotverbs.core.device.Deadlines;
 import io.hotverbs.core.history.SwapListener;
 import io.hotverbs.core.shelf.Shelf;
 import io.hotverbs.core.swap.Catalog;
+import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.DeviceAdmin;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Provider;
 import io.hotverbs.verbs.spi.ProviderExtension;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
@@ -29,6 +26,8 @@ import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Hears of cards, providers and settings from the framework, and registers the operator's service. */
 @Component(immediate = true, configurationPid = Timeouts.PID)
@@ -36,12 +35,10 @@ import org.osgi.service.component.annotations.ReferencePolicy;
         namespace = "osgi.service",
         attribute = "objectClass:List<String>=io.hotverbs.verbs.admin.DeviceAdmin")
 public final class VerbsCore {
-private static final Logger LOG = LoggerFactory.getLogger(VerbsCore.class);
+    private static final Logger LOG = LoggerFactory.getLogger(VerbsCore.class);
 
     /** The framework property that names a folder for what must outlast the bundle. */
     private static final String DATA_FOLDER = "hotverbs.data";
-
-    
 
     private final BundleContext context;
     private final Mover mover;
@@ -56,7 +53,7 @@ private static final Logger LOG = LoggerFactory.getLogger(VerbsCore.class);
         mover = new Mover(new Catalog(context), new Pins(folder.resolve("pins.properties")));
         matchmaker = new Matchmaker(context, mover);
         apply(Timeouts.parse(Map.of()));
-configure(settings);
+        configure(settings);
     }
 
     @Activate
@@ -65,18 +62,18 @@ configure(settings);
     }
 
     @Modified
-void configure(Map<String, Object> settings) {
-    try {
-        apply(Timeouts.parse(settings));
-    } catch (VerbsException refusal) {
-        LOG.error("The configuration {} was not applied: {}", Timeouts.PID, refusal.reason());
+    void configure(Map<String, Object> settings) {
+        try {
+            apply(Timeouts.parse(settings));
+        } catch (VerbsException refusal) {
+            LOG.error("The configuration {} was not applied: {}", Timeouts.PID, refusal.reason());
+        }
     }
-}
 
-private void apply(Timeouts timeouts) {
-    matchmaker.parkTimeout = timeouts.park();
-    mover.deadlines = new Deadlines(new Deadline(timeouts.step()), new Deadline(timeouts.cut()));
-}
+    private void apply(Timeouts timeouts) {
+        matchmaker.parkTimeout = timeouts.park();
+        mover.deadlines = new Deadlines(new Deadline(timeouts.step()), new Deadline(timeouts.cut()));
+    }
 
     @Deactivate
     void deactivate() {

@@ -16,7 +16,7 @@ import java.util.function.Function;
 public final class Buffer {
     public static final int BYTES = 1 << 15;
 
-private static final long LARGEST_PAGE = 1 << 16;
+    private static final long LARGEST_PAGE = 1 << 16;
 
     public final MemorySegment memory = Arena.ofAuto().allocate(BYTES, LARGEST_PAGE);
     public final MemoryRegion region;

@@ -27,8 +27,8 @@ public final class End {
 
     private final Rig rig;
 
-End(Rig rig, QueuePair pair, CompletionQueue completions, Buffer buffer) {
-this.rig = rig;
+    End(Rig rig, QueuePair pair, CompletionQueue completions, Buffer buffer) {
+        this.rig = rig;
         this.pair = pair;
         this.number = pair.number();
         this.completions = completions;
@@ -95,8 +95,18 @@ this.rig = rig;
     }
 
     /** On a device that does not count, that part of a rule goes unchecked. */
-public void expectCount(String what, Counter counter, long expected) { if (rig.hasPairCounters) { expectEqual(what, count(counter), expected); } }
+    public void expectCount(String what, Counter counter, long expected) {
+        if (rig.hasPairCounters) {
+            expectEqual(what, count(counter), expected);
+        }
+    }
 
-/** On a device that does not count, this waits for as long as two timeouts take. */
-public void awaitCount(Counter counter, long least) { if (rig.hasPairCounters) { await(counter + " to reach " + least, () -> count(counter) >= least); } else { rig.outlastTimeouts(); } }
+    /** On a device that does not count, this waits for as long as two timeouts take. */
+    public void awaitCount(Counter counter, long least) {
+        if (rig.hasPairCounters) {
+            await(counter + " to reach " + least, () -> count(counter) >= least);
+        } else {
+            rig.outlastTimeouts();
+        }
+    }
 }

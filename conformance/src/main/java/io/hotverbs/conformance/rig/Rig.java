@@ -1,9 +1,5 @@
 package io.hotverbs.conformance.rig;
 
-import io.hotverbs.verbs.QueuePairAttribute;
-import io.hotverbs.verbs.Capability;
-import io.hotverbs.verbs.CompletionStatus;
-
 import static io.hotverbs.verbs.Capability.ATOMICS;
 import static io.hotverbs.verbs.Capability.DATAGRAMS;
 import static io.hotverbs.verbs.Capability.UNRELIABLE_CONNECTED;
@@ -15,12 +11,15 @@ import io.hotverbs.conformance.Operator;
 import io.hotverbs.conformance.Outcome;
 import io.hotverbs.conformance.swap.Interleaver;
 import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.CompletionQueue;
+import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Destination;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.ProtectionDomain;
+import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.QueuePairType;
@@ -40,7 +39,7 @@ public final class Rig implements AutoCloseable {
 
     final boolean hasPairCounters;
 
-private final @Nullable Interleaver interleaver;
+    private final @Nullable Interleaver interleaver;
     private final @Nullable Operator operator;
     private final boolean hasAtomics;
 
@@ -49,7 +48,7 @@ private final @Nullable Interleaver interleaver;
         interleaver = swap == null ? null : new Interleaver(swap);
         device = interleaver == null ? subject : interleaver.wrap(subject);
         hasAtomics = device.supports(ATOMICS);
-hasPairCounters = device.supports(Capability.PAIR_COUNTERS);
+        hasPairCounters = device.supports(Capability.PAIR_COUNTERS);
         context = device.open();
         try {
             domain = context.createProtectionDomain();
@@ -170,14 +169,24 @@ hasPairCounters = device.supports(Capability.PAIR_COUNTERS);
     }
 
     /** Returns an RC end in RTS whose peer stays in RESET. */
-public End unanswered(int timeout, int retries) { End near = end(RC);
-near.pair.connect(end(RC).pair.endpoint(), QueuePairAttributes.NONE.with(QueuePairAttribute.TIMEOUT, timeout).with(QueuePairAttribute.RETRY_CNT, retries));
-return near; }
+    public End unanswered(int timeout, int retries) {
+        End near = end(RC);
+        near.pair.connect(
+                end(RC).pair.endpoint(),
+                QueuePairAttributes.NONE
+                        .with(QueuePairAttribute.TIMEOUT, timeout)
+                        .with(QueuePairAttribute.RETRY_CNT, retries));
+        return near;
+    }
 
-/** Returns when a request that starts now has timed out twice, at the timeout that connections have by default. */
-public void outlastTimeouts() { End witness = unanswered(14, 1); witness.send(1); witness.completes(1, CompletionStatus.RETRY_EXC_ERR); }
+    /** Returns when a request that starts now has timed out twice, at the timeout that connections have by default. */
+    public void outlastTimeouts() {
+        End witness = unanswered(14, 1);
+        witness.send(1);
+        witness.completes(1, CompletionStatus.RETRY_EXC_ERR);
+    }
 
-/** Announces so many objects that a swap before each call would take hours. */
+    /** Announces so many objects that a swap before each call would take hours. */
     public void beginBulk() {
         if (interleaver != null) {
             interleaver.thinOut();

@@ -1,7 +1,5 @@
 package io.hotverbs.conformance.rules;
 
-import io.hotverbs.verbs.QueuePairState;
-
 import static io.hotverbs.conformance.rig.Expect.expect;
 import static io.hotverbs.conformance.rig.Expect.expectEqual;
 import static io.hotverbs.conformance.rig.Expect.expectPosted;
@@ -13,7 +11,6 @@ import static io.hotverbs.verbs.Capability.MULTICAST;
 import static io.hotverbs.verbs.CompletionOpcode.RECEIVE;
 import static io.hotverbs.verbs.CompletionOpcode.SEND;
 import static io.hotverbs.verbs.CompletionStatus.LOC_LEN_ERR;
-import static io.hotverbs.verbs.CompletionStatus.LOC_QP_OP_ERR;
 import static io.hotverbs.verbs.Counter.PACKETS_DROPPED;
 import static io.hotverbs.verbs.Destination.HEADER_BYTES;
 import static io.hotverbs.verbs.Errno.EBUSY;
@@ -33,6 +30,7 @@ import io.hotverbs.verbs.CompletionHandler;
 import io.hotverbs.verbs.Destination;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.SendBatch;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +41,7 @@ import java.util.concurrent.ThreadLocalRandom;
 final class DatagramRules {
     private static final int ROOM = HEADER_BYTES + 64;
     private static final int IPV4_SOURCE = 32;
-private static final long LINK_LOCAL_GROUPS = 0xff12L << 48;
+    private static final long LINK_LOCAL_GROUPS = 0xff12L << 48;
 
     private DatagramRules() {}
 
@@ -61,8 +59,12 @@ private static final long LINK_LOCAL_GROUPS = 0xff12L << 48;
         expect(
                 !received.hasRoutingHeader() || far.buffer.changedWithin(128, HEADER_BYTES),
                 "a routing header is announced, but was not stored");
-Gid self = rig.device.gid();
-expect(!received.hasRoutingHeader() || !self.isIpv4() || far.buffer.memory.asByteBuffer().getInt(128 + IPV4_SOURCE) == (int) self.low(), "a datagram from an IPv4 address lacks its IPv4 header");
+        Gid self = rig.device.gid();
+        expect(
+                !received.hasRoutingHeader()
+                        || !self.isIpv4()
+                        || far.buffer.memory.asByteBuffer().getInt(128 + IPV4_SOURCE) == (int) self.low(),
+                "a datagram from an IPv4 address lacks its IPv4 header");
         far.buffer
                 .ignore(128, HEADER_BYTES)
                 .shouldHold(128 + HEADER_BYTES, near.buffer, 5, 33)
@@ -134,7 +136,7 @@ expect(!received.hasRoutingHeader() || !self.isIpv4() || far.buffer.memory.asByt
         forEach(rig.remoteOperations(), operation -> {
             End near = rig.datagramEnd();
             expectRefusal(EINVAL, "posting it", () -> operation.post(near.pair, near.region, 0, target.remote, 0));
-near.expectState(QueuePairState.RTS);
+            near.expectState(QueuePairState.RTS);
         });
         target.verify();
     }

@@ -1,10 +1,5 @@
 package io.hotverbs.conformance.rules;
 
-import io.hotverbs.verbs.Capability;
-import io.hotverbs.conformance.rig.NotChecked;
-import java.util.HashSet;
-import io.hotverbs.conformance.Outcome;
-
 import static io.hotverbs.conformance.rig.Expect.expect;
 import static io.hotverbs.conformance.rig.Expect.expectAtLeast;
 import static io.hotverbs.conformance.rig.Expect.expectEqual;
@@ -22,11 +17,14 @@ import static io.hotverbs.verbs.QueuePairAttributes.moveTo;
 import static io.hotverbs.verbs.QueuePairState.RESET;
 import static io.hotverbs.verbs.QueuePairType.RC;
 
+import io.hotverbs.conformance.Outcome;
 import io.hotverbs.conformance.rig.Couple;
 import io.hotverbs.conformance.rig.End;
+import io.hotverbs.conformance.rig.NotChecked;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
 import io.hotverbs.conformance.rig.Spare;
+import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Limit;
@@ -36,6 +34,7 @@ import io.hotverbs.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -92,13 +91,15 @@ final class DeviceRules {
     static void gidTable(Rig rig) {
         int length = rig.device.queryPort(1).gidTableLength();
         Set<Gid> gids = new HashSet<>();
-forEach(IntStream.range(0, length).boxed().toList(), slot -> {
+        forEach(IntStream.range(0, length).boxed().toList(), slot -> {
             try {
                 gids.add(rig.device.queryGid(1, slot));
             } catch (VerbsException unused) {
-                expectEqual("the refusal of an unused slot", unused.errno(), ENODATA); } });
-expect(!gids.contains(new Gid(0, 0)), "an unused slot reads as a zero GID");
-expect(gids.contains(rig.device.gid()), "the device's own GID is not in its table");
+                expectEqual("the refusal of an unused slot", unused.errno(), ENODATA);
+            }
+        });
+        expect(!gids.contains(new Gid(0, 0)), "an unused slot reads as a zero GID");
+        expect(gids.contains(rig.device.gid()), "the device's own GID is not in its table");
         forEach(
                 List.of(-1, length),
                 slot -> expectRefusal(EINVAL, "querying the slot", () -> rig.device.queryGid(1, slot)));
@@ -106,7 +107,11 @@ expect(gids.contains(rig.device.gid()), "the device's own GID is not in its tabl
 
     @Rule(number = 6, title = "Creation fails with ENOMEM when an advertised count is used up")
     static void objectCounts(Rig rig) {
-if (rig.device.supports(Capability.PINNED_MEMORY)) { throw new NotChecked(Outcome.NOT_RUN, "a real card's counts are shared with the kernel and other processes, which would go without"); }
+        if (rig.device.supports(Capability.PINNED_MEMORY)) {
+            throw new NotChecked(
+                    Outcome.NOT_RUN,
+                    "a real card's counts are shared with the kernel and other processes, which would go without");
+        }
         if (!rig.hasOperator()) {
             exhaustEachCount(rig, false);
             return;

@@ -1,7 +1,5 @@
 package io.hotverbs.conformance.rules;
 
-import java.util.function.UnaryOperator;
-
 import static io.hotverbs.conformance.rig.Expect.expect;
 import static io.hotverbs.conformance.rig.Expect.expectEqual;
 import static io.hotverbs.conformance.rig.Expect.expectPosted;
@@ -29,6 +27,7 @@ import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.ReceiveBatch;
 import io.hotverbs.verbs.RemoteRegion;
 import io.hotverbs.verbs.SendBatch;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** What the queues take and what they refuse. */
@@ -58,11 +57,11 @@ final class PostingRules {
         connection.far().buffer.shouldHold(0, near.buffer, 0, 16).verify();
 
         // Soft-RoCE reports the true depth only if it is one below a power of two.
-UnaryOperator<QueuePairSpec> sized = spec -> spec.receiveDepth(15);
-int depth = rig.end(RC, sized).pair.capacity().receiveDepth();
-// The depth granted may be more than the usual completion queue holds.
-End roomy = rig.end(RC, rig.context.createCompletionQueue(depth), sized);
-Couple.between(roomy, rig.end(RC));
+        UnaryOperator<QueuePairSpec> sized = spec -> spec.receiveDepth(15);
+        int depth = rig.end(RC, sized).pair.capacity().receiveDepth();
+        // The depth granted may be more than the usual completion queue holds.
+        End roomy = rig.end(RC, rig.context.createCompletionQueue(depth), sized);
+        Couple.between(roomy, rig.end(RC));
         ReceiveBatch receives = roomy.pair.newReceiveBatch();
         IntStream.range(0, depth + 2).forEach(receives::receive);
         expect(!receives.post(), "a list longer than the queue was taken whole");

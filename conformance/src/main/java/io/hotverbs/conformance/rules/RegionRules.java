@@ -24,8 +24,6 @@ import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
 import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.RemoteRegion;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** Memory regions. */
@@ -89,7 +87,10 @@ final class RegionRules {
 
     @Rule(number = 18, title = "A region is addressed from the address that it was registered at, including 0")
     static void explicitAddress(Rig rig) {
-expectRefusal(EINVAL, "an address that is elsewhere in its page than the memory", () -> new Buffer(memory -> rig.domain.registerAt(8, memory)));
+        expectRefusal(
+                EINVAL,
+                "an address that is elsewhere in its page than the memory",
+                () -> new Buffer(memory -> rig.domain.registerAt(8, memory)));
         forEach(List.of(0L, 0x7000_0000_0000L), address -> {
             Buffer target = new Buffer(memory -> rig.domain.registerAt(address, memory, rig.rightsExcept()));
             expectEqual("the region's address", target.remote.address(), address.longValue());
@@ -113,7 +114,10 @@ expectRefusal(EINVAL, "an address that is elsewhere in its page than the memory"
     static void lockedMemory(Rig rig) {
         long limit = LockedMemory.limit()
                 .orElseThrow(() -> new NotChecked(Outcome.NOT_RUN, "it needs a process that may lock at most 1 GiB"));
-        expectRefusal(limit == 0 ? EPERM : ENOMEM, "registering past the limit", () -> rig.domain.allocate(limit + Buffer.BYTES).close());
+        expectRefusal(
+                limit == 0 ? EPERM : ENOMEM,
+                "registering past the limit",
+                () -> rig.domain.allocate(limit + Buffer.BYTES).close());
     }
 
     @Rule(number = 21, title = "Both keys of a region are dead once it is deregistered")

@@ -1,7 +1,6 @@
 package io.hotverbs.conformance.rules;
 
 import static io.hotverbs.conformance.rig.Expect.expectAtLeast;
-import static io.hotverbs.conformance.rig.Expect.expectEqual;
 import static io.hotverbs.conformance.rig.Expect.expectPosted;
 import static io.hotverbs.conformance.rig.Expect.forEach;
 import static io.hotverbs.verbs.CompletionOpcode.RECEIVE;
@@ -122,8 +121,6 @@ final class RetryRules {
         orphaned.far().pair.close();
         orphaned.access(Operation.WRITE, orphaned.far().buffer.remote, 0, RETRY_EXC_ERR);
     }
-
-    
 
     private static long nanosToFail(End near, CompletionStatus status) {
         long startNs = System.nanoTime();

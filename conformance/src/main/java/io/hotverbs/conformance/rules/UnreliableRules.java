@@ -1,6 +1,5 @@
 package io.hotverbs.conformance.rules;
 
-import static io.hotverbs.conformance.rig.Expect.expectEqual;
 import static io.hotverbs.conformance.rig.Expect.expectPosted;
 import static io.hotverbs.conformance.rig.Expect.expectRefusal;
 import static io.hotverbs.conformance.rig.Expect.forEach;

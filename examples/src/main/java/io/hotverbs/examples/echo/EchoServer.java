@@ -1,34 +1,34 @@
 package io.hotverbs.examples.echo;
 
-import io.hotverbs.verbs.ConnectionRequest;
-import io.hotverbs.verbs.ProtectionDomain;
-import org.osgi.service.component.annotations.Activate;
-import io.hotverbs.verbs.QueuePairSpec;
-import java.util.concurrent.ConcurrentHashMap;
-import io.hotverbs.verbs.VerbsException;
-import io.hotverbs.verbs.MemoryRegion;
-import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Access;
-import java.util.Optional;
-import io.hotverbs.verbs.SendFlags;
-import io.hotverbs.verbs.CompletionQueue;
-import io.hotverbs.verbs.CompletionChannel;
-import java.util.Queue;
-import java.util.ArrayDeque;
-import org.osgi.service.component.annotations.Component;
-import io.hotverbs.verbs.Listener;
-import java.time.Duration;
-import java.util.function.BooleanSupplier;
-import org.osgi.service.component.annotations.Deactivate;
-import io.hotverbs.verbs.CompletionQueueSpec;
-import io.hotverbs.verbs.Device;
-import org.osgi.service.component.annotations.Reference;
-import java.util.stream.IntStream;
-import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.Completion;
-import io.hotverbs.verbs.SharedReceiveQueue;
+import io.hotverbs.verbs.CompletionChannel;
+import io.hotverbs.verbs.CompletionQueue;
+import io.hotverbs.verbs.CompletionQueueSpec;
+import io.hotverbs.verbs.Connection;
+import io.hotverbs.verbs.ConnectionRequest;
+import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.Listener;
+import io.hotverbs.verbs.MemoryRegion;
+import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairSpec;
+import io.hotverbs.verbs.SendFlags;
+import io.hotverbs.verbs.SharedReceiveQueue;
+import io.hotverbs.verbs.VerbsException;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
 
 /** Sends every message back. All its clients share one queue of receives, so its memory does not grow with their number. */
 @Component(configurationPid = "example.echo")
@@ -62,7 +62,8 @@ public final class EchoServer {
         context = device.open();
         domain = context.createProtectionDomain();
         wakeUps = context.createCompletionChannel();
-        completions = context.createCompletionQueue(CompletionQueueSpec.of(SLOTS).channel(wakeUps));
+        completions =
+                context.createCompletionQueue(CompletionQueueSpec.of(SLOTS).channel(wakeUps));
         receives = domain.createSharedReceiveQueue(SLOTS, 1);
         slots = domain.allocate((long) SLOTS * MESSAGE_BYTES, Access.LOCAL_WRITE);
         listener = context.listen(PORT);
@@ -73,15 +74,22 @@ public final class EchoServer {
 
     /** That also ends both threads, since their verbs then fail. */
     @Deactivate
-    void stop() { context.close(); }
+    void stop() {
+        context.close();
+    }
 
     private void admit() throws InterruptedException {
         Optional<ConnectionRequest> request = listener.await(A_WHILE);
         if (request.isPresent()) {
-            QueuePair pair = domain.createQueuePair(QueuePairSpec.reliable(completions).sendDepth(SLOTS).sharedReceives(receives));
+            QueuePair pair = domain.createQueuePair(
+                    QueuePairSpec.reliable(completions).sendDepth(SLOTS).sharedReceives(receives));
             // A first message may be there before accept returns.
             synchronized (clients) {
-                try { clients.put(pair.number(), new Client(pair, request.get().accept(pair))); } catch (VerbsException clientIsGone) { pair.close(); }
+                try {
+                    clients.put(pair.number(), new Client(pair, request.get().accept(pair)));
+                } catch (VerbsException clientIsGone) {
+                    pair.close();
+                }
             }
         }
     }
@@ -99,12 +107,16 @@ public final class EchoServer {
     private void onCompletion(Completion completion) {
         int slot = (int) completion.id();
         Client client;
-        synchronized (clients) { client = clients.get(completion.queuePairNumber()); }
+        synchronized (clients) {
+            client = clients.get(completion.queuePairNumber());
+        }
         if (completion.succeeded() && completion.opcode().isReceive() && client != null) {
             long length = completion.length();
             replying[slot] = completion.queuePairNumber();
             unposted.add(() -> client.pair().send(slot, slots, offsetOf(slot), length, SendFlags.SIGNALED));
-        } else { recycle(slot); }
+        } else {
+            recycle(slot);
+        }
     }
 
     private void recycle(int slot) {
@@ -117,7 +129,8 @@ public final class EchoServer {
         for (Client client : clients.values()) {
             if (client.connection().awaitEnd(Duration.ZERO)) {
                 client.connection().disconnect();
-                if (IntStream.of(replying).noneMatch(pair -> pair == client.pair().number())) {
+                if (IntStream.of(replying)
+                        .noneMatch(pair -> pair == client.pair().number())) {
                     clients.remove(client.pair().number());
                     client.connection().close();
                     client.pair().close();
@@ -126,13 +139,21 @@ public final class EchoServer {
         }
     }
 
-    private static long offsetOf(int slot) { return (long) slot * MESSAGE_BYTES; }
+    private static long offsetOf(int slot) {
+        return (long) slot * MESSAGE_BYTES;
+    }
 
-    private interface Step { void run() throws InterruptedException; }
+    private interface Step {
+        void run() throws InterruptedException;
+    }
 
     private static void repeat(Step step) {
         Thread.ofVirtual().start(() -> {
-            try { while (true) { step.run(); } } catch (VerbsException | InterruptedException closed) {
+            try {
+                while (true) {
+                    step.run();
+                }
+            } catch (VerbsException | InterruptedException closed) {
                 // The context is closed, or the device lost.
             }
         });

@@ -1,22 +1,23 @@
 package io.hotverbs.examples.first;
 
+import static io.hotverbs.verbs.Access.LOCAL_WRITE;
+import static io.hotverbs.verbs.Access.REMOTE_WRITE;
+import static io.hotverbs.verbs.SendFlags.NONE;
+import static io.hotverbs.verbs.SendFlags.SIGNALED;
+
+import io.hotverbs.embedded.Hotverbs;
 import io.hotverbs.verbs.CompletionChannel;
 import io.hotverbs.verbs.CompletionHandler;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.CompletionQueueSpec;
 import io.hotverbs.verbs.Context;
-import java.time.Duration;
-import io.hotverbs.embedded.Hotverbs;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.RemoteRegion;
 import io.hotverbs.verbs.SendBatch;
-import static io.hotverbs.verbs.Access.LOCAL_WRITE;
-import static io.hotverbs.verbs.Access.REMOTE_WRITE;
-import static io.hotverbs.verbs.SendFlags.NONE;
-import static io.hotverbs.verbs.SendFlags.SIGNALED;
+import java.time.Duration;
 
 /** One end of a connection, and the usual ways to post and to wait. */
 public final class Verbs {
@@ -32,7 +33,8 @@ public final class Verbs {
         channel = context.createCompletionChannel();
         completions = context.createCompletionQueue(CompletionQueueSpec.of(256).channel(channel));
         buffer = domain.allocate(1 << 20, LOCAL_WRITE, REMOTE_WRITE);
-        pair = domain.createQueuePair(QueuePairSpec.reliable(completions).sendDepth(128).sendBuffers(2));
+        pair = domain.createQueuePair(
+                QueuePairSpec.reliable(completions).sendDepth(128).sendBuffers(2));
     }
 
     public static void main(String[] arguments) throws InterruptedException {

@@ -1,27 +1,31 @@
 package io.hotverbs.examples.recovery;
 
-import org.osgi.service.component.annotations.Activate;
-import org.osgi.service.component.annotations.Component;
-import org.osgi.service.component.annotations.ConfigurationPolicy;
+import io.hotverbs.examples.store.StoreClient;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.VerbsException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.ConfigurationPolicy;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
-import io.hotverbs.examples.store.StoreClient;
-import io.hotverbs.verbs.VerbsException;
-import java.util.function.Function;
 
 /**
  * Reads from a store through whichever device there is. A swap needs nothing of it. A lost device takes its queues with
  * it, so it connects again through another and repeats the lookup, which is safe since that changes nothing.
  */
-@Component(service = Function.class, configurationPid = "example.lookup", configurationPolicy = ConfigurationPolicy.REQUIRE, property = "example=lookup")
+@Component(
+        service = Function.class,
+        configurationPid = "example.lookup",
+        configurationPolicy = ConfigurationPolicy.REQUIRE,
+        property = "example=lookup")
 public final class Lookup implements Function<String, Optional<String>> {
     @interface Settings {
         /** The address of the store. */
@@ -36,7 +40,9 @@ public final class Lookup implements Function<String, Optional<String>> {
     private final Map<Device, StoreClient> clients = new HashMap<>();
 
     @Activate
-    public Lookup(Settings settings) { server = Gid.parse(settings.server()); }
+    public Lookup(Settings settings) {
+        server = Gid.parse(settings.server());
+    }
 
     @Override
     public synchronized Optional<String> apply(String key) {

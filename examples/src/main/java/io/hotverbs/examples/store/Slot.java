@@ -1,9 +1,11 @@
 package io.hotverbs.examples.store;
 
-import java.nio.ByteBuffer;
-import java.lang.foreign.MemorySegment;
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+
 /** The layout of the table. A READ can overlap an update, so each slot has a checksum by which the reader can tell. */
 record Slot(String key, String value) {
     static final int BYTES = 256;
@@ -34,7 +36,12 @@ record Slot(String key, String value) {
         if (keyBytes.length + valueBytes.length > ROOM) {
             throw new IllegalArgumentException("a key and its value have at most " + ROOM + " bytes together");
         }
-        ByteBuffer out = ByteBuffer.allocate(BYTES).putInt(0).put((byte) keyBytes.length).put(keyBytes).put((byte) valueBytes.length).put(valueBytes);
+        ByteBuffer out = ByteBuffer.allocate(BYTES)
+                .putInt(0)
+                .put((byte) keyBytes.length)
+                .put(keyBytes)
+                .put((byte) valueBytes.length)
+                .put(valueBytes);
         out.putInt(0, checksumOf(out.position(Integer.BYTES)));
         memory.copyFrom(MemorySegment.ofArray(out.array()));
     }

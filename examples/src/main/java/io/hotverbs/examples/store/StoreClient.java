@@ -1,7 +1,5 @@
 package io.hotverbs.examples.store;
 
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.nio.ByteBuffer;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Connection;
@@ -9,14 +7,17 @@ import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.RemoteRegion;
 import io.hotverbs.verbs.SendFlags;
 import io.hotverbs.verbs.VerbsException;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
 /** Looks keys up in a {@link StoreServer}'s memory. Any number of threads can share it. */
 public final class StoreClient implements AutoCloseable {
     private static final int READS = 16;
@@ -49,8 +50,12 @@ public final class StoreClient implements AutoCloseable {
     public Optional<String> get(String key) throws InterruptedException {
         for (int attempt = 0; attempt < table.length() / Slot.BYTES; attempt++) {
             Slot slot = fetch(Slot.offsetOf(key, attempt, table.length()));
-            if (slot.equals(Slot.EMPTY)) { break; }
-            if (slot.key().equals(key)) { return Optional.of(slot.value()); }
+            if (slot.equals(Slot.EMPTY)) {
+                break;
+            }
+            if (slot.key().equals(key)) {
+                return Optional.of(slot.value());
+            }
         }
         return Optional.empty();
     }
@@ -67,12 +72,15 @@ public final class StoreClient implements AutoCloseable {
     }
 
     private void read(long offset, BufferPool.Buffer buffer) {
-        while (!pair.read(buffer.index(), pool.region, buffer.offset(), Slot.BYTES, table, offset, SendFlags.SIGNALED)) {
+        while (!pair.read(
+                buffer.index(), pool.region, buffer.offset(), Slot.BYTES, table, offset, SendFlags.SIGNALED)) {
             Thread.yield();
         }
         CompletionStatus status;
         while ((status = outcomes.getAndSet(buffer.index(), null)) == null) {
-            if (completions.poll(READS, done -> outcomes.set((int) done.id(), done.status())) == 0) { Thread.yield(); }
+            if (completions.poll(READS, done -> outcomes.set((int) done.id(), done.status())) == 0) {
+                Thread.yield();
+            }
         }
         if (status != CompletionStatus.SUCCESS) {
             throw new VerbsException(Errno.EIO, "a READ has ended with " + status);
@@ -80,5 +88,7 @@ public final class StoreClient implements AutoCloseable {
     }
 
     @Override
-    public void close() { context.close(); }
+    public void close() {
+        context.close();
+    }
 }

@@ -1,28 +1,30 @@
 package io.hotverbs.examples.store;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.verbs.Access;
-import java.nio.ByteBuffer;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.ConnectionOptions;
 import io.hotverbs.verbs.ConnectionRequest;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
-import java.time.Duration;
-import java.util.HashMap;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import java.util.List;
 import io.hotverbs.verbs.Listener;
-import java.util.Map;
-import java.lang.foreign.MemoryLayout;
 import io.hotverbs.verbs.MemoryRegion;
-import java.lang.foreign.MemorySegment;
 import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.RemoteRegion;
 import io.hotverbs.verbs.VerbsException;
-import static java.util.Objects.requireNonNull;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /** A hash table in registered memory. Once a client is connected, its lookups cost this side no work at all. */
 public final class StoreServer implements AutoCloseable {
     static final int PORT = 7011;
@@ -38,13 +40,17 @@ public final class StoreServer implements AutoCloseable {
         domain = context.createProtectionDomain();
         unused = context.createCompletionQueue(1);
         table = domain.allocate((long) slots * Slot.BYTES, Access.REMOTE_READ);
-        table.memory().elements(MemoryLayout.sequenceLayout(Slot.BYTES, JAVA_BYTE)).forEach(Slot.EMPTY::writeTo);
+        table.memory()
+                .elements(MemoryLayout.sequenceLayout(Slot.BYTES, JAVA_BYTE))
+                .forEach(Slot.EMPTY::writeTo);
         Listener listener = context.listen(PORT);
         Thread.ofVirtual().start(() -> admitAll(listener));
     }
 
     public synchronized void put(String key, String value) {
-        if (key.isEmpty()) { throw new IllegalArgumentException("a key cannot be empty"); }
+        if (key.isEmpty()) {
+            throw new IllegalArgumentException("a key cannot be empty");
+        }
         for (int attempt = 0; attempt < table.length() / Slot.BYTES; attempt++) {
             MemorySegment place = table.memory().asSlice(Slot.offsetOf(key, attempt, table.length()), Slot.BYTES);
             Slot found = Slot.readFrom(place).orElseThrow();
@@ -70,7 +76,11 @@ public final class StoreServer implements AutoCloseable {
     private void admit(ConnectionRequest request) {
         QueuePair pair = domain.createQueuePair(QueuePairSpec.reliable(unused));
         RemoteRegion remote = table.remote();
-        byte[] where = ByteBuffer.allocate(20).putLong(remote.address()).putLong(remote.length()).putInt(remote.key()).array();
+        byte[] where = ByteBuffer.allocate(20)
+                .putLong(remote.address())
+                .putLong(remote.length())
+                .putInt(remote.key())
+                .array();
         try {
             clients.put(request.accept(pair, ConnectionOptions.DEFAULT.withPrivateData(where)), pair);
         } catch (VerbsException clientIsGone) {
@@ -88,5 +98,7 @@ public final class StoreServer implements AutoCloseable {
     }
 
     @Override
-    public void close() { context.close(); }
+    public void close() {
+        context.close();
+    }
 }

@@ -1,15 +1,11 @@
 package io.hotverbs.fabric.cm;
 
-import static java.util.Objects.requireNonNull;
-
 import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.ConnectionOptions;
 import io.hotverbs.verbs.ConnectionState;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePair;
-import io.hotverbs.verbs.QueuePairAttributes;
-import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.cm.CmField;
@@ -246,7 +242,9 @@ abstract sealed class Call implements Connection permits IncomingCall, OutgoingC
     }
 
     @Override
-public final void disconnect() { close(); }
+    public final void disconnect() {
+        close();
+    }
 
     @Override
     public final boolean awaitEnd(Duration limit) throws InterruptedException {

@@ -1,17 +1,18 @@
 package io.hotverbs.hardware.cm;
 
-import io.hotverbs.verbs.Connection;
-import io.hotverbs.verbs.ConnectionRequest;
-import java.time.Duration;
-import io.hotverbs.verbs.ConnectionState;
-import io.hotverbs.verbs.VerbsException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.hotverbs.verbs.QueuePairAttributes;
-import io.hotverbs.verbs.QueuePair;
-import io.hotverbs.verbs.Errno;
-import io.hotverbs.verbs.ConnectionOptions;
-import java.lang.foreign.Arena;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import io.hotverbs.verbs.Connection;
+import io.hotverbs.verbs.ConnectionOptions;
+import io.hotverbs.verbs.ConnectionRequest;
+import io.hotverbs.verbs.ConnectionState;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.VerbsException;
+import java.lang.foreign.Arena;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The side that listens: it has a request, accepts or rejects it as the application says, and waits for the confirmation. */
 final class Answering extends SystemCall implements ConnectionRequest {
@@ -30,28 +31,45 @@ final class Answering extends SystemCall implements ConnectionRequest {
     }
 
     @Override
-    void onSetUp(CmEvent event) { if (event.kind() == CmEvent.Kind.ESTABLISHED) { establish(); } }
+    void onSetUp(CmEvent event) {
+        if (event.kind() == CmEvent.Kind.ESTABLISHED) {
+            establish();
+        }
+    }
 
     @Override
-    String describe() { return peer().toString(); }
+    String describe() {
+        return peer().toString();
+    }
 
     @Override
-    boolean hasAgreed() { return pair != null; }
+    boolean hasAgreed() {
+        return pair != null;
+    }
 
     @Override
-    public int responderResources() { return request.responderResources(); }
+    public int responderResources() {
+        return request.responderResources();
+    }
 
     @Override
-    public int initiatorDepth() { return request.initiatorDepth(); }
+    public int initiatorDepth() {
+        return request.initiatorDepth();
+    }
 
     @Override
     public Connection accept(QueuePair chosen, ConnectionOptions options) {
-        if (!isOpen.compareAndSet(true, false)) { throw new VerbsException(Errno.ENOENT, "the request of " + peer() + " is no longer open"); }
+        if (!isOpen.compareAndSet(true, false)) {
+            throw new VerbsException(Errno.ENOENT, "the request of " + peer() + " is no longer open");
+        }
         QueuePairAttributes own = Terms.within(request, options.attributes());
         try (Arena arena = Arena.ofConfined()) {
             connect(chosen, own);
             id.run(Rdmacm.ACCEPT, Terms.offer(arena, chosen, options.privateData(), own));
-        } catch (VerbsException refusal) { close(); throw refusal; }
+        } catch (VerbsException refusal) {
+            close();
+            throw refusal;
+        }
         pair = chosen;
         channel.later(() -> step(() -> expireIn(options.timeout())));
         return this;
@@ -62,7 +80,9 @@ final class Answering extends SystemCall implements ConnectionRequest {
         byte[] data = privateData.clone();
         if (isOpen.compareAndSet(true, false)) {
             channel.later(() -> step(() -> {
-                try (Arena arena = Arena.ofConfined()) { id.run(Rdmacm.REJECT, arena.allocateFrom(JAVA_BYTE, data).address(), data.length); }
+                try (Arena arena = Arena.ofConfined()) {
+                    id.run(Rdmacm.REJECT, arena.allocateFrom(JAVA_BYTE, data).address(), data.length);
+                }
                 fail(ConnectionState.REJECTED, Errno.ECONNABORTED, "this side has refused");
             }));
         }

@@ -1,16 +1,17 @@
 package io.hotverbs.hardware.cm;
 
-import io.hotverbs.verbs.QueuePairAttribute;
-import io.hotverbs.verbs.ConnectionState;
-import java.lang.foreign.MemorySegment;
-import io.hotverbs.verbs.Gid;
-import java.net.InetAddress;
-import io.hotverbs.verbs.QueuePair;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.hardware.ffi.Constant;
 import io.hotverbs.verbs.ConnectionOptions;
+import io.hotverbs.verbs.ConnectionState;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairAttribute;
 import java.lang.foreign.Arena;
-import static java.util.Objects.requireNonNull;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
 
 /** The side that dials: it has the address and the route resolved, asks, and confirms the answer. */
 final class Dialling extends SystemCall {
@@ -35,12 +36,17 @@ final class Dialling extends SystemCall {
         try (Arena arena = Arena.ofConfined()) {
             setOption(arena, Rdmacm.TYPE_OF_SERVICE, QueuePairAttribute.TRAFFIC_CLASS);
             setOption(arena, Rdmacm.ACK_TIMEOUT, QueuePairAttribute.TIMEOUT);
-            id.run(Rdmacm.RESOLVE_ADDRESS, SocketAddresses.ofIp(arena, Gid.of(source), 0, source), SocketAddresses.ofIp(arena, peer(), port, source), timeoutMs);
+            id.run(
+                    Rdmacm.RESOLVE_ADDRESS,
+                    SocketAddresses.ofIp(arena, Gid.of(source), 0, source),
+                    SocketAddresses.ofIp(arena, peer(), port, source),
+                    timeoutMs);
         }
     }
 
     private void setOption(Arena arena, Constant option, QueuePairAttribute<Integer> attribute) {
-        MemorySegment value = arena.allocateFrom(JAVA_BYTE, options.attributes().get(attribute).byteValue());
+        MemorySegment value = arena.allocateFrom(
+                JAVA_BYTE, options.attributes().get(attribute).byteValue());
         id.run(Rdmacm.SET_OPTION, Rdmacm.OPTION_OF_ID.value(), option.value(), value.address(), value.byteSize());
     }
 
@@ -49,7 +55,11 @@ final class Dialling extends SystemCall {
         switch (event.kind()) {
             case ADDR_RESOLVED -> id.run(Rdmacm.RESOLVE_ROUTE, timeoutMs);
             case ROUTE_RESOLVED -> {
-                try (Arena arena = Arena.ofConfined()) { id.run(Rdmacm.CONNECT, Terms.offer(arena, requireNonNull(pair), options.privateData(), options.attributes())); }
+                try (Arena arena = Arena.ofConfined()) {
+                    id.run(
+                            Rdmacm.CONNECT,
+                            Terms.offer(arena, requireNonNull(pair), options.privateData(), options.attributes()));
+                }
                 expireIn(options.timeout());
             }
             case CONNECT_RESPONSE -> {
@@ -63,8 +73,12 @@ final class Dialling extends SystemCall {
     }
 
     @Override
-    String describe() { return peer() + " port " + port + " from " + Gid.of(source); }
+    String describe() {
+        return peer() + " port " + port + " from " + Gid.of(source);
+    }
 
     @Override
-    boolean hasAgreed() { return state() == ConnectionState.ESTABLISHED; }
+    boolean hasAgreed() {
+        return state() == ConnectionState.ESTABLISHED;
+    }
 }

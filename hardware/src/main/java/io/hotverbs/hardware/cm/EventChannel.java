@@ -1,28 +1,29 @@
 package io.hotverbs.hardware.cm;
 
-import java.time.Duration;
-import java.lang.foreign.MemorySegment;
-import java.util.Map;
-import io.hotverbs.hardware.ffi.Watch;
-import java.util.stream.LongStream;
-import java.util.function.LongFunction;
-import io.hotverbs.verbs.Errno;
-import java.lang.foreign.Arena;
-import java.util.HashMap;
-import java.util.function.Consumer;
-import java.util.concurrent.Future;
-import io.hotverbs.hardware.ffi.CFunction;
-import org.slf4j.Logger;
-import java.util.List;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import io.hotverbs.verbs.VerbsException;
-import org.slf4j.LoggerFactory;
-import java.util.concurrent.TimeUnit;
-import io.hotverbs.hardware.ffi.Threads;
-import java.util.Optional;
-import java.util.concurrent.ThreadPoolExecutor;
-import static java.util.Objects.requireNonNull;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.hardware.ffi.CFunction;
+import io.hotverbs.hardware.ffi.Threads;
+import io.hotverbs.hardware.ffi.Watch;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.VerbsException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import java.util.stream.LongStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * An {@code rdma_event_channel} with its ids, and the thread that their events and timers run on. Its monitor guards the
@@ -42,30 +43,46 @@ final class EventChannel {
         private final long id;
         volatile Consumer<CmEvent> handler;
 
-        private Id(long id, Consumer<CmEvent> handler) { this.id = id; this.handler = handler; ids.put(id, this); }
+        private Id(long id, Consumer<CmEvent> handler) {
+            this.id = id;
+            this.handler = handler;
+            ids.put(id, this);
+        }
 
         /** Runs something with the id's address, unless that is destroyed. */
         <T> T use(LongFunction<T> action) {
             synchronized (EventChannel.this) {
-                if (!equals(ids.get(id))) { throw new VerbsException(Errno.ENOENT, "the connection has ended"); }
+                if (!equals(ids.get(id))) {
+                    throw new VerbsException(Errno.ENOENT, "the connection has ended");
+                }
                 return action.apply(id);
             }
         }
 
         void run(CFunction function, long... moreArguments) {
-            use(self -> { function.run(LongStream.concat(LongStream.of(self), LongStream.of(moreArguments)).toArray()); return true; });
+            use(self -> {
+                function.run(LongStream.concat(LongStream.of(self), LongStream.of(moreArguments))
+                        .toArray());
+                return true;
+            });
         }
 
         void destroy() {
-            synchronized (EventChannel.this) { if (ids.remove(id, this)) { var _ = Rdmacm.DESTROY_ID.call(id); } }
+            synchronized (EventChannel.this) {
+                if (ids.remove(id, this)) {
+                    var _ = Rdmacm.DESTROY_ID.call(id);
+                }
+            }
         }
     }
 
     EventChannel(String device) {
-        thread = new ScheduledThreadPoolExecutor(1, Threads.named("hotverbs-cm-" + device), new ThreadPoolExecutor.DiscardPolicy());
+        thread = new ScheduledThreadPoolExecutor(
+                1, Threads.named("hotverbs-cm-" + device), new ThreadPoolExecutor.DiscardPolicy());
         thread.setRemoveOnCancelPolicy(true);
         thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-        watch = new Watch("hotverbs-cm-events-" + device, Rdmacm.CHANNEL_FD.getInt(address), () -> later(this::dispatch));
+        watch = new Watch(
+                "hotverbs-cm-events-" + device, Rdmacm.CHANNEL_FD.getInt(address), () -> later(this::dispatch));
     }
 
     static long createId(long channel) {
@@ -77,35 +94,58 @@ final class EventChannel {
     }
 
     synchronized Id newId(Consumer<CmEvent> handler) {
-        if (closed) { throw new VerbsException(Errno.ENODEV, "the card has been removed"); }
+        if (closed) {
+            throw new VerbsException(Errno.ENODEV, "the card has been removed");
+        }
         return new Id(createId(address), handler);
     }
 
     /** Returns the id that came with a request to connect. */
-    synchronized Optional<Id> idOf(CmEvent request) { return Optional.ofNullable(ids.get(request.id())); }
+    synchronized Optional<Id> idOf(CmEvent request) {
+        return Optional.ofNullable(ids.get(request.id()));
+    }
 
-    void later(Runnable task) { var _ = after(Duration.ZERO, task); }
+    void later(Runnable task) {
+        var _ = after(Duration.ZERO, task);
+    }
 
     Future<?> after(Duration delay, Runnable task) {
-        return thread.schedule(() -> { try { task.run(); } catch (RuntimeException failure) { LOG.error("The connection manager has failed at a step", failure); } }, delay.toNanos(), TimeUnit.NANOSECONDS);
+        return thread.schedule(
+                () -> {
+                    try {
+                        task.run();
+                    } catch (RuntimeException failure) {
+                        LOG.error("The connection manager has failed at a step", failure);
+                    }
+                },
+                delay.toNanos(),
+                TimeUnit.NANOSECONDS);
     }
 
     private void dispatch() {
-        try { takeEvent().ifPresent(Runnable::run); } finally { watch.rearm(); }
+        try {
+            takeEvent().ifPresent(Runnable::run);
+        } finally {
+            watch.rearm();
+        }
     }
 
     /** It is acknowledged at once, since destroying its id would wait for that. */
     private synchronized Optional<Runnable> takeEvent() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment taken = arena.allocate(JAVA_LONG);
-            if (closed || Rdmacm.GET_EVENT.fast(address, taken.address(), 0) != 0) { return Optional.empty(); }
+            if (closed || Rdmacm.GET_EVENT.fast(address, taken.address(), 0) != 0) {
+                return Optional.empty();
+            }
             long event = taken.get(JAVA_LONG, 0);
             long listener = Rdmacm.EVENT_LISTENER.get(event);
             Optional<CmEvent> copy = CmEvent.at(event);
             Rdmacm.ACK_EVENT.run(event);
             return copy.map(news -> {
                 boolean isRequest = news.kind() == CmEvent.Kind.CONNECT_REQUEST;
-                if (isRequest) { var _ = new Id(news.id(), _ -> {}); }
+                if (isRequest) {
+                    var _ = new Id(news.id(), _ -> {});
+                }
                 Id target = requireNonNull(ids.get(isRequest ? listener : news.id()));
                 return () -> target.handler.accept(news);
             });

@@ -1,8 +1,8 @@
 package io.hotverbs.hardware.cm;
 
-import io.hotverbs.verbs.Gid;
 import io.hotverbs.hardware.ffi.Library;
 import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
 import java.lang.foreign.Arena;
 
@@ -18,14 +18,26 @@ public final class PathQuery {
             // Without a channel, each call waits for its outcome.
             long id = EventChannel.createId(0);
             try {
-                Rdmacm.RESOLVE_ADDRESS.run(id, SocketAddresses.ofGid(arena, source), SocketAddresses.ofGid(arena, destination), TIMEOUT_MS);
+                Rdmacm.RESOLVE_ADDRESS.run(
+                        id,
+                        SocketAddresses.ofGid(arena, source),
+                        SocketAddresses.ofGid(arena, destination),
+                        TIMEOUT_MS);
                 Rdmacm.RESOLVE_ROUTE.run(id, TIMEOUT_MS);
                 long path = Rdmacm.ID_PATH.get(id);
-                if (path == 0) { throw new VerbsException(Errno.ENOENT, "it knows no path"); }
+                if (path == 0) {
+                    throw new VerbsException(Errno.ENOENT, "it knows no path");
+                }
                 return Rdmacm.PATH_DLID.getBigEndian(path);
-            } finally { Rdmacm.DESTROY_ID.run(id); }
+            } finally {
+                Rdmacm.DESTROY_ID.run(id);
+            }
         } catch (VerbsException failure) {
-            throw new VerbsException(Errno.EHOSTUNREACH, "the subnet's manager gave no LID for " + destination + ": " + failure.reason() + "; give it as DLID", failure);
+            throw new VerbsException(
+                    Errno.EHOSTUNREACH,
+                    "the subnet's manager gave no LID for " + destination + ": " + failure.reason()
+                            + "; give it as DLID",
+                    failure);
         }
     }
 }

@@ -1,10 +1,10 @@
 package io.hotverbs.hardware.cm;
 
-import io.hotverbs.hardware.ffi.Struct;
 import io.hotverbs.hardware.ffi.CFunction;
-import io.hotverbs.hardware.ffi.Library;
 import io.hotverbs.hardware.ffi.Constant;
 import io.hotverbs.hardware.ffi.Field;
+import io.hotverbs.hardware.ffi.Library;
+import io.hotverbs.hardware.ffi.Struct;
 
 /** The functions, structures and constants of librdmacm. */
 final class Rdmacm {
@@ -33,7 +33,7 @@ final class Rdmacm {
     private static final Struct ID = new Struct("struct rdma_cm_id", 0);
     static final Field ID_SOURCE = ID.field("route.addr.src_storage", 32, 128);
     static final Field ID_DESTINATION = ID.field("route.addr.dst_storage", 160, 128);
-static final Field ID_PEER_GID = ID.field("route.addr.addr.ibaddr.dgid", 304, 16);
+    static final Field ID_PEER_GID = ID.field("route.addr.addr.ibaddr.dgid", 304, 16);
     static final Field ID_PATH = ID.field("route.path_rec", 328, 8);
     static final Field PATH_DLID = new Struct("struct ibv_sa_path_rec", 0).field("dlid", 32, 2);
 

@@ -1,13 +1,13 @@
 package io.hotverbs.hardware.cm;
 
-import io.hotverbs.hardware.port.GidTable;
-import io.hotverbs.hardware.ffi.Struct;
-import java.net.Inet6Address;
-import io.hotverbs.verbs.Gid;
-import java.net.InetAddress;
 import io.hotverbs.hardware.ffi.Constant;
 import io.hotverbs.hardware.ffi.Field;
+import io.hotverbs.hardware.ffi.Struct;
+import io.hotverbs.hardware.port.GidTable;
+import io.hotverbs.verbs.Gid;
 import java.lang.foreign.Arena;
+import java.net.Inet6Address;
+import java.net.InetAddress;
 
 /** The kinds of {@code sockaddr} that librdmacm takes. */
 final class SocketAddresses {
@@ -46,7 +46,9 @@ final class SocketAddresses {
             FAMILY.set(result, AF_INET6.value());
             IPV6_PORT.setBigEndian(result, port);
             IPV6_ADDRESS.setGid(result, address);
-            IPV6_SCOPE.set(result, GidTable.isLinkLocal(address) && local instanceof Inet6Address scoped ? scoped.getScopeId() : 0);
+            IPV6_SCOPE.set(
+                    result,
+                    GidTable.isLinkLocal(address) && local instanceof Inet6Address scoped ? scoped.getScopeId() : 0);
         }
         return result;
     }
@@ -60,8 +62,12 @@ final class SocketAddresses {
     }
 
     static Gid addressOf(long ip) {
-        return FAMILY.get(ip) == AF_INET.value() ? new Gid(0, (0xffffL << Integer.SIZE) | Integer.toUnsignedLong(IPV4_ADDRESS.getBigEndian(ip))) : IPV6_ADDRESS.getGid(ip);
+        return FAMILY.get(ip) == AF_INET.value()
+                ? new Gid(0, (0xffffL << Integer.SIZE) | Integer.toUnsignedLong(IPV4_ADDRESS.getBigEndian(ip)))
+                : IPV6_ADDRESS.getGid(ip);
     }
 
-    static int portOf(long ip) { return (FAMILY.get(ip) == AF_INET.value() ? IPV4_PORT : IPV6_PORT).getBigEndian(ip); }
+    static int portOf(long ip) {
+        return (FAMILY.get(ip) == AF_INET.value() ? IPV4_PORT : IPV6_PORT).getBigEndian(ip);
+    }
 }

@@ -1,20 +1,20 @@
 package io.hotverbs.hardware.cm;
 
-import io.hotverbs.verbs.Listener;
-import java.time.Duration;
 import io.hotverbs.verbs.ConnectionRequest;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 import io.hotverbs.verbs.Errno;
-import java.util.Objects;
 import io.hotverbs.verbs.Gid;
-import java.util.List;
-import java.net.InetAddress;
-import java.util.Optional;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.BlockingQueue;
+import io.hotverbs.verbs.Listener;
 import io.hotverbs.verbs.VerbsException;
 import java.lang.foreign.Arena;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 
 /** Listens on each address of one port, and not on all of the host's, so that other cards can have the same port number. */
 final class SystemListener implements Listener {
@@ -36,11 +36,16 @@ final class SystemListener implements Listener {
         this.backlog = backlog;
         this.port = wantedPort;
         for (InetAddress address : addresses) {
-            try { listenOn(address); } catch (VerbsException refusal) {
+            try {
+                listenOn(address);
+            } catch (VerbsException refusal) {
                 // A further address may be one that Linux is still checking, or does not use for RDMA.
                 if (ids.size() == 1 || refusal.errno() != Errno.EADDRNOTAVAIL) {
                     close();
-                    throw new VerbsException(refusal.errno(), "cannot listen on " + Gid.of(address) + " port " + port + ": " + refusal.reason(), refusal);
+                    throw new VerbsException(
+                            refusal.errno(),
+                            "cannot listen on " + Gid.of(address) + " port " + port + ": " + refusal.reason(),
+                            refusal);
                 }
             }
         }
@@ -48,29 +53,47 @@ final class SystemListener implements Listener {
 
     private void listenOn(InetAddress address) {
         EventChannel.Id id = channel.newId(_ -> {});
-        id.handler = event -> { if (event.kind() == CmEvent.Kind.DEVICE_REMOVAL) { id.destroy(); } else { onRequest(event); } };
+        id.handler = event -> {
+            if (event.kind() == CmEvent.Kind.DEVICE_REMOVAL) {
+                id.destroy();
+            } else {
+                onRequest(event);
+            }
+        };
         ids.add(id);
-        try (Arena arena = Arena.ofConfined()) { id.run(Rdmacm.BIND, SocketAddresses.ofIp(arena, Gid.of(address), port, address)); }
+        try (Arena arena = Arena.ofConfined()) {
+            id.run(Rdmacm.BIND, SocketAddresses.ofIp(arena, Gid.of(address), port, address));
+        }
         id.run(Rdmacm.LISTEN, backlog);
         port = id.use(bound -> SocketAddresses.portOf(Rdmacm.ID_SOURCE.addressIn(bound)));
     }
 
     private void onRequest(CmEvent event) {
         channel.idOf(event).map(id -> new Answering(channel, id, event)).ifPresent(call -> {
-            if (closed || halfOpen >= backlog) { call.reject(); return; }
+            if (closed || halfOpen >= backlog) {
+                call.reject();
+                return;
+            }
             halfOpen++;
             untaken.add(Optional.of(call));
-            call.whenSettled(() -> { halfOpen--; untaken.remove(Optional.of(call)); });
+            call.whenSettled(() -> {
+                halfOpen--;
+                untaken.remove(Optional.of(call));
+            });
         });
     }
 
     @Override
-    public int port() { return port; }
+    public int port() {
+        return port;
+    }
 
     @Override
     public Optional<ConnectionRequest> await(Duration timeout) throws InterruptedException {
         Optional<ConnectionRequest> next = untaken.poll(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
-        if (Optional.empty().equals(next)) { untaken.add(Optional.empty()); }
+        if (Optional.empty().equals(next)) {
+            untaken.add(Optional.empty());
+        }
         return Objects.requireNonNullElse(next, Optional.empty());
     }
 
@@ -78,6 +101,9 @@ final class SystemListener implements Listener {
     public void close() {
         ids.forEach(EventChannel.Id::destroy);
         untaken.add(Optional.empty());
-        channel.later(() -> { closed = true; untaken.forEach(left -> left.ifPresent(ConnectionRequest::reject)); });
+        channel.later(() -> {
+            closed = true;
+            untaken.forEach(left -> left.ifPresent(ConnectionRequest::reject));
+        });
     }
 }

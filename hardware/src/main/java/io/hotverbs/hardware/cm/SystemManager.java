@@ -1,16 +1,16 @@
 package io.hotverbs.hardware.cm;
 
 import io.hotverbs.hardware.port.GidTable;
-import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.Connection;
-import io.hotverbs.verbs.Listener;
-import io.hotverbs.verbs.Gid;
-import io.hotverbs.verbs.VerbsException;
-import java.util.List;
-import java.net.InetAddress;
-import io.hotverbs.verbs.QueuePair;
-import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.ConnectionOptions;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.Listener;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.ConnectionManager;
+import java.net.InetAddress;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Linux's connection manager, for one port. It takes no part in a swap, since it reaches the pairs through their public verbs. */
@@ -19,17 +19,25 @@ public final class SystemManager implements ConnectionManager {
     private final GidTable gids;
     private @Nullable EventChannel channel;
 
-    public SystemManager(String device, GidTable gids) { this.device = device; this.gids = gids; }
+    public SystemManager(String device, GidTable gids) {
+        this.device = device;
+        this.gids = gids;
+    }
 
     private synchronized EventChannel channel() {
-        if (channel == null) { channel = new EventChannel(device); }
+        if (channel == null) {
+            channel = new EventChannel(device);
+        }
         return channel;
     }
 
     @Override
     public Listener listen(int port, int backlog) {
         List<InetAddress> addresses = gids.ipAddresses();
-        if (addresses.isEmpty()) { throw new VerbsException(Errno.EADDRNOTAVAIL, device + " has no IP address to listen on; give its network interface one"); }
+        if (addresses.isEmpty()) {
+            throw new VerbsException(
+                    Errno.EADDRNOTAVAIL, device + " has no IP address to listen on; give its network interface one");
+        }
         return new SystemListener(channel(), addresses, port, backlog);
     }
 
@@ -38,10 +46,20 @@ public final class SystemManager implements ConnectionManager {
         List<InetAddress> addresses = gids.ipAddresses();
         // On InfiniBand, the port's own GID is no IP address.
         Gid target = peer.equals(gids.ownAddress()) && !addresses.isEmpty() ? Gid.of(addresses.getFirst()) : peer;
-        InetAddress source = addresses.stream().filter(own -> GidTable.areOfOneKind(Gid.of(own), target) && !target.toInetAddress().isAnyLocalAddress()).findFirst()
-                .orElseThrow(() -> new VerbsException(Errno.EHOSTUNREACH, peer + " cannot be dialled from the addresses of " + device + ", " + addresses.stream().map(Gid::of).toList()));
+        InetAddress source = addresses.stream()
+                .filter(own -> GidTable.areOfOneKind(Gid.of(own), target)
+                        && !target.toInetAddress().isAnyLocalAddress())
+                .findFirst()
+                .orElseThrow(() -> new VerbsException(
+                        Errno.EHOSTUNREACH,
+                        peer + " cannot be dialled from the addresses of " + device + ", "
+                                + addresses.stream().map(Gid::of).toList()));
         return new Dialling(channel(), pair, source, target, port, options);
     }
 
-    public synchronized void close() { if (channel != null) { channel.close(); } }
+    public synchronized void close() {
+        if (channel != null) {
+            channel.close();
+        }
+    }
 }

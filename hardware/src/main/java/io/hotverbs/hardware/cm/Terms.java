@@ -1,14 +1,15 @@
 package io.hotverbs.hardware.cm;
 
-import io.hotverbs.hardware.ffi.AhAttr;
-import io.hotverbs.verbs.QueuePairAttribute;
-import io.hotverbs.hardware.ffi.QpAttr;
-import io.hotverbs.verbs.QueuePairAttributes;
-import io.hotverbs.verbs.QueuePairState;
-import io.hotverbs.verbs.QueuePair;
-import java.lang.foreign.Arena;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import io.hotverbs.hardware.ffi.AhAttr;
+import io.hotverbs.hardware.ffi.QpAttr;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.QueuePairState;
+import java.lang.foreign.Arena;
 
 /** What a side asks of a connection, and what Linux makes of both sides' wishes. */
 final class Terms {
@@ -30,8 +31,12 @@ final class Terms {
 
     /** Lowers the numbers of READs to those that the peer has sent. */
     static QueuePairAttributes within(CmEvent peer, QueuePairAttributes own) {
-        return own.with(QueuePairAttribute.MAX_DEST_RD_ATOMIC, Math.min(own.get(QueuePairAttribute.MAX_DEST_RD_ATOMIC), peer.responderResources()))
-                .with(QueuePairAttribute.MAX_QP_RD_ATOMIC, Math.min(own.get(QueuePairAttribute.MAX_QP_RD_ATOMIC), peer.initiatorDepth()));
+        return own.with(
+                        QueuePairAttribute.MAX_DEST_RD_ATOMIC,
+                        Math.min(own.get(QueuePairAttribute.MAX_DEST_RD_ATOMIC), peer.responderResources()))
+                .with(
+                        QueuePairAttribute.MAX_QP_RD_ATOMIC,
+                        Math.min(own.get(QueuePairAttribute.MAX_QP_RD_ATOMIC), peer.initiatorDepth()));
     }
 
     static QueuePairAttributes agreed(long id, QueuePairAttributes own) {

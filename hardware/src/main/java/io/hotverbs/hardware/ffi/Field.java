@@ -1,13 +1,14 @@
 package io.hotverbs.hardware.ffi;
 
-import java.lang.foreign.ValueLayout;
-import java.lang.foreign.MemorySegment;
-import io.hotverbs.verbs.Gid;
-import java.nio.ByteOrder;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+import io.hotverbs.verbs.Gid;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteOrder;
 
 /** A member of a structure, reached by the structure's address. As a record in a static field, it compiles to one load or store. */
 public record Field(Struct owner, String member, long offset, int bytes) {
@@ -17,12 +18,18 @@ public record Field(Struct owner, String member, long offset, int bytes) {
     private static final ValueLayout.OfLong NETWORK_LONG = JAVA_LONG_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
 
     /** Returns memory that C owns. */
-    public static MemorySegment at(long address, long length) { return MEMORY.asSlice(address, length); }
+    public static MemorySegment at(long address, long length) {
+        return MEMORY.asSlice(address, length);
+    }
 
     /** Converts between this machine's byte order and the network's. */
-    public static int networkOrder(int value) { return ByteOrder.nativeOrder() == ByteOrder.BIG_ENDIAN ? value : Integer.reverseBytes(value); }
+    public static int networkOrder(int value) {
+        return ByteOrder.nativeOrder() == ByteOrder.BIG_ENDIAN ? value : Integer.reverseBytes(value);
+    }
 
-    public long addressIn(long struct) { return struct + offset; }
+    public long addressIn(long struct) {
+        return struct + offset;
+    }
 
     /** Reads it as unsigned. */
     public long get(long struct) {
@@ -35,7 +42,9 @@ public record Field(Struct owner, String member, long offset, int bytes) {
         };
     }
 
-    public int getInt(long struct) { return (int) get(struct); }
+    public int getInt(long struct) {
+        return (int) get(struct);
+    }
 
     public void set(long struct, long value) {
         long at = addressIn(struct);
@@ -50,15 +59,22 @@ public record Field(Struct owner, String member, long offset, int bytes) {
     /** Reads up to four bytes that are in the network's order. */
     public int getBigEndian(long struct) {
         int value = 0;
-        for (int i = 0; i < bytes; i++) { value = (value << Byte.SIZE) | Byte.toUnsignedInt(MEMORY.get(JAVA_BYTE, addressIn(struct) + i)); }
+        for (int i = 0; i < bytes; i++) {
+            value = (value << Byte.SIZE) | Byte.toUnsignedInt(MEMORY.get(JAVA_BYTE, addressIn(struct) + i));
+        }
         return value;
     }
 
     public void setBigEndian(long struct, int value) {
-        for (int i = 0; i < bytes; i++) { MEMORY.set(JAVA_BYTE, addressIn(struct) + i, (byte) (value >>> (Byte.SIZE * (bytes - 1 - i)))); }
+        for (int i = 0; i < bytes; i++) {
+            MEMORY.set(JAVA_BYTE, addressIn(struct) + i, (byte) (value >>> (Byte.SIZE * (bytes - 1 - i))));
+        }
     }
 
-    public Gid getGid(long struct) { return new Gid(MEMORY.get(NETWORK_LONG, addressIn(struct)), MEMORY.get(NETWORK_LONG, addressIn(struct) + Long.BYTES)); }
+    public Gid getGid(long struct) {
+        return new Gid(
+                MEMORY.get(NETWORK_LONG, addressIn(struct)), MEMORY.get(NETWORK_LONG, addressIn(struct) + Long.BYTES));
+    }
 
     public void setGid(long struct, Gid gid) {
         MEMORY.set(NETWORK_LONG, addressIn(struct), gid.high());

@@ -1,15 +1,16 @@
 package io.hotverbs.hardware.ffi;
 
-import java.util.Collections;
-import java.util.ArrayList;
-import java.util.Set;
-import java.lang.foreign.MemorySegment;
-import java.util.List;
-import java.util.stream.LongStream;
-import io.hotverbs.verbs.spi.Resource;
-import java.util.IdentityHashMap;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.verbs.spi.Resource;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Something that a library made, with the call that destroys it. So it can be closed when no provider is loaded. */
 public final class NativeObject implements Resource {
@@ -29,37 +30,53 @@ public final class NativeObject implements Resource {
         this.address = address;
         this.owner = owner;
         this.destructor = destructor;
-        this.arguments = LongStream.concat(LongStream.of(address), LongStream.of(moreArguments)).toArray();
+        this.arguments = LongStream.concat(LongStream.of(address), LongStream.of(moreArguments))
+                .toArray();
         synchronized (LIVE) {
             LIVE.add(this);
-            if (owner != null) { owner.dependents++; }
+            if (owner != null) {
+                owner.dependents++;
+            }
         }
     }
 
     @Override
-    public long address() { return address; }
+    public long address() {
+        return address;
+    }
 
     /** Keeps memory from being collected until this is destroyed. */
-    public NativeObject using(MemorySegment memory) { used.add(memory); return this; }
+    public NativeObject using(MemorySegment memory) {
+        used.add(memory);
+        return this;
+    }
 
     /** Lets go of all but the memory that was added last. */
-    public void dropEarlierMemory() { used.subList(0, used.size() - 1).clear(); }
+    public void dropEarlierMemory() {
+        used.subList(0, used.size() - 1).clear();
+    }
 
     @Override
     public void close() {
         synchronized (LIVE) {
             closing = true;
-            if (dependents > 0 || !LIVE.contains(this)) { return; }
+            if (dependents > 0 || !LIVE.contains(this)) {
+                return;
+            }
         }
         int failure = destructor.call(arguments).failure();
         // Linux answers EIO once it has taken the card away, and with it the object.
-        if (failure != 0 && failure != Errnos.EIO.value()) { throw destructor.failure(failure); }
+        if (failure != 0 && failure != Errnos.EIO.value()) {
+            throw destructor.failure(failure);
+        }
         boolean ownerWaits;
         synchronized (LIVE) {
             LIVE.remove(this);
             used.clear();
             ownerWaits = owner != null && --owner.dependents == 0 && owner.closing;
         }
-        if (ownerWaits) { requireNonNull(owner).close(); }
+        if (ownerWaits) {
+            requireNonNull(owner).close();
+        }
     }
 }

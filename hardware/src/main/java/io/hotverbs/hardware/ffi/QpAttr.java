@@ -29,7 +29,11 @@ public final class QpAttr {
     private QpAttr() {}
 
     /** Each code stands for twice the size of the one before. */
-    public static Mtu mtuOf(int code) { return Mtu.ofBytes(256L << (Math.clamp(code, MTU_256.value(), MTU_4096.value()) - MTU_256.value())); }
+    public static Mtu mtuOf(int code) {
+        return Mtu.ofBytes(256L << (Math.clamp(code, MTU_256.value(), MTU_4096.value()) - MTU_256.value()));
+    }
 
-    public static int codeOf(Mtu mtu) { return MTU_256.value() + Integer.numberOfTrailingZeros(mtu.bytes() / 256); }
+    public static int codeOf(Mtu mtu) {
+        return MTU_256.value() + Integer.numberOfTrailingZeros(mtu.bytes() / 256);
+    }
 }

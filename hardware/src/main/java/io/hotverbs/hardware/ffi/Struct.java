@@ -9,8 +9,12 @@ import java.lang.foreign.Arena;
  */
 public record Struct(String name, long bytes) {
     /** Returns the address of a zeroed one. */
-    public long allocate(Arena arena) { return arena.allocate(bytes, Long.BYTES).address(); }
+    public long allocate(Arena arena) {
+        return arena.allocate(bytes, Long.BYTES).address();
+    }
 
     /** {@code member} is written as in C, with dots. */
-    public Field field(String member, long offset, int size) { return new Field(this, member, offset, size); }
+    public Field field(String member, long offset, int size) {
+        return new Field(this, member, offset, size);
+    }
 }

@@ -7,7 +7,15 @@ public final class Threads {
     private Threads() {}
 
     public static ThreadFactory named(String name) {
-        ThreadFactory plain = Thread.ofPlatform().name(name).daemon().inheritInheritableThreadLocals(false).factory();
-        return task -> { Thread made = plain.newThread(task); made.setContextClassLoader(null); return made; };
+        ThreadFactory plain = Thread.ofPlatform()
+                .name(name)
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .factory();
+        return task -> {
+            Thread made = plain.newThread(task);
+            made.setContextClassLoader(null);
+            return made;
+        };
     }
 }

@@ -1,13 +1,14 @@
 package io.hotverbs.hardware.ffi;
 
-import java.lang.foreign.Linker;
-import java.lang.foreign.FunctionDescriptor;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.CompletableFuture;
-import java.lang.invoke.MethodHandle;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
 import io.hotverbs.verbs.spi.Resource;
 import java.lang.foreign.Arena;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.invoke.MethodHandle;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 
 /** A thread that waits until a file descriptor can be read, says so once, and waits again after {@link #rearm}. */
 public final class Watch implements Resource {
@@ -27,7 +28,7 @@ public final class Watch implements Resource {
     private final Runnable onReady;
     private final Thread thread;
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
-private volatile boolean ready;
+    private volatile boolean ready;
     private volatile boolean closed;
 
     /** Makes the descriptor non-blocking. It must stay open until this is closed. */
@@ -38,18 +39,26 @@ private volatile boolean ready;
         CFunction eventfd = C.function("eventfd");
         CFunction.Outcome opened = eventfd.call(0, EFD_CLOEXEC.value());
         stopSignal = (int) opened.value();
-        if (stopSignal < 0) { throw eventfd.failure(opened.errno()); }
+        if (stopSignal < 0) {
+            throw eventfd.failure(opened.errno());
+        }
         thread = Threads.named(name).newThread(this::run);
         thread.start();
     }
 
-    
-
     /** It is variadic, and so no {@link CFunction}. */
     @SuppressWarnings("restricted")
     private static void setNonBlocking(int descriptor) {
-        MethodHandle fcntl = Linker.nativeLinker().downcallHandle(C.function("fcntl").entry(), FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT), Linker.Option.firstVariadicArg(2));
-        try { var _ = (int) fcntl.invokeExact(descriptor, F_SETFL.value(), O_NONBLOCK.value()); } catch (Throwable failure) { throw new AssertionError("fcntl", failure); }
+        MethodHandle fcntl = Linker.nativeLinker()
+                .downcallHandle(
+                        C.function("fcntl").entry(),
+                        FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT),
+                        Linker.Option.firstVariadicArg(2));
+        try {
+            var _ = (int) fcntl.invokeExact(descriptor, F_SETFL.value(), O_NONBLOCK.value());
+        } catch (Throwable failure) {
+            throw new AssertionError("fcntl", failure);
+        }
     }
 
     private void run() {
@@ -60,16 +69,32 @@ private volatile boolean ready;
             EVENTS.set(both, POLLIN.value());
             EVENTS.set(both + POLLFD.bytes(), POLLIN.value());
             while (!closed) {
-                if (ready) { LockSupport.park(); } else if (POLL.fast(both, 2, -1) > 0 && !closed) { ready = true; onReady.run(); } } } finally { ended.complete(true); }
+                if (ready) {
+                    LockSupport.park();
+                } else if (POLL.fast(both, 2, -1) > 0 && !closed) {
+                    ready = true;
+                    onReady.run();
+                }
+            }
+        } finally {
+            ended.complete(true);
+        }
     }
 
-    public boolean isReady() { return ready; }
+    public boolean isReady() {
+        return ready;
+    }
 
     /** Call this after reading. */
-    public void rearm() { ready = false; LockSupport.unpark(thread); }
+    public void rearm() {
+        ready = false;
+        LockSupport.unpark(thread);
+    }
 
     @Override
-    public long address() { return descriptor; }
+    public long address() {
+        return descriptor;
+    }
 
     /** Returns when the descriptor is no longer used. */
     @Override
@@ -79,7 +104,7 @@ private volatile boolean ready;
             C.function("eventfd_write").run(stopSignal, 1);
             LockSupport.unpark(thread);
             // Unlike the thread's own, this join goes on through an interrupt.
-ended.join();
+            ended.join();
             C.function("close").run(stopSignal);
         }
     }

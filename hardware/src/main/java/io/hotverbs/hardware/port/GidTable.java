@@ -1,14 +1,14 @@
 package io.hotverbs.hardware.port;
 
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.net.NetworkInterface;
 import io.hotverbs.verbs.Gid;
-import java.net.SocketException;
-import java.util.List;
 import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A port's addresses, and the choice among them. It is thread-safe. */
 public final class GidTable {
@@ -19,8 +19,10 @@ public final class GidTable {
     private static final long LINK_LOCAL_PREFIX = 0xfe80L << 48;
 
     /** Those that a router passes come first, and of them IPv4, which is what most networks have set up for RoCE. */
-    private static final Comparator<Slot> PREFERENCE = Comparator.comparing((Slot slot) -> !slot.type().equals("RoCE v2"))
-            .thenComparing(slot -> isLinkLocal(slot.gid())).thenComparing(slot -> !slot.gid().isIpv4());
+    private static final Comparator<Slot> PREFERENCE = Comparator.comparing(
+                    (Slot slot) -> !slot.type().equals("RoCE v2"))
+            .thenComparing(slot -> isLinkLocal(slot.gid()))
+            .thenComparing(slot -> !slot.gid().isIpv4());
 
     /** {@code netdev} is the name of its network interface, or empty. */
     public record Slot(int index, Gid gid, String type, String netdev) {}
@@ -29,12 +31,19 @@ public final class GidTable {
     private volatile List<Slot> slots = List.of();
     private volatile int wanted = -1;
 
-    public GidTable(Port port) { this.port = port; refresh(); }
+    public GidTable(Port port) {
+        this.port = port;
+        refresh();
+    }
 
-    public static boolean isLinkLocal(Gid gid) { return gid.high() == LINK_LOCAL_PREFIX; }
+    public static boolean isLinkLocal(Gid gid) {
+        return gid.high() == LINK_LOCAL_PREFIX;
+    }
 
     /** Returns whether a packet can go from one of the two to the other. */
-    public static boolean areOfOneKind(Gid one, Gid other) { return one.isIpv4() == other.isIpv4() && isLinkLocal(one) == isLinkLocal(other); }
+    public static boolean areOfOneKind(Gid one, Gid other) {
+        return one.isIpv4() == other.isIpv4() && isLinkLocal(one) == isLinkLocal(other);
+    }
 
     public void refresh() {
         Sysfs folder = port.folder();
@@ -43,25 +52,39 @@ public final class GidTable {
             String text = folder.read("gids/" + index);
             // An unused slot of an InfiniBand port has the subnet's prefix.
             Gid gid = text.isEmpty() ? NONE : Gid.parse(text);
-            if (gid.low() != 0) { found.add(new Slot(index, gid, folder.read("gid_attrs/types/" + index), folder.read("gid_attrs/ndevs/" + index))); }
+            if (gid.low() != 0) {
+                found.add(new Slot(
+                        index, gid, folder.read("gid_attrs/types/" + index), folder.read("gid_attrs/ndevs/" + index)));
+            }
         }
         slots = List.copyOf(found);
     }
 
-    public List<Slot> slots() { return slots; }
+    public List<Slot> slots() {
+        return slots;
+    }
 
-    public Optional<Slot> at(int index) { return slots.stream().filter(slot -> slot.index() == index).findFirst(); }
+    public Optional<Slot> at(int index) {
+        return slots.stream().filter(slot -> slot.index() == index).findFirst();
+    }
 
     /** Makes a slot the port's own address whenever it is in use. -1 has the choice made here. */
-    public void prefer(int index) { wanted = index; }
+    public void prefer(int index) {
+        wanted = index;
+    }
 
-    public Optional<Slot> own() { return at(wanted).or(() -> slots.stream().min(PREFERENCE)); }
+    public Optional<Slot> own() {
+        return at(wanted).or(() -> slots.stream().min(PREFERENCE));
+    }
 
-    public Gid ownAddress() { return own().map(Slot::gid).orElse(NONE); }
+    public Gid ownAddress() {
+        return own().map(Slot::gid).orElse(NONE);
+    }
 
     /** Returns the port's own address if that can reach the destination, and else the best that can. */
     public Optional<Slot> sourceFor(Gid destination) {
-        List<Slot> ranked = Stream.concat(own().stream(), slots.stream().sorted(PREFERENCE)).toList();
+        List<Slot> ranked =
+                Stream.concat(own().stream(), slots.stream().sorted(PREFERENCE)).toList();
         return Stream.concat(
                         ranked.stream().filter(slot -> areOfOneKind(slot.gid(), destination)),
                         ranked.stream().filter(slot -> slot.gid().isIpv4() == destination.isIpv4()))
@@ -72,12 +95,20 @@ public final class GidTable {
     public List<InetAddress> ipAddresses() {
         Stream<String> netdevs = port.isEthernet()
                 ? slots.stream().map(Slot::netdev).distinct()
-                : port.card().folder("device/net").children().stream().filter(netdev -> netdev.read("dev_port").equals(Integer.toString(port.number() - 1))).map(Sysfs::name);
+                : port.card().folder("device/net").children().stream()
+                        .filter(netdev -> netdev.read("dev_port").equals(Integer.toString(port.number() - 1)))
+                        .map(Sysfs::name);
         Gid own = ownAddress();
-        return netdevs.flatMap(GidTable::addressesOf).sorted(Comparator.comparing(address -> !Gid.of(address).equals(own))).toList();
+        return netdevs.flatMap(GidTable::addressesOf)
+                .sorted(Comparator.comparing(address -> !Gid.of(address).equals(own)))
+                .toList();
     }
 
     private static Stream<InetAddress> addressesOf(String netdev) {
-        try { return Stream.ofNullable(NetworkInterface.getByName(netdev)).flatMap(NetworkInterface::inetAddresses); } catch (SocketException gone) { return Stream.empty(); }
+        try {
+            return Stream.ofNullable(NetworkInterface.getByName(netdev)).flatMap(NetworkInterface::inetAddresses);
+        } catch (SocketException gone) {
+            return Stream.empty();
+        }
     }
 }

@@ -1,16 +1,17 @@
 package io.hotverbs.hardware.port;
 
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.VerbsException;
+import java.nio.file.Path;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
-import java.util.OptionalLong;
-import io.hotverbs.verbs.Errno;
-import java.nio.file.Path;
-import io.hotverbs.verbs.VerbsException;
 import java.util.regex.Pattern;
 
 /** How much memory Linux lets this process pin. */
 public final class LockedMemory {
-    public static final String ADVICE = "raise it with ulimit -l, memlock in /etc/security/limits.conf, LimitMEMLOCK for a service, or --ulimit memlock for a container";
+    public static final String ADVICE =
+            "raise it with ulimit -l, memlock in /etc/security/limits.conf, LimitMEMLOCK for a service, or --ulimit memlock for a container";
 
     private static final Pattern LIMIT = Pattern.compile("Max locked memory\\s+(\\d+)");
 
@@ -24,10 +25,15 @@ public final class LockedMemory {
 
     /** Runs a verb that pins memory, and says in a refusal what was asked for, and what the limit is if that may be the cause. */
     public static <T> T pinning(String asked, Supplier<T> verb) {
-        try { return verb.get(); } catch (VerbsException refusal) {
+        try {
+            return verb.get();
+        } catch (VerbsException refusal) {
             OptionalLong limit = limit();
-            String cause = refusal.errno() != Errno.ENOMEM && refusal.errno() != Errno.EPERM ? ""
-                    : limit.isEmpty() ? "; locked memory is unlimited" : "; the process may lock " + limit.getAsLong() + " bytes in all: " + ADVICE;
+            String cause = refusal.errno() != Errno.ENOMEM && refusal.errno() != Errno.EPERM
+                    ? ""
+                    : limit.isEmpty()
+                            ? "; locked memory is unlimited"
+                            : "; the process may lock " + limit.getAsLong() + " bytes in all: " + ADVICE;
             throw new VerbsException(refusal.errno(), refusal.reason() + ", for " + asked + cause, refusal);
         }
     }

@@ -1,8 +1,8 @@
 package io.hotverbs.hardware.port;
 
-import java.util.Set;
-import java.util.List;
 import io.hotverbs.verbs.spi.CardIdentity;
+import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,22 +22,33 @@ public record Port(Sysfs card, int number, String node) {
                 .filter(node -> !node.read("ibdev").isEmpty())
                 .flatMap(node -> {
                     Sysfs card = root.folder("class/infiniband").folder(node.read("ibdev"));
-                    return card.folder("ports").children().stream().map(port -> new Port(card, Integer.parseInt(port.name()), node.name()));
+                    return card.folder("ports").children().stream()
+                            .map(port -> new Port(card, Integer.parseInt(port.name()), node.name()));
                 })
                 .toList();
     }
 
     /** Returns the device's name. */
-    public String name() { return number == 1 ? card.name() : card.name() + "." + number; }
+    public String name() {
+        return number == 1 ? card.name() : card.name() + "." + number;
+    }
 
-    Sysfs folder() { return card.folder("ports/" + number); }
+    Sysfs folder() {
+        return card.folder("ports/" + number);
+    }
 
     /** On iWARP only Linux may connect a queue pair, so the verbs here cannot be had. */
-    public boolean speaksInfiniBandTransport() { return card.read("node_type").endsWith(": CA"); }
+    public boolean speaksInfiniBandTransport() {
+        return card.read("node_type").endsWith(": CA");
+    }
 
-    public boolean isEthernet() { return folder().read("link_layer").equals("Ethernet"); }
+    public boolean isEthernet() {
+        return folder().read("link_layer").equals("Ethernet");
+    }
 
-    public boolean isActive() { return folder().read("state").contains("ACTIVE"); }
+    public boolean isActive() {
+        return folder().read("state").contains("ACTIVE");
+    }
 
     /** Its model is the name of its kernel driver. Makers write versions in many ways, of which the first three numbers count. */
     public CardIdentity identity() {

@@ -1,9 +1,9 @@
 package io.hotverbs.hardware.port;
 
 import io.hotverbs.verbs.Counter;
-import java.util.Map;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 
 /** What Linux counts for a port. Each driver has its own names. */
 public final class PortCounters {
@@ -21,11 +21,16 @@ public final class PortCounters {
 
     public static Map<Counter, Long> of(Port port) {
         Map<Counter, Long> counts = new EnumMap<>(Counter.class);
-        FILES.forEach((counter, files) -> files.stream().map(port.folder()::read).filter(text -> text.matches("\\d{1,18}")).findFirst()
+        FILES.forEach((counter, files) -> files.stream()
+                .map(port.folder()::read)
+                .filter(text -> text.matches("\\d{1,18}"))
+                .findFirst()
                 .ifPresent(text -> counts.put(counter, Long.parseLong(text) * unitOf(counter))));
         return counts;
     }
 
     /** Data is counted in words of four bytes. */
-    private static int unitOf(Counter counter) { return counter == Counter.BYTES_SENT || counter == Counter.BYTES_RECEIVED ? Integer.BYTES : 1; }
+    private static int unitOf(Counter counter) {
+        return counter == Counter.BYTES_SENT || counter == Counter.BYTES_RECEIVED ? Integer.BYTES : 1;
+    }
 }

@@ -1,14 +1,15 @@
 package io.hotverbs.hardware.port;
 
-import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.hardware.ffi.AhAttr;
-import io.hotverbs.verbs.Gid;
-import java.lang.foreign.MemorySegment;
 import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Route;
+import java.lang.foreign.MemorySegment;
 
 /** The way from a real port to a peer. The card builds the packets, so none can be claimed here. */
-public record PortPath(Port port, GidTable.Slot source, Gid destination, int lid, int serviceLevel, int trafficClass) implements Route {
+public record PortPath(Port port, GidTable.Slot source, Gid destination, int lid, int serviceLevel, int trafficClass)
+        implements Route {
     private static final int HOP_LIMIT = 64;
 
     /** Fills in an {@code ibv_ah_attr}. It is always global, so that a datagram's receiver learns the sender's GID. */
@@ -27,19 +28,27 @@ public record PortPath(Port port, GidTable.Slot source, Gid destination, int lid
     public VerbsException explain(VerbsException refusal) {
         return new VerbsException(
                 refusal.errno() == Errno.ETIMEDOUT ? Errno.EHOSTUNREACH : refusal.errno(),
-                refusal.reason() + "; the source for " + destination + " was GID " + source.index() + ", " + source.gid() + " (" + source.type() + "), and another can be chosen with verbs:gid " + port.name() + " INDEX or with SGID_INDEX",
+                refusal.reason() + "; the source for " + destination + " was GID " + source.index() + ", "
+                        + source.gid() + " (" + source.type() + "), and another can be chosen with verbs:gid "
+                        + port.name() + " INDEX or with SGID_INDEX",
                 refusal);
     }
 
     @Override
-    public MemorySegment buffer() { return MemorySegment.NULL; }
+    public MemorySegment buffer() {
+        return MemorySegment.NULL;
+    }
 
     @Override
-    public long claim(int length) { return FULL; }
+    public long claim(int length) {
+        return FULL;
+    }
 
     @Override
     public void commit() {}
 
     @Override
-    public boolean isPaused() { return false; }
+    public boolean isPaused() {
+        return false;
+    }
 }

@@ -15,6 +15,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.ops4j.pax.exam.Option;
@@ -26,27 +27,55 @@ import org.osgi.framework.Constants;
 final class Bundles {
     private Bundles() {}
 
+    private static final List<String> LEAST = List.of(
+            "org.osgi.util.function",
+            "org.osgi.util.promise",
+            "org.osgi.service.component",
+            "org.apache.felix.configadmin",
+            "org.apache.felix.scr",
+            "verbs-api",
+            "wire",
+            "fabric",
+            "verbs-core",
+            "transport",
+            "provider.sim");
+    private static final List<String> EVENTS_AND_DEPOT = List.of(
+            "org.apache.felix.eventadmin",
+            "org.osgi.service.repository",
+            "biz.aQute.bnd.util",
+            "biz.aQute.bndlib",
+            "depot");
+
+    /** Those that a test may install for itself. */
+    private static final List<String> AT_HAND = List.of(
+            "provider.sim",
+            "provider.hip08",
+            "provider.hfi1",
+            "tidrdma",
+            "transport",
+            "channel",
+            "traffic",
+            "conformance",
+            "shell",
+            "gson",
+            "picocli",
+            "org.apache.felix.gogo.runtime",
+            "org.apache.felix.metatype");
+
     static Option[] hotverbsAndWitness() throws IOException {
+        return with(Stream.concat(LEAST.stream(), EVENTS_AND_DEPOT.stream()));
+    }
+
+    static Option[] leastAndWitness() throws IOException {
+        return with(LEAST.stream());
+    }
+
+    private static Option[] with(Stream<String> artifacts) throws IOException {
         Path saboteur = Path.of("target", "saboteur.jar").toAbsolutePath();
         Files.copy(bundleOf("saboteur", Saboteur.class), saboteur, StandardCopyOption.REPLACE_EXISTING);
-        Stream<Option> jars = Stream.of(
-                        "org.osgi.util.function",
-                        "org.osgi.util.promise",
-                        "org.osgi.service.component",
-                        "org.apache.felix.configadmin",
-                        "org.apache.felix.scr",
-                        "org.apache.felix.eventadmin",
-                        "org.osgi.service.repository",
-                        "biz.aQute.bnd.util",
-                        "biz.aQute.bndlib",
-                        "depot",
-                        "verbs-api",
-                        "wire",
-                        "fabric",
-                        "verbs-core",
-                        "transport",
-                        "provider.sim")
-                .map(artifact -> bundle(jarOf(artifact).toUri().toString()));
+        Stream<Option> jars = Stream.concat(
+                artifacts.map(artifact -> bundle(jarOf(artifact).toUri().toString())),
+                AT_HAND.stream().map(Bundles::locationOf));
         return Stream.concat(
                         jars,
                         Stream.of(
@@ -55,13 +84,9 @@ final class Bundles {
                                         .value(saboteur.toString()),
                                 junitBundles(),
                                 systemPackage("org.slf4j;version=2.0.20"),
+                                systemPackage("org.osgi.service.log;version=1.3"),
                                 // Pax Exam's own bundles ask for the older API, which the newer one contains.
-                                systemPackage("org.slf4j;version=1.7.36"),
-                                locationOf("provider.sim"),
-                                locationOf("provider.hip08"),
-                                locationOf("provider.hfi1"),
-                                locationOf("tidrdma"),
-                                locationOf("transport")))
+                                systemPackage("org.slf4j;version=1.7.36")))
                 .toArray(Option[]::new);
     }
 

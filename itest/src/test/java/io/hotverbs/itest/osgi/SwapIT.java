@@ -27,7 +27,7 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.FrameworkUtil;
 
-/** A Declarative Services consumer in Felix, while its provider comes and goes. */
+/** A Declarative Services consumer in Felix or Equinox, while its provider comes and goes. */
 public class SwapIT extends UnderTraffic {
     @Test
     public void aStoppedProviderParksItsDevicesUntilItIsBack() {
@@ -158,8 +158,10 @@ public class SwapIT extends UnderTraffic {
         return bundle("io.hotverbs.provider.sim");
     }
 
-@Test
-public void itRunsInTheFrameworkThatWasAskedFor() {
-    assertEquals(System.getProperty("itest.framework", "org.apache.felix.framework"), context.getBundle(0).getSymbolicName());
-}
+    @Test
+    public void itRunsInTheFrameworkThatWasAskedFor() {
+        assertEquals(
+                System.getProperty("itest.framework", "org.apache.felix.framework"),
+                context.getBundle(0).getSymbolicName());
+    }
 }

@@ -1,19 +1,18 @@
 package io.hotverbs.provider.ibverbs;
 
-import io.hotverbs.hardware.port.GidTable;
 import io.hotverbs.hardware.ffi.QpAttr;
-
-import java.util.EnumSet;
-import io.hotverbs.verbs.Capability;
-import io.hotverbs.provider.ibverbs.abi.Ibverbs;
-import java.util.Map;
-import java.util.EnumMap;
-import io.hotverbs.provider.ibverbs.abi.DeviceAttr;
-import java.util.Set;
-import io.hotverbs.verbs.spi.Rings;
+import io.hotverbs.hardware.port.GidTable;
 import io.hotverbs.provider.ibverbs.abi.Contexts;
-import java.lang.foreign.Arena;
+import io.hotverbs.provider.ibverbs.abi.DeviceAttr;
+import io.hotverbs.provider.ibverbs.abi.Ibverbs;
+import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.spi.Rings;
+import java.lang.foreign.Arena;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
 
 /** A card's limits and capabilities. */
 final class Abilities {
@@ -21,7 +20,8 @@ final class Abilities {
     private static final int MOST_READS = 0xff;
 
     private final Map<Limit, Long> limits = new EnumMap<>(Limit.class);
-    private final Set<Capability> capabilities = EnumSet.of(Capability.COMPLETION_CHANNELS, Capability.QUEUE_EVENTS, Capability.PINNED_MEMORY);
+    private final Set<Capability> capabilities =
+            EnumSet.of(Capability.COMPLETION_CHANNELS, Capability.QUEUE_EVENTS, Capability.PINNED_MEMORY);
 
     Abilities(OpenCard card, Rings cardMemory) {
         try (Arena arena = Arena.ofConfined()) {
@@ -39,16 +39,43 @@ final class Abilities {
     }
 
     private void readLimits(long device, long port) {
-        Map.of(Limit.PROTECTION_DOMAINS, DeviceAttr.MAX_PD, Limit.MEMORY_REGIONS, DeviceAttr.MAX_MR, Limit.MEMORY_WINDOWS, DeviceAttr.MAX_MW, Limit.ADDRESS_HANDLES, DeviceAttr.MAX_AH, Limit.MULTICAST_GROUPS, DeviceAttr.MAX_MCAST_GRP)
+        Map.of(
+                        Limit.PROTECTION_DOMAINS,
+                        DeviceAttr.MAX_PD,
+                        Limit.MEMORY_REGIONS,
+                        DeviceAttr.MAX_MR,
+                        Limit.MEMORY_WINDOWS,
+                        DeviceAttr.MAX_MW,
+                        Limit.ADDRESS_HANDLES,
+                        DeviceAttr.MAX_AH,
+                        Limit.MULTICAST_GROUPS,
+                        DeviceAttr.MAX_MCAST_GRP)
                 .forEach((limit, field) -> limits.put(limit, field.get(device)));
-        Map.of(Limit.COMPLETION_QUEUES, DeviceAttr.MAX_CQ, Limit.COMPLETION_QUEUE_CAPACITY, DeviceAttr.MAX_CQE, Limit.QUEUE_PAIRS, DeviceAttr.MAX_QP, Limit.QUEUE_DEPTH, DeviceAttr.MAX_QP_WR, Limit.SHARED_QUEUES, DeviceAttr.MAX_SRQ, Limit.SHARED_QUEUE_DEPTH, DeviceAttr.MAX_SRQ_WR)
+        Map.of(
+                        Limit.COMPLETION_QUEUES,
+                        DeviceAttr.MAX_CQ,
+                        Limit.COMPLETION_QUEUE_CAPACITY,
+                        DeviceAttr.MAX_CQE,
+                        Limit.QUEUE_PAIRS,
+                        DeviceAttr.MAX_QP,
+                        Limit.QUEUE_DEPTH,
+                        DeviceAttr.MAX_QP_WR,
+                        Limit.SHARED_QUEUES,
+                        DeviceAttr.MAX_SRQ,
+                        Limit.SHARED_QUEUE_DEPTH,
+                        DeviceAttr.MAX_SRQ_WR)
                 .forEach((limit, field) -> limits.put(limit, field.get(device)));
         // One limit stands for every kind of queue.
         long sharedBuffers = limit(Limit.SHARED_QUEUES) > 0 ? DeviceAttr.MAX_SRQ_SGE.get(device) : Long.MAX_VALUE;
         limits.put(Limit.BUFFERS_PER_REQUEST, Math.min(DeviceAttr.MAX_SGE.get(device), sharedBuffers));
-        limits.put(Limit.READS_IN_FLIGHT, Math.min(MOST_READS, Math.min(DeviceAttr.MAX_QP_RD_ATOM.get(device), DeviceAttr.MAX_QP_INIT_RD_ATOM.get(device))));
+        limits.put(
+                Limit.READS_IN_FLIGHT,
+                Math.min(
+                        MOST_READS,
+                        Math.min(DeviceAttr.MAX_QP_RD_ATOM.get(device), DeviceAttr.MAX_QP_INIT_RD_ATOM.get(device))));
         limits.put(Limit.MESSAGE_BYTES, DeviceAttr.MAX_MESSAGE.get(port));
-        limits.put(Limit.MTU_BYTES, (long) QpAttr.mtuOf(DeviceAttr.ACTIVE_MTU.getInt(port)).bytes());
+        limits.put(Limit.MTU_BYTES, (long)
+                QpAttr.mtuOf(DeviceAttr.ACTIVE_MTU.getInt(port)).bytes());
         limits.put(Limit.GID_SLOTS, Math.min(GidTable.MOST_SLOTS, DeviceAttr.GID_TABLE_LENGTH.get(port)));
         limits.put(Limit.PARTITION_KEYS, DeviceAttr.PKEY_TABLE_LENGTH.get(port));
         limits.put(Limit.PORTS, 1L);
@@ -57,17 +84,29 @@ final class Abilities {
 
     private void readCapabilities(OpenCard card, long device) {
         long flags = DeviceAttr.FLAGS.get(device);
-        boolean shares = limit(Limit.SHARED_QUEUES) > 0 && card.operation(Contexts.POST_SRQ_RECV).exists();
+        boolean shares = limit(Limit.SHARED_QUEUES) > 0
+                && card.operation(Contexts.POST_SRQ_RECV).exists();
         offerIf(DeviceAttr.ATOMIC_CAP.get(device) != DeviceAttr.NO_ATOMICS.value(), Capability.ATOMICS);
         offerIf(shares, Capability.SHARED_RECEIVE_QUEUES);
         offerIf(shares && DeviceAttr.SRQ_RESIZE.isSetIn(flags), Capability.SHARED_RECEIVE_QUEUE_RESIZE);
         offerIf(supports(Capability.DATAGRAMS) && limit(Limit.MULTICAST_GROUPS) > 0, Capability.MULTICAST);
-        if (!DeviceAttr.WINDOWS.isSetIn(flags) || !(DeviceAttr.WINDOWS_2A.isSetIn(flags) || DeviceAttr.WINDOWS_2B.isSetIn(flags))) { capabilities.remove(Capability.MEMORY_WINDOWS); }
+        if (!DeviceAttr.WINDOWS.isSetIn(flags)
+                || !(DeviceAttr.WINDOWS_2A.isSetIn(flags) || DeviceAttr.WINDOWS_2B.isSetIn(flags))) {
+            capabilities.remove(Capability.MEMORY_WINDOWS);
+        }
     }
 
-    private void offerIf(boolean condition, Capability capability) { if (condition) { capabilities.add(capability); } }
+    private void offerIf(boolean condition, Capability capability) {
+        if (condition) {
+            capabilities.add(capability);
+        }
+    }
 
-    long limit(Limit limit) { return limits.getOrDefault(limit, 0L); }
+    long limit(Limit limit) {
+        return limits.getOrDefault(limit, 0L);
+    }
 
-    boolean supports(Capability capability) { return capabilities.contains(capability); }
+    boolean supports(Capability capability) {
+        return capabilities.contains(capability);
+    }
 }

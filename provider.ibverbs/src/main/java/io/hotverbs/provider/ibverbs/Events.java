@@ -1,20 +1,20 @@
 package io.hotverbs.provider.ibverbs;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import io.hotverbs.hardware.ffi.Errnos;
 import io.hotverbs.hardware.ffi.Watch;
 import io.hotverbs.hardware.port.RealLink;
-
-import io.hotverbs.provider.ibverbs.abi.Ibverbs;
-import io.hotverbs.verbs.spi.Host;
-import io.hotverbs.verbs.AsyncEvent;
-import io.hotverbs.verbs.spi.NumberTable;
 import io.hotverbs.provider.ibverbs.abi.Contexts;
-import java.lang.foreign.MemorySegment;
+import io.hotverbs.provider.ibverbs.abi.Ibverbs;
+import io.hotverbs.provider.ibverbs.abi.Queues;
+import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
-import io.hotverbs.provider.ibverbs.abi.Queues;
+import io.hotverbs.verbs.spi.Host;
+import io.hotverbs.verbs.spi.NumberTable;
 import java.lang.foreign.Arena;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import java.lang.foreign.MemorySegment;
 
 /** Passes the card's events on. Each is acknowledged at once, so that destroying its object never waits. */
 final class Events {
@@ -33,15 +33,19 @@ final class Events {
         this.card = card;
         this.host = host;
         this.queues = queues;
-        completions = (Watch) host.cardMemory().resource("completions", () -> link.watch("completions", Contexts.CHANNEL_FD.getInt(card.channel)));
-        others = (Watch) host.cardMemory().resource("events", () -> link.watch("events", Contexts.ASYNC_FD.getInt(card.context)));
+        completions = (Watch) host.cardMemory()
+                .resource("completions", () -> link.watch("completions", Contexts.CHANNEL_FD.getInt(card.channel)));
+        others = (Watch) host.cardMemory()
+                .resource("events", () -> link.watch("events", Contexts.ASYNC_FD.getInt(card.context)));
     }
 
     /** Makes no system call unless there is an event. */
     int deliver() {
         int count = 0;
         if (completions.isReady()) {
-            while (++count < MOST_PER_ROUND && Ibverbs.GET_CQ_EVENT.fast(card.channel, scratch.address(), scratch.address() + Long.BYTES) == 0) {
+            while (++count < MOST_PER_ROUND
+                    && Ibverbs.GET_CQ_EVENT.fast(card.channel, scratch.address(), scratch.address() + Long.BYTES)
+                            == 0) {
                 var _ = Ibverbs.ACK_CQ_EVENTS.fast(scratch.getAtIndex(JAVA_LONG, 0), 1, 0);
                 host.notifyCompletion((int) scratch.getAtIndex(JAVA_LONG, 1));
             }
@@ -59,11 +63,21 @@ final class Events {
     private boolean takeEvent() {
         long event = scratch.address();
         int failure = Ibverbs.GET_ASYNC_EVENT.call(card.context, event).failure();
-        if (failure == Errnos.EAGAIN.value() || failure == Errnos.EINTR.value()) { return false; }
-        if (failure != 0) { throw fatal("its card has been removed"); }
+        if (failure == Errnos.EAGAIN.value() || failure == Errnos.EINTR.value()) {
+            return false;
+        }
+        if (failure != 0) {
+            throw fatal("its card has been removed");
+        }
         try {
-            Contexts.EVENTS.forEach((code, type) -> { if (code.value() == Contexts.EVENT_TYPE.get(event)) { raise(type, event); } });
-        } finally { var _ = Ibverbs.ACK_ASYNC_EVENT.fast(event, 0, 0); }
+            Contexts.EVENTS.forEach((code, type) -> {
+                if (code.value() == Contexts.EVENT_TYPE.get(event)) {
+                    raise(type, event);
+                }
+            });
+        } finally {
+            var _ = Ibverbs.ACK_ASYNC_EVENT.fast(event, 0, 0);
+        }
         return true;
     }
 
@@ -72,17 +86,25 @@ final class Events {
         switch (type) {
             case DEVICE_FATAL -> throw fatal("its card has reported a fatal error");
             case PORT_ACTIVE, PORT_ERR, GID_CHANGE -> {
-                if (Contexts.EVENT_PORT.get(event) == card.port.number()) { link.onAddressesChanged(); host.raise(type, 1); }
+                if (Contexts.EVENT_PORT.get(event) == card.port.number()) {
+                    link.onAddressesChanged();
+                    host.raise(type, 1);
+                }
             }
             case CQ_ERR -> {
                 int number = Queues.CQ_CONTEXT.getInt(object);
                 IbverbsCompletionQueue queue = queues.get(number);
-                if (queue != null && queue.markOverrun()) { host.raise(type, number); }
+                if (queue != null && queue.markOverrun()) {
+                    host.raise(type, number);
+                }
             }
             case SRQ_ERR, SRQ_LIMIT_REACHED -> host.raise(type, Queues.SRQ_CONTEXT.getInt(object));
             default -> host.raise(type, Queues.QP_CONTEXT.getInt(object));
         }
     }
 
-    private VerbsException fatal(String reason) { link.onFatalError(); return new VerbsException(Errno.ENODEV, reason); }
+    private VerbsException fatal(String reason) {
+        link.onFatalError();
+        return new VerbsException(Errno.ENODEV, reason);
+    }
 }

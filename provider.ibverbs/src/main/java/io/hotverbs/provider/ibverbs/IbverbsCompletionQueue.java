@@ -1,13 +1,12 @@
 package io.hotverbs.provider.ibverbs;
 
 import io.hotverbs.hardware.port.LockedMemory;
-
-import io.hotverbs.verbs.spi.DriverCompletionQueue;
 import io.hotverbs.provider.ibverbs.abi.Ibverbs;
-import io.hotverbs.verbs.spi.Resource;
-import io.hotverbs.verbs.spi.Rings;
 import io.hotverbs.provider.ibverbs.abi.Queues;
 import io.hotverbs.verbs.spi.CompletionEntry;
+import io.hotverbs.verbs.spi.DriverCompletionQueue;
+import io.hotverbs.verbs.spi.Resource;
+import io.hotverbs.verbs.spi.Rings;
 
 final class IbverbsCompletionQueue extends Adopted implements DriverCompletionQueue {
     private final int number;
@@ -20,14 +19,22 @@ final class IbverbsCompletionQueue extends Adopted implements DriverCompletionQu
     }
 
     static Resource create(OpenCard card, int number, int capacity, int vector) {
-        return LockedMemory.pinning(capacity + " completions", () -> card.own(Ibverbs.CREATE_CQ.create(card.context, capacity, number, card.channel, vector), Ibverbs.DESTROY_CQ));
+        return LockedMemory.pinning(
+                capacity + " completions",
+                () -> card.own(
+                        Ibverbs.CREATE_CQ.create(card.context, capacity, number, card.channel, vector),
+                        Ibverbs.DESTROY_CQ));
     }
 
     /** Returns false if that was known. */
-    boolean markOverrun() { return overrun[0]++ == 0; }
+    boolean markOverrun() {
+        return overrun[0]++ == 0;
+    }
 
     @Override
-    public int capacity() { return Queues.CQ_CAPACITY.getInt(address); }
+    public int capacity() {
+        return Queues.CQ_CAPACITY.getInt(address);
+    }
 
     @Override
     public int poll(CompletionEntry[] into, int max) {
@@ -36,11 +43,17 @@ final class IbverbsCompletionQueue extends Adopted implements DriverCompletionQu
     }
 
     @Override
-    public void arm(boolean solicitedOnly) { driver.poller.arm(address, solicitedOnly); }
+    public void arm(boolean solicitedOnly) {
+        driver.poller.arm(address, solicitedOnly);
+    }
 
     @Override
-    public void resize(int capacity) { Ibverbs.RESIZE_CQ.run(address, capacity); }
+    public void resize(int capacity) {
+        Ibverbs.RESIZE_CQ.run(address, capacity);
+    }
 
     @Override
-    public void close() { driver.completionQueues.remove(number); }
+    public void close() {
+        driver.completionQueues.remove(number);
+    }
 }

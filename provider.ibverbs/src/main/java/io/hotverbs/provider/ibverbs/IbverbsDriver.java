@@ -1,20 +1,19 @@
 package io.hotverbs.provider.ibverbs;
 
 import io.hotverbs.hardware.port.RealLink;
-
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.DriverCompletionQueue;
+import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.DriverResources;
 import io.hotverbs.verbs.spi.DriverSharedQueue;
-import io.hotverbs.verbs.Capability;
-import io.hotverbs.verbs.spi.DriverCompletionQueue;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.NumberTable;
 import io.hotverbs.verbs.spi.QueuePairSetup;
-import io.hotverbs.verbs.spi.DriverQueuePair;
-import java.util.Optional;
-import io.hotverbs.verbs.spi.SharedQueueSetup;
 import io.hotverbs.verbs.spi.Rings;
-import io.hotverbs.verbs.spi.Driver;
-import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.spi.SharedQueueSetup;
+import java.util.Optional;
 
 /** Drives a real card. Its queues and all their state are the card's, so a successor only has to find them. */
 final class IbverbsDriver implements Driver {
@@ -37,19 +36,29 @@ final class IbverbsDriver implements Driver {
         events = new Events(link, card, host, completionQueues);
     }
 
-    int mostBuffers() { return (int) abilities.limit(Limit.BUFFERS_PER_REQUEST); }
+    int mostBuffers() {
+        return (int) abilities.limit(Limit.BUFFERS_PER_REQUEST);
+    }
 
     @Override
-    public long limit(Limit limit) { return abilities.limit(limit); }
+    public long limit(Limit limit) {
+        return abilities.limit(limit);
+    }
 
     @Override
-    public boolean supports(Capability capability) { return abilities.supports(capability); }
+    public boolean supports(Capability capability) {
+        return abilities.supports(capability);
+    }
 
     @Override
-    public Optional<DriverResources> resources() { return Optional.of(new IbverbsResources(card)); }
+    public Optional<DriverResources> resources() {
+        return Optional.of(new IbverbsResources(card));
+    }
 
     @Override
-    public DriverCompletionQueue createCompletionQueue(int number, int capacity, Rings rings) { return createCompletionQueue(number, capacity, 0, rings); }
+    public DriverCompletionQueue createCompletionQueue(int number, int capacity, Rings rings) {
+        return createCompletionQueue(number, capacity, 0, rings);
+    }
 
     @Override
     public DriverCompletionQueue createCompletionQueue(int number, int capacity, int vector, Rings rings) {
@@ -66,11 +75,17 @@ final class IbverbsDriver implements Driver {
     }
 
     @Override
-    public DriverQueuePair createQueuePair(QueuePairSetup setup, Rings rings) { return new IbverbsQueuePair(this, setup, rings); }
+    public DriverQueuePair createQueuePair(QueuePairSetup setup, Rings rings) {
+        return new IbverbsQueuePair(this, setup, rings);
+    }
 
     @Override
-    public int progress() { return events.deliver(); }
+    public int progress() {
+        return events.deliver();
+    }
 
     @Override
-    public long tick(long nowNs) { return Long.MAX_VALUE; }
+    public long tick(long nowNs) {
+        return Long.MAX_VALUE;
+    }
 }

@@ -1,24 +1,24 @@
 package io.hotverbs.provider.ibverbs;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.hotverbs.hardware.ffi.CFunction;
 import io.hotverbs.hardware.ffi.Errnos;
 import io.hotverbs.hardware.ffi.Field;
-import io.hotverbs.hardware.ffi.CFunction;
 import io.hotverbs.hardware.ffi.Struct;
-
-import java.lang.foreign.MemorySegment;
-import io.hotverbs.verbs.spi.Opcode;
-import io.hotverbs.verbs.Errno;
-import java.lang.foreign.Arena;
+import io.hotverbs.provider.ibverbs.abi.Contexts;
 import io.hotverbs.provider.ibverbs.abi.Keys;
+import io.hotverbs.provider.ibverbs.abi.Requests;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.SendFlags;
+import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.BufferList;
 import io.hotverbs.verbs.spi.Host;
-import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Opcode;
 import io.hotverbs.verbs.spi.Resource;
-import io.hotverbs.provider.ibverbs.abi.Requests;
-import io.hotverbs.verbs.SendFlags;
 import io.hotverbs.verbs.spi.WorkRequest;
-import io.hotverbs.provider.ibverbs.abi.Contexts;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 
 /** Turns requests into a chain of C structures, and posts that with one call. */
 final class Poster {
@@ -46,7 +46,9 @@ final class Poster {
     }
 
     boolean send(long pair, WorkRequest request) {
-        if (request.opcode == Opcode.BIND_WINDOW && !request.windowOfType2) { return bindType1(pair, request); }
+        if (request.opcode == Opcode.BIND_WINDOW && !request.windowOfType2) {
+            return bindType1(pair, request);
+        }
         writeSend(0, request);
         return post(send, pair, Requests.SEND, Requests.NEXT, 1, true) == 1;
     }
@@ -55,13 +57,17 @@ final class Poster {
         int next = from;
         while (next < to) {
             int count = 0;
-            while (count < LONGEST_CHAIN && next + count < to && (next + count == from || hasItsDestination(requests[next + count]))) {
+            while (count < LONGEST_CHAIN
+                    && next + count < to
+                    && (next + count == from || hasItsDestination(requests[next + count]))) {
                 writeSend(count, requests[next + count]);
                 count++;
             }
             int taken = count == 0 ? 0 : post(send, pair, Requests.SEND, Requests.NEXT, count, next == from);
             next += taken;
-            if (taken < LONGEST_CHAIN) { break; }
+            if (taken < LONGEST_CHAIN) {
+                break;
+            }
         }
         return next;
     }
@@ -75,10 +81,14 @@ final class Poster {
         int next = from;
         while (next < to) {
             int count = Math.min(LONGEST_CHAIN, to - next);
-            for (int i = 0; i < count; i++) { writeReceive(i, requests[next + i].id, requests[next + i].buffers); }
+            for (int i = 0; i < count; i++) {
+                writeReceive(i, requests[next + i].id, requests[next + i].buffers);
+            }
             int taken = post(function, queue, Requests.RECEIVE, Requests.RECEIVE_NEXT, count, next == from);
             next += taken;
-            if (taken < count) { break; }
+            if (taken < count) {
+                break;
+            }
         }
         return next;
     }
@@ -86,25 +96,38 @@ final class Poster {
     /** Returns how many were taken. A refusal is thrown only if nothing has been taken, and else comes again at the next call. */
     private int post(CFunction function, long queue, Struct kind, Field next, int count, boolean isFirstChain) {
         long first = chain.address();
-        for (int i = 1; i <= count; i++) { next.set(first + (i - 1) * kind.bytes(), i == count ? 0 : first + i * kind.bytes()); }
+        for (int i = 1; i <= count; i++) {
+            next.set(first + (i - 1) * kind.bytes(), i == count ? 0 : first + i * kind.bytes());
+        }
         refused.set(JAVA_LONG, 0, first);
         int failure = function.fast(queue, first, refused.address());
-        if (failure == 0) { return count; }
+        if (failure == 0) {
+            return count;
+        }
         long bad = refused.get(JAVA_LONG, 0);
         // Without a request to blame, they are all in the queue and it is the doorbell that has failed.
-        if (bad == 0) { throw new VerbsException(Errno.EIO, function.failure(Math.abs(failure)).reason()); }
+        if (bad == 0) {
+            throw new VerbsException(
+                    Errno.EIO, function.failure(Math.abs(failure)).reason());
+        }
         int taken = (int) ((bad - first) / kind.bytes());
-        if (taken == 0 && isFirstChain) { requireFull(function, failure); }
+        if (taken == 0 && isFirstChain) {
+            requireFull(function, failure);
+        }
         return taken;
     }
 
     private static void requireFull(CFunction function, int failure) {
         if (Math.abs(failure) != Errnos.ENOMEM.value()) {
-            throw new VerbsException(Errno.EINVAL, function.failure(Math.abs(failure)).reason() + "; check the request's keys, ranges and alignment");
+            throw new VerbsException(
+                    Errno.EINVAL,
+                    function.failure(Math.abs(failure)).reason() + "; check the request's keys, ranges and alignment");
         }
     }
 
-    private boolean hasItsDestination(WorkRequest request) { return request.addressHandle == 0 || host.addressResource(request.addressHandle) != null; }
+    private boolean hasItsDestination(WorkRequest request) {
+        return request.addressHandle == 0 || host.addressResource(request.addressHandle) != null;
+    }
 
     private void writeReceive(int index, long id, BufferList list) {
         long at = chain.address() + index * Requests.RECEIVE.bytes();
@@ -119,16 +142,27 @@ final class Poster {
         Requests.OPCODE.set(at, request.opcode.code());
         Requests.FLAGS.set(at, request.flags);
         Requests.BUFFERS.set(at, buffersOf(index));
-        Requests.BUFFER_COUNT.set(at, request.has(SendFlags.INLINE)
-                ? writeBuffer(buffersOf(index), 0, request.inlineData.address() + request.inlineOffset, request.inlineLength)
-                : writeBuffers(buffersOf(index), request.buffers));
+        Requests.BUFFER_COUNT.set(
+                at,
+                request.has(SendFlags.INLINE)
+                        ? writeBuffer(
+                                buffersOf(index),
+                                0,
+                                request.inlineData.address() + request.inlineOffset,
+                                request.inlineLength)
+                        : writeBuffers(buffersOf(index), request.buffers));
         switch (request.opcode) {
-case LOCAL_INVALIDATE, SEND_WITH_INVALIDATE -> Requests.KEY_TO_INVALIDATE.set(at, request.immediate);
-case SEND_WITH_IMMEDIATE, WRITE_WITH_IMMEDIATE -> Requests.IMMEDIATE.set(at, Field.networkOrder(request.immediate));
-// Soft-RoCE refuses a bind that has anything here.
-default -> Requests.IMMEDIATE.set(at, 0);
-}
-        if (request.addressHandle != 0) { writeDestination(at, request); } else if (request.opcode.isAtomic()) { writeAtomic(at, request); } else if (request.opcode == Opcode.BIND_WINDOW) {
+            case LOCAL_INVALIDATE, SEND_WITH_INVALIDATE -> Requests.KEY_TO_INVALIDATE.set(at, request.immediate);
+            case SEND_WITH_IMMEDIATE, WRITE_WITH_IMMEDIATE ->
+                Requests.IMMEDIATE.set(at, Field.networkOrder(request.immediate));
+            // Soft-RoCE refuses a bind that has anything here.
+            default -> Requests.IMMEDIATE.set(at, 0);
+        }
+        if (request.addressHandle != 0) {
+            writeDestination(at, request);
+        } else if (request.opcode.isAtomic()) {
+            writeAtomic(at, request);
+        } else if (request.opcode == Opcode.BIND_WINDOW) {
             Requests.WINDOW.set(at, request.windowResource);
             Requests.WINDOW_KEY.set(at, request.immediate);
             writeRange(Requests.WINDOW_INFO.addressIn(at), request);
@@ -140,7 +174,9 @@ default -> Requests.IMMEDIATE.set(at, 0);
 
     private void writeDestination(long at, WorkRequest request) {
         Resource handle = host.addressResource(request.addressHandle);
-        if (handle == null) { throw new VerbsException(Errno.EINVAL, "the address handle of request " + request.id + " has been closed"); }
+        if (handle == null) {
+            throw new VerbsException(Errno.EINVAL, "the address handle of request " + request.id + " has been closed");
+        }
         Requests.ADDRESS_HANDLE.set(at, handle.address());
         Requests.QUEUE_PAIR.set(at, request.destinationQueuePair);
         Requests.QUEUE_KEY.set(at, request.queueKey);
@@ -166,16 +202,22 @@ default -> Requests.IMMEDIATE.set(at, 0);
         Keys.BIND_FLAGS.set(at, request.flags);
         writeRange(Keys.BIND_INFO.addressIn(at), request);
         int failure = bind.fast(pair, request.windowResource, at);
-        if (failure != 0) { requireFull(bind, failure); }
+        if (failure != 0) {
+            requireFull(bind, failure);
+        }
         request.immediate = Keys.WINDOW_KEY.getInt(request.windowResource);
         return failure == 0;
     }
 
-    private long buffersOf(int index) { return buffers.address() + index * buffersStride; }
+    private long buffersOf(int index) {
+        return buffers.address() + index * buffersStride;
+    }
 
     private static int writeBuffers(long at, BufferList list) {
         int count = 0;
-        for (int i = 0; i < list.size(); i++) { count += writeBuffer(at + count * Requests.BUFFER.bytes(), list.key(i), list.address(i), list.length(i)); }
+        for (int i = 0; i < list.size(); i++) {
+            count += writeBuffer(at + count * Requests.BUFFER.bytes(), list.key(i), list.address(i), list.length(i));
+        }
         return count;
     }
 

@@ -1,29 +1,35 @@
 package io.hotverbs.provider.ibverbs;
 
-import java.util.ArrayDeque;
-import io.hotverbs.verbs.Capability;
 import io.hotverbs.provider.ibverbs.abi.Ibverbs;
-import java.lang.foreign.MemorySegment;
-import io.hotverbs.verbs.QueuePairAttribute;
-import java.util.Deque;
-import io.hotverbs.verbs.QueuePairType;
-import java.lang.foreign.Arena;
-import io.hotverbs.verbs.spi.QueuePairSetup;
-import java.util.List;
+import io.hotverbs.provider.ibverbs.abi.Queues;
+import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.MemoryWindow;
-import io.hotverbs.verbs.spi.Rings;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.QueuePairCapacity;
+import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.QueuePairType;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Mapping;
-import io.hotverbs.provider.ibverbs.abi.Queues;
+import io.hotverbs.verbs.spi.QueuePairSetup;
 import io.hotverbs.verbs.spi.Resource;
-import io.hotverbs.verbs.QueuePairAttributes;
-import io.hotverbs.verbs.QueuePairState;
-import io.hotverbs.verbs.QueuePairCapacity;
+import io.hotverbs.verbs.spi.Rings;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 
 /** Finds out by trying what no attribute of a card tells. */
 final class Trials {
     /** In the order of their bits in the card's memory. */
-    private static final List<Capability> TRIED = List.of(Capability.UNRELIABLE_CONNECTED, Capability.DATAGRAMS, Capability.SEND_QUEUE_DRAIN, Capability.COMPLETION_QUEUE_RESIZE, Capability.REREGISTRATION, Capability.MEMORY_WINDOWS);
+    private static final List<Capability> TRIED = List.of(
+            Capability.UNRELIABLE_CONNECTED,
+            Capability.DATAGRAMS,
+            Capability.SEND_QUEUE_DRAIN,
+            Capability.COMPLETION_QUEUE_RESIZE,
+            Capability.REREGISTRATION,
+            Capability.MEMORY_WINDOWS);
 
     private static final List<Integer> INLINE_SIZES = List.of(512, 256, 128, 64, 32);
     private static final int DONE = 0;
@@ -36,23 +42,40 @@ final class Trials {
     private final IbverbsResources resources;
     private final Deque<Resource> made = new ArrayDeque<>();
 
-    private Trials(OpenCard card) { this.card = card; this.resources = new IbverbsResources(card); }
+    private Trials(OpenCard card) {
+        this.card = card;
+        this.resources = new IbverbsResources(card);
+    }
 
     /** A successor is not to create anything, and so takes the first driver's word. */
     static Outcome once(OpenCard card, Rings cardMemory) {
         long[] found = cardMemory.words("trials", INLINE + 1);
-        if (found[DONE] == 0) { new Trials(card).run(found); }
-        return new Outcome(TRIED.stream().filter(tried -> (found[BITS] >> TRIED.indexOf(tried) & 1) != 0).toList(), found[INLINE]);
+        if (found[DONE] == 0) {
+            new Trials(card).run(found);
+        }
+        return new Outcome(
+                TRIED.stream()
+                        .filter(tried -> (found[BITS] >> TRIED.indexOf(tried) & 1) != 0)
+                        .toList(),
+                found[INLINE]);
     }
 
     private void run(long[] found) {
         try {
             Resource domain = keep(resources.createDomain());
             long queue = keep(IbverbsCompletionQueue.create(card, 0, 1, 0)).address();
-            found[INLINE] = INLINE_SIZES.stream().filter(bytes -> works(() -> pair(QueuePairType.RC, domain, queue, bytes))).findFirst().orElse(0);
-            found[BITS] = TRIED.stream().filter(tried -> works(() -> attempt(tried, domain, queue))).mapToLong(tried -> 1L << TRIED.indexOf(tried)).sum();
+            found[INLINE] = INLINE_SIZES.stream()
+                    .filter(bytes -> works(() -> pair(QueuePairType.RC, domain, queue, bytes)))
+                    .findFirst()
+                    .orElse(0);
+            found[BITS] = TRIED.stream()
+                    .filter(tried -> works(() -> attempt(tried, domain, queue)))
+                    .mapToLong(tried -> 1L << TRIED.indexOf(tried))
+                    .sum();
             found[DONE] = 1;
-        } finally { made.forEach(Resource::close); }
+        } finally {
+            made.forEach(Resource::close);
+        }
     }
 
     private void attempt(Capability capability, Resource domain, long queue) {
@@ -63,28 +86,51 @@ final class Trials {
             case COMPLETION_QUEUE_RESIZE -> Ibverbs.RESIZE_CQ.run(queue, 2 * Queues.CQ_CAPACITY.get(queue) + 1);
             case REREGISTRATION -> {
                 MemorySegment word = Arena.ofAuto().allocate(Long.BYTES);
-                resources.reregister(keep(resources.register(domain, new Mapping(word, word.address()), 0).resource()), domain, word, 0);
+                resources.reregister(
+                        keep(resources
+                                .register(domain, new Mapping(word, word.address()), 0)
+                                .resource()),
+                        domain,
+                        word,
+                        0);
             }
-            default -> keep(resources.createWindow(domain, MemoryWindow.Type.TYPE_1).resource());
+            default ->
+                keep(resources.createWindow(domain, MemoryWindow.Type.TYPE_1).resource());
         }
     }
 
     private long pair(QueuePairType type, Resource domain, long queue, int inlineBytes) {
         var setup = new QueuePairSetup(0, type, 0, 0, 0, 0, new QueuePairCapacity(1, 1, 1, 1, inlineBytes), false);
-        return keep(new PairRequest(setup, domain.address(), queue, queue, 0).create(card, new long[PairRequest.SIZES])).address();
+        return keep(new PairRequest(setup, domain.address(), queue, queue, 0).create(card, new long[PairRequest.SIZES]))
+                .address();
     }
 
     private void drain(long pair) {
         QueuePairAttributes none = QueuePairAttributes.NONE;
-        Modify.run(card, pair, QueuePairState.INIT, none.with(QueuePairAttribute.PORT, 1).with(QueuePairAttribute.PKEY_INDEX, 0).with(QueuePairAttribute.QKEY, 0), null);
+        Modify.run(
+                card,
+                pair,
+                QueuePairState.INIT,
+                none.with(QueuePairAttribute.PORT, 1)
+                        .with(QueuePairAttribute.PKEY_INDEX, 0)
+                        .with(QueuePairAttribute.QKEY, 0),
+                null);
         Modify.run(card, pair, QueuePairState.RTR, none, null);
         Modify.run(card, pair, QueuePairState.RTS, none.with(QueuePairAttribute.SQ_PSN, 0), null);
         Modify.run(card, pair, QueuePairState.SQD, none, null);
     }
 
-    private Resource keep(Resource resource) { made.push(resource); return resource; }
+    private Resource keep(Resource resource) {
+        made.push(resource);
+        return resource;
+    }
 
     private static boolean works(Runnable attempt) {
-        try { attempt.run(); return true; } catch (VerbsException refusal) { return false; }
+        try {
+            attempt.run();
+            return true;
+        } catch (VerbsException refusal) {
+            return false;
+        }
     }
 }

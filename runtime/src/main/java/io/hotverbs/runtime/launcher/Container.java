@@ -1,7 +1,5 @@
 package io.hotverbs.runtime.launcher;
 
-import java.util.Set;
-
 import io.hotverbs.runtime.Launch;
 import io.hotverbs.runtime.Places;
 import java.io.IOException;
@@ -12,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -52,12 +51,17 @@ final class Container implements AutoCloseable {
         Path home = data == null ? storage.folder() : data.path();
         if (data != null) {
             properties.putIfAbsent(Launch.PROVIDERS, data.providers().toString());
-properties.putIfAbsent(Launch.CONFIG, data.config().toString());
+            properties.putIfAbsent(Launch.CONFIG, data.config().toString());
         }
+        properties.put("felix.resolver.parallelism", "1");
         properties.putAll(Map.of(
                 Launch.DATA,
                 home.toString(),
-Launch.HISTORY, (data == null ? Path.of(System.getenv().getOrDefault("HOME", home.toString()), ".hotverbs_history") : home.resolve("history")).toString(),
+                Launch.HISTORY,
+                (data == null
+                                ? Path.of(System.getenv().getOrDefault("HOME", home.toString()), ".hotverbs_history")
+                                : home.resolve("history"))
+                        .toString(),
                 Constants.FRAMEWORK_STORAGE,
                 home.resolve("felix").toString(),
                 // It warns of the events that are on their way when it stops.

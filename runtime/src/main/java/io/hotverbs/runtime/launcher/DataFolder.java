@@ -44,7 +44,7 @@ record DataFolder(Path path, FileChannel lock) implements AutoCloseable {
             throw new Refusal("the data folder " + path + " is in use by another runtime");
         }
         Files.createDirectories(folder.providers(), PRIVATE);
-Files.createDirectories(folder.config(), PRIVATE);
+        Files.createDirectories(folder.config(), PRIVATE);
         folder.dropHalfInstalledBundles();
         return folder;
     }
@@ -77,9 +77,11 @@ Files.createDirectories(folder.config(), PRIVATE);
         }
     }
 
-    Path config() { return path.resolve("config"); }
+    Path config() {
+        return path.resolve("config");
+    }
 
-Path providers() {
+    Path providers() {
         return path.resolve("providers");
     }
 

@@ -1,6 +1,12 @@
 package io.hotverbs.runtime.launcher;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import org.jline.reader.LineReaderBuilder;
+import org.jline.terminal.impl.DumbTerminal;
 import org.jline.terminal.spi.SystemStream;
 import org.jline.terminal.spi.TerminalProvider;
 import org.osgi.framework.Bundle;
@@ -12,14 +18,27 @@ final class GogoShell {
 
     private GogoShell() {}
 
-    /** Returns whether standard input is a terminal. */
-    static boolean hasKeyboard() throws IOException {
-        return TerminalProvider.load("ffm").isSystemStream(SystemStream.Input);
+    /** Finds out whether standard input is a terminal. If so, it loads the line editor meanwhile, which takes a quarter of a second. */
+    static CompletableFuture<Boolean> findKeyboard() {
+        return CompletableFuture.supplyAsync(() -> {
+            try {
+                boolean found = TerminalProvider.load("ffm").isSystemStream(SystemStream.Input);
+                if (found) {
+                    try (var nowhere =
+                            new DumbTerminal(InputStream.nullInputStream(), OutputStream.nullOutputStream())) {
+                        LineReaderBuilder.builder().terminal(nowhere).build();
+                    }
+                }
+                return found;
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+        });
     }
 
     /** Opens the prompt. Leaving it stops the framework. */
     static void open(Container container) throws BundleException {
-        
+
         start(container, "interactive");
     }
 

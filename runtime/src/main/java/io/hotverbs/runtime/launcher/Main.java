@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
@@ -52,9 +53,12 @@ public final class Main {
             peer.accept(System.in, replies);
             return 0;
         }
+        CompletableFuture<Boolean> wantsPrompt = container.places.areAllArguments()
+                ? GogoShell.findKeyboard()
+                : CompletableFuture.completedFuture(false);
         container.start();
         ToIntFunction<List<String>> commandLine = container.awaitService(Launch.ENTRY);
-        if (container.places.areAllArguments() && GogoShell.hasKeyboard()) {
+        if (wantsPrompt.join()) {
             GogoShell.open(container);
             container.awaitStop();
             return 0;

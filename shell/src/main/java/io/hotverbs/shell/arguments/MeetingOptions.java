@@ -1,21 +1,16 @@
 package io.hotverbs.shell.arguments;
 
-import io.hotverbs.verbs.Capability;
-
 import io.hotverbs.shell.CommandException;
-import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.traffic.Meeting;
+import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
-import java.util.ArrayList;
+import io.hotverbs.verbs.internal.PlainText;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -56,18 +51,28 @@ public final class MeetingOptions {
     @Option(names = "--sl", paramLabel = "N", description = "The service level, 0 to 15.")
     public @Nullable Integer serviceLevel;
 
-    @Option(names = {"-g", "-x", "--gid-idx", "--gid-index"}, hidden = true)
-@Nullable Integer gidIndex;
+    @Option(
+            names = {"-g", "-x", "--gid-idx", "--gid-index"},
+            hidden = true)
+    @Nullable
+    Integer gidIndex;
 
-/** Each port is a device of its own. */
-@Option(names = {"-i", "--ib-port"}, hidden = true)
-int ignoredPort;
+    /** Each port is a device of its own. */
+    @Option(
+            names = {"-i", "--ib-port"},
+            hidden = true)
+    int ignoredPort;
 
     /** Without a host, it is a server's. */
     public Meeting meeting(Device device, @Nullable String host, int usualPort, int swaps) {
-// The stock tools' command lines are to work on a model too, which has one address.
-if (gidIndex != null && device.supports(Capability.PINNED_MEMORY) && !device.queryGid(1, gidIndex).equals(device.gid())) { throw CommandException.usage(device.name() + " goes by " + device.gid() + "; to change that, run verbs:gid " + device.name() + " " + gidIndex); }
-return new Meeting(
+        // The stock tools' command lines are to work on a model too, which has one address.
+        if (gidIndex != null
+                && device.supports(Capability.PINNED_MEMORY)
+                && !device.queryGid(1, gidIndex).equals(device.gid())) {
+            throw CommandException.usage(device.name() + " goes by " + device.gid() + "; to change that, run verbs:gid "
+                    + device.name() + " " + gidIndex);
+        }
+        return new Meeting(
                 device,
                 host == null ? null : addressOf(host, device.gid()),
                 Bounds.check("--port", Objects.requireNonNullElse(port, usualPort), 1, 65_535),
@@ -76,10 +81,13 @@ return new Meeting(
                 line -> System.err.println(PlainText.of(line)));
     }
 
-private static Gid addressOf(String host, Gid own) {
-    List<Gid> all = Hosts.addressesOf(host);
-    return all.stream().filter(address -> address.isIpv4() == own.isIpv4()).findFirst().orElse(all.getFirst());
-}
+    private static Gid addressOf(String host, Gid own) {
+        List<Gid> all = Hosts.addressesOf(host);
+        return all.stream()
+                .filter(address -> address.isIpv4() == own.isIpv4())
+                .findFirst()
+                .orElse(all.getFirst());
+    }
 
     /** Returns the attributes that were asked for. */
     public QueuePairAttributes path(Device device) {

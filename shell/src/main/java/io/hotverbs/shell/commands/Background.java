@@ -1,13 +1,14 @@
 package io.hotverbs.shell.commands;
 
 import io.hotverbs.shell.CommandException;
-import org.jspecify.annotations.Nullable;
+import io.hotverbs.shell.output.TrafficStatus;
 import io.hotverbs.traffic.RunningTraffic;
 import io.hotverbs.traffic.SoakPlan;
 import io.hotverbs.traffic.SoakResult;
-import io.hotverbs.shell.output.TrafficStatus;
-import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.verbs.VerbsException;
+import org.jspecify.annotations.Nullable;
+
 /** The one stream of traffic that may run between commands. */
 final class Background {
     private record Run(DeviceLease one, DeviceLease other, RunningTraffic traffic) {}
@@ -15,7 +16,9 @@ final class Background {
     private final Meter meter;
     private @Nullable Run run;
 
-    Background(Meter meter) { this.meter = meter; }
+    Background(Meter meter) {
+        this.meter = meter;
+    }
 
     synchronized void start(Services services, String device, String peer, SoakPlan plan) {
         if (run != null && run.traffic().isRunning()) {
@@ -29,22 +32,33 @@ final class Background {
             run = new Run(one, other, services.workloads().startTraffic(one.device(), other.device(), plan));
         } catch (RuntimeException refusal) {
             one.close();
-            if (other != null) { other.close(); }
+            if (other != null) {
+                other.close();
+            }
             throw refusal;
         }
         meter.hold();
     }
 
     synchronized TrafficStatus status() {
-        return run == null ? new TrafficStatus(false, null, null, 0) : new TrafficStatus(run.traffic().isRunning(), run.one().device().name(), run.other().device().name(), run.traffic().messages());
+        return run == null
+                ? new TrafficStatus(false, null, null, 0)
+                : new TrafficStatus(
+                        run.traffic().isRunning(),
+                        run.one().device().name(),
+                        run.other().device().name(),
+                        run.traffic().messages());
     }
 
     synchronized SoakResult stop() {
         Run stopping = run;
-        if (stopping == null) { throw CommandException.failure("no traffic is running"); }
+        if (stopping == null) {
+            throw CommandException.failure("no traffic is running");
+        }
         run = null;
         meter.release();
-        try (var _ = stopping.one(); var _ = stopping.other()) {
+        try (var _ = stopping.one();
+                var _ = stopping.other()) {
             return stopping.traffic().stop();
         }
     }
@@ -52,7 +66,9 @@ final class Background {
     /** Stops it, if there is any, when nobody wants its result. */
     synchronized void abandon() {
         try {
-            if (run != null) { stop(); }
+            if (run != null) {
+                stop();
+            }
         } catch (VerbsException | WorkloadException died) {
             // It had lost a device.
         }

@@ -1,23 +1,24 @@
 package io.hotverbs.shell.commands;
 
-import picocli.CommandLine.Help.Ansi;
 import io.hotverbs.shell.Assistant;
 import io.hotverbs.shell.CommandException;
-import picocli.CommandLine;
+import io.hotverbs.shell.Spelling;
+import io.hotverbs.shell.output.Json;
+import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.verbs.VerbsException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Converter;
 import org.apache.felix.service.command.Function;
 import org.apache.felix.service.command.Job;
-import io.hotverbs.shell.output.Json;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.ParameterException;
-import io.hotverbs.shell.Spelling;
-import java.util.function.Supplier;
 import picocli.CommandLine.UnmatchedArgumentException;
-import io.hotverbs.verbs.VerbsException;
-import io.hotverbs.traffic.WorkloadException;
+
 /**
  * Runs a command for Gogo. Being a {@link Function}, it gets each word as it was typed; for a plain method Gogo would
  * first try {@code 1.10}, {@code 007} or {@code null} as a value.
@@ -55,7 +56,9 @@ final class CommandFunction implements Function {
             parser.parseArgs(arguments.stream().map(String::valueOf).toArray(String[]::new));
             return parser;
         } catch (ParameterException wrong) {
-            String hint = wrong instanceof UnmatchedArgumentException unknown ? Spelling.hint(unknown.getUnmatched().getFirst(), Vocabulary.flagsOf(parser.getCommandSpec())) : "";
+            String hint = wrong instanceof UnmatchedArgumentException unknown
+                    ? Spelling.hint(unknown.getUnmatched().getFirst(), Vocabulary.flagsOf(parser.getCommandSpec()))
+                    : "";
             throw CommandException.usage(wrong.getMessage() + hint + " (see " + parser.getCommandName() + " --help)");
         }
     }
@@ -63,14 +66,18 @@ final class CommandFunction implements Function {
     private Object run(VerbsCommand command, CommandLine parser, CommandSession session) {
         Job job = Job.Utils.current();
         boolean inForeground = job != null && job.status() == Job.Status.Foreground;
-        if (inForeground) { session.put(Assistant.RUNNING, Thread.currentThread()); }
+        if (inForeground) {
+            session.put(Assistant.RUNNING, Thread.currentThread());
+        }
         try {
             return command.run(services, session);
         } catch (CommandException failure) {
             throw failure.adding(new Vocabulary(services).hintFor(parser.getParseResult(), failure.toString()));
         } catch (VerbsException | WorkloadException failure) {
-            String message = Thread.currentThread().isInterrupted() ? "interrupted" : String.valueOf(failure.getMessage());
-            throw CommandException.failure(message + new Vocabulary(services).hintFor(parser.getParseResult(), message), failure);
+            String message =
+                    Thread.currentThread().isInterrupted() ? "interrupted" : String.valueOf(failure.getMessage());
+            throw CommandException.failure(
+                    message + new Vocabulary(services).hintFor(parser.getParseResult(), message), failure);
         } finally {
             if (inForeground) {
                 session.put(Assistant.RUNNING, null);

@@ -2,8 +2,6 @@ package io.hotverbs.shell.commands;
 
 import io.hotverbs.shell.output.ProgressBar;
 import io.hotverbs.traffic.DemoResult;
-import java.io.Console;
-import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.felix.service.command.CommandSession;
@@ -14,11 +12,9 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "verbs:demo",
-        description =
-                "Streams a file to a second process through swaps and the loss of a card. It compares SHA-256.",
+        description = "Streams a file to a second process through swaps and the loss of a card. It compares SHA-256.",
         footer = "  ./hotverbs demo video.mkv --out copy.mkv")
 final class DemoCommand extends VerbsCommand {
-    
 
     @Parameters(arity = "0..1", paramLabel = "FILE", description = "What to send (default: generated data).")
     @Nullable
@@ -41,14 +37,14 @@ final class DemoCommand extends VerbsCommand {
             return Optional.of(
                     demo.consumerRestarts() > 0
                                     || (demo.secondPart() != null
-                                            && demo.secondPart().consumerRestarts() > 0) || (demo.thirdPart() != null && demo.thirdPart().consumerActivations() > 1)
+                                            && demo.secondPart().consumerRestarts() > 0)
+                                    || (demo.thirdPart() != null
+                                            && demo.thirdPart().consumerActivations() > 1)
                             ? "the demo failed: a consumer was restarted"
                             : "the demo failed: the copy differs from what was sent");
         }
         return Optional.empty();
     }
-
-
 
     private static @Nullable Path resolve(CommandSession session, @Nullable Path path) {
         return path == null ? null : session.currentDir().resolve(path);

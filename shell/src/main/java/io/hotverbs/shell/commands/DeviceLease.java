@@ -1,13 +1,13 @@
 package io.hotverbs.shell.commands;
 
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
 import static io.hotverbs.verbs.Errno.ENODEV;
 
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.VerbsException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceReference;
@@ -24,18 +24,21 @@ record DeviceLease(BundleContext bundle, ServiceReference<Device> reference, Dev
         throw new VerbsException(ENODEV, "no device is named '" + name + "'; there are " + names(bundle));
     }
 
-/** Applies a function to the device of this name, or without one to all that are there throughout, by name. */
-static <T> List<T> map(BundleContext bundle, @Nullable String name, java.util.function.Function<Device, T> function) {
-    List<T> results = new ArrayList<>();
-    for (String each : name == null ? names(bundle) : List.of(name)) {
-        try (DeviceLease lease = of(bundle, each)) {
-            results.add(function.apply(lease.device()));
-        } catch (VerbsException failure) {
-            if (name != null || failure.errno() != ENODEV) { throw failure; }
+    /** Applies a function to the device of this name, or without one to all that are there throughout, by name. */
+    static <T> List<T> map(
+            BundleContext bundle, @Nullable String name, java.util.function.Function<Device, T> function) {
+        List<T> results = new ArrayList<>();
+        for (String each : name == null ? names(bundle) : List.of(name)) {
+            try (DeviceLease lease = of(bundle, each)) {
+                results.add(function.apply(lease.device()));
+            } catch (VerbsException failure) {
+                if (name != null || failure.errno() != ENODEV) {
+                    throw failure;
+                }
+            }
         }
+        return results;
     }
-    return results;
-}
 
     /** Returns the names of the devices that a consumer can find. */
     static List<String> names(BundleContext bundle) {

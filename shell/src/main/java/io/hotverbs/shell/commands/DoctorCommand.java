@@ -1,17 +1,20 @@
 package io.hotverbs.shell.commands;
 
-import io.hotverbs.verbs.admin.HardwareAdmin;
-import org.apache.felix.service.command.CommandSession;
-import picocli.CommandLine.Command;
-import io.hotverbs.verbs.admin.DeviceInfo;
-import java.util.ArrayList;
-import io.hotverbs.verbs.DeviceState;
-import java.util.List;
 import io.hotverbs.shell.output.Diagnosis;
+import io.hotverbs.verbs.DeviceState;
+import io.hotverbs.verbs.admin.DeviceInfo;
 import io.hotverbs.verbs.admin.Finding;
 import io.hotverbs.verbs.admin.GidInfo;
+import io.hotverbs.verbs.admin.HardwareAdmin;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.felix.service.command.CommandSession;
+import picocli.CommandLine.Command;
 
-@Command(name = "verbs:doctor", description = "Checks what real cards need of this host, and says what to install or change.", footer = "  verbs:doctor")
+@Command(
+        name = "verbs:doctor",
+        description = "Checks what real cards need of this host, and says what to install or change.",
+        footer = "  verbs:doctor")
 final class DoctorCommand extends VerbsCommand {
     @Override
     Diagnosis run(Services services, CommandSession session) {
@@ -20,9 +23,18 @@ final class DoctorCommand extends VerbsCommand {
         for (DeviceInfo device : services.devices().devices()) {
             if (services.isReal(device.name())) {
                 findings.add(addressOf(device, hardware.gids(device.name())));
-                findings.add(device.state() == DeviceState.ACTIVE
-                        ? new Finding(device.name() + " provider", true, device.provider() + ":" + device.providerVersion(), null)
-                        : new Finding(device.name() + " provider", false, String.valueOf(device.reason()), "mend that, and run verbs:rescan"));
+                findings.add(
+                        device.state() == DeviceState.ACTIVE
+                                ? new Finding(
+                                        device.name() + " provider",
+                                        true,
+                                        device.provider() + ":" + device.providerVersion(),
+                                        null)
+                                : new Finding(
+                                        device.name() + " provider",
+                                        false,
+                                        String.valueOf(device.reason()),
+                                        "mend that, and run verbs:rescan"));
             }
         }
         return new Diagnosis(findings.stream().allMatch(Finding::ok), findings);
@@ -30,8 +42,15 @@ final class DoctorCommand extends VerbsCommand {
 
     private static Finding addressOf(DeviceInfo device, List<GidInfo> gids) {
         String subject = device.name() + " address";
-        return gids.stream().filter(GidInfo::chosen).findFirst()
-                .map(own -> new Finding(subject, true, "GID " + own.index() + ", " + own.gid() + " (" + own.type() + "); verbs:gid " + device.name() + " has the others", null))
+        return gids.stream()
+                .filter(GidInfo::chosen)
+                .findFirst()
+                .map(own -> new Finding(
+                        subject,
+                        true,
+                        "GID " + own.index() + ", " + own.gid() + " (" + own.type() + "); verbs:gid " + device.name()
+                                + " has the others",
+                        null))
                 .orElse(new Finding(subject, false, "none", "give its network interface an IP address"));
     }
 }

@@ -1,23 +1,32 @@
 package io.hotverbs.shell.commands;
 
-import java.util.ArrayList;
-import io.hotverbs.shell.arguments.Bounds;
 import io.hotverbs.shell.CommandException;
-import org.apache.felix.service.command.CommandSession;
-import io.hotverbs.verbs.Device;
-import io.hotverbs.traffic.FileResult;
-import java.util.List;
-import picocli.CommandLine.Option;
-import io.hotverbs.traffic.Progress;
+import io.hotverbs.shell.arguments.Bounds;
 import io.hotverbs.shell.output.ProgressBar;
+import io.hotverbs.traffic.FileResult;
+import io.hotverbs.traffic.Progress;
+import io.hotverbs.verbs.Device;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.felix.service.command.CommandSession;
+import picocli.CommandLine.Option;
+
 /** What the two ends of sending a file share. */
 abstract class FileCommand extends VerbsCommand {
-    private static final String ONLY_LOCAL = "only this runtime can be reached: for another process or host, both sides first need verbs:add NAME --link udp --address OWN_IP";
+    private static final String ONLY_LOCAL =
+            "only this runtime can be reached: for another process or host, both sides first need verbs:add NAME --link udp --address OWN_IP";
 
-    @Option(names = {"-d", "--device"}, paramLabel = "DEVICE", split = ",", description = "The devices to use, the best first (default: all that reach beyond this runtime).")
+    @Option(
+            names = {"-d", "--device"},
+            paramLabel = "DEVICE",
+            split = ",",
+            description = "The devices to use, the best first (default: all that reach beyond this runtime).")
     List<String> devices = new ArrayList<>();
 
-    @Option(names = {"-p", "--port"}, paramLabel = "PORT", description = "The receiver's port (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = {"-p", "--port"},
+            paramLabel = "PORT",
+            description = "The receiver's port (default: ${DEFAULT-VALUE}).")
     int port = FileResult.PORT;
 
     abstract FileResult transfer(Services services, CommandSession session, List<Device> through, Progress progress);
@@ -30,7 +39,11 @@ abstract class FileCommand extends VerbsCommand {
             for (String name : devices.isEmpty() ? usualDevices(services, progress) : devices) {
                 leases.add(DeviceLease.of(services.bundle(), name.strip()));
             }
-            return transfer(services, session, leases.stream().map(DeviceLease::device).distinct().toList(), progress);
+            return transfer(
+                    services,
+                    session,
+                    leases.stream().map(DeviceLease::device).distinct().toList(),
+                    progress);
         } finally {
             leases.forEach(DeviceLease::close);
         }
@@ -38,9 +51,15 @@ abstract class FileCommand extends VerbsCommand {
 
     private static List<String> usualDevices(Services services, Progress progress) {
         List<String> all = DeviceLease.names(services.bundle());
-        List<String> farReaching = all.stream().filter(name -> !services.infoOf(name).link().equals("local")).toList();
-        if (all.isEmpty()) { throw CommandException.failure("there is no device; see verbs:add"); }
-        if (farReaching.isEmpty()) { progress.onNote("Note: " + ONLY_LOCAL); }
+        List<String> farReaching = all.stream()
+                .filter(name -> !services.infoOf(name).link().equals("local"))
+                .toList();
+        if (all.isEmpty()) {
+            throw CommandException.failure("there is no device; see verbs:add");
+        }
+        if (farReaching.isEmpty()) {
+            progress.onNote("Note: " + ONLY_LOCAL);
+        }
         return farReaching.isEmpty() ? all : farReaching;
     }
 }

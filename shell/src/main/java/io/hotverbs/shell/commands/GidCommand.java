@@ -1,30 +1,38 @@
 package io.hotverbs.shell.commands;
 
+import io.hotverbs.shell.CommandException;
+import io.hotverbs.shell.output.Addresses;
 import io.hotverbs.verbs.admin.HardwareAdmin;
 import org.apache.felix.service.command.CommandSession;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
-import io.hotverbs.shell.CommandException;
 import org.jspecify.annotations.Nullable;
-import io.hotverbs.shell.output.Addresses;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "verbs:gid", description = "Lists a real card's addresses, or chooses the one that it goes by.", footer = "  verbs:gid mlx5_0 3")
+@Command(
+        name = "verbs:gid",
+        description = "Lists a real card's addresses, or chooses the one that it goes by.",
+        footer = "  verbs:gid mlx5_0 3")
 final class GidCommand extends VerbsCommand {
     @Parameters(index = "0", paramLabel = "DEVICE", description = "The device's name.")
     String device = "";
 
     @Parameters(index = "1", arity = "0..1", paramLabel = "INDEX", description = "The slot to use from now on.")
-    @Nullable Integer index;
+    @Nullable
+    Integer index;
 
     @Option(names = "--auto", description = "Forget the choice: prefer RoCE v2, a routable address, and IPv4.")
     boolean auto;
 
     @Override
     Addresses run(Services services, CommandSession session) {
-        if (auto && index != null) { throw CommandException.usage("give either INDEX or --auto"); }
+        if (auto && index != null) {
+            throw CommandException.usage("give either INDEX or --auto");
+        }
         HardwareAdmin hardware = services.requireHardware();
-        if (auto || index != null) { hardware.chooseGid(device, index); }
+        if (auto || index != null) {
+            hardware.chooseGid(device, index);
+        }
         return new Addresses(device, hardware.gids(device));
     }
 }

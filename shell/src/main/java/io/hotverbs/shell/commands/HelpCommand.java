@@ -1,26 +1,33 @@
 package io.hotverbs.shell.commands;
 
-import picocli.CommandLine.Help.Ansi;
-import picocli.CommandLine.Command;
 import io.hotverbs.shell.CommandException;
-import picocli.CommandLine;
-import org.apache.felix.service.command.CommandSession;
-import java.util.List;
 import io.hotverbs.shell.output.Manual;
+import java.util.List;
+import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Parameters;
+
 @Command(name = "verbs:help", description = "Lists the commands, or explains one.", footer = "  verbs:help swap")
 final class HelpCommand extends VerbsCommand {
     @Parameters(arity = "0..1", paramLabel = "COMMAND", description = "The command to explain.")
-    @Nullable String name;
+    @Nullable
+    String name;
 
     @Override
     Object run(Services services, CommandSession session) {
         if (name == null) {
-            return new Manual(Commands.BY_NAME.values().stream().map(command -> entryFor(command.get())).toList());
+            return new Manual(Commands.BY_NAME.values().stream()
+                    .map(command -> entryFor(command.get()))
+                    .toList());
         }
-        VerbsCommand command = Commands.named(name).orElseThrow(() -> CommandException.usage("there is no command '" + name + "'"));
-        return json ? new Manual(List.of(entryFor(command))) : new CommandLine(command).getUsageMessage(Ansi.OFF).stripTrailing();
+        VerbsCommand command =
+                Commands.named(name).orElseThrow(() -> CommandException.usage("there is no command '" + name + "'"));
+        return json
+                ? new Manual(List.of(entryFor(command)))
+                : new CommandLine(command).getUsageMessage(Ansi.OFF).stripTrailing();
     }
 
     private static Manual.Entry entryFor(VerbsCommand command) {

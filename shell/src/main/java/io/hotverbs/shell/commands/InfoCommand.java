@@ -1,25 +1,35 @@
 package io.hotverbs.shell.commands;
 
-import io.hotverbs.verbs.Capability;
-import picocli.CommandLine.Command;
-import org.apache.felix.service.command.CommandSession;
 import io.hotverbs.shell.output.Descriptions;
+import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.PortInfo;
 import io.hotverbs.verbs.admin.DeviceInfo;
 import java.util.EnumMap;
-import io.hotverbs.verbs.Limit;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import io.hotverbs.verbs.PortInfo;
-import java.util.stream.Stream;
-@Command(name = "verbs:info", description = "Describes a device and its port, as ibv_devinfo does.", footer = "  verbs:info hns0 --verbose")
-final class InfoCommand extends VerbsCommand {
-    @Parameters(arity = "0..1", paramLabel = "DEVICE", description = "Only this device (default: all that have a provider).")
-    @Nullable String device;
 
-    @Option(names = {"-v", "--verbose"}, description = "Show its limits and capabilities too.")
+@Command(
+        name = "verbs:info",
+        description = "Describes a device and its port, as ibv_devinfo does.",
+        footer = "  verbs:info hns0 --verbose")
+final class InfoCommand extends VerbsCommand {
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "DEVICE",
+            description = "Only this device (default: all that have a provider).")
+    @Nullable
+    String device;
+
+    @Option(
+            names = {"-v", "--verbose"},
+            description = "Show its limits and capabilities too.")
     boolean verbose;
 
     @Override
@@ -32,6 +42,11 @@ final class InfoCommand extends VerbsCommand {
         PortInfo port = device.queryPort(1);
         Map<Limit, Long> limits = new EnumMap<>(Limit.class);
         Stream.of(Limit.values()).forEach(limit -> limits.put(limit, device.limit(limit)));
-        return Descriptions.Entry.of(info, services.devices().match(device.name()).pciId(), port, limits, Stream.of(Capability.values()).filter(device::supports).toList());
+        return Descriptions.Entry.of(
+                info,
+                services.devices().match(device.name()).pciId(),
+                port,
+                limits,
+                Stream.of(Capability.values()).filter(device::supports).toList());
     }
 }

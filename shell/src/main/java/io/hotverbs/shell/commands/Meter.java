@@ -1,25 +1,27 @@
 package io.hotverbs.shell.commands;
 
-import java.util.ArrayDeque;
-import org.osgi.framework.BundleContext;
-import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.shell.output.Top;
 import io.hotverbs.verbs.Counter;
-import java.util.Deque;
 import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.SwapRecord;
 import java.time.Duration;
-import java.util.concurrent.Executors;
-import java.util.HashMap;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.Set;
-import io.hotverbs.verbs.admin.SwapRecord;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import io.hotverbs.shell.output.Top;
-import io.hotverbs.verbs.VerbsException;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+
 /** Samples every device's throughput for as long as anything holds it, and remembers the last few minutes. */
 final class Meter {
     static final Duration INTERVAL = Duration.ofMillis(500);
@@ -34,7 +36,9 @@ final class Meter {
     private @Nullable ScheduledExecutorService sampler;
     private int holders;
 
-    Meter(BundleContext bundle) { this.bundle = bundle; }
+    Meter(BundleContext bundle) {
+        this.bundle = bundle;
+    }
 
     /** Returns whether a swap took a device from one provider to the next. */
     static boolean isChange(SwapRecord swap) {
@@ -43,7 +47,11 @@ final class Meter {
 
     synchronized void hold() {
         if (holders++ == 0) {
-            sampler = Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform().name("hotverbs-meter").daemon().inheritInheritableThreadLocals(false).factory());
+            sampler = Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform()
+                    .name("hotverbs-meter")
+                    .daemon()
+                    .inheritInheritableThreadLocals(false)
+                    .factory());
             var _ = sampler.scheduleWithFixedDelay(this::sample, 0, INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
         }
     }
@@ -66,19 +74,28 @@ final class Meter {
 
     private static Reading read(Device device) {
         Map<Counter, Long> counts = device.counters();
-        return new Reading(System.nanoTime(), counts.getOrDefault(Counter.BYTES_SENT, 0L), counts.getOrDefault(Counter.BYTES_RECEIVED, 0L));
+        return new Reading(
+                System.nanoTime(),
+                counts.getOrDefault(Counter.BYTES_SENT, 0L),
+                counts.getOrDefault(Counter.BYTES_RECEIVED, 0L));
     }
 
     private synchronized void note(List<Map.Entry<String, Reading>> latest) {
-        Set<String> present = latest.stream().map(Map.Entry::getKey).filter(_ -> holders > 0).collect(Collectors.toSet());
+        Set<String> present =
+                latest.stream().map(Map.Entry::getKey).filter(_ -> holders > 0).collect(Collectors.toSet());
         for (Map.Entry<String, Reading> entry : latest) {
             Reading now = entry.getValue();
             Reading before = readings.put(entry.getKey(), now);
             if (before != null) {
                 double elapsedNs = now.timeNs() - before.timeNs();
                 Deque<Top.Sample> series = samples.computeIfAbsent(entry.getKey(), _ -> new ArrayDeque<>());
-                series.add(new Top.Sample(Instant.now(), Math.max(0, now.bytesSent() - before.bytesSent()) / elapsedNs, Math.max(0, now.bytesReceived() - before.bytesReceived()) / elapsedNs));
-                if (series.size() > MOST_SAMPLES) { series.remove(); }
+                series.add(new Top.Sample(
+                        Instant.now(),
+                        Math.max(0, now.bytesSent() - before.bytesSent()) / elapsedNs,
+                        Math.max(0, now.bytesReceived() - before.bytesReceived()) / elapsedNs));
+                if (series.size() > MOST_SAMPLES) {
+                    series.remove();
+                }
             }
         }
         readings.keySet().retainAll(present);

@@ -1,19 +1,23 @@
 package io.hotverbs.shell.commands;
 
-import picocli.CommandLine.Command;
-import org.apache.felix.service.command.CommandSession;
-import io.hotverbs.verbs.Device;
-import org.jspecify.annotations.Nullable;
 import io.hotverbs.shell.output.PairList;
+import io.hotverbs.verbs.Device;
+import org.apache.felix.service.command.CommandSession;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
+
 @Command(name = "verbs:qps", description = "Lists the queue pairs, whoever has made them.", footer = "  verbs:qps sim0")
 final class QpsCommand extends VerbsCommand {
     @Parameters(arity = "0..1", paramLabel = "DEVICE", description = "Only this device's (default: all).")
-    @Nullable String device;
+    @Nullable
+    String device;
 
     @Override
     PairList run(Services services, CommandSession session) {
         return new PairList(DeviceLease.map(services.bundle(), device, Device::name).stream()
-                .flatMap(name -> services.devices().queuePairs(name).stream().map(pair -> PairList.Entry.of(name, pair))).toList());
+                .flatMap(
+                        name -> services.devices().queuePairs(name).stream().map(pair -> PairList.Entry.of(name, pair)))
+                .toList());
     }
 }

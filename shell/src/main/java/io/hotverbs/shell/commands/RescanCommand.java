@@ -1,8 +1,7 @@
 package io.hotverbs.shell.commands;
 
-import io.hotverbs.verbs.admin.HardwareAdmin;
-
 import io.hotverbs.shell.output.Rescan;
+import io.hotverbs.verbs.admin.HardwareAdmin;
 import java.util.Optional;
 import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;
@@ -16,7 +15,7 @@ final class RescanCommand extends VerbsCommand {
     @Override
     Rescan run(Services services, CommandSession session) {
         services.hardware().ifPresent(HardwareAdmin::rescan);
-return new Rescan(services.devices().rescan(), services.devices().problems());
+        return new Rescan(services.devices().rescan(), services.devices().problems());
     }
 
     @Override

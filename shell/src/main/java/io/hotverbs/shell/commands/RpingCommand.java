@@ -1,13 +1,13 @@
 package io.hotverbs.shell.commands;
 
 import io.hotverbs.shell.CommandException;
-import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.shell.arguments.Bounds;
 import io.hotverbs.shell.arguments.MeetingOptions;
 import io.hotverbs.shell.arguments.SizeConverter;
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.PingResult;
 import io.hotverbs.traffic.RpingPlan;
+import io.hotverbs.verbs.internal.PlainText;
 import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

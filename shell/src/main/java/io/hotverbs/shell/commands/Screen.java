@@ -1,8 +1,9 @@
 package io.hotverbs.shell.commands;
 
-import org.apache.felix.service.command.CommandSession;
-import java.io.PrintStream;
 import io.hotverbs.shell.output.ProgressBar;
+import java.io.PrintStream;
+import org.apache.felix.service.command.CommandSession;
+
 /** Where a command shows what it is doing, apart from its result. */
 record Screen(CommandSession session) {
     private static final String GOGO_TERMINAL = ".terminal";
@@ -13,15 +14,21 @@ record Screen(CommandSession session) {
         return console != null && console.isTerminal();
     }
 
-    int columns() { return size("COLUMNS", 80); }
+    int columns() {
+        return size("COLUMNS", 80);
+    }
 
-    int lines() { return size("LINES", 24); }
+    int lines() {
+        return size("LINES", 24);
+    }
 
     private int size(String variable, int usual) {
         return session.get(variable) instanceof Integer size && size > 0 ? size : usual;
     }
 
-    ProgressBar progressBar() { return new ProgressBar(this::print, isTerminal()); }
+    ProgressBar progressBar() {
+        return new ProgressBar(this::print, isTerminal());
+    }
 
     void print(String text) {
         // At the prompt System.err is buffered. An interrupt in mid-write would close the terminal.
@@ -29,6 +36,8 @@ record Screen(CommandSession session) {
         boolean interrupted = Thread.interrupted();
         screen.print(text);
         screen.flush();
-        if (interrupted) { Thread.currentThread().interrupt(); }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 }

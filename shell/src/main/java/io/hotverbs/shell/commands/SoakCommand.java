@@ -41,10 +41,12 @@ final class SoakCommand extends VerbsCommand {
     @Nullable
     String device;
 
-    @Option(names = "--loopback", description = "With --device: both ends are on it, and each swap is to a new copy of its provider.")
-boolean loopback;
+    @Option(
+            names = "--loopback",
+            description = "With --device: both ends are on it, and each swap is to a new copy of its provider.")
+    boolean loopback;
 
-@Option(names = "--model", paramLabel = "MODEL", description = "The kind of card (default: ${DEFAULT-VALUE}).")
+    @Option(names = "--model", paramLabel = "MODEL", description = "The kind of card (default: ${DEFAULT-VALUE}).")
     String model = "sim";
 
     @Mixin
@@ -122,10 +124,14 @@ boolean loopback;
                 "--reordering",
                 "--delay");
         try (DeviceLease lease = DeviceLease.of(services.bundle(), name)) {
-if (loopback) { refuse("is for a soak between two hosts", "meeting", "--seconds");
-if (host != null) { throw CommandException.usage("--loopback takes no HOST"); }
-return services.workloads().soak(lease.device(), plan); }
-refuse("is not for a soak between two hosts", "--srq");
+            if (loopback) {
+                refuse("is for a soak between two hosts", "meeting", "--seconds");
+                if (host != null) {
+                    throw CommandException.usage("--loopback takes no HOST");
+                }
+                return services.workloads().soak(lease.device(), plan);
+            }
+            refuse("is not for a soak between two hosts", "--srq");
             return services.workloads()
                     .soak(
                             meeting.meeting(lease.device(), host, Meeting.SOAK_PORT, swaps),

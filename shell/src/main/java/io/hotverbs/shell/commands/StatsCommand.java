@@ -1,23 +1,35 @@
 package io.hotverbs.shell.commands;
 
-import picocli.CommandLine.Command;
-import org.apache.felix.service.command.CommandSession;
 import io.hotverbs.shell.output.Counters;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Parameters;
 import io.hotverbs.shell.output.Statistics;
 import io.hotverbs.verbs.admin.SwapRecord;
-@Command(name = "verbs:stats", description = "Shows the devices' traffic and troubles side by side.", footer = "  verbs:stats --json")
+import java.util.List;
+import org.apache.felix.service.command.CommandSession;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "verbs:stats",
+        description = "Shows the devices' traffic and troubles side by side.",
+        footer = "  verbs:stats --json")
 final class StatsCommand extends VerbsCommand {
     @Parameters(arity = "0..1", paramLabel = "DEVICE", description = "Only this device's (default: all).")
-    @Nullable String device;
+    @Nullable
+    String device;
 
     @Override
     Statistics run(Services services, CommandSession session) {
         List<SwapRecord> history = services.devices().history();
-        return new Statistics(DeviceLease.map(services.bundle(), device, each -> new Statistics.Entry(
-                each.name(), services.devices().queuePairs(each.name()).size(),
-                history.stream().filter(swap -> swap.device().equals(each.name()) && Meter.isChange(swap)).count(), new Counters(each.counters()))));
+        return new Statistics(DeviceLease.map(
+                services.bundle(),
+                device,
+                each -> new Statistics.Entry(
+                        each.name(),
+                        services.devices().queuePairs(each.name()).size(),
+                        history.stream()
+                                .filter(swap -> swap.device().equals(each.name()) && Meter.isChange(swap))
+                                .count(),
+                        new Counters(each.counters()))));
     }
 }

@@ -1,38 +1,55 @@
 package io.hotverbs.shell.commands;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.hotverbs.shell.arguments.Bounds;
-import picocli.CommandLine.Command;
-import org.apache.felix.service.command.CommandSession;
+import io.hotverbs.shell.output.Picture;
+import io.hotverbs.shell.output.Top;
+import io.hotverbs.verbs.admin.SwapRecord;
 import java.time.Instant;
 import java.util.List;
+import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import io.hotverbs.shell.output.Picture;
-import io.hotverbs.verbs.admin.SwapRecord;
-import io.hotverbs.shell.output.Top;
-import static java.util.Objects.requireNonNullElse;
-@Command(name = "verbs:top", description = "Shows throughput as it changes, with the swaps marked, until Ctrl-C. While verbs:traffic runs, the graph reaches back to its start.", footer = "  verbs:traffic hns0; verbs:swap hns0 hip08:1; verbs:top hns0")
+
+@Command(
+        name = "verbs:top",
+        description =
+                "Shows throughput as it changes, with the swaps marked, until Ctrl-C. While verbs:traffic runs, the graph reaches back to its start.",
+        footer = "  verbs:traffic hns0; verbs:swap hns0 hip08:1; verbs:top hns0")
 final class TopCommand extends VerbsCommand {
     private static final double SECONDS_UNWATCHED = 2;
 
     @Parameters(arity = "0..1", paramLabel = "DEVICE", description = "The device to graph (default: the busiest).")
-    @Nullable String device;
+    @Nullable
+    String device;
 
-    @Option(names = "--seconds", paramLabel = "N", description = "Stop after this long (default without a terminal: 2).")
-    @Nullable Double seconds;
+    @Option(
+            names = "--seconds",
+            paramLabel = "N",
+            description = "Stop after this long (default without a terminal: 2).")
+    @Nullable
+    Double seconds;
 
     @Override
     Top run(Services services, CommandSession session) {
-        if (device != null) { DeviceLease.of(services.bundle(), device).close(); }
+        if (device != null) {
+            DeviceLease.of(services.bundle(), device).close();
+        }
         var screen = new Screen(session);
         boolean live = screen.isTerminal() && !json;
-        Instant end = live && seconds == null ? Instant.MAX : Instant.now().plus(Bounds.seconds("--seconds", requireNonNullElse(seconds, SECONDS_UNWATCHED)));
+        Instant end = live && seconds == null
+                ? Instant.MAX
+                : Instant.now().plus(Bounds.seconds("--seconds", requireNonNullElse(seconds, SECONDS_UNWATCHED)));
         services.meter().hold();
         try (var picture = new Picture(screen::print)) {
             try {
                 while (Instant.now().isBefore(end)) {
-                    if (live) { picture.draw(snapshot(services, screen), screen.lines()); }
+                    if (live) {
+                        picture.draw(snapshot(services, screen), screen.lines());
+                    }
                     services.meter().awaitSample();
                 }
             } catch (InterruptedException _) {
@@ -46,10 +63,25 @@ final class TopCommand extends VerbsCommand {
 
     private Top snapshot(Services services, Screen screen) {
         List<SwapRecord> history = services.devices().history();
-        return new Top(services.devices().devices().stream().filter(info -> device == null || info.name().equals(device)).map(info -> {
-            List<Top.Sample> samples = services.meter().samplesOf(info.name());
-            return Top.Series.of(info, samples, history.stream()
-                    .filter(swap -> swap.device().equals(info.name()) && Meter.isChange(swap) && !samples.isEmpty() && swap.time().isAfter(samples.getFirst().time().minus(Meter.INTERVAL))).toList());
-        }).toList(), screen.columns());
+        return new Top(
+                services.devices().devices().stream()
+                        .filter(info -> device == null || info.name().equals(device))
+                        .map(info -> {
+                            List<Top.Sample> samples = services.meter().samplesOf(info.name());
+                            return Top.Series.of(
+                                    info,
+                                    samples,
+                                    history.stream()
+                                            .filter(swap -> swap.device().equals(info.name())
+                                                    && Meter.isChange(swap)
+                                                    && !samples.isEmpty()
+                                                    && swap.time()
+                                                            .isAfter(samples.getFirst()
+                                                                    .time()
+                                                                    .minus(Meter.INTERVAL)))
+                                            .toList());
+                        })
+                        .toList(),
+                screen.columns());
     }
 }

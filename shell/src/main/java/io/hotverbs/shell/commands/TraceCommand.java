@@ -4,7 +4,6 @@ import io.hotverbs.shell.CommandException;
 import io.hotverbs.shell.arguments.Bounds;
 import io.hotverbs.shell.arguments.SizeConverter;
 import io.hotverbs.shell.output.Trace;
-import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.admin.DeviceInfo;
 import io.hotverbs.verbs.admin.PacketInfo;
@@ -112,17 +111,17 @@ final class TraceCommand extends VerbsCommand {
 
     private @Nullable String transfer(Services services, Transfer.Kind kind, long size) {
         Bounds.check("the size", size, 1L, MAX_SIZE);
-        String other = peer != null ? peer : services.twinOf(device).orElseThrow(() -> CommandException.failure("no other card is like " + device + "; name one with --peer"));
-services.requireReachable(device, other);
+        String other = peer != null
+                ? peer
+                : services.twinOf(device)
+                        .orElseThrow(() ->
+                                CommandException.failure("no other card is like " + device + "; name one with --peer"));
+        services.requireReachable(device, other);
         try (DeviceLease near = DeviceLease.of(services.bundle(), device);
                 DeviceLease far = DeviceLease.of(services.bundle(), other)) {
             return Transfer.run(near.device(), far.device(), kind, size).orElse(null);
         }
     }
-
-
-
-
 
     private static void watch(Duration time) {
         try {

@@ -1,31 +1,47 @@
 package io.hotverbs.shell.commands;
 
 import io.hotverbs.shell.arguments.Bounds;
-import picocli.CommandLine.Command;
-import org.apache.felix.service.command.CommandSession;
-import io.hotverbs.verbs.admin.DeviceInfo;
-import java.time.Duration;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.util.Optional;
-import picocli.CommandLine.Parameters;
 import io.hotverbs.shell.arguments.SizeConverter;
 import io.hotverbs.traffic.SoakPlan;
 import io.hotverbs.traffic.SoakResult;
+import io.hotverbs.verbs.admin.DeviceInfo;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
-@Command(name = "verbs:traffic", description = "Runs verified traffic in the background, to swap under by hand. Without arguments, says how far it has come.", footer = "  verbs:traffic hns0; verbs:swap hns0 hip08:1; verbs:traffic --stop")
+import org.apache.felix.service.command.CommandSession;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "verbs:traffic",
+        description =
+                "Runs verified traffic in the background, to swap under by hand. Without arguments, says how far it has come.",
+        footer = "  verbs:traffic hns0; verbs:swap hns0 hip08:1; verbs:traffic --stop")
 final class TrafficCommand extends VerbsCommand {
     @Parameters(index = "0", arity = "0..1", paramLabel = "DEVICE", description = "One end.")
-    @Nullable String device;
+    @Nullable
+    String device;
 
-    @Parameters(index = "1", arity = "0..1", paramLabel = "PEER", description = "The other (default: the first card that is like it, or itself).")
-    @Nullable String peer;
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "PEER",
+            description = "The other (default: the first card that is like it, or itself).")
+    @Nullable
+    String peer;
 
     @Option(names = "--qps", paramLabel = "N", description = "Connections (default: ${DEFAULT-VALUE}).")
     int queuePairs = 4;
 
-    @Option(names = "--size", paramLabel = "SIZE", converter = SizeConverter.class, defaultValue = "64k", description = "The largest message (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = "--size",
+            paramLabel = "SIZE",
+            converter = SizeConverter.class,
+            defaultValue = "64k",
+            description = "The largest message (default: ${DEFAULT-VALUE}).")
     long size;
 
     @Option(names = "--stop", description = "End it, and show what its checks have found.")
@@ -41,13 +57,31 @@ final class TrafficCommand extends VerbsCommand {
         DeviceInfo info = services.infoOf(device);
         String other = peer == null ? services.twinOf(device).orElse(device) : peer;
         services.requireReachable(device, other);
-        services.background().start(services, device, other, new SoakPlan(info.model(), Map.of(), info.link(), Bounds.check("--qps", queuePairs, 1, SoakPlan.MAX_QUEUE_PAIRS), false,
-                Bounds.check("--size", size, 1L, SoakPlan.MAX_SIZE), 0, 0, 0, 0, Duration.ZERO, new SplittableRandom().nextInt(Integer.MAX_VALUE)));
+        services.background()
+                .start(
+                        services,
+                        device,
+                        other,
+                        new SoakPlan(
+                                info.model(),
+                                Map.of(),
+                                info.link(),
+                                Bounds.check("--qps", queuePairs, 1, SoakPlan.MAX_QUEUE_PAIRS),
+                                false,
+                                Bounds.check("--size", size, 1L, SoakPlan.MAX_SIZE),
+                                0,
+                                0,
+                                0,
+                                0,
+                                Duration.ZERO,
+                                new SplittableRandom().nextInt(Integer.MAX_VALUE)));
         return services.background().status();
     }
 
     @Override
     Optional<String> faultIn(Object result) {
-        return result instanceof SoakResult soak && !soak.passed() ? Optional.of("the traffic failed its checks") : Optional.empty();
+        return result instanceof SoakResult soak && !soak.passed()
+                ? Optional.of("the traffic failed its checks")
+                : Optional.empty();
     }
 }

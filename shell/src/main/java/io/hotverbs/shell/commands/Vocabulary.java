@@ -1,25 +1,28 @@
 package io.hotverbs.shell.commands;
 
-import picocli.CommandLine.Model.ArgSpec;
 import io.hotverbs.shell.Assistant;
+import io.hotverbs.shell.Spelling;
 import io.hotverbs.verbs.admin.CardSpec;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
 import io.hotverbs.verbs.admin.DeviceInfo;
 import java.util.List;
-import picocli.CommandLine.Model.OptionSpec;
 import java.util.Optional;
 import java.util.Set;
-import io.hotverbs.shell.Spelling;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
 /** Knows what each argument can be, by the label that it has in the help. */
 record Vocabulary(Services services) implements Assistant {
     private static final Set<String> FILES = Set.of("FILE", "PATH", "PROGRAM", "PROVIDER");
 
     @Override
     public Optional<Choices> choicesAfter(List<String> words, String begun) {
-        return Commands.named(words.getFirst()).map(command -> choices(new CommandLine(command).getCommandSpec(), words.subList(1, words.size()), begun));
+        return Commands.named(words.getFirst())
+                .map(command ->
+                        choices(new CommandLine(command).getCommandSpec(), words.subList(1, words.size()), begun));
     }
 
     private Choices choices(CommandSpec command, List<String> arguments, String begun) {
@@ -32,34 +35,61 @@ record Vocabulary(Services services) implements Assistant {
         }
         if (awaited == null && !begun.startsWith("-")) {
             int next = position;
-            awaited = command.positionalParameters().stream().filter(parameter -> parameter.index().contains(next)).findFirst().orElse(null);
+            awaited = command.positionalParameters().stream()
+                    .filter(parameter -> parameter.index().contains(next))
+                    .findFirst()
+                    .orElse(null);
         }
         if (awaited == null) {
-            return new Choices(flagsOf(command).stream().filter(flag -> !arguments.contains(flag)).toList(), false);
+            return new Choices(
+                    flagsOf(command).stream()
+                            .filter(flag -> !arguments.contains(flag))
+                            .toList(),
+                    false);
         }
         List<String> values = valuesOf(awaited);
-        return new Choices(values, FILES.contains(awaited.paramLabel()) && (values.isEmpty() || begun.matches("[./~].*")));
+        return new Choices(
+                values, FILES.contains(awaited.paramLabel()) && (values.isEmpty() || begun.matches("[./~].*")));
     }
 
     static List<String> flagsOf(CommandSpec command) {
-        return command.options().stream().filter(option -> !option.hidden()).map(OptionSpec::longestName).toList();
+        return command.options().stream()
+                .filter(option -> !option.hidden())
+                .map(OptionSpec::longestName)
+                .toList();
     }
 
     private List<String> valuesOf(ArgSpec argument) {
         return switch (argument.paramLabel()) {
-            case "DEVICE", "PEER" -> services.devices().devices().stream().map(DeviceInfo::name).toList();
-            case "PROVIDER" -> services.devices().providers().stream().flatMap(provider -> Stream.of(provider.name(), provider.name() + ":" + provider.version())).distinct().toList();
-            case "MODEL" -> CardSpec.defaults().stream().map(card -> String.valueOf(card.settings().get("model"))).distinct().toList();
+            case "DEVICE", "PEER" ->
+                services.devices().devices().stream().map(DeviceInfo::name).toList();
+            case "PROVIDER" ->
+                services.devices().providers().stream()
+                        .flatMap(provider -> Stream.of(provider.name(), provider.name() + ":" + provider.version()))
+                        .distinct()
+                        .toList();
+            case "MODEL" ->
+                CardSpec.defaults().stream()
+                        .map(card -> String.valueOf(card.settings().get("model")))
+                        .distinct()
+                        .toList();
             case "LINK" -> List.of("local", "shm", "udp");
             case "COMMAND" -> List.copyOf(Commands.BY_NAME.keySet());
-            default -> Stream.ofNullable(argument.completionCandidates()).flatMap(names -> StreamSupport.stream(names.spliterator(), false)).toList();
+            default ->
+                Stream.ofNullable(argument.completionCandidates())
+                        .flatMap(names -> StreamSupport.stream(names.spliterator(), false))
+                        .toList();
         };
     }
 
     /** Returns a hint for the first argument that is close to a known name, if a failure's message quotes it. */
     String hintFor(CommandLine.ParseResult line, String failure) {
         return line.matchedArgs().stream()
-                .flatMap(argument -> argument.originalStringValues().stream().filter(typed -> failure.contains("'" + typed + "'")).map(typed -> Spelling.hint(typed, valuesOf(argument))))
-                .filter(hint -> !hint.isEmpty()).findFirst().orElse("");
+                .flatMap(argument -> argument.originalStringValues().stream()
+                        .filter(typed -> failure.contains("'" + typed + "'"))
+                        .map(typed -> Spelling.hint(typed, valuesOf(argument))))
+                .filter(hint -> !hint.isEmpty())
+                .findFirst()
+                .orElse("");
     }
 }

@@ -1,14 +1,15 @@
 package io.hotverbs.shell.output;
 
-import java.util.List;
 import io.hotverbs.verbs.admin.GidInfo;
+import java.util.List;
 
 /** What {@code verbs:gid} found. */
 public record Addresses(String device, List<GidInfo> gids) implements View {
     @Override
     public String toText() {
         Table table = new Table().row("INDEX", "ADDRESS", "TYPE", "");
-        gids.forEach(slot -> table.row(Integer.toString(slot.index()), slot.gid().toString(), slot.type(), slot.chosen() ? "in use" : ""));
+        gids.forEach(slot -> table.row(
+                Integer.toString(slot.index()), slot.gid().toString(), slot.type(), slot.chosen() ? "in use" : ""));
         return table.toString();
     }
 }

@@ -15,5 +15,7 @@ public record Counters(Map<Counter, Long> counts) {
         return named;
     }
 
-long of(Counter counter) { return counts.getOrDefault(counter, 0L); }
+    long of(Counter counter) {
+        return counts.getOrDefault(counter, 0L);
+    }
 }

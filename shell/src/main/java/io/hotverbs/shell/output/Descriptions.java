@@ -1,52 +1,111 @@
 package io.hotverbs.shell.output;
 
 import io.hotverbs.verbs.Capability;
-import java.util.stream.Collectors;
-import io.hotverbs.verbs.admin.DeviceInfo;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.PortInfo;
+import io.hotverbs.verbs.admin.DeviceInfo;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.hotverbs.verbs.PortInfo;
 import java.util.Set;
+import java.util.stream.Collectors;
+
 /** What {@code verbs:info} found. The text uses the names of {@code ibv_devinfo}, where that has one. */
 public record Descriptions(List<Entry> devices, boolean verbose) implements View {
     private static final Map<Limit, String> C_NAMES = Map.ofEntries(
-            Map.entry(Limit.PROTECTION_DOMAINS, "max_pd"), Map.entry(Limit.MEMORY_REGIONS, "max_mr"), Map.entry(Limit.COMPLETION_QUEUES, "max_cq"),
-            Map.entry(Limit.COMPLETION_QUEUE_CAPACITY, "max_cqe"), Map.entry(Limit.QUEUE_PAIRS, "max_qp"), Map.entry(Limit.QUEUE_DEPTH, "max_qp_wr"),
-            Map.entry(Limit.BUFFERS_PER_REQUEST, "max_sge"), Map.entry(Limit.INLINE_BYTES, "max_inline_data"), Map.entry(Limit.READS_IN_FLIGHT, "max_qp_rd_atom"),
-            Map.entry(Limit.MESSAGE_BYTES, "max_msg_sz"), Map.entry(Limit.MTU_BYTES, "max_mtu"), Map.entry(Limit.PORTS, "phys_port_cnt"),
-            Map.entry(Limit.COMPLETION_VECTORS, "num_comp_vectors"), Map.entry(Limit.SHARED_QUEUES, "max_srq"), Map.entry(Limit.SHARED_QUEUE_DEPTH, "max_srq_wr"),
-            Map.entry(Limit.MEMORY_WINDOWS, "max_mw"), Map.entry(Limit.ADDRESS_HANDLES, "max_ah"), Map.entry(Limit.MULTICAST_GROUPS, "max_mcast_grp"),
-            Map.entry(Limit.GID_SLOTS, "gid_tbl_len"), Map.entry(Limit.PARTITION_KEYS, "pkey_tbl_len"));
+            Map.entry(Limit.PROTECTION_DOMAINS, "max_pd"),
+            Map.entry(Limit.MEMORY_REGIONS, "max_mr"),
+            Map.entry(Limit.COMPLETION_QUEUES, "max_cq"),
+            Map.entry(Limit.COMPLETION_QUEUE_CAPACITY, "max_cqe"),
+            Map.entry(Limit.QUEUE_PAIRS, "max_qp"),
+            Map.entry(Limit.QUEUE_DEPTH, "max_qp_wr"),
+            Map.entry(Limit.BUFFERS_PER_REQUEST, "max_sge"),
+            Map.entry(Limit.INLINE_BYTES, "max_inline_data"),
+            Map.entry(Limit.READS_IN_FLIGHT, "max_qp_rd_atom"),
+            Map.entry(Limit.MESSAGE_BYTES, "max_msg_sz"),
+            Map.entry(Limit.MTU_BYTES, "max_mtu"),
+            Map.entry(Limit.PORTS, "phys_port_cnt"),
+            Map.entry(Limit.COMPLETION_VECTORS, "num_comp_vectors"),
+            Map.entry(Limit.SHARED_QUEUES, "max_srq"),
+            Map.entry(Limit.SHARED_QUEUE_DEPTH, "max_srq_wr"),
+            Map.entry(Limit.MEMORY_WINDOWS, "max_mw"),
+            Map.entry(Limit.ADDRESS_HANDLES, "max_ah"),
+            Map.entry(Limit.MULTICAST_GROUPS, "max_mcast_grp"),
+            Map.entry(Limit.GID_SLOTS, "gid_tbl_len"),
+            Map.entry(Limit.PARTITION_KEYS, "pkey_tbl_len"));
 
-    public record Entry(String name, String model, String pciId, String firmware, String provider, DeviceState state, String link, boolean portActive, int mtu, Gid gid, Map<String, Long> limits, List<String> capabilities) {
-        public static Entry of(DeviceInfo device, String pciId, PortInfo port, Map<Limit, Long> limits, List<Capability> capabilities) {
+    public record Entry(
+            String name,
+            String model,
+            String pciId,
+            String firmware,
+            String provider,
+            DeviceState state,
+            String link,
+            boolean portActive,
+            int mtu,
+            Gid gid,
+            Map<String, Long> limits,
+            List<String> capabilities) {
+        public static Entry of(
+                DeviceInfo device,
+                String pciId,
+                PortInfo port,
+                Map<Limit, Long> limits,
+                List<Capability> capabilities) {
             Map<String, Long> named = new LinkedHashMap<>();
             limits.forEach((limit, value) -> named.put(C_NAMES.getOrDefault(limit, Units.word(limit)), value));
-            return new Entry(device.name(), device.model(), pciId, device.firmware(), SwapText.providerOf(device), device.state(), port.link(), port.active(), port.mtu().bytes(), device.gid(), named, capabilities.stream().map(Units::word).toList());
+            return new Entry(
+                    device.name(),
+                    device.model(),
+                    pciId,
+                    device.firmware(),
+                    SwapText.providerOf(device),
+                    device.state(),
+                    port.link(),
+                    port.active(),
+                    port.mtu().bytes(),
+                    device.gid(),
+                    named,
+                    capabilities.stream().map(Units::word).toList());
         }
     }
 
     @Override
     public String toText() {
-        return devices.isEmpty() ? "No device has a provider" : devices.stream().map(this::describe).collect(Collectors.joining("\n\n"));
+        return devices.isEmpty()
+                ? "No device has a provider"
+                : devices.stream().map(this::describe).collect(Collectors.joining("\n\n"));
     }
 
     private String describe(Entry device) {
-        Table table = new Table().row("hca_id:", device.name())
-                .row("  model:", device.model() + (Set.of("roce", "infiniband").contains(device.link()) ? "" : " (a software model)"))
-                .row("  pci_id:", device.pciId()).row("  fw_ver:", device.firmware()).row("  provider:", device.provider() + ", " + Units.word(device.state()));
+        Table table = new Table()
+                .row("hca_id:", device.name())
+                .row(
+                        "  model:",
+                        device.model()
+                                + (Set.of("roce", "infiniband").contains(device.link()) ? "" : " (a software model)"))
+                .row("  pci_id:", device.pciId())
+                .row("  fw_ver:", device.firmware())
+                .row("  provider:", device.provider() + ", " + Units.word(device.state()));
         if (verbose) {
             device.limits().forEach((name, value) -> table.row("  " + name + ":", Long.toString(value)));
-            device.capabilities().forEach(name -> table.row(name.equals(device.capabilities().getFirst()) ? "  capabilities:" : "", name));
+            device.capabilities()
+                    .forEach(name ->
+                            table.row(name.equals(device.capabilities().getFirst()) ? "  capabilities:" : "", name));
         }
-        return table.row("  port:", "1").row("    state:", device.portActive() ? "PORT_ACTIVE" : "PORT_DOWN").row("    active_mtu:", Integer.toString(device.mtu()))
-                .row("    link_layer:", device.link()).row("    gid:", device.gid().toString()).toString();
+        return table.row("  port:", "1")
+                .row("    state:", device.portActive() ? "PORT_ACTIVE" : "PORT_DOWN")
+                .row("    active_mtu:", Integer.toString(device.mtu()))
+                .row("    link_layer:", device.link())
+                .row("    gid:", device.gid().toString())
+                .toString();
     }
 
     @Override
-    public Object document() { return devices; }
+    public Object document() {
+        return devices;
+    }
 }

@@ -10,7 +10,9 @@ public record Diagnosis(boolean ok, List<Finding> findings) implements View {
         Table table = new Table();
         for (Finding finding : findings) {
             table.row(finding.ok() ? "ok" : "NO", finding.subject(), finding.found());
-            if (finding.advice() != null) { table.row("", "", "-> " + finding.advice()); }
+            if (finding.advice() != null) {
+                table.row("", "", "-> " + finding.advice());
+            }
         }
         return table + (ok ? "\nReal cards are ready." : "\nThe modelled cards need none of this.");
     }

@@ -1,8 +1,9 @@
 package io.hotverbs.shell.output;
 
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
+
 /** A bar chart of rates, the newest on the right. */
 final class Graph {
     static final char MARK = '▲';
@@ -32,5 +33,7 @@ final class Graph {
         return chart.toString();
     }
 
-    private static String label(String text) { return String.format("%" + LABEL_WIDTH + "s", text); }
+    private static String label(String text) {
+        return String.format("%" + LABEL_WIDTH + "s", text);
+    }
 }

@@ -1,17 +1,17 @@
 package io.hotverbs.shell.output;
 
-import java.time.Instant;
 import com.google.gson.FieldNamingPolicy;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonPrimitive;
 import com.google.gson.JsonSerializer;
 import io.hotverbs.conformance.Outcome;
-import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.admin.SwapRecord;
 import io.hotverbs.verbs.admin.SwapReport;
+import io.hotverbs.verbs.internal.PlainText;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Writes results as JSON: one line, with keys in snake case. */
@@ -21,8 +21,9 @@ public final class Json {
             .serializeNulls()
             .disableHtmlEscaping()
             .registerTypeAdapter(Gid.class, (JsonSerializer<Gid>) (gid, _, _) -> new JsonPrimitive(gid.toString()))
-            .registerTypeAdapter(Instant.class, (JsonSerializer<Instant>) (time, _, _) -> new JsonPrimitive(time.toString()))
-.registerTypeAdapter(DeviceState.class, (JsonSerializer<DeviceState>)
+            .registerTypeAdapter(
+                    Instant.class, (JsonSerializer<Instant>) (time, _, _) -> new JsonPrimitive(time.toString()))
+            .registerTypeAdapter(DeviceState.class, (JsonSerializer<DeviceState>)
                     (state, _, _) -> new JsonPrimitive(Units.word(state)))
             .registerTypeAdapter(
                     SwapReport.class, (JsonSerializer<SwapReport>) (swap, _, json) -> json.serialize(new Swap(swap)))

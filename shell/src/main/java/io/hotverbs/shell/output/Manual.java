@@ -1,6 +1,7 @@
 package io.hotverbs.shell.output;
 
 import java.util.List;
+
 /** The list of commands. */
 public record Manual(List<Entry> commands) implements View {
     public record Entry(String name, String description, String example) {}
@@ -8,10 +9,13 @@ public record Manual(List<Entry> commands) implements View {
     @Override
     public String toText() {
         var table = new Table();
-        commands.forEach(command -> table.row(command.name(), command.description().replaceFirst("\\. .*", ".")));
+        commands.forEach(
+                command -> table.row(command.name(), command.description().replaceFirst("\\. .*", ".")));
         return table + "\n\nverbs:help COMMAND has the flags and an example. Each command takes --json.";
     }
 
     @Override
-    public Object document() { return commands; }
+    public Object document() {
+        return commands;
+    }
 }

@@ -1,7 +1,7 @@
 package io.hotverbs.shell.output;
 
-import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.traffic.PingResult;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.wire.pcap.DecodedPacket;
 import io.hotverbs.wire.pcap.Dissection;
 import java.util.Locale;

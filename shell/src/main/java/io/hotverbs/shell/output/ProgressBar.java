@@ -1,7 +1,7 @@
 package io.hotverbs.shell.output;
 
-import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.traffic.DemoListener;
+import io.hotverbs.verbs.internal.PlainText;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.Consumer;

@@ -1,12 +1,11 @@
 package io.hotverbs.shell.output;
 
-import io.hotverbs.traffic.FailoverResult;
-import io.hotverbs.traffic.FileResult;
 import static io.hotverbs.verbs.SendFlags.NONE;
 
 import io.hotverbs.conformance.Result;
-import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.traffic.DemoResult;
+import io.hotverbs.traffic.FailoverResult;
+import io.hotverbs.traffic.FileResult;
 import io.hotverbs.traffic.PauseResult;
 import io.hotverbs.traffic.PerfResult;
 import io.hotverbs.traffic.PingResult;
@@ -16,6 +15,7 @@ import io.hotverbs.verbs.admin.MatchReport;
 import io.hotverbs.verbs.admin.ProviderInfo;
 import io.hotverbs.verbs.admin.SwapRecord;
 import io.hotverbs.verbs.admin.SwapReport;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.wire.pcap.Dissection;
 import java.util.List;
 import org.apache.felix.service.command.Converter;
@@ -61,7 +61,7 @@ public final class ResultConverter implements Converter {
             case Conformance conformance -> conformance(conformance);
             case Counters counters -> counters(counters);
             case View view -> view.toText();
-case FileResult file -> file(file);
+            case FileResult file -> file(file);
             case Notice notice -> PlainText.of(notice.device() + " " + notice.outcome());
             default -> null;
         };
@@ -160,13 +160,15 @@ case FileResult file -> file(file);
                     second);
         }
         FailoverResult third = demo.thirdPart();
-if (third != null) {
-    table.row("").row("Third part", "a byte channel, from " + third.from() + " to " + third.to() + " in mid-stream")
-        .row("Sent", Units.bytes(third.bytes()) + " in " + Units.time(third.seconds() * 1e6))
-        .row("Activations", third.consumerActivations() + " of each consumer")
-        .row("SHA-256 sent", third.sha256Sent()).row("SHA-256 copy", third.sha256Received());
-}
-return table.row("Result", demo.passed() ? "passed: the copy is identical" : "FAILED")
+        if (third != null) {
+            table.row("")
+                    .row("Third part", "a byte channel, from " + third.from() + " to " + third.to() + " in mid-stream")
+                    .row("Sent", Units.bytes(third.bytes()) + " in " + Units.time(third.seconds() * 1e6))
+                    .row("Activations", third.consumerActivations() + " of each consumer")
+                    .row("SHA-256 sent", third.sha256Sent())
+                    .row("SHA-256 copy", third.sha256Received());
+        }
+        return table.row("Result", demo.passed() ? "passed: the copy is identical" : "FAILED")
                 .toString();
     }
 
@@ -184,10 +186,17 @@ return table.row("Result", demo.passed() ? "passed: the copy is identical" : "FA
                 .row("SHA-256 copy", demo.sha256Received());
     }
 
-private static String file(FileResult file) {
-    return new Table().row("File", file.file()).row("Size", Units.bytes(file.bytes()) + " in " + Units.time(file.seconds() * 1e6) + ", " + Units.rate(file.gbPerS()))
-        .row("Peer", file.peer() + ", through " + file.device()).row("SHA-256", file.sha256() + ", the same on both sides").toString();
-}
+    private static String file(FileResult file) {
+        return new Table()
+                .row("File", file.file())
+                .row(
+                        "Size",
+                        Units.bytes(file.bytes()) + " in " + Units.time(file.seconds() * 1e6) + ", "
+                                + Units.rate(file.gbPerS()))
+                .row("Peer", file.peer() + ", through " + file.device())
+                .row("SHA-256", file.sha256() + ", the same on both sides")
+                .toString();
+    }
 
     private static String conformance(Conformance found) {
         Table table = new Table().row("RULE", "OUTCOME", "TITLE");

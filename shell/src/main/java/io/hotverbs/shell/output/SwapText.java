@@ -1,11 +1,11 @@
 package io.hotverbs.shell.output;
 
-import io.hotverbs.verbs.admin.DeviceInfo;
-import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.traffic.PauseResult;
+import io.hotverbs.verbs.admin.DeviceInfo;
 import io.hotverbs.verbs.admin.MatchReport;
 import io.hotverbs.verbs.admin.SwapRecord;
 import io.hotverbs.verbs.admin.SwapReport;
+import io.hotverbs.verbs.internal.PlainText;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
@@ -85,7 +85,10 @@ final class SwapText {
                 .toString();
     }
 
-static String providerOf(DeviceInfo device) {
-    return device.provider() == null ? "-" : device.provider() + ":" + device.providerVersion() + (device.extension() == null ? "" : "+" + device.extension());
-}
+    static String providerOf(DeviceInfo device) {
+        return device.provider() == null
+                ? "-"
+                : device.provider() + ":" + device.providerVersion()
+                        + (device.extension() == null ? "" : "+" + device.extension());
+    }
 }

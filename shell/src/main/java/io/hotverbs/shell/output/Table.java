@@ -1,11 +1,11 @@
 package io.hotverbs.shell.output;
 
-import java.util.Set;
 import static java.util.stream.Collectors.joining;
 
 import io.hotverbs.verbs.internal.PlainText;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Rows of text whose columns line up. */
@@ -13,9 +13,12 @@ final class Table {
     private static final int GAP = 2;
 
     private final List<List<String>> rows = new ArrayList<>();
-private Set<Integer> rightAligned = Set.of();
+    private Set<Integer> rightAligned = Set.of();
 
-Table alignRight(Integer... columns) { rightAligned = Set.of(columns); return this; }
+    Table alignRight(Integer... columns) {
+        rightAligned = Set.of(columns);
+        return this;
+    }
 
     Table row(String... cells) {
         rows.add(Stream.of(cells).map(PlainText::of).toList());
@@ -38,8 +41,8 @@ Table alignRight(Integer... columns) { rightAligned = Set.of(columns); return th
         for (int column = 0; column < row.size(); column++) {
             String cell = row.get(column);
             int slack = widths[column] - cell.length();
-int before = rightAligned.contains(column) ? slack : 0;
-line.repeat(' ', before).append(cell).repeat(' ', slack - before + GAP);
+            int before = rightAligned.contains(column) ? slack : 0;
+            line.repeat(' ', before).append(cell).repeat(' ', slack - before + GAP);
         }
         return line.toString().stripTrailing();
     }

@@ -1,20 +1,24 @@
 package io.hotverbs.shell.output;
 
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import io.hotverbs.verbs.admin.DeviceInfo;
-import java.time.Instant;
-import java.util.List;
-import io.hotverbs.verbs.internal.PlainText;
-import java.util.Set;
-import io.hotverbs.verbs.admin.SwapRecord;
 import static java.util.Objects.requireNonNullElse;
+
+import io.hotverbs.verbs.admin.DeviceInfo;
+import io.hotverbs.verbs.admin.SwapRecord;
+import io.hotverbs.verbs.internal.PlainText;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
 /** The devices' recent throughput, and a graph of the busiest. */
 public record Top(List<Series> devices, int columns) implements View {
     private static final int SWAPS_LISTED = 3;
 
     public record Sample(Instant time, double sentGbPerS, double receivedGbPerS) {
-        double total() { return sentGbPerS + receivedGbPerS; }
+        double total() {
+            return sentGbPerS + receivedGbPerS;
+        }
     }
 
     public record Series(String device, String provider, List<Sample> samples, List<SwapRecord> swaps) {
@@ -25,13 +29,28 @@ public record Top(List<Series> devices, int columns) implements View {
 
     @Override
     public String toText() {
-        Table table = new Table().row("DEVICE", "PROVIDER", "SENDING", "RECEIVING", "SWAPS").alignRight(2, 3, 4);
+        Table table = new Table()
+                .row("DEVICE", "PROVIDER", "SENDING", "RECEIVING", "SWAPS")
+                .alignRight(2, 3, 4);
         for (Series series : devices) {
-            Sample last = series.samples().isEmpty() ? new Sample(Instant.EPOCH, 0, 0) : series.samples().getLast();
-            table.row(series.device(), series.provider(), Units.rate(last.sentGbPerS()), Units.rate(last.receivedGbPerS()), Units.count(series.swaps().size()));
+            Sample last = series.samples().isEmpty()
+                    ? new Sample(Instant.EPOCH, 0, 0)
+                    : series.samples().getLast();
+            table.row(
+                    series.device(),
+                    series.provider(),
+                    Units.rate(last.sentGbPerS()),
+                    Units.rate(last.receivedGbPerS()),
+                    Units.count(series.swaps().size()));
         }
         // Two ends carry the same, so the one that was swapped goes first.
-        return table + devices.stream().max(Comparator.comparing((Series series) -> volumeOf(series) > 0).thenComparing(series -> series.swaps().size()).thenComparing(Top::volumeOf)).map(this::graph).orElse("");
+        return table
+                + devices.stream()
+                        .max(Comparator.comparing((Series series) -> volumeOf(series) > 0)
+                                .thenComparing(series -> series.swaps().size())
+                                .thenComparing(Top::volumeOf))
+                        .map(this::graph)
+                        .orElse("");
     }
 
     private static double volumeOf(Series series) {
@@ -40,13 +59,23 @@ public record Top(List<Series> devices, int columns) implements View {
 
     private String graph(Series series) {
         List<Sample> samples = series.samples();
-        Set<Integer> marked = series.swaps().stream().map(swap -> (int) samples.stream().filter(sample -> sample.time().isBefore(swap.time())).count()).collect(Collectors.toSet());
+        Set<Integer> marked = series.swaps().stream()
+                .map(swap -> (int) samples.stream()
+                        .filter(sample -> sample.time().isBefore(swap.time()))
+                        .count())
+                .collect(Collectors.toSet());
         return "\n\n" + PlainText.of(series.device()) + ", sent and received, two columns a second\n"
                 + Graph.draw(samples.stream().map(Sample::total).toList(), marked, columns)
-                + series.swaps().stream().skip(Math.max(0, series.swaps().size() - SWAPS_LISTED))
-                        .map(swap -> "\n" + PlainText.of(Graph.MARK + " " + requireNonNullElse(swap.from(), "no provider") + " -> " + swap.to() + ", paused " + Units.time(Units.micros(swap.pause())))).collect(Collectors.joining());
+                + series.swaps().stream()
+                        .skip(Math.max(0, series.swaps().size() - SWAPS_LISTED))
+                        .map(swap -> "\n"
+                                + PlainText.of(Graph.MARK + " " + requireNonNullElse(swap.from(), "no provider")
+                                        + " -> " + swap.to() + ", paused " + Units.time(Units.micros(swap.pause()))))
+                        .collect(Collectors.joining());
     }
 
     @Override
-    public Object document() { return devices; }
+    public Object document() {
+        return devices;
+    }
 }

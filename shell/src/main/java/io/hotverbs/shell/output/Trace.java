@@ -1,7 +1,7 @@
 package io.hotverbs.shell.output;
 
-import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.admin.PacketInfo;
+import io.hotverbs.verbs.internal.PlainText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -5,5 +5,7 @@ interface View {
     String toText();
 
     /** Returns what its JSON is made from. */
-    default Object document() { return this; }
+    default Object document() {
+        return this;
+    }
 }

@@ -1,10 +1,10 @@
 package io.hotverbs.traffic.demo;
 
+import io.hotverbs.traffic.DemoListener;
+import io.hotverbs.traffic.DemoResult;
 import io.hotverbs.traffic.file.FileSource;
 import io.hotverbs.traffic.file.PendingCopy;
 import io.hotverbs.traffic.file.Source;
-import io.hotverbs.traffic.DemoListener;
-import io.hotverbs.traffic.DemoResult;
 import io.hotverbs.traffic.rig.Conversation;
 import io.hotverbs.traffic.rig.Partner;
 import io.hotverbs.traffic.rig.Services;
@@ -58,9 +58,14 @@ public final class DemoSender {
                 + Math.round(1 / Act.LOSS) + ".");
         listener.onNote(
                 "Both sides update tidrdma: the same code under a higher bundle version, in its own class loader.");
-        DemoResult second = new DemoSender(new GeneratedSource(Source.UNKNOWN_SIZE, SECOND_PART), listener).play(services, Act.TID_RDMA, null);
-listener.onNote("Third part: " + (file == null ? "generated data" : "the file again") + " through a byte channel, from modelled hfi1 cards to modelled hip08 cards in mid-stream.");
-try (Source source = file != null ? new FileSource(file) : new GeneratedSource(SAVED_GENERATED_BYTES, Duration.ZERO)) { return first.followedBy(second, Failover.send(services, source, listener)); }
+        DemoResult second = new DemoSender(new GeneratedSource(Source.UNKNOWN_SIZE, SECOND_PART), listener)
+                .play(services, Act.TID_RDMA, null);
+        listener.onNote("Third part: " + (file == null ? "generated data" : "the file again")
+                + " through a byte channel, from modelled hfi1 cards to modelled hip08 cards in mid-stream.");
+        try (Source source =
+                file != null ? new FileSource(file) : new GeneratedSource(SAVED_GENERATED_BYTES, Duration.ZERO)) {
+            return first.followedBy(second, Failover.send(services, source, listener));
+        }
     }
 
     private DemoResult play(Services services, Act act, @Nullable PendingCopy copy) {
@@ -105,7 +110,9 @@ try (Source source = file != null ? new FileSource(file) : new GeneratedSource(S
                 stream.bytes() / seconds / 1e9,
                 paced,
                 counts.getOrDefault(Counter.TID_RESENDS, 0L),
-                counts.getOrDefault(Counter.TID_RESYNCS, 0L), null, null);
+                counts.getOrDefault(Counter.TID_RESYNCS, 0L),
+                null,
+                null);
     }
 
     private void sendAll(SlotStream stream, SwapSchedule schedule, Worker<Integer> swaps, long startNs) {

@@ -1,12 +1,13 @@
 package io.hotverbs.traffic.demo;
 
+import io.hotverbs.traffic.rig.Services;
+import io.hotverbs.traffic.rig.Testbed;
 import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.admin.SwapReport;
 import java.util.List;
 import java.util.Map;
-import io.hotverbs.traffic.rig.Services;
 import java.util.function.Supplier;
-import io.hotverbs.verbs.admin.SwapReport;
-import io.hotverbs.traffic.rig.Testbed;
+
 /** What each process of the demo sets up: a card on shared memory, and a component that uses it. */
 final class DemoSide implements AutoCloseable {
     private final Supplier<SwapReport> swaps;
@@ -18,12 +19,20 @@ final class DemoSide implements AutoCloseable {
         consumer = new Instance<>(services, StreamConsumer.class, StreamConsumer.PID, List.of(device));
     }
 
-    Context context() { return consumer.instance().context; }
+    Context context() {
+        return consumer.instance().context;
+    }
 
-    SwapReport swap() { return swaps.get(); }
+    SwapReport swap() {
+        return swaps.get();
+    }
 
-    int restarts() { return consumer.activations() - 1; }
+    int restarts() {
+        return consumer.activations() - 1;
+    }
 
     @Override
-    public void close() { consumer.close(); }
+    public void close() {
+        consumer.close();
+    }
 }

@@ -1,15 +1,20 @@
 package io.hotverbs.traffic.demo;
 
+import io.hotverbs.verbs.Device;
 import java.util.Comparator;
+import java.util.List;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.ConfigurationPolicy;
-import io.hotverbs.verbs.Device;
-import java.util.List;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
+
 /** A consumer with a dynamic reference to its devices, which stays active while it has any. */
-@Component(service = RoamingConsumer.class, immediate = true, configurationPid = RoamingConsumer.PID, configurationPolicy = ConfigurationPolicy.REQUIRE)
+@Component(
+        service = RoamingConsumer.class,
+        immediate = true,
+        configurationPid = RoamingConsumer.PID,
+        configurationPolicy = ConfigurationPolicy.REQUIRE)
 public final class RoamingConsumer {
     static final String PID = "io.hotverbs.traffic.roaming";
 
@@ -19,5 +24,9 @@ public final class RoamingConsumer {
     public RoamingConsumer() {}
 
     /** Returns the devices in the order of these names. */
-    List<Device> devices(List<String> names) { return devices.stream().sorted(Comparator.comparing(device -> names.indexOf(device.name()))).toList(); }
+    List<Device> devices(List<String> names) {
+        return devices.stream()
+                .sorted(Comparator.comparing(device -> names.indexOf(device.name())))
+                .toList();
+    }
 }

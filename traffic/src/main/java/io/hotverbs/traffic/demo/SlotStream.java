@@ -1,10 +1,10 @@
 package io.hotverbs.traffic.demo;
 
-import io.hotverbs.traffic.file.FileStream;
 import static io.hotverbs.verbs.Access.LOCAL_WRITE;
 import static io.hotverbs.verbs.Access.REMOTE_WRITE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
+import io.hotverbs.traffic.file.FileStream;
 import io.hotverbs.traffic.rig.Conversation;
 import io.hotverbs.traffic.rig.Poller;
 import io.hotverbs.verbs.Completion;
@@ -19,7 +19,6 @@ import io.hotverbs.verbs.RemoteRegion;
 import io.hotverbs.verbs.SendFlags;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.function.BooleanSupplier;
@@ -66,8 +65,6 @@ final class SlotStream {
         other.say(new Connected());
         other.expect(Connected.class);
     }
-
-    
 
     private void onCompletion(Completion completion) {
         if (completion.opcode().isReceive()) {

@@ -1,18 +1,20 @@
 package io.hotverbs.traffic.file;
 
-import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.io.EOFException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.hotverbs.channel.VerbsChannel;
 import io.hotverbs.traffic.FileResult;
-import java.util.HexFormat;
+import io.hotverbs.traffic.Progress;
+import io.hotverbs.traffic.WorkloadException;
+import java.io.EOFException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.WritableByteChannel;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import io.hotverbs.traffic.Progress;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.hotverbs.channel.VerbsChannel;
-import io.hotverbs.traffic.WorkloadException;
-import java.nio.channels.WritableByteChannel;
+import java.time.Duration;
+import java.util.HexFormat;
+
 /**
  * One file over a channel. The sender says its size, and then sends pieces, each behind its length, an empty piece and the
  * SHA-256. The receiver answers with nothing, or with why it has not kept the file. No name is sent.
@@ -35,10 +37,17 @@ public final class FileStream {
     private long nextProgressNs = startNs;
     private long bytes;
 
-    public FileStream(VerbsChannel channel, Progress progress) { this.channel = channel; this.progress = progress; }
+    public FileStream(VerbsChannel channel, Progress progress) {
+        this.channel = channel;
+        this.progress = progress;
+    }
 
     public static MessageDigest sha256() {
-        try { return MessageDigest.getInstance("SHA-256"); } catch (NoSuchAlgorithmException impossible) { throw new AssertionError("every JDK has SHA-256", impossible); }
+        try {
+            return MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException impossible) {
+            throw new AssertionError("every JDK has SHA-256", impossible);
+        }
     }
 
     /** Returns when the receiver has kept the file. */
@@ -63,7 +72,9 @@ public final class FileStream {
         return result(name, hash);
     }
 
-    private static ByteBuffer lengthOf(int length) { return ByteBuffer.allocate(Integer.BYTES).putInt(0, length); }
+    private static ByteBuffer lengthOf(int length) {
+        return ByteBuffer.allocate(Integer.BYTES).putInt(0, length);
+    }
 
     private void awaitAnswer() throws IOException {
         if (read(1).get() != KEPT) {
@@ -75,44 +86,65 @@ public final class FileStream {
     /** {@code keep} runs when all has been written to {@code out} and has the right checksum. */
     public FileResult receive(WritableByteChannel out, String name, Runnable keep) throws IOException {
         try {
-            if (read(Integer.BYTES).getInt() != MAGIC) { throw new WorkloadException("the peer is not verbs:send"); }
+            if (read(Integer.BYTES).getInt() != MAGIC) {
+                throw new WorkloadException("the peer is not verbs:send");
+            }
             long size = read(Long.BYTES).getLong();
             for (int length = nextLength(); length > 0; length = nextLength()) {
                 save(read(length).duplicate(), out, name);
                 count(Math.clamp((double) bytes / Math.max(1, size), 0, 1));
             }
             byte[] hash = digest.digest();
-            if (!read(SHA_256_BYTES).equals(ByteBuffer.wrap(hash))) { throw new WorkloadException("its SHA-256 is not the sender's"); }
+            if (!read(SHA_256_BYTES).equals(ByteBuffer.wrap(hash))) {
+                throw new WorkloadException("its SHA-256 is not the sender's");
+            }
             keep.run();
             answer(ByteBuffer.wrap(new byte[] {KEPT}));
             return result(name, hash);
         } catch (WorkloadException refusal) {
             // The path is not the sender's to know.
-            byte[] reason = String.valueOf(refusal.getMessage()).replaceFirst("^cannot write .*: ", "").getBytes(UTF_8);
+            byte[] reason = String.valueOf(refusal.getMessage())
+                    .replaceFirst("^cannot write .*: ", "")
+                    .getBytes(UTF_8);
             answer(piece.clear().put((byte) 0).putInt(reason.length).put(reason).flip());
             throw refusal;
         }
     }
 
     private void answer(ByteBuffer answer) {
-        try { channel.write(answer); channel.close(); } catch (IOException senderIsGone) {
+        try {
+            channel.write(answer);
+            channel.close();
+        } catch (IOException senderIsGone) {
             // That changes nothing about the file.
         }
     }
 
     private int nextLength() throws IOException {
         int length = read(Integer.BYTES).getInt();
-        if (length < 0 || length > PIECE_BYTES) { throw new WorkloadException("the peer has announced a piece of " + length + " bytes"); }
+        if (length < 0 || length > PIECE_BYTES) {
+            throw new WorkloadException("the peer has announced a piece of " + length + " bytes");
+        }
         return length;
     }
 
     private static void save(ByteBuffer data, WritableByteChannel out, String name) {
-        try { while (data.hasRemaining()) { out.write(data); } } catch (IOException failure) { throw FileErrors.cannot("write", name, failure); }
+        try {
+            while (data.hasRemaining()) {
+                out.write(data);
+            }
+        } catch (IOException failure) {
+            throw FileErrors.cannot("write", name, failure);
+        }
     }
 
     private ByteBuffer read(int length) throws IOException {
         piece.clear().limit(length);
-        while (piece.hasRemaining()) { if (channel.read(piece) < 0) { throw new EOFException("the peer has stopped after " + bytes + " bytes"); } }
+        while (piece.hasRemaining()) {
+            if (channel.read(piece) < 0) {
+                throw new EOFException("the peer has stopped after " + bytes + " bytes");
+            }
+        }
         return piece.flip();
     }
 
@@ -128,6 +160,13 @@ public final class FileStream {
 
     private FileResult result(String name, byte[] hash) {
         double seconds = (System.nanoTime() - startNs) / 1e9;
-        return new FileResult(name, bytes, HexFormat.of().formatHex(hash), seconds, bytes / seconds / 1e9, channel.device().name(), channel.peer());
+        return new FileResult(
+                name,
+                bytes,
+                HexFormat.of().formatHex(hash),
+                seconds,
+                bytes / seconds / 1e9,
+                channel.device().name(),
+                channel.peer());
     }
 }

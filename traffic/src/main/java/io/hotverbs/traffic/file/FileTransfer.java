@@ -1,44 +1,63 @@
 package io.hotverbs.traffic.file;
 
-import java.util.stream.Collectors;
-import io.hotverbs.verbs.Device;
-import java.nio.channels.FileChannel;
-import io.hotverbs.traffic.FileResult;
-import io.hotverbs.verbs.Gid;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import io.hotverbs.traffic.Progress;
-import java.nio.file.StandardOpenOption;
 import io.hotverbs.channel.VerbsChannel;
 import io.hotverbs.channel.VerbsServer;
-import io.hotverbs.traffic.rig.Waits;
+import io.hotverbs.traffic.FileResult;
+import io.hotverbs.traffic.Progress;
 import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.traffic.rig.Waits;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.Gid;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.stream.Collectors;
+
 /** The two ends of sending a file to another host. */
 public final class FileTransfer {
     private FileTransfer() {}
 
     public static FileResult send(Path file, List<Device> devices, List<Gid> receiver, int port, Progress progress) {
-        try (var source = new FileSource(file); VerbsChannel channel = VerbsChannel.connect(devices, receiver, port)) {
+        try (var source = new FileSource(file);
+                VerbsChannel channel = VerbsChannel.connect(devices, receiver, port)) {
             return new FileStream(channel, progress).send(source, file.toString());
-        } catch (IOException failure) { throw failed("send", file, failure); }
+        } catch (IOException failure) {
+            throw failed("send", file, failure);
+        }
     }
 
     public static FileResult receive(Path file, List<Device> devices, int port, Progress progress) {
-        try (var copy = new PendingCopy(file, null); FileChannel out = FileChannel.open(copy.partial, StandardOpenOption.WRITE); VerbsChannel channel = acceptOne(devices, port, progress)) {
+        try (var copy = new PendingCopy(file, null);
+                FileChannel out = FileChannel.open(copy.partial, StandardOpenOption.WRITE);
+                VerbsChannel channel = acceptOne(devices, port, progress)) {
             return new FileStream(channel, progress).receive(out, file.toString(), () -> {
-                try { out.force(false); } catch (IOException failure) { throw FileErrors.cannot("write", file, failure); }
+                try {
+                    out.force(false);
+                } catch (IOException failure) {
+                    throw FileErrors.cannot("write", file, failure);
+                }
                 copy.commit();
             });
-        } catch (IOException failure) { throw failed("receive", file, failure); }
+        } catch (IOException failure) {
+            throw failed("receive", file, failure);
+        }
     }
 
     private static VerbsChannel acceptOne(List<Device> devices, int port, Progress progress) throws IOException {
         try (VerbsServer server = VerbsServer.listen(devices, port)) {
-            progress.onNote("Waiting on " + devices.stream().map(device -> device.gid() + " (" + device.name() + ")").collect(Collectors.joining(", ")) + ", port " + server.port());
+            progress.onNote("Waiting on "
+                    + devices.stream()
+                            .map(device -> device.gid() + " (" + device.name() + ")")
+                            .collect(Collectors.joining(", "))
+                    + ", port " + server.port());
             return server.accept();
         }
     }
 
-    private static WorkloadException failed(String action, Path file, IOException failure) { Waits.checkInterrupt(); return FileErrors.cannot(action, file, failure); }
+    private static WorkloadException failed(String action, Path file, IOException failure) {
+        Waits.checkInterrupt();
+        return FileErrors.cannot(action, file, failure);
+    }
 }

@@ -1,17 +1,16 @@
 package io.hotverbs.traffic.remote;
 
-import io.hotverbs.verbs.Device;
-import io.hotverbs.verbs.Capability;
-
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.rig.Poller;
 import io.hotverbs.traffic.rig.Waits;
+import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Completion;
 import io.hotverbs.verbs.CompletionHandler;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePair;
 import java.util.ArrayList;
@@ -28,13 +27,13 @@ final class Tallies {
     long received;
 
     private final Device device;
-private final Poller poller;
+    private final Poller poller;
     private final List<QueuePair> pairs = new ArrayList<>();
     private CompletionHandler listener = _ -> {};
 
     Tallies(Context context, int capacity, Meeting meeting) {
         device = context.device();
-queue = context.createCompletionQueue(capacity);
+        queue = context.createCompletionQueue(capacity);
         poller = new Poller(queue, meeting.patience(), this::onCompletion);
         poller.watch(this::packetsReceived);
     }
@@ -46,7 +45,9 @@ queue = context.createCompletionQueue(capacity);
     }
 
     long packetsReceived() {
-if (!device.supports(Capability.PAIR_COUNTERS)) { return device.counters().getOrDefault(Counter.PACKETS_RECEIVED, 0L); }
+        if (!device.supports(Capability.PAIR_COUNTERS)) {
+            return device.counters().getOrDefault(Counter.PACKETS_RECEIVED, 0L);
+        }
         return pairs.stream()
                 .mapToLong(pair -> pair.counters().getOrDefault(Counter.PACKETS_RECEIVED, 0L))
                 .sum();

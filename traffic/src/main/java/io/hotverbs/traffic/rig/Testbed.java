@@ -1,13 +1,13 @@
 package io.hotverbs.traffic.rig;
 
-import java.util.HashSet;
-import java.util.Set;
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.CardSpec;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -24,7 +24,7 @@ public final class Testbed implements AutoCloseable {
     private final String purpose;
     private final ProviderCopies copies;
     private final Set<String> plugged = new HashSet<>();
-private final Deque<Runnable> undo = new ArrayDeque<>();
+    private final Deque<Runnable> undo = new ArrayDeque<>();
 
     public Testbed(Services services, String purpose) {
         this.services = services;
@@ -42,15 +42,19 @@ private final Deque<Runnable> undo = new ArrayDeque<>();
         moreSettings.forEach(card::set);
         services.cards().plug(card);
         plugged.add(name);
-undo.push(() -> pull(name));
+        undo.push(() -> pull(name));
         ServiceReference<Device> reference = find(name);
         undo.push(() -> services.context().ungetService(reference));
         return services.context().getService(reference);
     }
 
-    public void pull(String name) { if (plugged.remove(name)) { services.cards().unplug(name); } }
+    public void pull(String name) {
+        if (plugged.remove(name)) {
+            services.cards().unplug(name);
+        }
+    }
 
-/** Each card needs an address of its own, and on Linux all of 127.0.0.0/8 is this host's. */
+    /** Each card needs an address of its own, and on Linux all of 127.0.0.0/8 is this host's. */
     private static String loopbackAddress() {
         RandomGenerator random = ThreadLocalRandom.current();
         return "127." + random.nextInt(1, 255) + "." + random.nextInt(256) + "." + random.nextInt(1, 255);

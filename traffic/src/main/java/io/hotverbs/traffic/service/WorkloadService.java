@@ -1,16 +1,8 @@
 package io.hotverbs.traffic.service;
 
-import io.hotverbs.traffic.soak.BackgroundTraffic;
-import io.hotverbs.traffic.demo.Failover;
-import io.hotverbs.traffic.FileResult;
-import io.hotverbs.traffic.file.FileTransfer;
-import io.hotverbs.verbs.Gid;
-import io.hotverbs.traffic.Progress;
-import io.hotverbs.traffic.RunningTraffic;
-import io.hotverbs.verbs.Device;
-
 import io.hotverbs.traffic.DemoListener;
 import io.hotverbs.traffic.DemoResult;
+import io.hotverbs.traffic.FileResult;
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.PauseResult;
 import io.hotverbs.traffic.PerfPlan;
@@ -18,13 +10,17 @@ import io.hotverbs.traffic.PerfResult;
 import io.hotverbs.traffic.PerftestPlan;
 import io.hotverbs.traffic.PingResult;
 import io.hotverbs.traffic.PingpongPlan;
+import io.hotverbs.traffic.Progress;
 import io.hotverbs.traffic.RpingPlan;
+import io.hotverbs.traffic.RunningTraffic;
 import io.hotverbs.traffic.SoakPlan;
 import io.hotverbs.traffic.SoakResult;
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.Workloads;
 import io.hotverbs.traffic.demo.DemoReceiver;
 import io.hotverbs.traffic.demo.DemoSender;
+import io.hotverbs.traffic.demo.Failover;
+import io.hotverbs.traffic.file.FileTransfer;
 import io.hotverbs.traffic.perf.PauseMeter;
 import io.hotverbs.traffic.perf.PerfClient;
 import io.hotverbs.traffic.perf.PerfServer;
@@ -36,7 +32,10 @@ import io.hotverbs.traffic.remote.SoakServer;
 import io.hotverbs.traffic.rig.Conversation;
 import io.hotverbs.traffic.rig.ProviderCopies;
 import io.hotverbs.traffic.rig.Services;
+import io.hotverbs.traffic.soak.BackgroundTraffic;
 import io.hotverbs.traffic.soak.Soak;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.CardAdmin;
@@ -84,10 +83,12 @@ public final class WorkloadService implements Workloads {
     }
 
     @Override
-public SoakResult soak(Device device, SoakPlan plan) { return Soak.onOne(services, device, plan); }
+    public SoakResult soak(Device device, SoakPlan plan) {
+        return Soak.onOne(services, device, plan);
+    }
 
-@Override
-public PerfResult perf(PerfPlan plan) {
+    @Override
+    public PerfResult perf(PerfPlan plan) {
         return PerfClient.run(services, plan, this::serve);
     }
 
@@ -100,10 +101,11 @@ public PerfResult perf(PerfPlan plan) {
     private void serve(Conversation first) {
         try {
             switch (first.expectOneOf(
-                    List.of(DemoReceiver.Order.class, Failover.Order.class, PerfServer.Order.class), FIRST_ORDER_DEADLINE)) {
+                    List.of(DemoReceiver.Order.class, Failover.Order.class, PerfServer.Order.class),
+                    FIRST_ORDER_DEADLINE)) {
                 case DemoReceiver.Order order -> DemoReceiver.serve(services, order, first);
                 case Failover.Order _ -> Failover.receive(services, first);
-case PerfServer.Order order -> PerfServer.serve(services, order, first);
+                case PerfServer.Order order -> PerfServer.serve(services, order, first);
                 default -> throw new AssertionError("only these orders are decoded");
             }
         } catch (WorkloadException | VerbsException failure) {
@@ -143,12 +145,18 @@ case PerfServer.Order order -> PerfServer.serve(services, order, first);
                 : SoakClient.run(services.devices(), meeting, queuePairs, size, duration, path, seed);
     }
 
-@Override
-public RunningTraffic startTraffic(Device one, Device other, SoakPlan plan) { return new BackgroundTraffic(services.devices(), one, other, plan); }
+    @Override
+    public RunningTraffic startTraffic(Device one, Device other, SoakPlan plan) {
+        return new BackgroundTraffic(services.devices(), one, other, plan);
+    }
 
-@Override
-public FileResult send(Path file, List<Device> devices, List<Gid> receiver, int port, Progress progress) { return FileTransfer.send(file, devices, receiver, port, progress); }
+    @Override
+    public FileResult send(Path file, List<Device> devices, List<Gid> receiver, int port, Progress progress) {
+        return FileTransfer.send(file, devices, receiver, port, progress);
+    }
 
-@Override
-public FileResult receive(Path file, List<Device> devices, int port, Progress progress) { return FileTransfer.receive(file, devices, port, progress); }
+    @Override
+    public FileResult receive(Path file, List<Device> devices, int port, Progress progress) {
+        return FileTransfer.receive(file, devices, port, progress);
+    }
 }

@@ -138,8 +138,10 @@ final class Flow {
         if (kind == Kind.SEND_WITH_INVALIDATE && !to.hasKeysToInvalidate()) {
             kind = Kind.SEND;
         }
-        if (kind.isAtomic() && !to.hasAtomics) { kind = Kind.READ; }
-long length = random.nextBoolean()
+        if (kind.isAtomic() && !to.hasAtomics) {
+            kind = Kind.READ;
+        }
+        long length = random.nextBoolean()
                 ? random.nextLong(maxLength + 1)
                 : maxLength >> random.nextInt(Long.SIZE - Long.numberOfLeadingZeros(maxLength) + 1);
         if (length > 16 * PAGE_BYTES && random.nextInt(4) > 0) {
@@ -185,7 +187,8 @@ long length = random.nextBoolean()
         if (quiet) {
             unsignalled.add(id);
         }
-        SendFlags flags = (quiet ? SendFlags.NONE : SIGNALED).and(random.nextInt(16) == 0 && from.fences ? FENCE : SendFlags.NONE);
+        SendFlags flags = (quiet ? SendFlags.NONE : SIGNALED)
+                .and(random.nextInt(16) == 0 && from.fences ? FENCE : SendFlags.NONE);
         SendFlags pushing =
                 HEADER + message.length() <= from.inlineBytes && random.nextBoolean() ? flags.and(INLINE) : flags;
         switch (message.kind()) {

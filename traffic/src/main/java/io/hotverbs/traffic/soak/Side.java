@@ -39,11 +39,10 @@ final class Side {
     final @Nullable ReceivePool pool;
 
     final int inlineBytes;
-final boolean hasAtomics;
+    final boolean hasAtomics;
 
-/** Not on a real card: Soft-RoCE stalls for good when it must resend a fenced request, with a READ or atomic behind it. */
-final boolean fences;
-
+    /** Not on a real card: Soft-RoCE stalls for good when it must resend a fenced request, with a READ or atomic behind it. */
+    final boolean fences;
 
     private final Map<Integer, Flow> sending = new HashMap<>();
     private final Map<Integer, Flow> receiving = new HashMap<>();
@@ -62,8 +61,8 @@ final boolean fences;
                 : null;
         inlineBytes = (int) Math.min(INLINE_BYTES, context.device().limit(Limit.INLINE_BYTES));
         hasAtomics = context.device().supports(Capability.ATOMICS);
-fences = !context.device().supports(Capability.PINNED_MEMORY);
-pattern = domain.allocate(patternBytes.length, REMOTE_READ);
+        fences = !context.device().supports(Capability.PINNED_MEMORY);
+        pattern = domain.allocate(patternBytes.length, REMOTE_READ);
         pattern.memory().copyFrom(MemorySegment.ofArray(patternBytes));
         registrations = context.createCompletionQueue(1);
         registrar = context.device().supports(Capability.FAST_REGISTRATION)

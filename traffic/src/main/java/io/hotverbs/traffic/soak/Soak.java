@@ -26,38 +26,72 @@ public final class Soak {
     private Soak() {}
 
     public static SoakResult run(Services services, SoakPlan plan) {
-        try (var testbed = new Testbed(services, "soak")) { return between(List.of(plug(testbed, plan, plan.seed()), plug(testbed, plan, ~plan.seed())), services, testbed.copies(), plan); } }
+        try (var testbed = new Testbed(services, "soak")) {
+            return between(
+                    List.of(plug(testbed, plan, plan.seed()), plug(testbed, plan, ~plan.seed())),
+                    services,
+                    testbed.copies(),
+                    plan);
+        }
+    }
 
-/** Afterwards the device has the provider that it had. */
-public static SoakResult onOne(Services services, Device device, SoakPlan plan) {
-String own = Editions.idOf(Editions.driving(services, device.name())) + Editions.extensionOf(services, device.name()).map(extension -> "+" + Editions.idOf(extension)).orElse("");
-try (var testbed = new Testbed(services, "soak")) {
-SoakResult result = between(List.of(device, device), services, testbed.copies(), plan);
-if (result.swaps() > 0) { services.devices().swap(device.name(), own); }
-return result; } }
+    /** Afterwards the device has the provider that it had. */
+    public static SoakResult onOne(Services services, Device device, SoakPlan plan) {
+        String own = Editions.idOf(Editions.driving(services, device.name()))
+                + Editions.extensionOf(services, device.name())
+                        .map(extension -> "+" + Editions.idOf(extension))
+                        .orElse("");
+        try (var testbed = new Testbed(services, "soak")) {
+            SoakResult result = between(List.of(device, device), services, testbed.copies(), plan);
+            if (result.swaps() > 0) {
+                services.devices().swap(device.name(), own);
+            }
+            return result;
+        }
+    }
 
-private static SoakResult between(List<Device> devices, Services services, ProviderCopies copies, SoakPlan plan) {
-long startNs = System.nanoTime(); var pauses = new Pauses();
-            List<ProviderInfo> stops = stopsOf(services, devices.getFirst().name(), plan);
-            try (Context one = devices.get(0).open();
-                    Context other = devices.get(1).open()) {
-                var traffic = new VerifiedTraffic(one, other, plan);
-                Tally tally;
-                try (var worker = new Worker<>("soak", traffic::run)) {
-                    while (awaitStretch(traffic, worker, plan) && pauses.count() < plan.swaps()) {
-                        String device = devices.get(pauses.count() % 2).name();
-                        pauses.add(copies.swap(device, stops.get(pauses.count() / 2 % stops.size()))
-                                .pause());
-                    }
-                    traffic.finish();
-                    tally = worker.result();
+    private static SoakResult between(List<Device> devices, Services services, ProviderCopies copies, SoakPlan plan) {
+        long startNs = System.nanoTime();
+        var pauses = new Pauses();
+        List<ProviderInfo> stops = stopsOf(services, devices.getFirst().name(), plan);
+        try (Context one = devices.get(0).open();
+                Context other = devices.get(1).open()) {
+            var traffic = new VerifiedTraffic(one, other, plan);
+            Tally tally;
+            try (var worker = new Worker<>("soak", traffic::run)) {
+                while (awaitStretch(traffic, worker, plan) && pauses.count() < plan.swaps()) {
+                    String device = devices.get(pauses.count() % 2).name();
+                    pauses.add(copies.swap(device, stops.get(pauses.count() / 2 % stops.size()))
+                            .pause());
                 }
-                // Counted while the devices live, since it is they that could hold on to their old providers.
-                int leaked = copies.leakedLoaders();
-                return resultOf(tally, pauses, leaked, devices, plan, Duration.ofNanos(System.nanoTime() - startNs)); } }
+                traffic.finish();
+                tally = worker.result();
+            }
+            // Counted while the devices live, since it is they that could hold on to their old providers.
+            int leaked = copies.leakedLoaders();
+            return resultOf(tally, pauses, leaked, devices, plan, Duration.ofNanos(System.nanoTime() - startNs));
+        }
+    }
 
-static SoakResult resultOf(Tally tally, Pauses pauses, int leaked, List<Device> devices, SoakPlan plan, Duration time) {
-return new SoakResult(tally.messages.get(), tally.bytes, tally.lost, tally.duplicated, tally.reordered, tally.corrupt, pauses.count(), pauses.microsecondsAt(50), pauses.microsecondsAt(99), leaked, total(devices, Counter.TID_SEGMENTS), total(devices, Counter.TID_RESENDS), total(devices, Counter.TID_RESYNCS), plan.seed(), time.toNanos() / 1e9); }
+    static SoakResult resultOf(
+            Tally tally, Pauses pauses, int leaked, List<Device> devices, SoakPlan plan, Duration time) {
+        return new SoakResult(
+                tally.messages.get(),
+                tally.bytes,
+                tally.lost,
+                tally.duplicated,
+                tally.reordered,
+                tally.corrupt,
+                pauses.count(),
+                pauses.microsecondsAt(50),
+                pauses.microsecondsAt(99),
+                leaked,
+                total(devices, Counter.TID_SEGMENTS),
+                total(devices, Counter.TID_RESENDS),
+                total(devices, Counter.TID_RESYNCS),
+                plan.seed(),
+                time.toNanos() / 1e9);
+    }
 
     /** An earlier edition may have no shared queues. */
     private static List<ProviderInfo> stopsOf(Services services, String device, SoakPlan plan) {
@@ -69,7 +103,9 @@ return new SoakResult(tally.messages.get(), tally.bytes, tally.lost, tally.dupli
     }
 
     private static long total(List<Device> devices, Counter counter) {
-        return devices.stream().distinct().mapToLong(device -> device.counters().getOrDefault(counter, 0L))
+        return devices.stream()
+                .distinct()
+                .mapToLong(device -> device.counters().getOrDefault(counter, 0L))
                 .sum();
     }
 

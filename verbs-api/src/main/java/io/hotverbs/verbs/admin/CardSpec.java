@@ -1,10 +1,9 @@
 package io.hotverbs.verbs.admin;
 
-import java.util.List;
-
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
@@ -25,9 +24,17 @@ public final class CardSpec {
     }
 
     /** Returns the cards that a runtime has with no configuration: two of each model, on in-process links. */
-public static List<CardSpec> defaults() { return List.of(of("sim0", "sim"), of("sim1", "sim"), of("hns0", "hip08"), of("hns1", "hip08"), of("hfi0", "hfi1"), of("hfi1", "hfi1")); }
+    public static List<CardSpec> defaults() {
+        return List.of(
+                of("sim0", "sim"),
+                of("sim1", "sim"),
+                of("hns0", "hip08"),
+                of("hns1", "hip08"),
+                of("hfi0", "hfi1"),
+                of("hfi1", "hfi1"));
+    }
 
-/** Sets the firmware version: up to three numbers joined by dots, perhaps as a tool prints them. */
+    /** Sets the firmware version: up to three numbers joined by dots, perhaps as a tool prints them. */
     public CardSpec firmware(String version) {
         return set("firmware", version);
     }

@@ -10,4 +10,5 @@ import org.jspecify.annotations.Nullable;
  * @param found what there is, and where
  * @param advice what to do about it, or null if nothing is to be done
  */
-public record Finding(String subject, boolean ok, String found, @Nullable String advice) {}
+public record Finding(
+        String subject, boolean ok, String found, @Nullable String advice) {}

@@ -1,9 +1,9 @@
 package io.hotverbs.verbs.admin;
 
-import org.osgi.annotation.versioning.ProviderType;
-import java.util.List;
 import io.hotverbs.verbs.VerbsException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ProviderType;
 
 /** The service that finds this host's real cards. It is thread-safe. */
 @ProviderType

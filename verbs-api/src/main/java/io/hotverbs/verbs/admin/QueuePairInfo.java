@@ -2,11 +2,11 @@ package io.hotverbs.verbs.admin;
 
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Gid;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.hotverbs.verbs.QueuePairCapacity;
 import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.QueuePairType;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A queue pair at one moment.
@@ -19,4 +19,11 @@ import io.hotverbs.verbs.QueuePairType;
  * @param capacity its sizes
  * @param counters what it has counted, which is nothing without {@link io.hotverbs.verbs.Capability#PAIR_COUNTERS}
  */
-public record QueuePairInfo(int number, QueuePairType type, QueuePairState state, @Nullable Gid peer, @Nullable Integer peerNumber, QueuePairCapacity capacity, Map<Counter, Long> counters) {}
+public record QueuePairInfo(
+        int number,
+        QueuePairType type,
+        QueuePairState state,
+        @Nullable Gid peer,
+        @Nullable Integer peerNumber,
+        QueuePairCapacity capacity,
+        Map<Counter, Long> counters) {}

@@ -1,10 +1,10 @@
 package io.hotverbs.verbs.internal;
 
-import java.time.temporal.ChronoUnit;
-import java.time.Duration;
 import static io.hotverbs.verbs.Errno.EINVAL;
 
 import io.hotverbs.verbs.VerbsException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,18 +27,16 @@ public final class SettingsReader {
     private final List<String> known = new ArrayList<>();
 
     public SettingsReader(Map<String, ?> properties) {
-        properties.forEach((key, value) -> unread.put(
-                key,
-                textOf(value)));
+        properties.forEach((key, value) -> unread.put(key, textOf(value)));
     }
 
-private static String textOf(Object value) {
-    return switch (value) {
-        case Object[] array -> Arrays.toString(array);
-        case int[] array -> Arrays.toString(array);
-        default -> value.toString().strip();
-    };
-}
+    private static String textOf(Object value) {
+        return switch (value) {
+            case Object[] array -> Arrays.toString(array);
+            case int[] array -> Arrays.toString(array);
+            default -> value.toString().strip();
+        };
+    }
 
     /** Configuration Admin may hold a list as such, and its text then has brackets. */
     public static List<String> items(String list) {
@@ -91,20 +89,24 @@ private static String textOf(Object value) {
                 .orElse(fallback);
     }
 
-/** Reads a whole number of some unit of time, up to a year. */
-public Duration time(String key, ChronoUnit unit, long least, long fallback) {
-    long most = ChronoUnit.YEARS.getDuration().dividedBy(unit.getDuration());
-    return Duration.of(optional(key, "a whole number from " + least + " to " + most, text -> {
-        long count = Long.parseLong(text);
-        return count >= least && count <= most ? count : null;
-    }).orElse(fallback), unit);
-}
+    /** Reads a whole number of some unit of time, up to a year. */
+    public Duration time(String key, ChronoUnit unit, long least, long fallback) {
+        long most = ChronoUnit.YEARS.getDuration().dividedBy(unit.getDuration());
+        return Duration.of(
+                optional(key, "a whole number from " + least + " to " + most, text -> {
+                            long count = Long.parseLong(text);
+                            return count >= least && count <= most ? count : null;
+                        })
+                        .orElse(fallback),
+                unit);
+    }
 
     public void refuseTheRest() {
         for (String key : unread.keySet()) {
             if (!FOREIGN.matcher(key).matches()) {
                 throw new VerbsException(
-                        EINVAL, "there is no setting '" + PlainText.of(key) + "'; there are " + String.join(", ", known));
+                        EINVAL,
+                        "there is no setting '" + PlainText.of(key) + "'; there are " + String.join(", ", known));
             }
         }
     }

@@ -18,9 +18,9 @@ import java.util.stream.Stream;
  */
 public record CardIdentity(String model, String pciId, String firmware, Set<String> flags) {
     /** The flag of a real card. A provider drives either such cards, if its manifest asks for the flag, or modelled ones. */
-public static final String HARDWARE = "hardware";
+    public static final String HARDWARE = "hardware";
 
-private static final Pattern FIRMWARE =
+    private static final Pattern FIRMWARE =
             Pattern.compile("\\s*[vV]?(\\d{1,9}(?:\\.\\d{1,9}){0,2})(?:\\s*\\([^()]*\\))?\\s*");
 
     /**

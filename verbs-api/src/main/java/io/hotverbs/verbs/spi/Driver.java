@@ -1,12 +1,11 @@
 package io.hotverbs.verbs.spi;
 
-import java.util.Optional;
-
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.VerbsException;
+import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
@@ -36,12 +35,16 @@ public interface Driver {
     DriverCompletionQueue createCompletionQueue(int number, int capacity, Rings rings);
 
     /** As {@link #createCompletionQueue(int, int, Rings)}, for a driver with several interrupt vectors. */
-default DriverCompletionQueue createCompletionQueue(int number, int capacity, int vector, Rings rings) { return createCompletionQueue(number, capacity, rings); }
+    default DriverCompletionQueue createCompletionQueue(int number, int capacity, int vector, Rings rings) {
+        return createCompletionQueue(number, capacity, rings);
+    }
 
-/** Returns what makes domains, keys and address handles on a real card, which then also does the work of {@link #progress} itself. */
-default Optional<DriverResources> resources() { return Optional.empty(); }
+    /** Returns what makes domains, keys and address handles on a real card, which then also does the work of {@link #progress} itself. */
+    default Optional<DriverResources> resources() {
+        return Optional.empty();
+    }
 
-/** Creates a queue pair in the reset state. */
+    /** Creates a queue pair in the reset state. */
     DriverQueuePair createQueuePair(QueuePairSetup setup, Rings rings);
 
     /** Does a bounded round of receiving and sending. Returns 0 only if another round now would find nothing to do. */

@@ -12,11 +12,15 @@ public interface DriverReceiveQueue extends DriverObject {
     /** Announces the receives posted since the last call. */
     void ringReceive();
 
-/** As {@link DriverQueuePair#postSends}, for the ids and buffers of receives. */
-default int postReceives(WorkRequest[] requests, int from, int to) {
-int next = from;
-while (next < to && postReceive(requests[next].id, requests[next].buffers)) { next++; }
-if (next > from) { ringReceive(); }
-return next;
-}
+    /** As {@link DriverQueuePair#postSends}, for the ids and buffers of receives. */
+    default int postReceives(WorkRequest[] requests, int from, int to) {
+        int next = from;
+        while (next < to && postReceive(requests[next].id, requests[next].buffers)) {
+            next++;
+        }
+        if (next > from) {
+            ringReceive();
+        }
+        return next;
+    }
 }

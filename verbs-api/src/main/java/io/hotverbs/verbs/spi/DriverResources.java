@@ -1,9 +1,9 @@
 package io.hotverbs.verbs.spi;
 
-import java.lang.foreign.MemorySegment;
 import io.hotverbs.verbs.MemoryWindow;
-import org.osgi.annotation.versioning.ConsumerType;
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * Makes what a real card must know of, and what for a software driver the core keeps alone: domains, keys and address

@@ -30,12 +30,13 @@ public interface Host {
     Route route(int addressHandle);
 
     /** Returns what {@link DriverResources} made for the domain with this number. */
-Resource domainResource(int domain);
+    Resource domainResource(int domain);
 
-/** Returns what {@link DriverResources} made for an address handle, or null if it is closed. */
-@Nullable Resource addressResource(int addressHandle);
+    /** Returns what {@link DriverResources} made for an address handle, or null if it is closed. */
+    @Nullable
+    Resource addressResource(int addressHandle);
 
-/** Raises an event of the queue pair, completion queue, shared receive queue or port with this number. */
+    /** Raises an event of the queue pair, completion queue, shared receive queue or port with this number. */
     void raise(AsyncEvent.Type event, int number);
 
     /** Puts an event on the channel of an armed completion queue. */

@@ -1,15 +1,14 @@
 package io.hotverbs.verbs.spi;
 
-import io.hotverbs.verbs.Counter;
-import io.hotverbs.verbs.QueuePairAttribute;
-import java.util.Map;
-import io.hotverbs.verbs.QueuePairAttributes;
-
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
+import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.osgi.annotation.versioning.ConsumerType;
@@ -97,12 +96,18 @@ public interface Link {
         return Optional.empty();
     }
 
-/** As {@link #resolve(Gid)}, for a link that takes more from the address vector than the traffic class. */
-default Route resolve(Gid destination, QueuePairAttributes path) { return resolve(destination, path.find(QueuePairAttribute.TRAFFIC_CLASS).orElse(0)); }
+    /** As {@link #resolve(Gid)}, for a link that takes more from the address vector than the traffic class. */
+    default Route resolve(Gid destination, QueuePairAttributes path) {
+        return resolve(destination, path.find(QueuePairAttribute.TRAFFIC_CLASS).orElse(0));
+    }
 
-/** Returns the address in a slot of the port's table, unless that is unused. */
-default Optional<Gid> addressAt(int slot) { return slot == 0 ? Optional.of(address()) : Optional.empty(); }
+    /** Returns the address in a slot of the port's table, unless that is unused. */
+    default Optional<Gid> addressAt(int slot) {
+        return slot == 0 ? Optional.of(address()) : Optional.empty();
+    }
 
-/** Returns what the port itself has counted. */
-default Map<Counter, Long> portCounters() { return Map.of(); }
+    /** Returns what the port itself has counted. */
+    default Map<Counter, Long> portCounters() {
+        return Map.of();
+    }
 }

@@ -1,10 +1,9 @@
 package io.hotverbs.verbs.spi;
 
-import java.util.function.Supplier;
-
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
+import java.util.function.Supplier;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** The ring memory of one object. It stays in place when the provider changes, as a card's rings would. */
@@ -30,9 +29,9 @@ public interface Rings {
     /** Returns a queue pair's counts, by {@link Counter#index}, for the driver to add to. */
     long[] counters();
 
-/** Returns the resource of this name, which {@code maker} makes unless a predecessor has. Resources are closed with the object, the newest first. */
-Resource resource(String name, Supplier<Resource> maker);
+    /** Returns the resource of this name, which {@code maker} makes unless a predecessor has. Resources are closed with the object, the newest first. */
+    Resource resource(String name, Supplier<Resource> maker);
 
-/** Closes the resource of this name, if there is one. */
-void release(String name);
+    /** Closes the resource of this name, if there is one. */
+    void release(String name);
 }

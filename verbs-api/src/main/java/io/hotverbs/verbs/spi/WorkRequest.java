@@ -38,11 +38,11 @@ public final class WorkRequest {
     /** Whether a window is of type 2. */
     public boolean windowOfType2;
 
-/** On a real card, the {@linkplain Resource#address address} of the window to bind. */
-public long windowResource;
+    /** On a real card, the {@linkplain Resource#address address} of the window to bind. */
+    public long windowResource;
 
-/** On a real card, the address of the region to bind it to. */
-public long regionResource;
+    /** On a real card, the address of the region to bind it to. */
+    public long regionResource;
 
     /** The {@linkplain Access#bit bits} of the rights that a window or fast region gets. */
     public int access;

@@ -15,8 +15,8 @@ abstract class BatchHandle implements Batch {
     private int first;
     private int end;
 
-/** For a request that a real card refuses. */
-final Runnable dropFirst = () -> first++;
+    /** For a request that a real card refuses. */
+    final Runnable dropFirst = () -> first++;
 
     BatchHandle(Gate gate) {
         this.gate = gate;

@@ -25,7 +25,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     private final @Nullable ChannelHandle channel;
     private final @Nullable Object attachment;
     private final int vector;
-private int askedCapacity;
+    private int askedCapacity;
     private volatile int capacity;
     private @Nullable DriverCompletionQueue queue;
 
@@ -48,7 +48,7 @@ private int askedCapacity;
                 Math.max(0, device.limits().get(Limit.COMPLETION_VECTORS) - 1));
         this.number = number;
         this.channel = channel;
-this.vector = spec.vector();
+        this.vector = spec.vector();
         this.attachment = spec.attachment();
         this.askedCapacity = spec.capacity();
         DriverCompletionQueue created = device.ask(() -> recreate(requireNonNull(device.driver()), device.limits()));

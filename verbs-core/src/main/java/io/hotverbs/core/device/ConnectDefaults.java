@@ -14,9 +14,9 @@ import java.util.Set;
 /** The choices that {@link QueuePair#connect(Endpoint)} promises. */
 final class ConnectDefaults {
     /** The peer's limit is not known, and most cards take this many. */
-private static final int USUAL_READS = 16;
+    private static final int USUAL_READS = 16;
 
-private ConnectDefaults() {}
+    private ConnectDefaults() {}
 
     /** Returns those that need no peer. */
     static QueuePairAttributes alone(Endpoint self) {

@@ -1,12 +1,11 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.Errno;
-
 import static io.hotverbs.verbs.Errno.EINVAL;
 
 import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.ConnectionOptions;
 import io.hotverbs.verbs.ConnectionState;
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttribute;
@@ -20,10 +19,11 @@ import java.util.Set;
 final class ConnectionHandle extends ManagerHandle implements Connection {
 
     private final QueuePair pair;
-private final Connection connection;
+    private final Connection connection;
 
-    private ConnectionHandle(ContextHandle context, QueuePair pair, Connection connection) { super(context, connection::close);
-this.pair = pair;
+    private ConnectionHandle(ContextHandle context, QueuePair pair, Connection connection) {
+        super(context, connection::close);
+        this.pair = pair;
         this.connection = connection;
     }
 
@@ -72,14 +72,19 @@ this.pair = pair;
     }
 
     /** The pair goes first, so that the ACKs which it owes reach the peer before the news does. */
-@Override
-public void disconnect() {
+    @Override
+    public void disconnect() {
         device.requireNotLost();
         requireUsable();
-        try { pair.modify(QueuePairAttributes.moveTo(QueuePairState.ERROR)); } catch (VerbsException refusal) {
-// A pair that is closed or reset has nothing to flush.
-if (refusal.errno() != Errno.ENOENT && refusal.errno() != EINVAL) { throw refusal; } }
-connection.disconnect();
+        try {
+            pair.modify(QueuePairAttributes.moveTo(QueuePairState.ERROR));
+        } catch (VerbsException refusal) {
+            // A pair that is closed or reset has nothing to flush.
+            if (refusal.errno() != Errno.ENOENT && refusal.errno() != EINVAL) {
+                throw refusal;
+            }
+        }
+        connection.disconnect();
     }
 
     @Override

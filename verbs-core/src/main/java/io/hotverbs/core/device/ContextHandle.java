@@ -33,7 +33,8 @@ final class ContextHandle implements Context {
     private static final List<Class<?>> CLOSING_ORDER = List.of(
             Listener.class,
             Connection.class,
-            MemoryWindow.class, QueuePair.class,
+            MemoryWindow.class,
+            QueuePair.class,
             AddressHandle.class,
             SharedReceiveQueue.class,
             MemoryRegion.class,

@@ -20,7 +20,6 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** One consumer's view of a device. It remembers that consumer's contexts, to close them when the consumer goes. */
 public final class DeviceHandle implements Device {
-    
 
     private final ManagedDevice device;
     private final Set<ContextHandle> contexts = ConcurrentHashMap.newKeySet();
@@ -67,21 +66,25 @@ public final class DeviceHandle implements Device {
         Link link = device.card.link();
         // The standard query knows no larger MTU, though a connection may use one.
         Mtu mtu = Mtu.ofBytes(Math.min(limit(Limit.MTU_BYTES), Mtu.MTU_4096.bytes()));
-        return new PortInfo(link.isUp(), link.kind(), mtu, (int) limit(Limit.GID_SLOTS), (int) limit(Limit.PARTITION_KEYS));
+        return new PortInfo(
+                link.isUp(), link.kind(), mtu, (int) limit(Limit.GID_SLOTS), (int) limit(Limit.PARTITION_KEYS));
     }
 
     @Override
     public Gid queryGid(int port, int index) {
         Limits.requireRange("a GID index", index, 0, queryPort(port).gidTableLength() - 1L);
-        return device.card.link().addressAt(index).orElseThrow(() -> new VerbsException(ENODATA, "slot " + index + " of the GID table is unused"));
+        return device.card
+                .link()
+                .addressAt(index)
+                .orElseThrow(() -> new VerbsException(ENODATA, "slot " + index + " of the GID table is unused"));
     }
 
     @Override
     public Map<Counter, Long> counters() {
         // The gate stays open, so traffic is not held up, and the counts may be a few packets apart from each other.
         Counts totals = device.holdingOffControl(device.inventory::totals);
-device.card.link().portCounters().forEach((counter, count) -> totals.values[counter.index()] += count);
-return totals.snapshot();
+        device.card.link().portCounters().forEach((counter, count) -> totals.values[counter.index()] += count);
+        return totals.snapshot();
     }
 
     @Override

@@ -1,7 +1,5 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.spi.DriverResources;
-
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENOMEM;
 import static java.util.Objects.requireNonNull;
@@ -21,25 +19,25 @@ import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.QueuePairType;
 import io.hotverbs.verbs.SharedReceiveQueue;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.DriverResources;
 import io.hotverbs.verbs.spi.Mapping;
 import io.hotverbs.verbs.spi.QueuePairSetup;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.verbs.spi.SharedQueueSetup;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
 import java.util.List;
 
 final class DomainHandle extends Handle implements ProtectionDomain {
     private static final long PAGE_BYTES = 4096;
-    
 
     final int number;
 
     DomainHandle(ContextHandle context, int number) {
         super(context, List.of());
         this.number = number;
-resource = device.onRealCard(DriverResources::createDomain); }
+        resource = device.onRealCard(DriverResources::createDomain);
+    }
 
     @Override
     @SuppressWarnings("MustBeClosedChecker") // the region closes it
@@ -72,8 +70,13 @@ resource = device.onRealCard(DriverResources::createDomain); }
     @Override
     public MemoryRegion registerAt(long address, MemorySegment memory, Access... access) {
         int rights = Registration.check(memory, access);
-Registration.requireLasting(device, memory);
-if ((address - memory.address()) % PAGE_BYTES != 0) { throw new VerbsException(EINVAL, "the address must be " + memory.address() % PAGE_BYTES + " bytes into a page, as the memory is, not " + Math.floorMod(address, PAGE_BYTES)); }
+        Registration.requireLasting(device, memory);
+        if ((address - memory.address()) % PAGE_BYTES != 0) {
+            throw new VerbsException(
+                    EINVAL,
+                    "the address must be " + memory.address() % PAGE_BYTES
+                            + " bytes into a page, as the memory is, not " + Math.floorMod(address, PAGE_BYTES));
+        }
         return context.create(() -> RegionHandle.of(this, new Mapping(memory, address), rights, null));
     }
 

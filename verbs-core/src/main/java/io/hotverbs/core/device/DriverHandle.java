@@ -46,9 +46,11 @@ abstract class DriverHandle extends Handle {
     }
 
     @Override
-final void releaseOnCard() { rings.releaseAll(); }
+    final void releaseOnCard() {
+        rings.releaseAll();
+    }
 
-/** Only a driver can take an object out of the rings that it shares, so on a parked device that is left to the next. A real card needs none. */
+    /** Only a driver can take an object out of the rings that it shares, so on a parked device that is left to the next. A real card needs none. */
     @Override
     final void destroy() {
         Inventory inventory = device.inventory;

@@ -1,34 +1,34 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.DeviceState;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import io.hotverbs.verbs.spi.Resource;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
 import static io.hotverbs.verbs.Errno.EBUSY;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENOENT;
+import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Resource;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Something made through a context. It cannot be closed while other handles use it. */
 abstract class Handle implements AutoCloseable {
-private static final Logger LOG = LoggerFactory.getLogger(Handle.class);
+    private static final Logger LOG = LoggerFactory.getLogger(Handle.class);
 
     final ContextHandle context;
     final ManagedDevice device;
 
     /** Its counterpart in a real card, unless that is among its rings. */
-@Nullable Resource resource;
+    @Nullable
+    Resource resource;
 
-private final Set<Capability> needs = EnumSet.noneOf(Capability.class);
+    private final Set<Capability> needs = EnumSet.noneOf(Capability.class);
     private List<Handle> used;
     private int users;
     private volatile boolean closed;
@@ -81,9 +81,11 @@ private final Set<Capability> needs = EnumSet.noneOf(Capability.class);
     /** Called once after {@link #destroy}, for slow work that needs no lock. */
     void afterDestroy() {}
 
-    final Resource resource() { return requireNonNull(resource); }
+    final Resource resource() {
+        return requireNonNull(resource);
+    }
 
-final void requireUsable() {
+    final void requireUsable() {
         if (closed) {
             throw closedAlready();
         }
@@ -96,10 +98,12 @@ final void requireUsable() {
         }
     }
 
-/** Losing a device also closes its handles, as soon as their bundles release it. The loss is what their users need to hear. */
-final VerbsException closedAlready() {
-    return device.status().state() == DeviceState.LOST ? device.lost() : new VerbsException(ENOENT, this + " is closed");
-}
+    /** Losing a device also closes its handles, as soon as their bundles release it. The loss is what their users need to hear. */
+    final VerbsException closedAlready() {
+        return device.status().state() == DeviceState.LOST
+                ? device.lost()
+                : new VerbsException(ENOENT, this + " is closed");
+    }
 
     /** Runs a verb of this handle under both locks. */
     final void control(Runnable verb) {
@@ -136,21 +140,30 @@ final VerbsException closedAlready() {
             throw new VerbsException(EBUSY, this + " is still in use; " + obstacle.get());
         }
         release(regardless);
-closed = true; destroy();
+        closed = true;
+        destroy();
         used.forEach(handle -> handle.users--);
         context.handles.remove(this);
         return true;
     }
 
-/** Destroys what stands for the handle in a real card, or throws the card's refusal. */
-void releaseOnCard() {
-  if (resource != null) { resource.close(); resource = null; }
-}
+    /** Destroys what stands for the handle in a real card, or throws the card's refusal. */
+    void releaseOnCard() {
+        if (resource != null) {
+            resource.close();
+            resource = null;
+        }
+    }
 
-/** If the card refuses and that is overruled, {@link #resource} stays set. */
-private void release(boolean regardless) {
-try { releaseOnCard(); } catch (VerbsException refusal) {
-if (!regardless) { throw new VerbsException(EBUSY, this + " is still in use; " + refusal.reason(), refusal); }
-LOG.warn("The card keeps {}: {}", this, refusal.getMessage());
-} }
+    /** If the card refuses and that is overruled, {@link #resource} stays set. */
+    private void release(boolean regardless) {
+        try {
+            releaseOnCard();
+        } catch (VerbsException refusal) {
+            if (!regardless) {
+                throw new VerbsException(EBUSY, this + " is still in use; " + refusal.reason(), refusal);
+            }
+            LOG.warn("The card keeps {}: {}", this, refusal.getMessage());
+        }
+    }
 }

@@ -1,7 +1,5 @@
 package io.hotverbs.core.device;
 
-import java.util.stream.Stream;
-
 import static io.hotverbs.verbs.Errno.EBUSY;
 import static io.hotverbs.verbs.Errno.ENOENT;
 
@@ -10,6 +8,7 @@ import io.hotverbs.verbs.admin.QueuePairInfo;
 import io.hotverbs.verbs.admin.RingView;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** An operator's look at queue pairs that others own. */
 public final class Inspection {
@@ -19,16 +18,18 @@ public final class Inspection {
     public static List<QueuePairInfo> queuePairs(ManagedDevice device) {
         return device.exclusively(() -> {
             device.requireNotLost();
-            return openPairs(device)
-                    .map(QueuePairHandle::describe)
-                    .toList();
+            return openPairs(device).map(QueuePairHandle::describe).toList();
         });
     }
 
     public static List<RingView> rings(ManagedDevice device, int queuePair) {
         return device.exclusively(() -> {
             device.requireNotLost();
-            QueuePairHandle handle = openPairs(device).filter(open -> open.number() == queuePair).findFirst().orElseThrow(() -> new VerbsException(ENOENT, device.card.name() + " has no queue pair " + queuePair));
+            QueuePairHandle handle = openPairs(device)
+                    .filter(open -> open.number() == queuePair)
+                    .findFirst()
+                    .orElseThrow(
+                            () -> new VerbsException(ENOENT, device.card.name() + " has no queue pair " + queuePair));
             DriverQueuePair pair = handle.pair;
             if (pair == null) {
                 throw new VerbsException(EBUSY, device.card.name() + " is parked, so no provider can read its rings");
@@ -37,5 +38,9 @@ public final class Inspection {
         });
     }
 
-private static Stream<QueuePairHandle> openPairs(ManagedDevice device) { return device.inventory.driverHandles.stream().filter(handle -> handle instanceof QueuePairHandle && !Handle.isClosedHandle(handle)).map(QueuePairHandle.class::cast); }
+    private static Stream<QueuePairHandle> openPairs(ManagedDevice device) {
+        return device.inventory.driverHandles.stream()
+                .filter(handle -> handle instanceof QueuePairHandle && !Handle.isClosedHandle(handle))
+                .map(QueuePairHandle.class::cast);
+    }
 }

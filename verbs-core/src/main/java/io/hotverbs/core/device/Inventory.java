@@ -1,15 +1,14 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.spi.Resource;
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.CompletionStatus;
-import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Mapping;
+import io.hotverbs.verbs.spi.Resource;
 import io.hotverbs.verbs.spi.Rings;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.verbs.spi.WorkRequest;
@@ -106,25 +105,28 @@ final class Inventory implements Host {
     }
 
     @Override
-public Resource domainResource(int domain) { return requireNonNull(domains.get(domain)).resource(); }
+    public Resource domainResource(int domain) {
+        return requireNonNull(domains.get(domain)).resource();
+    }
 
-@Override
-public @Nullable Resource addressResource(int addressHandle) { AddressHandleImpl handle = addressHandles.get(addressHandle);
-return handle == null ? null : handle.resource; }
+    @Override
+    public @Nullable Resource addressResource(int addressHandle) {
+        AddressHandleImpl handle = addressHandles.get(addressHandle);
+        return handle == null ? null : handle.resource;
+    }
 
-@Override
-public void raise(AsyncEvent.Type event, int number) {
+    @Override
+    public void raise(AsyncEvent.Type event, int number) {
         Handle source = switch (event) {
             case CQ_ERR -> completionQueues.get(number);
             case SRQ_LIMIT_REACHED, SRQ_ERR -> sharedQueues.get(number);
             case QP_FATAL, QP_REQ_ERR, QP_ACCESS_ERR, COMM_EST, SQ_DRAINED, QP_LAST_WQE_REACHED ->
                 queuePairs.get(number);
             case PORT_ACTIVE, PORT_ERR, GID_CHANGE -> {
-contexts.forEach(context -> context.raise(event, number));
-yield null;
-}
-case DEVICE_FATAL ->
-                throw new IllegalArgumentException(event + " is not a driver's to raise");
+                contexts.forEach(context -> context.raise(event, number));
+                yield null;
+            }
+            case DEVICE_FATAL -> throw new IllegalArgumentException(event + " is not a driver's to raise");
         };
         if (source != null) {
             source.context.raise(event, source);

@@ -45,9 +45,12 @@ final class KeyRequests {
             if (window.type() == MemoryWindow.Type.TYPE_1 && window.key.domain != region.key.domain) {
                 throw new VerbsException(EPERM, window + " and " + region + " are in different protection domains");
             }
-            if (window.resource != null) { region.requireOpenAsArgument();
-request.windowResource = window.resource().address(); request.regionResource = region.resource().address(); }
-request.immediate = Key.after(window.remote().key());
+            if (window.resource != null) {
+                region.requireOpenAsArgument();
+                request.windowResource = window.resource().address();
+                request.regionResource = region.resource().address();
+            }
+            request.immediate = Key.after(window.remote().key());
             request.remoteKey = region.localKey();
             request.remoteAddress = region.address() + offset;
             request.windowLength = length;

@@ -21,9 +21,7 @@ import java.util.stream.Stream;
 final class Limits {
     static final Limits NONE = new Limits(_ -> 0L, _ -> false);
 
-    
-
-private final Map<Limit, Long> values = new EnumMap<>(Limit.class);
+    private final Map<Limit, Long> values = new EnumMap<>(Limit.class);
 
     private final Set<Capability> capabilities = EnumSet.noneOf(Capability.class);
 
@@ -37,10 +35,10 @@ private final Map<Limit, Long> values = new EnumMap<>(Limit.class);
     static Limits of(Driver driver, Link link) {
         return new Limits(
                 limit -> switch (limit) {
-case MTU_BYTES -> Math.min(driver.limit(limit), link.mtu().bytes());
-case GID_SLOTS, PARTITION_KEYS -> Math.max(1, driver.limit(limit));
-default -> driver.limit(limit);
-},
+                    case MTU_BYTES -> Math.min(driver.limit(limit), link.mtu().bytes());
+                    case GID_SLOTS, PARTITION_KEYS -> Math.max(1, driver.limit(limit));
+                    default -> driver.limit(limit);
+                },
                 capability -> switch (capability) {
                     case CONNECTION_MANAGER -> link.connectionManager().isPresent();
                     case MULTICAST -> link.carriesMulticast() && driver.supports(capability);

@@ -66,7 +66,9 @@ final class ListenerHandle extends ManagerHandle implements Listener {
 
         @Override
         public Connection accept(QueuePair pair, ConnectionOptions options) {
-            return ConnectionHandle.of(context, pair,
+            return ConnectionHandle.of(
+                    context,
+                    pair,
                     request.accept(
                             pair, ConnectionRules.check(context, pair, options, ConnectionOptions.ACCEPT_DATA_BYTES)));
         }

@@ -1,8 +1,5 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.spi.DriverResources;
-import java.util.function.Function;
-
 import static io.hotverbs.verbs.Errno.EINTR;
 import static io.hotverbs.verbs.Errno.ENODEV;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
@@ -18,10 +15,12 @@ import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.DriverResources;
 import io.hotverbs.verbs.spi.WorkRequest;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
@@ -68,8 +67,9 @@ public final class ManagedDevice {
     private volatile Limits limits = Limits.NONE;
     private @Nullable Driver driver;
 
-/** Null unless the driver is that of a real card. */
-@Nullable DriverResources resources;
+    /** Null unless the driver is that of a real card. */
+    @Nullable
+    DriverResources resources;
 
     private int rounds;
 
@@ -157,14 +157,16 @@ public final class ManagedDevice {
         return driver;
     }
 
-    void activate(DriverSource source, Driver newDriver, @Nullable DriverResources newResources, Limits newLimits) { driver = newDriver;
-resources = newResources;
+    void activate(DriverSource source, Driver newDriver, @Nullable DriverResources newResources, Limits newLimits) {
+        driver = newDriver;
+        resources = newResources;
         limits = newLimits;
         publish(new Status(DeviceState.ACTIVE, source, null));
     }
 
-    void dropDriver(DeviceState state, String reason) { driver = null;
-resources = null;
+    void dropDriver(DeviceState state, String reason) {
+        driver = null;
+        resources = null;
         inventory.driverHandles.forEach(handle -> handle.repoint(null));
         card.link().setPaused(state == DeviceState.PARKED);
         publish(new Status(state, null, reason));
@@ -174,19 +176,19 @@ resources = null;
         if (status.state() != DeviceState.LOST) {
             dropDriver(DeviceState.LOST, reason);
             inventory.dismantleClosed();
-inventory.cardMemory.clear();
-inventory.contexts.forEach(ContextHandle::onDeviceLost);
+            inventory.cardMemory.clear();
+            inventory.contexts.forEach(ContextHandle::onDeviceLost);
             onLost.run();
         }
     }
 
     /** Loses the device because its driver threw, and returns what to throw to the caller. */
     VerbsException driverFailed(Throwable failure) {
-if (failure instanceof VerbsException gone && gone.errno() == ENODEV) {
-LOG.warn("{} is lost, because {}", card.name(), gone.reason());
-lose(gone.reason());
-return lost();
-}
+        if (failure instanceof VerbsException gone && gone.errno() == ENODEV) {
+            LOG.warn("{} is lost, because {}", card.name(), gone.reason());
+            lose(gone.reason());
+            return lost();
+        }
         DriverSource source = status.source();
         String reason = "its provider " + (source == null ? "" : source.id() + " ") + "failed: " + failure;
         // A rehearsal may find its provider stopped under it, which is no fault.
@@ -201,14 +203,25 @@ return lost();
     <T> T ask(Supplier<T> call) {
         try {
             return call.get();
-        } catch (RuntimeException | Error failure) { throw failure instanceof VerbsException refusal && refusal.errno() != ENODEV ? refusal : driverFailed(failure); } }
+        } catch (RuntimeException | Error failure) {
+            throw failure instanceof VerbsException refusal && refusal.errno() != ENODEV
+                    ? refusal
+                    : driverFailed(failure);
+        }
+    }
 
-/** Has a real card's driver make something. Returns null on any other. */
-<T> @Nullable T onRealCard(Function<DriverResources, T> maker) { DriverResources real = resources;
-return real == null ? null : ask(() -> maker.apply(real)); }
+    /** Has a real card's driver make something. Returns null on any other. */
+    <T> @Nullable T onRealCard(Function<DriverResources, T> maker) {
+        DriverResources real = resources;
+        return real == null ? null : ask(() -> maker.apply(real));
+    }
 
-/** Returns what to throw for a driver's exception from a post, which only a real card may refuse. */
-VerbsException postFailed(Throwable failure) { return resources != null && failure instanceof VerbsException refusal && refusal.errno() == Errno.EINVAL ? refusal : driverFailed(failure); }
+    /** Returns what to throw for a driver's exception from a post, which only a real card may refuse. */
+    VerbsException postFailed(Throwable failure) {
+        return resources != null && failure instanceof VerbsException refusal && refusal.errno() == Errno.EINVAL
+                ? refusal
+                : driverFailed(failure);
+    }
 
     void tell(Runnable call) {
         ask(() -> {

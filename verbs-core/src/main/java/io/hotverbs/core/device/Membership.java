@@ -46,10 +46,12 @@ final class Membership {
     }
 
     /** Undoes a change that the card has refused. */
-void goBackTo(Set<Gid> earlier) { groups.stream().filter(group -> !earlier.contains(group)).forEach(this::leave);
-earlier.forEach(this::join); }
+    void goBackTo(Set<Gid> earlier) {
+        groups.stream().filter(group -> !earlier.contains(group)).forEach(this::leave);
+        earlier.forEach(this::join);
+    }
 
-private void tally(Gid group, int change) {
+    private void tally(Gid group, int change) {
         Map<Gid, Integer> joined = device.inventory.groups;
         joined.merge(group, change, (count, _) -> count + change == 0 ? null : count + change);
         device.card.link().setGroups(Set.copyOf(joined.keySet()));

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Capability;
-import io.hotverbs.verbs.CompletionOpcode;
 import io.hotverbs.verbs.Destination;
 import io.hotverbs.verbs.FastRegion;
 import io.hotverbs.verbs.MemoryRegion;
@@ -245,12 +244,20 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
 
     /** Posts a batch's requests under the gate, and returns the index of the first that was not taken. */
     final int postSends(WorkRequest[] requests, int from, int to, Runnable onRefused) {
-DriverQueuePair current = sender();
-if (current == null || from == to) { return from; }
-try { int next = current.postSends(requests, from, to);
-device.progress.onCallerWork();
-return next;
-} catch (RuntimeException | Error failure) { VerbsException outcome = device.postFailed(failure); onRefused.run(); throw outcome; } }
+        DriverQueuePair current = sender();
+        if (current == null || from == to) {
+            return from;
+        }
+        try {
+            int next = current.postSends(requests, from, to);
+            device.progress.onCallerWork();
+            return next;
+        } catch (RuntimeException | Error failure) {
+            VerbsException outcome = device.postFailed(failure);
+            onRefused.run();
+            throw outcome;
+        }
+    }
 
     /** Posts the device's scratch request, under the gate. */
     final boolean postLoneSend() {
@@ -264,7 +271,10 @@ return next;
                 return false;
             }
             current.ringSend();
-device.progress.onCallerWork(); return true; } catch (RuntimeException | Error failure) { throw device.postFailed(failure);
+            device.progress.onCallerWork();
+            return true;
+        } catch (RuntimeException | Error failure) {
+            throw device.postFailed(failure);
         }
     }
 
@@ -282,15 +292,15 @@ device.progress.onCallerWork(); return true; } catch (RuntimeException | Error f
         return current;
     }
 
-    
-
     /** Refuses an operation that this pair or device cannot do. */
     final void vet(Opcode opcode) {
         if (setup.type() == QueuePairType.UC && (opcode.fetches() || opcode == Opcode.SEND_WITH_INVALIDATE)) {
             throw new VerbsException(EINVAL, "the UC " + this + " takes no " + opcode);
         }
-        if (setup.type() == QueuePairType.UD && opcode != Opcode.SEND && opcode != Opcode.SEND_WITH_IMMEDIATE) { throw new VerbsException(EINVAL, "the UD " + this + " takes no " + opcode); }
-if (opcode.fetches() && fetchesForbidden) {
+        if (setup.type() == QueuePairType.UD && opcode != Opcode.SEND && opcode != Opcode.SEND_WITH_IMMEDIATE) {
+            throw new VerbsException(EINVAL, "the UD " + this + " takes no " + opcode);
+        }
+        if (opcode.fetches() && fetchesForbidden) {
             throw new VerbsException(EINVAL, this + " takes no " + opcode + ", as its MAX_QP_RD_ATOMIC is 0");
         }
         if (opcode.isAtomic()) {

@@ -72,7 +72,8 @@ final class ProgressThread {
     }
 
     /** The caller may leave a timer or an ACK behind, which a sleeping thread does not know of. A real card sees to those itself. */
-    void onCallerWork() { if (asleep && device.resources == null) {
+    void onCallerWork() {
+        if (asleep && device.resources == null) {
             asleep = false;
             wake();
         }

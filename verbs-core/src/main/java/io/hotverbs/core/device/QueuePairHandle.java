@@ -1,6 +1,5 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.admin.QueuePairInfo;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 import static io.hotverbs.verbs.QueuePairAttribute.AV;
@@ -21,6 +20,7 @@ import io.hotverbs.verbs.QueuePairCapacity;
 import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.QueuePairType;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.QueuePairInfo;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverObject;
 import io.hotverbs.verbs.spi.DriverQueuePair;
@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** The life cycle of a queue pair. Its attributes are kept here, so that any successor can be configured from them. */
 final class QueuePairHandle extends PostingHandle {
     private final int number;
-private final Membership membership;
+    private final Membership membership;
     private final QueuePairCapacity capacity;
     private final RequestRules rules;
 
@@ -57,7 +57,7 @@ private final Membership membership;
                 device.ask(() -> requireNonNull(device.driver()).createQueuePair(setup, rings));
         this.capacity = device.ask(created::capacity);
         this.number = device.ask(created::cardNumber).orElse(setup.number());
-this.rules = new RequestRules(capacity, device.limits());
+        this.rules = new RequestRules(capacity, device.limits());
         this.pair = created;
         this.firstPsn = drawPsn();
     }
@@ -126,16 +126,23 @@ this.rules = new RequestRules(capacity, device.limits());
         }
     }
 
-/** Called under the gate. */
-QueuePairInfo describe() {
-    return new QueuePairInfo(number, type(), currentState(), attributes.find(QueuePairAttribute.AV).orElse(null), attributes.find(QueuePairAttribute.DEST_QPN).orElse(null), capacity, rings.counts.snapshot());
-}
+    /** Called under the gate. */
+    QueuePairInfo describe() {
+        return new QueuePairInfo(
+                number,
+                type(),
+                currentState(),
+                attributes.find(QueuePairAttribute.AV).orElse(null),
+                attributes.find(QueuePairAttribute.DEST_QPN).orElse(null),
+                capacity,
+                rings.counts.snapshot());
+    }
 
     /** Called under the gate. */
     QueuePairState currentState() {
         requireUsable();
         DriverQueuePair current = pair;
-return current == null ? parkedState : device.ask(current::queryState);
+        return current == null ? parkedState : device.ask(current::queryState);
     }
 
     @Override
@@ -185,8 +192,13 @@ return current == null ? parkedState : device.ask(current::queryState);
             device.require(Capability.MULTICAST);
             requireDatagrams("be in a multicast group");
             Set<Gid> before = membership.groups();
-change.run();
-try { device.tell(() -> requireNonNull(pair).setGroups(membership.groups())); } catch (VerbsException refusal) { membership.goBackTo(before); throw refusal; }
+            change.run();
+            try {
+                device.tell(() -> requireNonNull(pair).setGroups(membership.groups()));
+            } catch (VerbsException refusal) {
+                membership.goBackTo(before);
+                throw refusal;
+            }
         });
     }
 
@@ -218,7 +230,11 @@ try { device.tell(() -> requireNonNull(pair).setGroups(membership.groups())); } 
                 ? null
                 : device.card
                         .link()
-                        .resolve(peer, query().without(QueuePairAttribute.SGID_INDEX).without(QueuePairAttribute.DLID).with(path));
+                        .resolve(
+                                peer,
+                                query().without(QueuePairAttribute.SGID_INDEX)
+                                        .without(QueuePairAttribute.DLID)
+                                        .with(path));
         control(() -> {
             QueuePairState state = currentState();
             List<QueuePairAttributes> moves = plan.apply(state);

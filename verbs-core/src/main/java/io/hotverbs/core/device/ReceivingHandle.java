@@ -1,11 +1,10 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.VerbsException;
-
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.ReceiveBatch;
 import io.hotverbs.verbs.ReceiveQueue;
+import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.DriverReceiveQueue;
 import io.hotverbs.verbs.spi.WorkRequest;
 import java.util.List;
@@ -50,7 +49,11 @@ abstract class ReceivingHandle extends DriverHandle implements ReceiveQueue {
             return from;
         }
         try {
-            return current.postReceives(requests, from, to); } catch (RuntimeException | Error failure) { VerbsException outcome = device.postFailed(failure); onRefused.run(); throw outcome;
+            return current.postReceives(requests, from, to);
+        } catch (RuntimeException | Error failure) {
+            VerbsException outcome = device.postFailed(failure);
+            onRefused.run();
+            throw outcome;
         }
     }
 }

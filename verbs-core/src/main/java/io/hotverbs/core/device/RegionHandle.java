@@ -1,7 +1,5 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.spi.DriverResources;
-
 import static io.hotverbs.verbs.Errno.EBUSY;
 
 import io.hotverbs.verbs.Access;
@@ -10,6 +8,7 @@ import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.RemoteRegion;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.DriverResources;
 import io.hotverbs.verbs.spi.Mapping;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -29,7 +28,7 @@ sealed class RegionHandle extends Handle implements MemoryRegion permits FastReg
     // Written under the gate.
     private volatile Mapping mapping = new Mapping(MemorySegment.NULL, 0);
     private volatile int keyValue;
-private volatile int remoteKey;
+    private volatile int remoteKey;
 
     RegionHandle(DomainHandle domain, Key.Kind kind, @Nullable Arena ownArena, Capability... needs) {
         super(domain.context, List.of(domain), needs);
@@ -40,16 +39,32 @@ private volatile int remoteKey;
 
     static RegionHandle of(DomainHandle domain, Mapping mapping, int rights, @Nullable Arena ownArena) {
         var region = new RegionHandle(domain, Key.Kind.REGION, ownArena);
-        try { region.map(mapping, rights, domain.device.onRealCard(card -> card.register(domain.resource(), mapping, rights))); } catch (VerbsException refusal) { region.destroy(); throw refusal; }
-return region;
+        try {
+            region.map(
+                    mapping,
+                    rights,
+                    domain.device.onRealCard(card -> card.register(domain.resource(), mapping, rights)));
+        } catch (VerbsException refusal) {
+            region.destroy();
+            throw refusal;
+        }
+        return region;
     }
 
-    private void map(Mapping memory, int rights, DriverResources.@Nullable Keyed real) { key.map(memory, rights); show(memory, key.value);
-if (real != null) { resource = real.resource(); keyValue = real.localKey(); remoteKey = real.remoteKey(); } }
+    private void map(Mapping memory, int rights, DriverResources.@Nullable Keyed real) {
+        key.map(memory, rights);
+        show(memory, key.value);
+        if (real != null) {
+            resource = real.resource();
+            keyValue = real.localKey();
+            remoteKey = real.remoteKey();
+        }
+    }
 
     /** Sets what the caller is told, which for a fast region is ahead of what its key allows. */
     final void show(Mapping memory, int value) {
-        mapping = memory; keyValue = remoteKey = value;
+        mapping = memory;
+        keyValue = remoteKey = value;
     }
 
     @Override
@@ -82,20 +97,23 @@ if (real != null) { resource = real.resource(); keyValue = real.localKey(); remo
         device.require(Capability.REREGISTRATION);
         DomainHandle target = context.own(domain, DomainHandle.class);
         int rights = Registration.check(memory, access);
-if (ownArena == null || !memory.scope().equals(ownArena.scope())) { Registration.requireLasting(device, memory); }
+        if (ownArena == null || !memory.scope().equals(ownArena.scope())) {
+            Registration.requireLasting(device, memory);
+        }
         control(() -> {
             obstacleToClosing().ifPresent(obstacle -> {
                 throw new VerbsException(EBUSY, this + " cannot be changed; " + obstacle);
             });
             target.requireOpenAsArgument();
-boolean stays = memory.address() == memory().address();
-// A real card is given no other address with another length, and so goes back to that of the memory.
-boolean moves = !stays || (resource != null && memory.byteSize() != length());
-DriverResources.Keyed real = device.onRealCard(card -> card.reregister(resource(), target.resource(), moves ? memory : null, rights));
-useInstead(List.of(target));
-key.domain = target.number;
-map(new Mapping(memory, moves ? memory.address() : address()), rights, real);
-});
+            boolean stays = memory.address() == memory().address();
+            // A real card is given no other address with another length, and so goes back to that of the memory.
+            boolean moves = !stays || (resource != null && memory.byteSize() != length());
+            DriverResources.Keyed real = device.onRealCard(
+                    card -> card.reregister(resource(), target.resource(), moves ? memory : null, rights));
+            useInstead(List.of(target));
+            key.domain = target.number;
+            map(new Mapping(memory, moves ? memory.address() : address()), rights, real);
+        });
     }
 
     @Override
@@ -113,7 +131,8 @@ map(new Mapping(memory, moves ? memory.address() : address()), rights, real);
     @Override
     final void afterDestroy() {
         try {
-            if (ownArena != null && resource == null) { ownArena.close();
+            if (ownArena != null && resource == null) {
+                ownArena.close();
             }
         } catch (IllegalStateException inUse) {
             LOG.warn("The memory of {} stays allocated, because it was closed during an I/O call on it", this, inUse);

@@ -1,21 +1,20 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.Capability;
-import java.util.stream.Stream;
-import java.nio.ByteBuffer;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.lang.foreign.Arena;
-
 import static io.hotverbs.verbs.Access.LOCAL_WRITE;
 import static io.hotverbs.verbs.Access.REMOTE_ATOMIC;
 import static io.hotverbs.verbs.Access.REMOTE_WRITE;
 import static io.hotverbs.verbs.Errno.EINVAL;
 
 import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.VerbsException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The checks on memory that is to be registered. */
 final class Registration {
@@ -28,15 +27,25 @@ final class Registration {
     }
 
     /** The JDK does not say whether a segment can be closed, but has a class of scope for each kind of arena. */
-private static final Set<Class<?>> LASTING_SCOPES = Stream.of(Arena.global().scope(), Arena.ofAuto().scope(), MemorySegment.ofBuffer(ByteBuffer.allocateDirect(0)).scope()).map(Object::getClass).collect(Collectors.toUnmodifiableSet());
+    private static final Set<Class<?>> LASTING_SCOPES = Stream.of(
+                    Arena.global().scope(),
+                    Arena.ofAuto().scope(),
+                    MemorySegment.ofBuffer(ByteBuffer.allocateDirect(0)).scope())
+            .map(Object::getClass)
+            .collect(Collectors.toUnmodifiableSet());
 
-private Registration() {}
+    private Registration() {}
 
-/** Refuses memory that its owner could free while a real card goes on using it. */
-static void requireLasting(ManagedDevice device, MemorySegment memory) {
-if (device.limits().supports(Capability.PINNED_MEMORY) && !LASTING_SCOPES.contains(memory.scope().getClass())) {
-throw new VerbsException(EINVAL, "this memory could be freed while " + device.card.name() + " still uses it; have the domain allocate it, or use a direct buffer or an automatic arena");
-} }
+    /** Refuses memory that its owner could free while a real card goes on using it. */
+    static void requireLasting(ManagedDevice device, MemorySegment memory) {
+        if (device.limits().supports(Capability.PINNED_MEMORY)
+                && !LASTING_SCOPES.contains(memory.scope().getClass())) {
+            throw new VerbsException(
+                    EINVAL,
+                    "this memory could be freed while " + device.card.name()
+                            + " still uses it; have the domain allocate it, or use a direct buffer or an automatic arena");
+        }
+    }
 
     static int rights(Access... access) {
         int rights = Access.mask(List.of(access));

@@ -1,32 +1,31 @@
 package io.hotverbs.core.device;
 
-import java.util.LinkedHashMap;
-import java.util.function.Supplier;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import io.hotverbs.verbs.spi.Resource;
-
 import static io.hotverbs.verbs.Errno.ENOMEM;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Resource;
 import io.hotverbs.verbs.spi.Rings;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A successor that hung, and was left behind, may still ask for a ring at any time. */
 final class RingStore implements Rings {
     private static final Logger LOG = LoggerFactory.getLogger(RingStore.class);
-private static final long PAGE_BYTES = 4096;
+    private static final long PAGE_BYTES = 4096;
 
     final Counts counts = new Counts();
 
     private final Map<String, long[]> rings = new HashMap<>();
     private final Map<String, MemorySegment> offHeapRings = new HashMap<>();
-private final LinkedHashMap<String, Resource> resources = new LinkedHashMap<>();
-private boolean isOnRealCard;
+    private final LinkedHashMap<String, Resource> resources = new LinkedHashMap<>();
+    private boolean isOnRealCard;
 
     @Override
     public synchronized long[] words(String name, int count) {
@@ -60,21 +59,32 @@ private boolean isOnRealCard;
     }
 
     @Override
-public synchronized Resource resource(String name, Supplier<Resource> maker) { isOnRealCard = true;
-return resources.computeIfAbsent(name, _ -> maker.get()); }
+    public synchronized Resource resource(String name, Supplier<Resource> maker) {
+        isOnRealCard = true;
+        return resources.computeIfAbsent(name, _ -> maker.get());
+    }
 
-@Override
-public synchronized void release(String name) { Resource resource = resources.get(name);
-if (resource != null) { resource.close(); resources.remove(name); } }
+    @Override
+    public synchronized void release(String name) {
+        Resource resource = resources.get(name);
+        if (resource != null) {
+            resource.close();
+            resources.remove(name);
+        }
+    }
 
-synchronized boolean isOnRealCard() { return isOnRealCard; }
+    synchronized boolean isOnRealCard() {
+        return isOnRealCard;
+    }
 
-/** Stops at the first that the card refuses to destroy. */
-synchronized void releaseAll() {
-  while (!resources.isEmpty()) { release(resources.lastEntry().getKey()); }
-}
+    /** Stops at the first that the card refuses to destroy. */
+    synchronized void releaseAll() {
+        while (!resources.isEmpty()) {
+            release(resources.lastEntry().getKey());
+        }
+    }
 
-private static long[] allocate(int count) {
+    private static long[] allocate(int count) {
         try {
             return new long[count];
         } catch (OutOfMemoryError tooMuch) {
@@ -93,7 +103,13 @@ private static long[] allocate(int count) {
     }
 
     synchronized void clear() {
-while (!resources.isEmpty()) { try { resources.pollLastEntry().getValue().close(); } catch (VerbsException refusal) { LOG.warn("A card keeps something that is no longer used: {}", refusal.getMessage()); } }
+        while (!resources.isEmpty()) {
+            try {
+                resources.pollLastEntry().getValue().close();
+            } catch (VerbsException refusal) {
+                LOG.warn("A card keeps something that is no longer used: {}", refusal.getMessage());
+            }
+        }
         rings.clear();
         offHeapRings.clear();
     }

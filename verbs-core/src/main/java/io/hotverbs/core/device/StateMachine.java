@@ -61,7 +61,13 @@ final class StateMachine {
                                     INIT,
                                     RTR,
                                     Set.of(AV, PATH_MTU, DEST_QPN, RQ_PSN, MAX_DEST_RD_ATOMIC, MIN_RNR_TIMER),
-                                    Set.of(ACCESS_FLAGS, PKEY_INDEX, SERVICE_LEVEL, TRAFFIC_CLASS, QueuePairAttribute.SGID_INDEX, QueuePairAttribute.DLID)),
+                                    Set.of(
+                                            ACCESS_FLAGS,
+                                            PKEY_INDEX,
+                                            SERVICE_LEVEL,
+                                            TRAFFIC_CLASS,
+                                            QueuePairAttribute.SGID_INDEX,
+                                            QueuePairAttribute.DLID)),
                             new Move(
                                     RTR,
                                     RTS,
@@ -86,7 +92,13 @@ final class StateMachine {
                                     INIT,
                                     RTR,
                                     Set.of(AV, PATH_MTU, DEST_QPN, RQ_PSN),
-                                    Set.of(ACCESS_FLAGS, PKEY_INDEX, SERVICE_LEVEL, TRAFFIC_CLASS, QueuePairAttribute.SGID_INDEX, QueuePairAttribute.DLID)),
+                                    Set.of(
+                                            ACCESS_FLAGS,
+                                            PKEY_INDEX,
+                                            SERVICE_LEVEL,
+                                            TRAFFIC_CLASS,
+                                            QueuePairAttribute.SGID_INDEX,
+                                            QueuePairAttribute.DLID)),
                             new Move(RTR, RTS, Set.of(SQ_PSN), Set.of(CUR_STATE, ACCESS_FLAGS)),
                             Set.of(PKEY_INDEX, AV, SERVICE_LEVEL, ACCESS_FLAGS)),
             QueuePairType.UD,
@@ -182,8 +194,8 @@ final class StateMachine {
     static void checkValues(QueuePairAttributes values, Limits limits) {
         range(values, PORT, 1, limits.get(Limit.PORTS));
         range(values, PKEY_INDEX, 0, limits.get(Limit.PARTITION_KEYS) - 1);
-range(values, QueuePairAttribute.SGID_INDEX, 0, limits.get(Limit.GID_SLOTS) - 1);
-range(values, QueuePairAttribute.DLID, 0, 0xffff);
+        range(values, QueuePairAttribute.SGID_INDEX, 0, limits.get(Limit.GID_SLOTS) - 1);
+        range(values, QueuePairAttribute.DLID, 0, 0xffff);
         range(values, SERVICE_LEVEL, 0, Math.max(0, limits.get(Limit.SERVICE_LEVELS) - 1));
         range(values, TRAFFIC_CLASS, 0, 255);
         range(values, DEST_QPN, 0, MAX_24_BITS);

@@ -1,8 +1,5 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.spi.DriverResources;
-import org.jspecify.annotations.Nullable;
-
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.verbs.Capability;
@@ -10,7 +7,9 @@ import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverObject;
+import io.hotverbs.verbs.spi.DriverResources;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A new driver with its own object for each of a device's handles. All that can be done while traffic flows is done in
@@ -21,7 +20,7 @@ final class Successor {
     private final DriverSource source;
     private final Driver driver;
     private final @Nullable DriverResources resources;
-private final Limits limits;
+    private final Limits limits;
     private final DriverHandle[] handles;
     private final DriverObject[] objects;
     private final int[] checkpointBytes;
@@ -32,7 +31,7 @@ private final Limits limits;
         this.source = source;
         driver = source.attach(card, device.inventory);
         resources = driver.resources().orElse(null);
-limits = Limits.of(driver, device.card.link());
+        limits = Limits.of(driver, device.card.link());
         device.inventory.contexts.forEach(context -> context.handles.forEach(this::requireFeaturesOf));
         handles = device.inventory.driverHandles.toArray(DriverHandle[]::new);
         device.inventory.closedWhileParked.forEach(this::requireFeaturesOf);

@@ -1,11 +1,10 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.spi.DriverResources;
-import io.hotverbs.verbs.VerbsException;
-
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.MemoryWindow;
 import io.hotverbs.verbs.RemoteRegion;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.DriverResources;
 import java.util.List;
 
 final class WindowHandle extends Handle implements MemoryWindow {
@@ -22,10 +21,13 @@ final class WindowHandle extends Handle implements MemoryWindow {
         this.key = device.inventory.keys.add(
                 device.limits(), type == Type.TYPE_1 ? Key.Kind.WINDOW_1 : Key.Kind.WINDOW_2, domain.number);
         try {
-DriverResources.Keyed real = device.onRealCard(card -> card.createWindow(domain.resource(), type));
-this.resource = real == null ? null : real.resource();
-this.lastPosted = new RemoteRegion(0, 0, real == null ? key.value : real.remoteKey());
-} catch (VerbsException refusal) { destroy(); throw refusal; }
+            DriverResources.Keyed real = device.onRealCard(card -> card.createWindow(domain.resource(), type));
+            this.resource = real == null ? null : real.resource();
+            this.lastPosted = new RemoteRegion(0, 0, real == null ? key.value : real.remoteKey());
+        } catch (VerbsException refusal) {
+            destroy();
+            throw refusal;
+        }
     }
 
     void onBindPosted(RemoteRegion opened) {

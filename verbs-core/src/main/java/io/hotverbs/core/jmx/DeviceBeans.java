@@ -1,37 +1,45 @@
 package io.hotverbs.core.jmx;
 
-import org.osgi.service.component.annotations.Activate;
 import io.hotverbs.core.device.BackgroundThreads;
-import org.osgi.framework.BundleContext;
-import org.osgi.service.component.annotations.Component;
-import org.osgi.framework.Constants;
-import org.osgi.service.component.annotations.Deactivate;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.DeviceAdmin;
+import java.lang.management.ManagementFactory;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.HashMap;
+import java.util.concurrent.TimeUnit;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import javax.management.MBeanServer;
-import java.lang.management.ManagementFactory;
-import java.util.Map;
 import javax.management.ObjectName;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
-/** Keeps a bean registered for each device. It has a thread for that, because JMX is slow to start. */
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a bean registered for each device. JMX is slow to start, so that is done on a thread of its own, once the framework has had time to come up. */
 @Component(service = {})
 public final class DeviceBeans {
     private static final Logger LOG = LoggerFactory.getLogger(DeviceBeans.class);
 
+    private static final long SECONDS_TO_START = 2;
+
+    private final CompletableFuture<Boolean> wanted =
+            new CompletableFuture<Boolean>().completeOnTimeout(true, SECONDS_TO_START, TimeUnit.SECONDS);
     private final DeviceAdmin admin;
     private final String framework;
     private final Map<Device, ObjectName> names = new HashMap<>();
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(task -> BackgroundThreads.unstarted("hotverbs-jmx", task));
+    private final ExecutorService thread =
+            Executors.newSingleThreadExecutor(task -> BackgroundThreads.unstarted("hotverbs-jmx", task));
 
     @Activate
     public DeviceBeans(BundleContext context, @Reference DeviceAdmin admin) {
@@ -41,28 +49,41 @@ public final class DeviceBeans {
 
     @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
     synchronized void addDevice(Device device) {
-        if (!thread.isShutdown()) { thread.execute(() -> register(device)); }
+        if (!thread.isShutdown()) {
+            thread.execute(() -> register(device));
+        }
     }
 
     synchronized void removeDevice(Device device) {
-        if (!thread.isShutdown()) { thread.execute(() -> unregister(device)); }
+        if (!thread.isShutdown()) {
+            thread.execute(() -> unregister(device));
+        }
     }
 
     @Deactivate
     synchronized void deactivate() {
+        wanted.complete(false);
         thread.execute(() -> List.copyOf(names.keySet()).forEach(this::unregister));
         thread.close();
     }
 
     private void register(Device device) {
-        String name = "io.hotverbs:type=Device,name=" + (device.name().matches("[\\w.-]+") ? device.name() : ObjectName.quote(device.name()));
+        if (!wanted.join()) {
+            return;
+        }
+        String name = "io.hotverbs:type=Device,name="
+                + (device.name().matches("[\\w.-]+") ? device.name() : ObjectName.quote(device.name()));
         MBeanServer server = ManagementFactory.getPlatformMBeanServer();
         var bean = new DeviceBean(device, admin);
         try {
             try {
-                names.put(device, server.registerMBean(bean, new ObjectName(name)).getObjectName());
+                names.put(
+                        device, server.registerMBean(bean, new ObjectName(name)).getObjectName());
             } catch (InstanceAlreadyExistsException inAnotherFramework) {
-                names.put(device, server.registerMBean(bean, new ObjectName(name + ",framework=" + framework)).getObjectName());
+                names.put(
+                        device,
+                        server.registerMBean(bean, new ObjectName(name + ",framework=" + framework))
+                                .getObjectName());
             }
         } catch (JMException refusal) {
             LOG.warn("JMX does not show {}: {}", device.name(), refusal.toString());
@@ -72,7 +93,9 @@ public final class DeviceBeans {
     private void unregister(Device device) {
         ObjectName name = names.remove(device);
         try {
-            if (name != null) { ManagementFactory.getPlatformMBeanServer().unregisterMBean(name); }
+            if (name != null) {
+                ManagementFactory.getPlatformMBeanServer().unregisterMBean(name);
+            }
         } catch (JMException removedByAnother) {
             LOG.debug("{} was gone already", name, removedByAnother);
         }

@@ -71,7 +71,11 @@ public record ProviderManifest(
     /** Returns why this provider cannot take a card whose state has this format, or nothing if it can. */
     public Optional<String> objectionTo(CardIdentity card, @Nullable String format) {
         if (!drives(card)) {
-            return Optional.of(isOfItsKind(card) ? id() + " drives the PCI ids " + pciIds + ", and the card is " + card.pciId() : id() + " drives only " + (flags.contains(CardIdentity.HARDWARE) ? "real" : "modelled") + " cards");
+            return Optional.of(
+                    isOfItsKind(card)
+                            ? id() + " drives the PCI ids " + pciIds + ", and the card is " + card.pciId()
+                            : id() + " drives only " + (flags.contains(CardIdentity.HARDWARE) ? "real" : "modelled")
+                                    + " cards");
         }
         if (!firmware.includes(Version.valueOf(card.firmware()))) {
             return Optional.of(id() + " needs firmware " + firmwareInWords() + ", and the card has " + card.firmware());
@@ -86,10 +90,13 @@ public record ProviderManifest(
     }
 
     boolean drives(CardIdentity card) {
-        return isOfItsKind(card) && (pciIds.contains(card.pciId()) || pciIds.contains("*")); }
+        return isOfItsKind(card) && (pciIds.contains(card.pciId()) || pciIds.contains("*"));
+    }
 
-/** A model has the PCI id of the card that it stands for. */
-private boolean isOfItsKind(CardIdentity card) { return flags.contains(CardIdentity.HARDWARE) == card.flags().contains(CardIdentity.HARDWARE); }
+    /** A model has the PCI id of the card that it stands for. */
+    private boolean isOfItsKind(CardIdentity card) {
+        return flags.contains(CardIdentity.HARDWARE) == card.flags().contains(CardIdentity.HARDWARE);
+    }
 
     String needs() {
         return "PCI id " + String.join(" or ", pciIds)

@@ -73,13 +73,17 @@ public final class Rehearsal {
     /** Returns the number of requests that it checked, or throws. */
     public static int run(Card scratch, DriverSource predecessor, DriverSource candidate, CardIdentity identity) {
         var device = new ManagedDevice(scratch, System::nanoTime, new SplittableRandom(), () -> {});
-        try { device.handover().to(predecessor);
-// A real card that has no link cannot even reach itself, and must still be able to change its provider.
-return scratch.link().isUp() ? rehearse(device, candidate, identity) : 0;
-} finally { device.shutDown("the rehearsal is over"); } }
+        try {
+            device.handover().to(predecessor);
+            // A real card that has no link cannot even reach itself, and must still be able to change its provider.
+            return scratch.link().isUp() ? rehearse(device, candidate, identity) : 0;
+        } finally {
+            device.shutDown("the rehearsal is over");
+        }
+    }
 
-private static int rehearse(ManagedDevice device, DriverSource candidate, CardIdentity identity) {
-try (Context context = new DeviceHandle(device).open()) {
+    private static int rehearse(ManagedDevice device, DriverSource candidate, CardIdentity identity) {
+        try (Context context = new DeviceHandle(device).open()) {
             var rehearsal = new Rehearsal(context, Arena.ofAuto().allocate(FETCHED + Long.BYTES, Long.BYTES));
             for (int pass = 0; pass < 2; pass++) {
                 rehearsal.begin(pass);

@@ -1,12 +1,14 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.Gid;
-import java.util.HexFormat;
-import java.lang.foreign.MemorySegment;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hotverbs.verbs.Gid;
+import java.lang.foreign.MemorySegment;
+import java.util.HexFormat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class DatagramSourceTest {
     /** From 192.0.2.11 to 192.0.2.1, with a right checksum. */
     private static final String IPV4 = "4500003c000040004011b6a4c000020bc0000201";
@@ -23,6 +25,8 @@ class DatagramSourceTest {
 
     @Test
     void anIpv6AddressIsNotTakenForOne() {
-        assertThat(sourceOf("6000000000281140" + "20010db8000000000000000045000011" + "20010db8000000000000000000000001")).isEqualTo(Gid.parse("2001:db8::4500:11"));
+        assertThat(sourceOf(
+                        "6000000000281140" + "20010db8000000000000000045000011" + "20010db8000000000000000000000001"))
+                .isEqualTo(Gid.parse("2001:db8::4500:11"));
     }
 }

@@ -55,17 +55,17 @@ class ProviderManifestTest {
                 .hasMessageContaining("lacks the attribute writes");
     }
 
-@Test
-void aModelAndTheRealCardOfItsPciIdHaveDifferentProviders() {
-    var real = new CardIdentity("hns", "19e5:a222", "1.25.0", Set.of("srq", CardIdentity.HARDWARE));
-    var model = new CardIdentity("hip08", "19e5:a222", "1.25.0", Set.of("srq"));
-    var attributes = new HashMap<>(ATTRIBUTES);
-    attributes.putAll(Map.of("pci", "*", "flags", CardIdentity.HARDWARE));
-    ProviderManifest forModels = ProviderManifest.of(ATTRIBUTES, new Version(1, 2, 3));
-    ProviderManifest forCards = ProviderManifest.of(attributes, new Version(1, 2, 3));
+    @Test
+    void aModelAndTheRealCardOfItsPciIdHaveDifferentProviders() {
+        var real = new CardIdentity("hns", "19e5:a222", "1.25.0", Set.of("srq", CardIdentity.HARDWARE));
+        var model = new CardIdentity("hip08", "19e5:a222", "1.25.0", Set.of("srq"));
+        var attributes = new HashMap<>(ATTRIBUTES);
+        attributes.putAll(Map.of("pci", "*", "flags", CardIdentity.HARDWARE));
+        ProviderManifest forModels = ProviderManifest.of(ATTRIBUTES, new Version(1, 2, 3));
+        ProviderManifest forCards = ProviderManifest.of(attributes, new Version(1, 2, 3));
 
-    assertThat(forModels.objectionTo(real, null)).contains("x:1.2.3 drives only modelled cards");
-    assertThat(forCards.objectionTo(model, null)).contains("x:1.2.3 drives only real cards");
-    assertThat(forCards.objectionTo(real, null)).isEmpty();
-}
+        assertThat(forModels.objectionTo(real, null)).contains("x:1.2.3 drives only modelled cards");
+        assertThat(forCards.objectionTo(model, null)).contains("x:1.2.3 drives only real cards");
+        assertThat(forCards.objectionTo(real, null)).isEmpty();
+    }
 }

@@ -57,7 +57,7 @@ final class Firmware {
             case MTU_BYTES -> Mtu.MTU_4096.bytes();
             case PORTS, COMPLETION_VECTORS, PARTITION_KEYS -> 1;
             case SERVICE_LEVELS -> 8;
-case GID_SLOTS -> 16;
+            case GID_SLOTS -> 16;
             case ADDRESS_HANDLES, MULTICAST_GROUPS -> 0;
         };
     }

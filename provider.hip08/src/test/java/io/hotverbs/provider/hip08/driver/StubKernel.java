@@ -1,8 +1,5 @@
 package io.hotverbs.provider.hip08.driver;
 
-import java.util.function.Supplier;
-import io.hotverbs.verbs.spi.Resource;
-
 import static io.hotverbs.verbs.Errno.EINVAL;
 
 import io.hotverbs.provider.hip08.abi.DeviceAttributes;
@@ -15,6 +12,7 @@ import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.QueuePairSetup;
+import io.hotverbs.verbs.spi.Resource;
 import io.hotverbs.verbs.spi.Rings;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.verbs.spi.SharedQueueSetup;
@@ -27,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** A kernel with no adapter behind it. It notes what the driver does, and moves queue pairs as Linux would allow. */
 final class StubKernel implements Kernel, Registers {
@@ -48,11 +47,15 @@ final class StubKernel implements Kernel, Registers {
     /** Returns memory for one object. */
     static Rings newMemory() {
         return new Rings() {
-@Override
-public Resource resource(String name, Supplier<Resource> maker) { throw new UnsupportedOperationException(); }
+            @Override
+            public Resource resource(String name, Supplier<Resource> maker) {
+                throw new UnsupportedOperationException();
+            }
 
-@Override
-public void release(String name) { throw new UnsupportedOperationException(); }
+            @Override
+            public void release(String name) {
+                throw new UnsupportedOperationException();
+            }
 
             @Override
             public long[] words(String name, int count) {
