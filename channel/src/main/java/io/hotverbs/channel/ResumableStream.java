@@ -131,8 +131,8 @@ final class ResumableStream implements VerbsChannel {
     private void awaitCarrier() throws InterruptedException {
         lock.lock();
         try {
-            if (carrier == null && end == null) {
-                var _ = changed.awaitNanos(TICK.toNanos());
+            for (long leftNs = TICK.toNanos(); leftNs > 0 && carrier == null && end == null; ) {
+leftNs = changed.awaitNanos(leftNs);
             }
         } finally {
             lock.unlock();
@@ -286,6 +286,7 @@ final class ResumableStream implements VerbsChannel {
         }
     }
 
+@SuppressWarnings("WaitNotInLoop") // Each caller has the loop.
     private void awaitChange() throws ClosedByInterruptException {
         try {
             changed.await();

@@ -1,5 +1,6 @@
 package io.hotverbs.examples.echo;
 
+import java.util.List;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Completion;
 import io.hotverbs.verbs.CompletionChannel;
@@ -126,7 +127,7 @@ public final class EchoServer {
 
     /** Disconnecting flushes the replies, and the pair stays until their slots are back. */
     private void dismissThoseWhoLeft() throws InterruptedException {
-        for (Client client : clients.values()) {
+        for (Client client : List.copyOf(clients.values())) {
             if (client.connection().awaitEnd(Duration.ZERO)) {
                 client.connection().disconnect();
                 if (IntStream.of(replying)

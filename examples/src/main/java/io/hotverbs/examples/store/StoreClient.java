@@ -74,12 +74,12 @@ public final class StoreClient implements AutoCloseable {
     private void read(long offset, BufferPool.Buffer buffer) {
         while (!pair.read(
                 buffer.index(), pool.region, buffer.offset(), Slot.BYTES, table, offset, SendFlags.SIGNALED)) {
-            Thread.yield();
+            Thread.onSpinWait();
         }
         CompletionStatus status;
         while ((status = outcomes.getAndSet(buffer.index(), null)) == null) {
             if (completions.poll(READS, done -> outcomes.set((int) done.id(), done.status())) == 0) {
-                Thread.yield();
+                Thread.onSpinWait();
             }
         }
         if (status != CompletionStatus.SUCCESS) {

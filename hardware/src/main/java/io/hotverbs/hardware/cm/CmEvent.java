@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A copy of an {@code rdma_cm_event}. The numbers of READs are as this side should have them. */
+@SuppressWarnings("ArrayRecordComponent") // Events are never compared.
 record CmEvent(Kind kind, long id, int status, byte[] privateData, int responderResources, int initiatorDepth) {
     /** By their numbers in C, from 0. */
     enum Kind {

@@ -44,7 +44,7 @@ record ProgramOperator(Services services, Path program, KitOperator swapper) imp
                 finish(start(up ? "up" : "down", name));
             }
 
-            /** Linux may wait for this process to let go of the card, so the program may only have begun to remove it. */
+            // Linux may wait for this process to let go of the card, so the program may only have begun to remove it.
             @Override
             public void unplug() {
                 finish(start("unplug", name));

@@ -47,8 +47,8 @@ public record Top(List<Series> devices, int columns) implements View {
         return table
                 + devices.stream()
                         .max(Comparator.comparing((Series series) -> volumeOf(series) > 0)
-                                .thenComparing(series -> series.swaps().size())
-                                .thenComparing(Top::volumeOf))
+                                .thenComparingInt(series -> series.swaps().size())
+                                .thenComparingDouble(Top::volumeOf))
                         .map(this::graph)
                         .orElse("");
     }

@@ -25,7 +25,7 @@ final class Instance<T> implements AutoCloseable {
     private final ServiceTracker<T, T> instances;
     private final AtomicInteger activations = new AtomicInteger();
 
-    /** Its reference {@code device} is to those with these names. */
+    /** Its reference is narrowed to the devices with these names. */
     Instance(Services services, Class<T> type, String pid, List<String> devices) {
         String name = devices.getFirst();
         try {

@@ -26,7 +26,7 @@ public final class RoamingConsumer {
     /** Returns the devices in the order of these names. */
     List<Device> devices(List<String> names) {
         return devices.stream()
-                .sorted(Comparator.comparing(device -> names.indexOf(device.name())))
+                .sorted(Comparator.comparingInt(device -> names.indexOf(device.name())))
                 .toList();
     }
 }
