@@ -41,6 +41,7 @@
     <module>shell</module>
     <module>runtime</module>
     <module>itest</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param latencyUsP50 half a round trip for SEND and WRITE, a whole one for READ and atomics; null for bandwidth tests
  * @param allocatedBytesPerOp heap allocated per operation by both sides: their posting threads, and those of their devices and links
  * @param bytesCopied payload that an hfi1's software copied, on both sides
+ * @param fairness the operations of the slowest queue pair over those of the fastest; null with a peer of perftest
  */
 public record PerfResult(
         String test,
@@ -22,4 +23,4 @@ public record PerfResult(
         double mmsgPerS,
         double allocatedBytesPerOp,
         long tidSegments,
-        long bytesCopied) {}
+        long bytesCopied, @Nullable Double fairness) {}

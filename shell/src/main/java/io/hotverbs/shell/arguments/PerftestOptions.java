@@ -26,7 +26,7 @@ public final class PerftestOptions {
     Integer iterations;
 
     @Option(
-            names = {"-q", "--qp"},
+            names = {"-q", "--qp", "--qps"},
             paramLabel = "N",
             description = "Queue pairs of a bandwidth test (default: ${DEFAULT-VALUE}).")
     int queuePairs = 1;
@@ -84,7 +84,7 @@ public final class PerftestOptions {
                         1,
                         Integer.MAX_VALUE - 1),
                 duration,
-                Bounds.check("--qp", queuePairs, 1, test.isLatency() ? 1 : SoakPlan.MAX_QUEUE_PAIRS),
+                queuePairs(test),
                 Bounds.check("--tx-depth", sendDepth, 1, MOST_DEPTH),
                 Bounds.check("--rx-depth", receiveDepth, 1, MOST_DEPTH),
                 atomic == Atomic.CMP_AND_SWAP,
@@ -93,4 +93,6 @@ public final class PerftestOptions {
                         : path.with(QueuePairAttribute.MAX_DEST_RD_ATOMIC, Bounds.check("--outs", reads, 1, (int)
                                 device.limit(Limit.READS_IN_FLIGHT))));
     }
+
+public int queuePairs(PerfTest test) { return Bounds.check("--qp", queuePairs, 1, test.isLatency() ? 1 : SoakPlan.MAX_QUEUE_PAIRS); }
 }

@@ -72,6 +72,12 @@ final class PerfCommand extends VerbsCommand {
     @Nullable
     Double seconds;
 
+@Option(names = "--batch", paramLabel = "N", description = "Requests in one post, in a bandwidth test (default: 1).")
+int batch = 1;
+
+@Option(names = "--swaps", paramLabel = "N", description = "Swap both providers this often before measuring.")
+int swaps;
+
     @Option(names = "-S", paramLabel = "N", description = "The same as --sl.")
     void setServiceLevel(int level) {
         meeting.serviceLevel = level;
@@ -94,7 +100,7 @@ final class PerfCommand extends VerbsCommand {
             throw CommandException.usage("--size must be " + Long.BYTES + " for " + test + ", not " + bytes);
         }
         if (device != null) {
-            refuse("is for new cards, and --device names one that exists", "--model", "--link", "options");
+            refuse("is for new cards, and --device names one that exists", "--model", "--link", "options", "--batch", "--swaps");
             try (DeviceLease lease = DeviceLease.of(services.bundle(), device)) {
                 Device card = lease.device();
                 PerftestPlan plan = perftest.plan(
@@ -106,12 +112,13 @@ final class PerfCommand extends VerbsCommand {
                 return services.workloads().perftest(meeting.meeting(card, host, Meeting.TOOLS_PORT, 0), plan);
             }
         }
-        refuse("needs --device", "meeting", "perftest", "-S");
+        refuse("needs --device", "meeting", "-n", "-t", "-r", "-o", "-A", "-F", "-S");
+var load = new PerfPlan.Load(perftest.queuePairs(test), Bounds.check("--batch", batch, 1, test.isLatency() ? 1 : PerfPlan.Load.MAX_BATCH), Bounds.check("--swaps", swaps, 0, 10_000));
         if (host != null) {
             throw CommandException.usage("the HOST '" + host + "' needs --device");
         }
         Duration duration = Bounds.seconds("--seconds", requireNonNullElse(seconds, 2.0));
         return withCardSettings(
-                () -> services.workloads().perf(new PerfPlan(test, model, options.settings(), link, bytes, duration)));
+                () -> services.workloads().perf(new PerfPlan(test, model, options.settings(), link, bytes, duration, load)));
     }
 }

@@ -97,14 +97,14 @@ class CommandsTest {
     @Test
     void soakAndPerfHaveTheirDefaults() throws Exception {
         answers.put("soak", soakResult(0));
-        answers.put("perf", new PerfResult("write_bw", "sim", "shm", 1, 1, 1, null, null, 1, 1, 0, 0, 0));
+        answers.put("perf", new PerfResult("write_bw", "sim", "shm", 1, 1, 1, null, null, 1, 1, 0, 0, 0, 1.0));
 
         session.execute("soak --seed 7; perf write_bw");
 
         assertThat(received)
                 .containsExactly(
                         new SoakPlan("sim", Map.of(), "local", 8, false, 16_384, 10, 0, 0, 0, Duration.ZERO, 7),
-                        new PerfPlan(PerfTest.WRITE_BW, "sim", Map.of(), "shm", 1 << 20, Duration.ofSeconds(2)));
+                        new PerfPlan(PerfTest.WRITE_BW, "sim", Map.of(), "shm", 1 << 20, Duration.ofSeconds(2), PerfPlan.Load.PLAIN));
     }
 
     @Test

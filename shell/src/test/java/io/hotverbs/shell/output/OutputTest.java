@@ -76,7 +76,7 @@ class OutputTest {
                         "pause_us_p99",
                         "loaders_leaked",
                         "seed");
-        assertThat(keys(new PerfResult("write_bw", "sim", "shm", 1, 2, 3, null, null, 4, 5, 0, 0, 0)))
+        assertThat(keys(new PerfResult("write_bw", "sim", "shm", 1, 2, 3, null, null, 4, 5, 0, 0, 0, 1.0)))
                 .contains("latency_us_p50", "gb_per_s", "mmsg_per_s", "allocated_bytes_per_op");
         assertThat(keys(demo(false))).contains("bytes", "sha256_sent", "sha256_received", "swaps", "consumer_restarts");
     }

@@ -14,14 +14,14 @@ import java.util.BitSet;
  * Keeps the calling thread on one core until it is closed. The two ends of a measurement both spin, and the scheduler
  * can leave them taking turns on the same core for seconds. Off Linux this does nothing.
  */
-final class CorePin implements AutoCloseable {
+public final class CorePin implements AutoCloseable {
     private static final int MASK_WORDS = 16;
     private static final int CALLING_THREAD = 0;
 
     private final BitSet allowed;
 
     /** Pins to the first of the cores that the thread may use, or to the last. */
-    CorePin(boolean first) {
+    public CorePin(boolean first) {
         long[] mask = new long[MASK_WORDS];
         call("sched_getaffinity", mask);
         allowed = BitSet.valueOf(mask);

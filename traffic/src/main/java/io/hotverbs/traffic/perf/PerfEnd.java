@@ -1,5 +1,11 @@
 package io.hotverbs.traffic.perf;
 
+import io.hotverbs.traffic.rig.Editions;
+import java.util.List;
+import io.hotverbs.traffic.PerfPlan;
+import io.hotverbs.traffic.rig.Services;
+import java.util.stream.Stream;
+import io.hotverbs.traffic.rig.Testbed;
 import static io.hotverbs.verbs.Access.LOCAL_WRITE;
 import static io.hotverbs.verbs.Access.REMOTE_ATOMIC;
 import static io.hotverbs.verbs.Access.REMOTE_READ;
@@ -34,7 +40,7 @@ import java.util.Map;
 /** One end of a measured connection, with the steps that the tests' loops are made of. */
 final class PerfEnd {
     /** What an end tells the other before they connect. */
-    record Hello(Endpoint endpoint, RemoteRegion outgoing, RemoteRegion incoming) {}
+    record Hello(List<Endpoint> endpoints, RemoteRegion outgoing, RemoteRegion incoming) {}
 
     /** How a device has taken in data. */
     record Receipts(long tidSegments, long bytesCopied) {
@@ -44,8 +50,10 @@ final class PerfEnd {
     }
 
     private static final int LATENCY_DEPTH = 64;
-    private static final int BANDWIDTH_RECEIVE_DEPTH = 1024;
-    private static final int MAX_IN_FLIGHT = 256;
+    private static final int RECEIVES_PER_SEND = 2;
+private static final int MAX_IN_FLIGHT = 1024;
+private static final int LEAST_IN_FLIGHT = 4;
+private static final int IN_FLIGHT_AMONG_MANY = 32;
     private static final long BYTES_IN_FLIGHT = 16 << 20;
     private static final int PATTERN_PERIOD = 251;
 
@@ -56,111 +64,94 @@ final class PerfEnd {
     /** Messages that have arrived. */
     long received;
 
-    /** Requests that have been posted, and the latest that is known to have completed. */
-    long posted;
+    /** How many of the other end's pairs have said that the run is over. */
+int stopped;
 
-    long completed;
-
-    /** Whether the other end has said that the run is over. */
-    boolean stopped;
+final PerfPair[] pairs;
 
     final HeapMeter heap;
 
     private final PerfTest test;
     private final Device device;
     private final long size;
-    private final int signalMask;
-    private final int receiveDepth;
-    private final QueuePair pair;
+    
     private final MemoryRegion outgoing;
     private final MemoryRegion incoming;
     private final Poller poller;
-    private final Hello peer;
-    private int receivesPosted;
+    
 
-    PerfEnd(Context context, PerfTest test, long size, Conversation other, Duration patience) {
-        this.test = test;
-        this.size = size;
-        device = context.device();
-        heap = new HeapMeter(context.device());
-        int depth = Integer.highestOneBit(
-                Math.clamp(BYTES_IN_FLIGHT / size, 4, test.isLatency() ? LATENCY_DEPTH : MAX_IN_FLIGHT));
-        receiveDepth = test.isLatency() ? LATENCY_DEPTH : BANDWIDTH_RECEIVE_DEPTH;
-        signalMask = depth / 2 - 1;
-        ProtectionDomain domain = context.createProtectionDomain();
-        CompletionQueue completions = context.createCompletionQueue(depth + receiveDepth);
-        pair = domain.createQueuePair(
-                QueuePairSpec.reliable(completions).sendDepth(depth).receiveDepth(receiveDepth));
-        outgoing = domain.allocate(size, REMOTE_READ);
-        incoming = domain.allocate(size, LOCAL_WRITE, REMOTE_WRITE, REMOTE_ATOMIC);
-        for (long i = 0; i < size; i++) {
-            outgoing.memory().set(JAVA_BYTE, i, (byte) (1 + i % PATTERN_PERIOD));
-        }
-        poller = new Poller(completions, patience, this::onCompletion);
-        other.say(new Hello(pair.endpoint(), outgoing.remote(), incoming.remote()));
-        peer = other.expect(Hello.class);
-        pair.connect(peer.endpoint(), SHORT_RNR_WAIT);
-        postReceives();
+    PerfEnd(Context context, PerfPlan plan, Conversation other, Duration patience) {
+    test = plan.test();
+    size = plan.size();
+    device = context.device();
+    heap = new HeapMeter(context.device());
+    int count = plan.load().queuePairs();
+    int depth = depthFor(plan);
+    ProtectionDomain domain = context.createProtectionDomain();
+    CompletionQueue completions = context.createCompletionQueue(count * depth * (1 + RECEIVES_PER_SEND));
+    List<QueuePair> own = Stream.generate(() -> domain.createQueuePair(QueuePairSpec.reliable(completions).sendDepth(depth).receiveDepth(RECEIVES_PER_SEND * depth))).limit(count).toList();
+    outgoing = domain.allocate(size, REMOTE_READ);
+    incoming = domain.allocate(size, LOCAL_WRITE, REMOTE_WRITE, REMOTE_ATOMIC);
+    for (long i = 0; i < size; i++) {
+        outgoing.memory().set(JAVA_BYTE, i, (byte) (1 + i % PATTERN_PERIOD));
     }
-
-    private void onCompletion(Completion completion) {
-        if (!completion.opcode().isReceive()) {
-            completed = completion.id();
-            return;
-        }
-        receivesPosted--;
-        if (completion.hasImmediate()) {
-            stopped = true;
-        } else {
-            received++;
-        }
+    poller = new Poller(completions, patience, this::onCompletion);
+    other.say(new Hello(own.stream().map(QueuePair::endpoint).toList(), outgoing.remote(), incoming.remote()));
+    Hello peer = other.expect(Hello.class);
+    var buffers = new PerfPair.Buffers(outgoing, incoming, peer.outgoing(), peer.incoming());
+    pairs = new PerfPair[count];
+    for (int i = 0; i < count; i++) {
+        own.get(i).connect(peer.endpoints().get(i), SHORT_RNR_WAIT);
+        pairs[i] = new PerfPair(own.get(i), i, plan, buffers);
+        pairs[i].postReceives();
     }
+}
 
-    void poll() {
-        poller.poll();
+/** It is a power of two, and holds at least two batches. */
+private static int depthFor(PerfPlan plan) {
+    int most = plan.test().isLatency() ? LATENCY_DEPTH : Math.max(IN_FLIGHT_AMONG_MANY, MAX_IN_FLIGHT / plan.load().queuePairs());
+    return Integer.highestOneBit(Math.max(4 * plan.load().batch() - 1, Math.clamp(BYTES_IN_FLIGHT / plan.size(), LEAST_IN_FLIGHT, most)));
+}
+
+private void onCompletion(Completion completion) {
+    PerfPair pair = pairs[(int) completion.id() & ((1 << PerfPair.INDEX_BITS) - 1)];
+    if (!completion.opcode().isReceive()) {
+        pair.completed = completion.id() >>> PerfPair.INDEX_BITS;
+        return;
     }
+    if (completion.hasImmediate()) { stopped++; } else { received++; }
+    pair.onReceived();
+    // In a ping-pong, the answer goes first.
+    if (test != PerfTest.SEND_LAT) { pair.postReceives(); }
+}
 
-    void postReceives() {
-        while (receivesPosted < receiveDepth && pair.receive(0, incoming, 0, size)) {
-            receivesPosted++;
-        }
+void poll() { poller.poll(); }
+
+/** Posts the test's operation on the first pair, polling until there is room. */
+void post(boolean signalled) {
+    while (!pairs[0].tryPost(signalled)) { poll(); }
+}
+
+/** Tells the other end that the run is over, and waits until all before that has completed. */
+void stopAndDrain() {
+    for (PerfPair pair : pairs) {
+        while (!pair.tryStop()) { poll(); }
     }
+    awaitCompletion();
+}
 
-    /** Posts the test's operation, polling until there is room. Some are signalled anyway, to free the queue. */
-    void post(boolean signalled) {
-        long id = posted + 1;
-        SendFlags flags = signalled || (id & signalMask) == 0 ? SIGNALED : SendFlags.NONE;
-        while (!tryPost(id, flags)) {
-            poll();
-        }
-        posted = id;
+void awaitCompletion() {
+    for (PerfPair pair : pairs) {
+        while (pair.completed != pair.posted) { poll(); }
     }
+}
 
-    private boolean tryPost(long id, SendFlags flags) {
-        return switch (test) {
-            case SEND_LAT, SEND_BW -> pair.send(id, outgoing, 0, size, flags);
-            case WRITE_LAT, WRITE_BW -> pair.write(id, outgoing, 0, size, peer.incoming(), 0, flags);
-            case READ_LAT, READ_BW -> pair.read(id, incoming, 0, size, peer.outgoing(), 0, flags);
-            case ATOMIC_LAT, ATOMIC_BW -> pair.fetchAndAdd(id, incoming, 0, peer.incoming(), 0, 1, flags);
-        };
-    }
+/** Moves the device to a new copy of its provider. */
+void swap(Services services, Testbed testbed) {
+    testbed.copies().swap(device.name(), Editions.driving(services, device.name()));
+}
 
-    /** Tells the other end that the run is over, and waits until all before that has completed. */
-    void stopAndDrain() {
-        while (!pair.sendWithImmediate(posted + 1, outgoing, 0, 0, 0, SIGNALED.and(FENCE))) {
-            poll();
-        }
-        posted++;
-        awaitCompletion();
-    }
-
-    void awaitCompletion() {
-        while (completed != posted) {
-            poll();
-        }
-    }
-
-    /** A WRITE leaves no completion at its target, so a ping-pong of WRITEs numbers its rounds in the last byte. */
+/** A WRITE leaves no completion at its target, so a ping-pong of WRITEs numbers its rounds in the last byte. */
     void markOutgoing(byte round) {
         outgoing.memory().set(JAVA_BYTE, size - 1, round);
     }

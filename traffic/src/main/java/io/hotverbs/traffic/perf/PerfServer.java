@@ -1,5 +1,6 @@
 package io.hotverbs.traffic.perf;
 
+import io.hotverbs.traffic.PerfPlan;
 import io.hotverbs.traffic.PerfTest;
 import io.hotverbs.traffic.rig.Conversation;
 import io.hotverbs.traffic.rig.Services;
@@ -12,14 +13,16 @@ import java.util.Map;
 /** The passive end of a measurement. It answers run after run, until the client says that it has had enough. */
 public final class PerfServer {
     /** Asks for a server. */
-    public record Order(PerfTest test, String model, Map<String, String> settings, String link, long size) {}
+    public record Order(PerfTest test, String model, Map<String, String> settings, String link, long size, PerfPlan.Load load) {}
 
     record Ready() {}
 
-    record Next(boolean more) {}
+    enum Next { RUN, SWAP, END }
+
+record Step(Next next) {}
 
     /** What the server saw of one run. */
-    record Report(long allocatedBytes, long received, PerfEnd.Receipts receipts) {}
+    record Report(long allocatedBytes, long received, long counter, PerfEnd.Receipts receipts) {}
 
     /** The target of WRITEs sees no completion for a whole run. A client that dies is noticed by the link. */
     private static final Duration PATIENCE = Duration.ofDays(365);
@@ -40,11 +43,12 @@ public final class PerfServer {
                         .open();
                 var _ = new CorePin(false)) {
             var server =
-                    new PerfServer(new PerfEnd(context, order.test(), order.size(), client, PATIENCE), order.test());
-            while (client.expect(Next.class).more()) {
+                    new PerfServer(new PerfEnd(context, new PerfPlan(order.test(), order.model(), order.settings(), order.link(), order.size(), Duration.ZERO, order.load()), client, PATIENCE), order.test());
+            for (Next next = client.expect(Step.class).next(); next != Next.END; next = client.expect(Step.class).next()) {
+if (next == Next.SWAP) { server.end.swap(services, testbed); }
                 server.end.clearIncoming();
                 PerfEnd.Receipts before = server.end.receipts();
-                Compiler.letFinish();
+                if (next == Next.RUN) { Compiler.letFinish(); }
                 client.say(new Ready());
                 client.say(server.run(before));
             }
@@ -52,12 +56,12 @@ public final class PerfServer {
     }
 
     private Report run(PerfEnd.Receipts before) {
-        end.stopped = false;
+        end.stopped = 0;
         end.received = 0;
         mark = 0;
 
         long allocatedBefore = end.heap.allocatedBytes();
-        while (!end.stopped) {
+        while (end.stopped < end.pairs.length) {
             step();
         }
         long allocated = end.heap.allocatedBytes() - allocatedBefore;
@@ -67,7 +71,7 @@ public final class PerfServer {
             case SEND_LAT, SEND_BW, WRITE_LAT, WRITE_BW -> end.requireDataArrived();
             case READ_LAT, READ_BW, ATOMIC_LAT, ATOMIC_BW -> {}
         }
-        return new Report(allocated, end.received, end.receipts().since(before));
+        return new Report(allocated, end.received, test.isAtomic() ? end.incomingWord() : 0, end.receipts().since(before));
     }
 
     private void step() {
@@ -75,11 +79,11 @@ public final class PerfServer {
         end.poll();
         if (test == PerfTest.SEND_LAT && end.received != receivedBefore) {
             end.post(false);
+end.pairs[0].postReceives();
         } else if (test == PerfTest.WRITE_LAT && end.incomingMark() != mark) {
             mark = end.incomingMark();
             end.markOutgoing(mark);
             end.post(false);
         }
-        end.postReceives();
     }
 }
