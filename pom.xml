@@ -371,7 +371,6 @@
                 <diffpackage>io.hotverbs.verbs.*</diffpackage>
                 <diffpackage>io.hotverbs.channel</diffpackage>
                 <diffpackage>io.hotverbs.conformance</diffpackage>
-                <diffpackage>io.hotverbs.embedded</diffpackage>
               </diffpackages>
             </configuration>
             <executions>

@@ -19,7 +19,11 @@
         <include>README.md</include>
         <include>LICENSE</include>
         <include>docs/*</include>
+        <include>examples/**</include>
       </includes>
+      <excludes>
+        <exclude>**/target/**</exclude>
+      </excludes>
     </fileSet>
   </fileSets>
   <files>

@@ -70,7 +70,7 @@ final class Rows {
         add(title, bandwidth, new Figure("UCX on TCP", BANDWIDTH, () -> Programs.ucx(true, "tag_bw", MEBIBYTE, 4000).gbPerS()), atLeast(0.9));
         add(title, bandwidth, pair("Bare UDP, 60 KiB a call", BANDWIDTH, BareUdp.class, "bandwidth"), NONE);
         add(title, bandwidth, new Figure("libfabric on UDP", BANDWIDTH, () -> Programs.libfabric(MEBIBYTE, 100).gbPerS()), NONE);
-        add("UDP, 1 MiB WRITE, 1% loss", perf("write_bw --link udp --set loss=0.01", "gb_per_s", BANDWIDTH), bandwidth, atLeast(0.25));
+        add("UDP, 1 MiB WRITE, 1% loss", perf("write_bw --link udp --loss 0.01", "gb_per_s", BANDWIDTH), bandwidth, atLeast(0.25));
     }
 
     private void addCosts() {

@@ -13,7 +13,8 @@ import org.osgi.annotation.versioning.ProviderType;
  *
  * <p>A write blocks while the peer has 1 MiB unread, and returns when it has taken all its bytes. A read blocks until
  * there is one. One thread may read while another writes. Interrupting either breaks the channel off. If no way to the
- * peer is found for 10 s, both throw, though what has arrived can still be read. Nothing is encrypted or authenticated.
+ * peer is found for 10 s, both throw, though what has arrived can still be read. While its own device is
+ * parked, it waits until that has a provider or is lost. Nothing is encrypted or authenticated.
  */
 @ProviderType
 public interface VerbsChannel extends ByteChannel {

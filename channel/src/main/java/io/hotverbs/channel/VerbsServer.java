@@ -94,9 +94,7 @@ public final class VerbsServer implements Closeable {
             if (closed) {
                 throw new ClosedChannelException();
             }
-            if (openDoors == 0) {
-                throw new IOException(lastFailure);
-            }
+            requireDoor();
             try {
                 wait();
             } catch (InterruptedException _) {
@@ -106,6 +104,10 @@ public final class VerbsServer implements Closeable {
         }
         return unaccepted.remove();
     }
+
+private synchronized void requireDoor() throws IOException {
+if (openDoors == 0) { throw new IOException(lastFailure); }
+}
 
     private void attend(Door door) {
         try {
@@ -132,7 +134,7 @@ public final class VerbsServer implements Closeable {
         if (!greeting.get().resumes()) {
             // A server does not dial: it waits for its client to come back.
             if (connected) {
-                stream.start(_ -> {}, () -> forget(stream));
+                stream.start(_ -> requireDoor(), () -> forget(stream));
                 offer(stream);
             } else {
                 forget(stream);

@@ -1,6 +1,6 @@
 /** Checks a device against the rules of verbs. Start from {@link io.hotverbs.conformance.ConformanceKit}. */
 @Export
-@Version("0.1.0")
+@Version("1.0.0")
 @NullMarked
 package io.hotverbs.conformance;
 

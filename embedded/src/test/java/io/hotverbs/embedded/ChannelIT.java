@@ -1,5 +1,6 @@
 package io.hotverbs.embedded;
 
+import java.util.concurrent.FutureTask;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -100,8 +101,8 @@ class ChannelIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"hfi0, hns0", "hfi1, hns1"})
-    void itResumesOnTheNextDeviceOfEitherSide(String first, String second) throws Exception {
+    @CsvSource({"hfi0, hns0, sim0", "hfi1, hns1, sim1"})
+    void itResumesOnTheNextDeviceOfEitherSide(String first, String second, String last) throws Exception {
         Ends ends = connect("hfi0 hns0 sim0", "hfi1 hns1 sim1");
         List<String> used = new ArrayList<>();
 
@@ -110,13 +111,13 @@ class ChannelIT {
             if (part == 0) {
                 hotverbs.cards().unplug(first);
             }
-            if (part == 2) {
+            if (part == 1) {
                 hotverbs.cards().unplug(second);
             }
         });
 
         assertThat(used.getFirst()).isEqualTo("hfi0");
-        assertThat(ends.client().device().name()).isNotEqualTo("hfi0");
+        assertThat(List.of(ends.client().device().name(), ends.server().device().name())).contains(last);
     }
 
     @Test
@@ -131,14 +132,13 @@ class ChannelIT {
     void aWriterWaitsForItsReader() throws Exception {
         Ends ends = connect("sim0", "sim1");
         ByteBuffer source = ByteBuffer.wrap(DATA);
-        Thread writer = Thread.ofPlatform()
-                .start(() -> assertThatThrownBy(() -> ends.client().write(source))
-                        .isInstanceOf(ClosedByInterruptException.class));
+        var writing = new FutureTask<>(() -> ends.client().write(source));
+Thread writer = Thread.ofPlatform().start(writing);
 
         await().until(() -> writer.getState() == Thread.State.WAITING
                 && hotverbs.device("sim1").counters().get(Counter.BYTES_RECEIVED) >= 1 << 20);
         writer.interrupt();
-        writer.join();
+        assertThatThrownBy(writing::get).hasCauseInstanceOf(ClosedByInterruptException.class);
 
         assertThat(source.position()).isEqualTo(1 << 20);
         assertThat(ends.client().isOpen()).isFalse();

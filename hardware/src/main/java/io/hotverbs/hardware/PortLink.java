@@ -1,5 +1,6 @@
 package io.hotverbs.hardware;
 
+import io.hotverbs.verbs.Mtu;
 import io.hotverbs.hardware.cm.PathQuery;
 import io.hotverbs.hardware.cm.SystemManager;
 import io.hotverbs.hardware.ffi.Library;
@@ -127,6 +128,11 @@ final class PortLink implements RealLink {
     public boolean isUp() {
         return port.isActive();
     }
+
+@Override
+public Mtu activeMtu() {
+    return isEthernet ? gids.own().flatMap(slot -> port.mtuOn(slot.netdev())).orElse(Mtu.MTU_1024) : Mtu.MTU_4096;
+}
 
     /** On InfiniBand a group would have to be joined at the subnet's manager. */
     @Override

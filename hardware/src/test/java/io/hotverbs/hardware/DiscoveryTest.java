@@ -1,5 +1,6 @@
 package io.hotverbs.hardware;
 
+import io.hotverbs.verbs.Mtu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -131,4 +132,12 @@ class DiscoveryTest {
         assertThatThrownBy(() -> GidChoices.parse(Map.of("gids", "3"))).hasMessageContaining("gids must be");
         assertThatThrownBy(() -> GidChoices.parse(Map.of("gid", "a=3"))).hasMessageContaining("no setting 'gid'");
     }
+
+@ParameterizedTest
+@CsvSource({"1500, 1024", "4191, 2048", "4192, 4096", "9000, 4096"})
+void theMtuFollowsTheNetworkInterface(String ofInterface, int ofPath) throws IOException {
+    sysfs.card("rxe0", "uverbs0", "").write("class/net/eth0/mtu", ofInterface);
+
+    assertThat(onlyPort().mtuOn("eth0")).contains(Mtu.ofBytes(ofPath));
+}
 }

@@ -29,7 +29,7 @@ record FakeSysfs(Path path) {
         return this;
     }
 
-    private void write(String file, String text) throws IOException {
+    void write(String file, String text) throws IOException {
         Files.createDirectories(path.resolve(file).getParent());
         Files.writeString(path.resolve(file), text + "\n");
     }

@@ -5,6 +5,8 @@ import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Function;
 import org.apache.felix.service.command.Job;
 import org.jline.reader.LineReader;
+import org.jline.reader.Parser;
+import org.jline.reader.impl.DefaultParser;
 import org.jline.reader.impl.LineReaderImpl;
 import org.jline.terminal.Terminal;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +30,10 @@ public final class Prompt {
     public void setUp(CommandSession session) {
         Conveniences.addTo(session);
         var reader = (LineReaderImpl) session.get(".reader");
-        reader.setCompleter(new Completion(session, assistant));
+        // Gogo's parser crashes the prompt on a word with a space in it.
+Parser gogo = reader.getParser();
+reader.setParser((line, cursor, purpose) -> (purpose == Parser.ParseContext.COMPLETE ? new DefaultParser() : gogo).parse(line, cursor, purpose));
+reader.setCompleter(new Completion(session, assistant));
         reader.setOpt(LineReader.Option.DISABLE_EVENT_EXPANSION);
         session.put(LineReader.HISTORY_FILE, history);
         // Gogo installs its own handler after the profile has run, and this runs before each line.

@@ -1,5 +1,6 @@
 package io.hotverbs.runtime;
 
+import java.nio.file.attribute.PosixFilePermissions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -34,10 +35,12 @@ class FileTransferIT extends SandboxedTest {
         Console receiver = runtimeAt(RECEIVER);
         Console sender = runtimeAt("127.9.0.2");
 
-        receiver.beginAndAwaitNotice("verbs:receive copies/copy");
-        JsonObject sent = sender.run("verbs:send 'the file' " + RECEIVER);
+        Path secret = Files.createFile(folder.resolve("copies/copy"), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+receiver.beginAndAwaitNotice("verbs:receive copies/copy");
+JsonObject sent = sender.run("verbs:send 'the file' " + RECEIVER);
 
-        assertThat(folder.resolve("copies/copy")).hasBinaryContent(content);
+        assertThat(secret).hasBinaryContent(content);
+assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(secret))).isEqualTo("rw-------");
         assertThat(receiver.result().get("sha256").getAsString())
                 .isEqualTo(sent.get("sha256").getAsString())
                 .isEqualTo(HexFormat.of()

@@ -73,7 +73,7 @@ final class RealCardChecks {
             checks.aChosenAddressIsUsed();
             checks.aGroupThatLinuxHasJoinedIsReached();
             checks.postingAndPollingAllocateNothing();
-            checks.theCardWorksOnWithoutAProvider();
+            checks.whatIsClosedOrKeptWhileParkedStaysSo();
         }
         assertThat(Files.readString(Path.of("/proc/self/status"))).containsPattern("VmPin:\\s+0 kB");
         System.out.println("all checks have passed");
@@ -206,7 +206,7 @@ final class RealCardChecks {
         });
     }
 
-    private void theCardWorksOnWithoutAProvider() throws Exception {
+    private void whatIsClosedOrKeptWhileParkedStaysSo() throws Exception {
         QueuePair kept = loop();
         QueuePair dropped = loop();
         MemoryRegion revoked = domain.allocate(8, Access.LOCAL_WRITE, Access.REMOTE_WRITE);

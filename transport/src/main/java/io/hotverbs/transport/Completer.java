@@ -1,5 +1,6 @@
 package io.hotverbs.transport;
 
+import static java.util.Objects.requireNonNull;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.hotverbs.verbs.CompletionStatus;
@@ -317,6 +318,18 @@ final class Completer {
             probe();
         }
     }
+
+/** Goes back for one packet without spending a retry. Returns false if it is waiting for something else. */
+boolean probeEarly() {
+    boolean probes = window.nextPsn > window.unacknowledgedPsn && !isWaitingForReceiver();
+    if (probes) {
+        recovery = Recovery.PROBING;
+        window.rewind();
+        requireNonNull(connection.share).settle();
+        connection.wake();
+    }
+    return probes;
+}
 
     private void probe() {
         if ((connection.isOmniPath || connection.share != null) && recovery == Recovery.RESENDING) {

@@ -86,6 +86,8 @@ public final class ReliableConnection extends Pair {
         completer.onLinkFault();
     }
 
+boolean probeEarly() { return isSending() && completer.probeEarly(); }
+
     @Override
     void onRoute(@Nullable Congestion congestion) {
         if (share != null) {

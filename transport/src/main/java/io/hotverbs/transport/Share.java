@@ -11,6 +11,7 @@ final class Share {
 
     private final ReliableConnection connection;
     private final Timers.Timer patience;
+private final EarlyProbe earlyProbe;
     private final SendWindow window;
     private final Congestion route;
 
@@ -33,6 +34,7 @@ final class Share {
         this.window = connection.window;
         this.route = route;
         this.patience = connection.newTimer(this::lookAtTheLine);
+this.earlyProbe = new EarlyProbe(connection, route, () -> mayProbe = true);
     }
 
     long inFlight() {
@@ -66,6 +68,7 @@ final class Share {
         packetsSinceAsking = asked ? 0 : packetsSinceAsking + 1;
         answersSeen = route.answers;
         mayProbe = false;
+earlyProbe.onSent();
         settle();
     }
 
@@ -86,6 +89,7 @@ final class Share {
     void onAnswer(long acknowledgedPsns) {
         answersSeen = ++route.answers;
         route.onAcknowledged(acknowledgedPsns);
+earlyProbe.onAnswer(acknowledgedPsns);
         settle();
     }
 
@@ -134,6 +138,7 @@ final class Share {
     }
 
     void leave() {
+earlyProbe.stop();
         if (isWaiting) {
             isWaiting = false;
             route.dequeue(this);

@@ -29,6 +29,10 @@ public final class Transport implements PacketHandler {
     public static final long MAX_MESSAGE_BYTES = 1L << 31;
 
     private static final int PACKETS_PER_ROUND = 32;
+
+/** A socket takes 15 full packets in a call. */
+private static final int DATAGRAMS_PER_ROUND = 4 * 15;
+
     private static final long FULL_LINK_RETRY_NS = 200_000;
 
     final Host host;
@@ -44,6 +48,7 @@ public final class Transport implements PacketHandler {
     final Scratch scratch = new Scratch();
 
     private final Link link;
+private final int sendsPerRound;
     private final NumberTable<Pair> pairs = new NumberTable<>();
     private final Map<Gid, List<DatagramPair>> members = new HashMap<>();
     private @Nullable Gid groupBeingServed;
@@ -57,6 +62,7 @@ public final class Transport implements PacketHandler {
         this.framing = framing;
         this.datagramMtu = Mtu.ofBytes(Math.min(link.mtu().bytes(), Mtu.MTU_4096.bytes()));
         this.scheduler = new Scheduler(link);
+this.sendsPerRound = link.window() == 0 ? PACKETS_PER_ROUND : DATAGRAMS_PER_ROUND;
     }
 
     /** Creates a queue pair of the type that its setup names, in the reset state. Only RC is extended. */
@@ -99,7 +105,7 @@ public final class Transport implements PacketHandler {
     }
 
     private int transmit() {
-        return scheduler.hasWaiting() ? scheduler.transmit(PACKETS_PER_ROUND) : 0;
+        return scheduler.hasWaiting() ? scheduler.transmit(sendsPerRound) : 0;
     }
 
     /** Implements {@link Driver#tick}. */

@@ -41,7 +41,13 @@ final class FaultyLink extends WrappingLink {
     @Override
     public int receive(PacketHandler handler, int limit) {
         nowNs = clockNs.getAsLong();
-        int work = held.size() < MAX_HELD ? link.receive(intake, limit) : 0;
+        intake.direct = faults.delayNs() == 0 && faults.reordering() == 0 && held.isEmpty() ? handler : null;
+int work;
+try {
+    work = held.size() < MAX_HELD ? link.receive(intake, limit) : 0;
+} finally {
+    intake.direct = null;
+}
         for (int left = Math.max(work, limit);
                 left > 0 && !held.isEmpty() && held.element().dueNs - nowNs <= 0;
                 left--) {
@@ -60,6 +66,9 @@ final class FaultyLink extends WrappingLink {
     }
 
     private final class Intake implements PacketHandler {
+/** Set during a call in which nothing need be held, and so nothing copied. */
+@Nullable PacketHandler direct;
+
         @Override
         public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
             spoil(source, null, buffer, offset, length);
@@ -76,7 +85,7 @@ final class FaultyLink extends WrappingLink {
             }
             for (int copies = happens(faults.duplication()) ? 2 : 1; copies > 0; copies--) {
                 long latenessNs = happens(faults.reordering()) ? 1 + random.nextLong(MAX_LATENESS_NS) : 0;
-                hold(latenessNs).keep(source, group, buffer, offset, length);
+                if (direct != null && group == null) { direct.onPacket(source, buffer, offset, length); } else { hold(latenessNs).keep(source, group, buffer, offset, length); }
             }
         }
 

@@ -1,5 +1,6 @@
 package io.hotverbs.hardware.cm;
 
+import io.hotverbs.verbs.VerbsException;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
 
@@ -62,15 +63,24 @@ final class Dialling extends SystemCall {
                 }
                 expireIn(options.timeout());
             }
-            case CONNECT_RESPONSE -> {
-                connect(requireNonNull(pair), Terms.within(event, options.attributes()));
-                id.run(Rdmacm.ESTABLISH);
-                peerData = event.privateData();
-                establish();
-            }
+            // Connecting waits while the device is parked, and the other connections must not.
+case CONNECT_RESPONSE -> Thread.ofVirtual().start(() -> confirm(event));
             default -> {}
         }
     }
+
+private void confirm(CmEvent response) {
+    try {
+        connect(requireNonNull(pair), Terms.within(response, options.attributes()));
+        channel.later(() -> step(() -> {
+            id.run(Rdmacm.ESTABLISH);
+            peerData = response.privateData();
+            establish();
+        }));
+    } catch (VerbsException refusal) {
+        channel.later(() -> fail(ConnectionState.DISCONNECTED, refusal.errno(), refusal.reason()));
+    }
+}
 
     @Override
     String describe() {

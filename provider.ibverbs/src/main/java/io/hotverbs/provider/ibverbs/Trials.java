@@ -1,5 +1,6 @@
 package io.hotverbs.provider.ibverbs;
 
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.provider.ibverbs.abi.Ibverbs;
 import io.hotverbs.provider.ibverbs.abi.Queues;
 import io.hotverbs.verbs.Capability;
@@ -41,6 +42,7 @@ final class Trials {
     private final OpenCard card;
     private final IbverbsResources resources;
     private final Deque<Resource> made = new ArrayDeque<>();
+private final long[] granted = new long[PairRequest.SIZES];
 
     private Trials(OpenCard card) {
         this.card = card;
@@ -60,23 +62,19 @@ final class Trials {
                 found[INLINE]);
     }
 
-    private void run(long[] found) {
-        try {
-            Resource domain = keep(resources.createDomain());
-            long queue = keep(IbverbsCompletionQueue.create(card, 0, 1, 0)).address();
-            found[INLINE] = INLINE_SIZES.stream()
-                    .filter(bytes -> works(() -> pair(QueuePairType.RC, domain, queue, bytes)))
-                    .findFirst()
-                    .orElse(0);
-            found[BITS] = TRIED.stream()
-                    .filter(tried -> works(() -> attempt(tried, domain, queue)))
-                    .mapToLong(tried -> 1L << TRIED.indexOf(tried))
-                    .sum();
-            found[DONE] = 1;
-        } finally {
-            made.forEach(Resource::close);
-        }
+private void run(long[] found) {
+    try {
+        Resource domain = keep(resources.createDomain());
+        long queue = keep(IbverbsCompletionQueue.create(card, 0, 1, 0)).address();
+        found[BITS] = TRIED.stream().filter(tried -> works(() -> attempt(tried, domain, queue), true)).mapToLong(tried -> 1L << TRIED.indexOf(tried)).sum();
+        // Some cards take any size, and grant less.
+        found[INLINE] = INLINE_SIZES.stream().filter(bytes -> works(() -> pair(QueuePairType.RC, domain, queue, bytes), false)).findFirst()
+            .map(bytes -> Math.min(bytes, granted[PairRequest.SIZES - 1])).orElse(0L);
+        found[DONE] = 1;
+    } finally {
+        made.forEach(Resource::close);
     }
+}
 
     private void attempt(Capability capability, Resource domain, long queue) {
         switch (capability) {
@@ -101,7 +99,7 @@ final class Trials {
 
     private long pair(QueuePairType type, Resource domain, long queue, int inlineBytes) {
         var setup = new QueuePairSetup(0, type, 0, 0, 0, 0, new QueuePairCapacity(1, 1, 1, 1, inlineBytes), false);
-        return keep(new PairRequest(setup, domain.address(), queue, queue, 0).create(card, new long[PairRequest.SIZES]))
+        return keep(new PairRequest(setup, domain.address(), queue, queue, 0).create(card, granted))
                 .address();
     }
 
@@ -125,12 +123,17 @@ final class Trials {
         return resource;
     }
 
-    private static boolean works(Runnable attempt) {
-        try {
-            attempt.run();
-            return true;
-        } catch (VerbsException refusal) {
-            return false;
-        }
+/** What it makes is destroyed at once, since that may count against the limit of locked memory. */
+private boolean works(Runnable attempt, boolean mustFit) {
+    int before = made.size();
+    try {
+        attempt.run();
+        return true;
+    } catch (VerbsException refusal) {
+        if (mustFit && refusal.errno() == Errno.ENOMEM) { throw refusal; }
+        return false;
+    } finally {
+        while (made.size() > before) { made.pop().close(); }
     }
+}
 }

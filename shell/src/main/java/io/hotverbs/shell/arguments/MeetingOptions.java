@@ -1,5 +1,6 @@
 package io.hotverbs.shell.arguments;
 
+import java.util.function.Consumer;
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.verbs.Capability;
@@ -64,7 +65,7 @@ public final class MeetingOptions {
     int ignoredPort;
 
     /** Without a host, it is a server's. */
-    public Meeting meeting(Device device, @Nullable String host, int usualPort, int swaps) {
+    public Meeting meeting(Device device, @Nullable String host, int usualPort, int swaps, Consumer<String> notices) {
         // The stock tools' command lines are to work on a model too, which has one address.
         if (gidIndex != null
                 && device.supports(Capability.PINNED_MEMORY)
@@ -78,7 +79,7 @@ public final class MeetingOptions {
                 Bounds.check("--port", Objects.requireNonNullElse(port, usualPort), 1, 65_535),
                 Bounds.seconds("--timeout", timeout),
                 Bounds.check("--swaps", swaps, 0, Integer.MAX_VALUE),
-                line -> System.err.println(PlainText.of(line)));
+                notices);
     }
 
     private static Gid addressOf(String host, Gid own) {

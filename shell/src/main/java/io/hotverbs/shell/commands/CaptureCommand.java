@@ -42,7 +42,7 @@ final class CaptureCommand extends VerbsCommand {
         }
         if (file != null) {
             Duration time = seconds == null ? null : Bounds.seconds("--seconds", seconds);
-            Path target = session.currentDir().resolve(file);
+            Path target = locate(session, file);
             services.cards().startCapture(device, target);
             if (time == null) {
                 return new Notice(device, "is being captured in " + target);

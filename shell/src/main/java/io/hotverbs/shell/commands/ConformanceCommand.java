@@ -1,5 +1,6 @@
 package io.hotverbs.shell.commands;
 
+import java.nio.file.Path;
 import io.hotverbs.conformance.Check;
 import io.hotverbs.conformance.ConformanceKit;
 import io.hotverbs.conformance.Report;
@@ -44,7 +45,7 @@ final class ConformanceCommand extends VerbsCommand {
             ConformanceKit kit = ConformanceKit.on(lease.device());
             if (program != null) {
                 kit = kit.withOperator(
-                        new ProgramOperator(services, session.currentDir().resolve(program), operator));
+                        new ProgramOperator(services, locate(session, Path.of(program)), operator));
             } else if (!services.isReal(device)) {
                 kit = kit.withOperator(operator);
             }

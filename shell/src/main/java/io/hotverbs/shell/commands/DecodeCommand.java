@@ -22,7 +22,7 @@ final class DecodeCommand extends VerbsCommand {
 
     @Override
     Dissection run(Services services, CommandSession session) {
-        Path source = session.currentDir().resolve(file);
+        Path source = locate(session, file);
         if (!Files.isRegularFile(source)) {
             throw CommandException.failure(
                     Files.exists(source) ? source + " is not a file" : "there is no file " + source);

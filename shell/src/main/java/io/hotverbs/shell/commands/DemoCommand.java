@@ -47,6 +47,6 @@ final class DemoCommand extends VerbsCommand {
     }
 
     private static @Nullable Path resolve(CommandSession session, @Nullable Path path) {
-        return path == null ? null : session.currentDir().resolve(path);
+        return path == null ? null : locate(session, path);
     }
 }

@@ -1,5 +1,8 @@
 package io.hotverbs.shell.commands;
 
+import java.util.HashMap;
+import java.util.Map;
+import io.hotverbs.shell.arguments.ProbabilityConverter;
 import static java.util.Objects.requireNonNullElse;
 
 import io.hotverbs.shell.CommandException;
@@ -72,6 +75,9 @@ final class PerfCommand extends VerbsCommand {
     @Nullable
     Double seconds;
 
+@Option(names = "--loss", paramLabel = "P", converter = ProbabilityConverter.class, description = "The probability that a packet is lost, in each direction.")
+double loss;
+
 @Option(names = "--batch", paramLabel = "N", description = "Requests in one post, in a bandwidth test (default: 1).")
 int batch = 1;
 
@@ -100,7 +106,7 @@ int swaps;
             throw CommandException.usage("--size must be " + Long.BYTES + " for " + test + ", not " + bytes);
         }
         if (device != null) {
-            refuse("is for new cards, and --device names one that exists", "--model", "--link", "options", "--batch", "--swaps");
+            refuse("is for new cards, and --device names one that exists", "--model", "--link", "options", "--batch", "--swaps", "--loss");
             try (DeviceLease lease = DeviceLease.of(services.bundle(), device)) {
                 Device card = lease.device();
                 PerftestPlan plan = perftest.plan(
@@ -109,16 +115,18 @@ int swaps;
                         seconds == null ? null : Bounds.seconds("--seconds", seconds),
                         card,
                         meeting.path(card));
-                return services.workloads().perftest(meeting.meeting(card, host, Meeting.TOOLS_PORT, 0), plan);
+                return services.workloads().perftest(meeting.meeting(card, host, Meeting.TOOLS_PORT, 0, new Screen(session)::say), plan);
             }
         }
         refuse("needs --device", "meeting", "-n", "-t", "-r", "-o", "-A", "-F", "-S");
+Map<String, String> settings = new HashMap<>(options.settings());
+settings.put("loss", Double.toString(loss));
 var load = new PerfPlan.Load(perftest.queuePairs(test), Bounds.check("--batch", batch, 1, test.isLatency() ? 1 : PerfPlan.Load.MAX_BATCH), Bounds.check("--swaps", swaps, 0, 10_000));
         if (host != null) {
             throw CommandException.usage("the HOST '" + host + "' needs --device");
         }
         Duration duration = Bounds.seconds("--seconds", requireNonNullElse(seconds, 2.0));
         return withCardSettings(
-                () -> services.workloads().perf(new PerfPlan(test, model, options.settings(), link, bytes, duration, load)));
+                () -> services.workloads().perf(new PerfPlan(test, model, settings, link, bytes, duration, load)));
     }
 }

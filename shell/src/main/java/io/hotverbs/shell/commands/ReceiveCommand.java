@@ -19,6 +19,6 @@ final class ReceiveCommand extends FileCommand {
 
     @Override
     FileResult transfer(Services services, CommandSession session, List<Device> through, Progress progress) {
-        return services.workloads().receive(session.currentDir().resolve(path), through, port, progress);
+        return services.workloads().receive(locate(session, path), through, port, progress);
     }
 }

@@ -84,8 +84,8 @@ final class RpingCommand extends VerbsCommand {
                     Bounds.check("--count", count, 1L, Long.MAX_VALUE),
                     validates,
                     meeting.path(lease.device()),
-                    verbose ? text -> System.err.println("ping data: " + PlainText.of(text)) : null);
-            return services.workloads().rping(meeting.meeting(lease.device(), server, Meeting.RPING_PORT, swaps), plan);
+                    verbose ? text -> new Screen(session).say("ping data: " + text) : null);
+            return services.workloads().rping(meeting.meeting(lease.device(), server, Meeting.RPING_PORT, swaps, new Screen(session)::say), plan);
         }
     }
 }

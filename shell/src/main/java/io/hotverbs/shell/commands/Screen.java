@@ -1,5 +1,6 @@
 package io.hotverbs.shell.commands;
 
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.shell.output.ProgressBar;
 import java.io.PrintStream;
 import org.apache.felix.service.command.CommandSession;
@@ -29,6 +30,8 @@ record Screen(CommandSession session) {
     ProgressBar progressBar() {
         return new ProgressBar(this::print, isTerminal());
     }
+
+void say(String line) { print(PlainText.of(line) + "\n"); }
 
     void print(String text) {
         // At the prompt System.err is buffered. An interrupt in mid-write would close the terminal.

@@ -39,6 +39,6 @@ final class SendCommand extends FileCommand {
         if (receiver.isEmpty()) {
             throw CommandException.usage("HOST is empty");
         }
-        return services.workloads().send(session.currentDir().resolve(file), through, receiver, port, progress);
+        return services.workloads().send(locate(session, file), through, receiver, port, progress);
     }
 }

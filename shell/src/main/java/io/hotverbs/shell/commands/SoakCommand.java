@@ -100,7 +100,7 @@ final class SoakCommand extends VerbsCommand {
                 faults.delay,
                 faults.seed);
         if (device != null) {
-            return meet(services, device, plan);
+            return meet(services, session, device, plan);
         }
         refuse("needs --device", "--loopback", "meeting", "--seconds");
         if (host != null) {
@@ -113,7 +113,7 @@ final class SoakCommand extends VerbsCommand {
         }
     }
 
-    private SoakResult meet(Services services, String name, SoakPlan plan) {
+    private SoakResult meet(Services services, CommandSession session, String name, SoakPlan plan) {
         refuse(
                 "is for new cards, and --device names one that exists",
                 "--model",
@@ -134,7 +134,7 @@ final class SoakCommand extends VerbsCommand {
             refuse("is not for a soak between two hosts", "--srq");
             return services.workloads()
                     .soak(
-                            meeting.meeting(lease.device(), host, Meeting.SOAK_PORT, swaps),
+                            meeting.meeting(lease.device(), host, Meeting.SOAK_PORT, swaps, new Screen(session)::say),
                             plan.queuePairs(),
                             (int) plan.size(),
                             Bounds.seconds("--seconds", seconds),

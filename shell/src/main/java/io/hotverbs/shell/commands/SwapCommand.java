@@ -1,5 +1,6 @@
 package io.hotverbs.shell.commands;
 
+import java.nio.file.Path;
 import io.hotverbs.shell.arguments.DryRunOption;
 import io.hotverbs.verbs.admin.SwapReport;
 import java.util.Locale;
@@ -30,7 +31,7 @@ final class SwapCommand extends VerbsCommand {
         boolean isPath =
                 provider.contains("/") || provider.toLowerCase(Locale.ROOT).endsWith(".jar");
         return isPath
-                ? services.devices().swap(device, session.currentDir().resolve(provider), dryRun.mode())
+                ? services.devices().swap(device, locate(session, Path.of(provider)), dryRun.mode())
                 : services.devices().swap(device, provider, dryRun.mode());
     }
 }

@@ -1,5 +1,6 @@
 package io.hotverbs.shell.commands;
 
+import java.nio.file.Path;
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.shell.CommandException;
@@ -40,6 +41,11 @@ abstract class VerbsCommand {
     Optional<String> faultIn(Object result) {
         return Optional.empty();
     }
+
+/** Gogo has a current folder of its own, and does not expand a tilde. */
+static Path locate(CommandSession session, Path typed) {
+    return session.currentDir().resolve(typed.startsWith("~") ? Path.of(System.getenv().getOrDefault("HOME", "~") + typed.toString().substring(1)) : typed);
+}
 
     /** Runs an action that plugs cards. The fabric judges their settings, and one that it refuses is wrong usage. */
     static <T> T withCardSettings(Supplier<T> action) {

@@ -18,7 +18,7 @@ public final class Picture implements AutoCloseable {
 
     /** What does not fit is cut off, since the cursor could not get back over lines that have wrapped or scrolled. */
     public void draw(Top view, int lines) {
-        List<String> rows = (view.toText() + "\n\nCtrl-C ends it.")
+        List<String> rows = (view.toText(lines - 3) + "\n\nCtrl-C ends it.")
                 .lines()
                 .limit(Math.max(1, lines - 1))
                 .map(row -> row.substring(0, Math.min(row.length(), view.columns() - 1)))

@@ -28,30 +28,20 @@ public record Top(List<Series> devices, int columns) implements View {
     }
 
     @Override
-    public String toText() {
-        Table table = new Table()
-                .row("DEVICE", "PROVIDER", "SENDING", "RECEIVING", "SWAPS")
-                .alignRight(2, 3, 4);
-        for (Series series : devices) {
-            Sample last = series.samples().isEmpty()
-                    ? new Sample(Instant.EPOCH, 0, 0)
-                    : series.samples().getLast();
-            table.row(
-                    series.device(),
-                    series.provider(),
-                    Units.rate(last.sentGbPerS()),
-                    Units.rate(last.receivedGbPerS()),
-                    Units.count(series.swaps().size()));
-        }
-        // Two ends carry the same, so the one that was swapped goes first.
-        return table
-                + devices.stream()
-                        .max(Comparator.comparing((Series series) -> volumeOf(series) > 0)
-                                .thenComparingInt(series -> series.swaps().size())
-                                .thenComparingDouble(Top::volumeOf))
-                        .map(this::graph)
-                        .orElse("");
+    public String toText() { return toText(Integer.MAX_VALUE); }
+
+/** Where the table does not fit, there is only the graph. */
+String toText(int lines) {
+    Table table = new Table().row("DEVICE", "SENDING", "RECEIVING", "SWAPS", "PROVIDER").alignRight(1, 2, 3);
+    for (Series series : devices) {
+        Sample last = series.samples().isEmpty() ? new Sample(Instant.EPOCH, 0, 0) : series.samples().getLast();
+        table.row(series.device(), Units.rate(last.sentGbPerS()), Units.rate(last.receivedGbPerS()), Units.count(series.swaps().size()), series.provider());
     }
+    // Two ends carry the same, so the one that was swapped goes first.
+    String graph = devices.stream().max(Comparator.comparing((Series series) -> volumeOf(series) > 0).thenComparingInt(series -> series.swaps().size()).thenComparingDouble(Top::volumeOf)).map(this::graph).orElse("");
+    String both = table + "\n\n" + graph;
+    return both.lines().count() <= lines ? both : graph;
+}
 
     private static double volumeOf(Series series) {
         return series.samples().stream().mapToDouble(Sample::total).sum();
@@ -64,7 +54,7 @@ public record Top(List<Series> devices, int columns) implements View {
                         .filter(sample -> sample.time().isBefore(swap.time()))
                         .count())
                 .collect(Collectors.toSet());
-        return "\n\n" + PlainText.of(series.device()) + ", sent and received, two columns a second\n"
+        return PlainText.of(series.device()) + ", sent and received, two columns a second\n"
                 + Graph.draw(samples.stream().map(Sample::total).toList(), marked, columns)
                 + series.swaps().stream()
                         .skip(Math.max(0, series.swaps().size() - SWAPS_LISTED))

@@ -1,5 +1,6 @@
 package io.hotverbs.traffic.file;
 
+import java.nio.channels.ClosedByInterruptException;
 import io.hotverbs.traffic.WorkloadException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -14,7 +15,8 @@ public final class FileErrors {
     public static WorkloadException cannot(String action, Object file, IOException failure) {
         String reason = switch (failure) {
             case NoSuchFileException _ -> "no such file or folder";
-            case AccessDeniedException _ -> "permission denied";
+            case ClosedByInterruptException _ -> "interrupted";
+case AccessDeniedException _ -> "permission denied";
             case FileSystemException other when other.getReason() != null -> other.getReason();
             default -> Objects.requireNonNullElse(failure.getMessage(), failure.toString());
         };

@@ -1,5 +1,6 @@
 package io.hotverbs.traffic.file;
 
+import java.nio.file.Files;
 import io.hotverbs.channel.VerbsChannel;
 import io.hotverbs.channel.VerbsServer;
 import io.hotverbs.traffic.FileResult;
@@ -29,7 +30,7 @@ public final class FileTransfer {
     }
 
     public static FileResult receive(Path file, List<Device> devices, int port, Progress progress) {
-        try (var copy = new PendingCopy(file, null);
+        try (var copy = new PendingCopy(file, Files.isRegularFile(file) ? file : null);
                 FileChannel out = FileChannel.open(copy.partial, StandardOpenOption.WRITE);
                 VerbsChannel channel = acceptOne(devices, port, progress)) {
             return new FileStream(channel, progress).receive(out, file.toString(), () -> {

@@ -110,4 +110,7 @@ public interface Link {
     default Map<Counter, Long> portCounters() {
         return Map.of();
     }
+
+/** Returns the largest payload that it carries at present, which on a real card follows its network interface. */
+default Mtu activeMtu() { return mtu(); }
 }

@@ -65,7 +65,7 @@ public final class DeviceHandle implements Device {
         device.requirePort(port);
         Link link = device.card.link();
         // The standard query knows no larger MTU, though a connection may use one.
-        Mtu mtu = Mtu.ofBytes(Math.min(limit(Limit.MTU_BYTES), Mtu.MTU_4096.bytes()));
+        Mtu mtu = Mtu.ofBytes(Math.min(device.activeMtu().bytes(), Mtu.MTU_4096.bytes()));
         return new PortInfo(
                 link.isUp(), link.kind(), mtu, (int) limit(Limit.GID_SLOTS), (int) limit(Limit.PARTITION_KEYS));
     }

@@ -1,5 +1,6 @@
 package io.hotverbs.core.device;
 
+import io.hotverbs.verbs.Mtu;
 import static io.hotverbs.verbs.Errno.EINTR;
 import static io.hotverbs.verbs.Errno.ENODEV;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
@@ -176,7 +177,7 @@ public final class ManagedDevice {
         if (status.state() != DeviceState.LOST) {
             dropDriver(DeviceState.LOST, reason);
             inventory.dismantleClosed();
-            inventory.cardMemory.clear();
+            handover.releaseCardIfLost();
             inventory.contexts.forEach(ContextHandle::onDeviceLost);
             onLost.run();
         }
@@ -342,4 +343,6 @@ public final class ManagedDevice {
             }
         }
     }
+
+Mtu activeMtu() { return Mtu.ofBytes(Math.min(limits.get(Limit.MTU_BYTES), card.link().activeMtu().bytes())); }
 }

@@ -152,7 +152,7 @@ final class QueuePairHandle extends PostingHandle {
                 device.card.link().address(),
                 number(),
                 firstPsn,
-                Mtu.ofBytes(device.limits().get(Limit.MTU_BYTES)));
+                device.activeMtu());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.hotverbs.core.device;
 
+import io.hotverbs.verbs.Errno;
 import static io.hotverbs.verbs.Errno.ENOMEM;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
@@ -26,6 +27,7 @@ final class RingStore implements Rings {
     private final Map<String, MemorySegment> offHeapRings = new HashMap<>();
     private final LinkedHashMap<String, Resource> resources = new LinkedHashMap<>();
     private boolean isOnRealCard;
+private boolean isDestroyed;
 
     @Override
     public synchronized long[] words(String name, int count) {
@@ -60,7 +62,9 @@ final class RingStore implements Rings {
 
     @Override
     public synchronized Resource resource(String name, Supplier<Resource> maker) {
-        isOnRealCard = true;
+        // A successor that was left behind would make it anew, from the addresses of what has been destroyed.
+if (isDestroyed) { throw new VerbsException(Errno.ENOENT, "the " + name + " has been destroyed"); }
+isOnRealCard = true;
         return resources.computeIfAbsent(name, _ -> maker.get());
     }
 
@@ -103,6 +107,7 @@ final class RingStore implements Rings {
     }
 
     synchronized void clear() {
+isDestroyed = isOnRealCard;
         while (!resources.isEmpty()) {
             try {
                 resources.pollLastEntry().getValue().close();

@@ -26,6 +26,7 @@ public final class DeviceAttr {
     public static final Field MAX_SRQ_SGE = DEVICE.field("max_srq_sge", 220, 4);
 
     public static final Struct PORT = new Struct("struct ibv_port_attr", 52);
+    public static final Field MAX_MTU = PORT.field("max_mtu", 4, 4);
     public static final Field ACTIVE_MTU = PORT.field("active_mtu", 8, 4);
     public static final Field GID_TABLE_LENGTH = PORT.field("gid_tbl_len", 12, 4);
     public static final Field MAX_MESSAGE = PORT.field("max_msg_sz", 20, 4);

@@ -1,0 +1,49 @@
+package io.hotverbs.transport;
+
+/**
+ * Asks where the peer is long before the timeout does. No NAK follows the loss of a last packet, an answer or a packet
+ * that was sent again, and on a route that loses packets, waiting out the timeout for each would leave it idle most of the time.
+ */
+final class EarlyProbe {
+    private final ReliableConnection connection;
+    private final Congestion route;
+    private final Runnable onProbe;
+    private final Timers.Timer timer;
+
+    /** Probes since the last progress. Each waits twice as long as the one before. */
+    private int unanswered;
+
+    EarlyProbe(ReliableConnection connection, Congestion route, Runnable onProbe) {
+        this.connection = connection;
+        this.route = route;
+        this.onProbe = onProbe;
+        this.timer = connection.newTimer(this::probe);
+    }
+
+    void onSent() {
+        if (route.probeNs != 0) {
+            long waitNs = route.probeNs << unanswered;
+            timer.start(connection.settings.retries() > 0 && waitNs < connection.settings.timeoutNs() / 4 ? waitNs : 0);
+        }
+    }
+
+    void onAnswer(long acknowledgedPsns) {
+        if (acknowledgedPsns > 0) {
+            if (unanswered > 0) { route.onProbeAnswered(acknowledgedPsns == 1); }
+            unanswered = 0;
+            onSent();
+        }
+    }
+
+    void stop() {
+        unanswered = 0;
+        timer.stop();
+    }
+
+    private void probe() {
+        if (connection.probeEarly()) {
+            unanswered++;
+            onProbe.run();
+        }
+    }
+}
