@@ -1,11 +1,12 @@
 package io.hotverbs.bench;
 
-import io.hotverbs.verbs.Context;
 import io.hotverbs.embedded.Hotverbs;
-import java.lang.management.ManagementFactory;
+import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairSpec;
+import java.lang.management.ManagementFactory;
+
 /** Prints the heap that each of many connected queue pairs takes. */
 public final class IdlePairs {
     private static final int PAIRS = 10_000;
@@ -13,9 +14,12 @@ public final class IdlePairs {
     private IdlePairs() {}
 
     public static void main(String[] arguments) {
-        try (Hotverbs hotverbs = Hotverbs.start(); Context context = hotverbs.device("sim0").open()) {
+        try (Hotverbs hotverbs = Hotverbs.start();
+                Context context = hotverbs.device("sim0").open()) {
             ProtectionDomain domain = context.createProtectionDomain();
-            QueuePairSpec spec = QueuePairSpec.reliable(context.createCompletionQueue(1)).sendDepth(1).receiveDepth(1);
+            QueuePairSpec spec = QueuePairSpec.reliable(context.createCompletionQueue(1))
+                    .sendDepth(1)
+                    .receiveDepth(1);
             long before = liveBytes();
             for (int i = 0; i < PAIRS; i++) {
                 QueuePair pair = domain.createQueuePair(spec);

@@ -1,10 +1,11 @@
 package io.hotverbs.bench;
 
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
+
 /** Draws the timeline of {@code verbs:pause}. */
 final class Plot {
     private static final int LEFT = 60;
@@ -15,11 +16,16 @@ final class Plot {
     private Plot() {}
 
     static String of(JsonObject timeline) {
-        double[] rates = timeline.getAsJsonArray("mmsg_per_s").asList().stream().mapToDouble(JsonElement::getAsDouble).toArray();
+        double[] rates = timeline.getAsJsonArray("mmsg_per_s").asList().stream()
+                .mapToDouble(JsonElement::getAsDouble)
+                .toArray();
         double top = Arrays.stream(rates).max().orElseThrow();
         int cut = timeline.get("cut").getAsInt();
         long sliceMs = timeline.get("slice_ms").getAsLong();
-        String points = IntStream.range(0, rates.length).mapToObj(slice -> (LEFT + WIDTH * slice / rates.length) + "," + Math.round(BOTTOM - HEIGHT * rates[slice] / top)).collect(Collectors.joining(" "));
+        String points = IntStream.range(0, rates.length)
+                .mapToObj(slice ->
+                        (LEFT + WIDTH * slice / rates.length) + "," + Math.round(BOTTOM - HEIGHT * rates[slice] / top))
+                .collect(Collectors.joining(" "));
         int cutX = LEFT + WIDTH * cut / rates.length;
         return """
                 <svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 250" font-family="sans-serif" font-size="13">
@@ -34,6 +40,7 @@ final class Plot {
                   <text x="680" y="238" text-anchor="end">+%d ms</text>
                   <polyline fill="none" stroke="steelblue" stroke-width="2" points="%s"/>
                 </svg>
-                """.formatted(sliceMs, Figure.digits(top), cutX, cutX, cut * sliceMs, (rates.length - cut) * sliceMs, points);
+                """.formatted(
+                        sliceMs, Figure.digits(top), cutX, cutX, cut * sliceMs, (rates.length - cut) * sliceMs, points);
     }
 }

@@ -1,18 +1,19 @@
 package io.hotverbs.bench;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
 /** Runs what is measured, each in processes of its own. Of two ends, each has a core to itself. */
 final class Programs {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
@@ -25,30 +26,49 @@ final class Programs {
     private Programs() {}
 
     static JsonObject hotverbs(String command) {
-        return JsonParser.parseString(lastLineOf(List.of(System.getProperty("hotverbs.launcher"), "-c", command + " --json"))).getAsJsonObject();
+        return JsonParser.parseString(
+                        lastLineOf(List.of(System.getProperty("hotverbs.launcher"), "-c", command + " --json")))
+                .getAsJsonObject();
     }
 
     static Report ucx(boolean onTcp, String test, int bytes, int iterations) {
-        String common = "env UCX_WARN_UNUSED_ENV_VARS=n UCX_TLS=" + (onTcp ? "tcp" : "posix,cma,self") + " ucx_perftest -p " + PORTS.incrementAndGet();
-        String[] columns = against(words(common + " -c 0"), words(common + " 127.0.0.1 -c 1 -f -v -t " + test + " -s " + bytes + " -n " + iterations + " -w " + iterations / 10)).split(",", -1);
-        return new Report(Double.parseDouble(columns[1]), Double.parseDouble(columns[5]) * (1 << 20) / 1e9, Double.parseDouble(columns[7]) / 1e6);
+        String common = "env UCX_WARN_UNUSED_ENV_VARS=n UCX_TLS=" + (onTcp ? "tcp" : "posix,cma,self")
+                + " ucx_perftest -p " + PORTS.incrementAndGet();
+        String[] columns = against(
+                        words(common + " -c 0"),
+                        words(common + " 127.0.0.1 -c 1 -f -v -t " + test + " -s " + bytes + " -n " + iterations
+                                + " -w " + iterations / 10))
+                .split(",", -1);
+        return new Report(
+                Double.parseDouble(columns[1]),
+                Double.parseDouble(columns[5]) * (1 << 20) / 1e9,
+                Double.parseDouble(columns[7]) / 1e6);
     }
 
     static Report libfabric(int bytes, int iterations) {
         String common = " fi_pingpong -p udp;ofi_rxd -e rdm -S " + bytes + " -I " + iterations;
         int port = PORTS.incrementAndGet();
-        String[] columns = against(words("taskset -c 0" + common + " -B " + port), words("taskset -c 1" + common + " -P " + port + " 127.0.0.1")).strip().split("\\s+", -1);
-        return new Report(Double.parseDouble(columns[6]), Double.parseDouble(columns[5]) / 1e3, Double.parseDouble(columns[7]));
+        String[] columns = against(
+                        words("taskset -c 0" + common + " -B " + port),
+                        words("taskset -c 1" + common + " -P " + port + " 127.0.0.1"))
+                .strip()
+                .split("\\s+", -1);
+        return new Report(
+                Double.parseDouble(columns[6]), Double.parseDouble(columns[5]) / 1e3, Double.parseDouble(columns[7]));
     }
 
-    static double alone(Class<?> program) { return Double.parseDouble(lastLineOf(java(program))); }
+    static double alone(Class<?> program) {
+        return Double.parseDouble(lastLineOf(java(program)));
+    }
 
     /** The program gets its test, its role, and a folder in memory that both ends share. */
     static double bothEnds(Class<?> program, String test) {
         try {
             Path shared = Files.createTempDirectory(Path.of("/dev/shm"), "hotverbs-bench-");
             try {
-                return Double.parseDouble(against(java(program, test, "server", shared.toString()), java(program, test, "client", shared.toString())));
+                return Double.parseDouble(against(
+                        java(program, test, "server", shared.toString()),
+                        java(program, test, "client", shared.toString())));
             } finally {
                 org.agrona.IoUtil.delete(shared.toFile(), true);
             }
@@ -58,11 +78,19 @@ final class Programs {
     }
 
     private static List<String> java(Class<?> program, String... arguments) {
-        return Stream.of(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()), ManagementFactory.getRuntimeMXBean().getInputArguments(),
-                List.of("-cp", System.getProperty("java.class.path"), program.getName()), List.of(arguments)).flatMap(List::stream).toList();
+        return Stream.of(
+                        List.of(Path.of(System.getProperty("java.home"), "bin", "java")
+                                .toString()),
+                        ManagementFactory.getRuntimeMXBean().getInputArguments(),
+                        List.of("-cp", System.getProperty("java.class.path"), program.getName()),
+                        List.of(arguments))
+                .flatMap(List::stream)
+                .toList();
     }
 
-    private static List<String> words(String line) { return List.of(line.split(" ", -1)); }
+    private static List<String> words(String line) {
+        return List.of(line.split(" ", -1));
+    }
 
     private static String against(List<String> server, List<String> client) {
         Process serving = start(new ProcessBuilder(server).redirectOutput(ProcessBuilder.Redirect.DISCARD));
@@ -76,7 +104,9 @@ final class Programs {
 
     private static String lastLineOf(List<String> command) {
         Process process = start(new ProcessBuilder(command));
-        var _ = process.onExit().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).exceptionally(_ -> process.destroyForcibly());
+        var _ = process.onExit()
+                .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                .exceptionally(_ -> process.destroyForcibly());
         List<String> lines = process.inputReader().lines().toList();
         if (process.onExit().join().exitValue() != 0 || lines.isEmpty()) {
             throw new IllegalStateException(String.join(" ", command) + " has failed: " + lines);

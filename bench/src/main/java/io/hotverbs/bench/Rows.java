@@ -1,16 +1,17 @@
 package io.hotverbs.bench;
 
-import io.hotverbs.bench.peers.AeronEnd;
-import java.util.ArrayList;
-import io.hotverbs.bench.peers.BareUdp;
-import io.hotverbs.bench.peers.CacheLine;
-import io.hotverbs.bench.gate.GateCost;
-import java.util.List;
-import io.hotverbs.bench.peers.MemoryCopy;
-import org.jspecify.annotations.Nullable;
 import static io.hotverbs.bench.Row.Goal.NONE;
 import static io.hotverbs.bench.Row.Goal.atLeast;
 import static io.hotverbs.bench.Row.Goal.atMost;
+
+import io.hotverbs.bench.gate.GateCost;
+import io.hotverbs.bench.peers.AeronEnd;
+import io.hotverbs.bench.peers.BareUdp;
+import io.hotverbs.bench.peers.CacheLine;
+import io.hotverbs.bench.peers.MemoryCopy;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** All that is measured, with its goals. */
 final class Rows {
@@ -31,58 +32,135 @@ final class Rows {
         return all.rows;
     }
 
-    private void add(String title, Figure own, @Nullable Figure other, Row.Goal goal) { rows.add(new Row(title, own, other, goal)); }
+    private void add(String title, Figure own, @Nullable Figure other, Row.Goal goal) {
+        rows.add(new Row(title, own, other, goal));
+    }
 
     private void addSharedMemory() {
         Figure latency = perf("send_lat", "latency_us_p50", TIME);
         String title = "shm, 64 B SEND, one way";
-        add(title, latency, new Figure("UCX", TIME, () -> Programs.ucx(false, "tag_lat", 64, 1_000_000).latencyUs()), atMost(0.8));
+        add(
+                title,
+                latency,
+                new Figure(
+                        "UCX",
+                        TIME,
+                        () -> Programs.ucx(false, "tag_lat", 64, 1_000_000).latencyUs()),
+                atMost(0.8));
         add(title, latency, pair("Aeron", TIME, AeronEnd.class, "latency"), atMost(1));
         add(title, latency, pair("A cache line", TIME, CacheLine.class, "latency"), NONE);
 
-        Figure ucx = new Figure("UCX", RATE, () -> Programs.ucx(false, "tag_bw", 64, 10_000_000).mmsgPerS());
+        Figure ucx = new Figure(
+                "UCX", RATE, () -> Programs.ucx(false, "tag_bw", 64, 10_000_000).mmsgPerS());
         Figure single = perf("send_bw --size 64", "mmsg_per_s", RATE);
         Figure batched = perf("send_bw --size 64 --batch 32", "mmsg_per_s", RATE);
         add("shm, 64 B SENDs, singly", single, ucx, NONE);
         add("shm, 64 B SENDs, 32 a post", batched, ucx, atLeast(2));
         add("shm, 64 B SENDs, 32 a post", batched, pair("Aeron", RATE, AeronEnd.class, "rate"), atLeast(1));
-        add("shm, 64 B SENDs, 1,024 pairs", perf("send_bw --size 64 --qps 1024", "mmsg_per_s", RATE), single, atLeast(0.5));
-        add("shm, 1,024 pairs, slowest over fastest", perf("send_bw --size 64 --qps 1024", "fairness", ""), null, atLeast(0.9));
+        add(
+                "shm, 64 B SENDs, 1,024 pairs",
+                perf("send_bw --size 64 --qps 1024", "mmsg_per_s", RATE),
+                single,
+                atLeast(0.5));
+        add(
+                "shm, 1,024 pairs, slowest over fastest",
+                perf("send_bw --size 64 --qps 1024", "fairness", ""),
+                null,
+                atLeast(0.9));
 
         Figure bandwidth = perf("write_bw", "gb_per_s", BANDWIDTH);
-        add("shm, 1 MiB WRITE", bandwidth, new Figure("UCX", BANDWIDTH, () -> Programs.ucx(false, "tag_bw", MEBIBYTE, 10_000).gbPerS()), atLeast(1));
-        add("shm, 1 MiB WRITE", bandwidth, new Figure("Memory copy", BANDWIDTH, () -> Programs.alone(MemoryCopy.class)), atLeast(0.8));
+        add(
+                "shm, 1 MiB WRITE",
+                bandwidth,
+                new Figure(
+                        "UCX",
+                        BANDWIDTH,
+                        () -> Programs.ucx(false, "tag_bw", MEBIBYTE, 10_000).gbPerS()),
+                atLeast(1));
+        add(
+                "shm, 1 MiB WRITE",
+                bandwidth,
+                new Figure("Memory copy", BANDWIDTH, () -> Programs.alone(MemoryCopy.class)),
+                atLeast(0.8));
     }
 
     private void addUdp() {
         Figure latency = perf("send_lat --link udp", "latency_us_p50", TIME);
         String title = "UDP, 64 B SEND, one way";
-        add(title, latency, new Figure("UCX on TCP", TIME, () -> Programs.ucx(true, "tag_lat", 64, 100_000).latencyUs()), atMost(0.9));
+        add(
+                title,
+                latency,
+                new Figure(
+                        "UCX on TCP",
+                        TIME,
+                        () -> Programs.ucx(true, "tag_lat", 64, 100_000).latencyUs()),
+                atMost(0.9));
         add(title, latency, pair("Bare UDP", TIME, BareUdp.class, "latency"), atMost(1.2));
-        add(title, latency, new Figure("libfabric on UDP", TIME, () -> Programs.libfabric(64, 50_000).latencyUs()), NONE);
+        add(
+                title,
+                latency,
+                new Figure(
+                        "libfabric on UDP",
+                        TIME,
+                        () -> Programs.libfabric(64, 50_000).latencyUs()),
+                NONE);
 
-        Figure ucx = new Figure("UCX on TCP", RATE, () -> Programs.ucx(true, "tag_bw", 64, 300_000).mmsgPerS());
+        Figure ucx = new Figure(
+                "UCX on TCP",
+                RATE,
+                () -> Programs.ucx(true, "tag_bw", 64, 300_000).mmsgPerS());
         add("UDP, 64 B SENDs, singly", perf("send_bw --link udp --size 64", "mmsg_per_s", RATE), ucx, NONE);
-        add("UDP, 64 B SENDs, 32 a post", perf("send_bw --link udp --size 64 --batch 32", "mmsg_per_s", RATE), ucx, atLeast(5));
+        add(
+                "UDP, 64 B SENDs, 32 a post",
+                perf("send_bw --link udp --size 64 --batch 32", "mmsg_per_s", RATE),
+                ucx,
+                atLeast(5));
 
         Figure bandwidth = perf("write_bw --link udp", "gb_per_s", BANDWIDTH);
         title = "UDP, 1 MiB WRITE";
-        add(title, bandwidth, new Figure("UCX on TCP", BANDWIDTH, () -> Programs.ucx(true, "tag_bw", MEBIBYTE, 4000).gbPerS()), atLeast(0.9));
+        add(
+                title,
+                bandwidth,
+                new Figure(
+                        "UCX on TCP",
+                        BANDWIDTH,
+                        () -> Programs.ucx(true, "tag_bw", MEBIBYTE, 4000).gbPerS()),
+                atLeast(0.9));
         add(title, bandwidth, pair("Bare UDP, 60 KiB a call", BANDWIDTH, BareUdp.class, "bandwidth"), NONE);
-        add(title, bandwidth, new Figure("libfabric on UDP", BANDWIDTH, () -> Programs.libfabric(MEBIBYTE, 100).gbPerS()), NONE);
-        add("UDP, 1 MiB WRITE, 1% loss", perf("write_bw --link udp --loss 0.01", "gb_per_s", BANDWIDTH), bandwidth, atLeast(0.25));
+        add(
+                title,
+                bandwidth,
+                new Figure(
+                        "libfabric on UDP",
+                        BANDWIDTH,
+                        () -> Programs.libfabric(MEBIBYTE, 100).gbPerS()),
+                NONE);
+        add(
+                "UDP, 1 MiB WRITE, 1% loss",
+                perf("write_bw --link udp --loss 0.01", "gb_per_s", BANDWIDTH), bandwidth, atLeast(0.25));
     }
 
     private void addCosts() {
         Figure hundred = perf("send_bw --size 64 --swaps 100", "mmsg_per_s", RATE);
         add("Swaps: SENDs after 100", hundred, perf("send_bw --size 64 --swaps 3", "mmsg_per_s", RATE), atLeast(0.95));
         add("Swaps: SENDs after 100", hundred, perf("send_bw --size 64 --swaps 0", "mmsg_per_s", RATE), atLeast(0.88));
-        add("Swaps: a call's cost over a locked direct one", new Figure("JMH", "ns", () -> Programs.alone(GateCost.class)), null, atMost(10));
-        add("Heap of an idle pair, with its smallest rings", new Figure("Idle pairs", "B", () -> Programs.alone(IdlePairs.class)), null, atMost(4096));
+        add(
+                "Swaps: a call's cost over a locked direct one",
+                new Figure("JMH", "ns", () -> Programs.alone(GateCost.class)),
+                null,
+                atMost(10));
+        add(
+                "Heap of an idle pair, with its smallest rings",
+                new Figure("Idle pairs", "B", () -> Programs.alone(IdlePairs.class)),
+                null,
+                atMost(4096));
     }
 
     private static Figure perf(String arguments, String key, String unit) {
-        return new Figure("`" + arguments + "`", unit, () -> Programs.hotverbs("verbs:perf " + arguments).get(key).getAsDouble());
+        return new Figure(
+                "`" + arguments + "`",
+                unit,
+                () -> Programs.hotverbs("verbs:perf " + arguments).get(key).getAsDouble());
     }
 
     private static Figure pair(String name, String unit, Class<?> program, String test) {

@@ -132,7 +132,7 @@ final class ResumableStream implements VerbsChannel {
         lock.lock();
         try {
             for (long leftNs = TICK.toNanos(); leftNs > 0 && carrier == null && end == null; ) {
-leftNs = changed.awaitNanos(leftNs);
+                leftNs = changed.awaitNanos(leftNs);
             }
         } finally {
             lock.unlock();
@@ -286,7 +286,7 @@ leftNs = changed.awaitNanos(leftNs);
         }
     }
 
-@SuppressWarnings("WaitNotInLoop") // Each caller has the loop.
+    @SuppressWarnings("WaitNotInLoop") // Each caller has the loop.
     private void awaitChange() throws ClosedByInterruptException {
         try {
             changed.await();

@@ -105,9 +105,11 @@ public final class VerbsServer implements Closeable {
         return unaccepted.remove();
     }
 
-private synchronized void requireDoor() throws IOException {
-if (openDoors == 0) { throw new IOException(lastFailure); }
-}
+    private synchronized void requireDoor() throws IOException {
+        if (openDoors == 0) {
+            throw new IOException(lastFailure);
+        }
+    }
 
     private void attend(Door door) {
         try {

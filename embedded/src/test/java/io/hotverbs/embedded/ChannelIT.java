@@ -1,6 +1,5 @@
 package io.hotverbs.embedded;
 
-import java.util.concurrent.FutureTask;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -25,6 +24,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -117,7 +117,8 @@ class ChannelIT {
         });
 
         assertThat(used.getFirst()).isEqualTo("hfi0");
-        assertThat(List.of(ends.client().device().name(), ends.server().device().name())).contains(last);
+        assertThat(List.of(ends.client().device().name(), ends.server().device().name()))
+                .contains(last);
     }
 
     @Test
@@ -133,7 +134,7 @@ class ChannelIT {
         Ends ends = connect("sim0", "sim1");
         ByteBuffer source = ByteBuffer.wrap(DATA);
         var writing = new FutureTask<>(() -> ends.client().write(source));
-Thread writer = Thread.ofPlatform().start(writing);
+        Thread writer = Thread.ofPlatform().start(writing);
 
         await().until(() -> writer.getState() == Thread.State.WAITING
                 && hotverbs.device("sim1").counters().get(Counter.BYTES_RECEIVED) >= 1 << 20);

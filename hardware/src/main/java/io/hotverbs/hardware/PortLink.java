@@ -1,6 +1,5 @@
 package io.hotverbs.hardware;
 
-import io.hotverbs.verbs.Mtu;
 import io.hotverbs.hardware.cm.PathQuery;
 import io.hotverbs.hardware.cm.SystemManager;
 import io.hotverbs.hardware.ffi.Library;
@@ -13,6 +12,7 @@ import io.hotverbs.hardware.port.RealLink;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
@@ -129,10 +129,12 @@ final class PortLink implements RealLink {
         return port.isActive();
     }
 
-@Override
-public Mtu activeMtu() {
-    return isEthernet ? gids.own().flatMap(slot -> port.mtuOn(slot.netdev())).orElse(Mtu.MTU_1024) : Mtu.MTU_4096;
-}
+    @Override
+    public Mtu activeMtu() {
+        return isEthernet
+                ? gids.own().flatMap(slot -> port.mtuOn(slot.netdev())).orElse(Mtu.MTU_1024)
+                : Mtu.MTU_4096;
+    }
 
     /** On InfiniBand a group would have to be joined at the subnet's manager. */
     @Override

@@ -1,12 +1,12 @@
 package io.hotverbs.hardware;
 
-import io.hotverbs.verbs.Mtu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hotverbs.hardware.port.GidTable;
 import io.hotverbs.hardware.port.Port;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.admin.Finding;
 import io.hotverbs.verbs.spi.CardIdentity;
 import java.io.IOException;
@@ -133,11 +133,11 @@ class DiscoveryTest {
         assertThatThrownBy(() -> GidChoices.parse(Map.of("gid", "a=3"))).hasMessageContaining("no setting 'gid'");
     }
 
-@ParameterizedTest
-@CsvSource({"1500, 1024", "4191, 2048", "4192, 4096", "9000, 4096"})
-void theMtuFollowsTheNetworkInterface(String ofInterface, int ofPath) throws IOException {
-    sysfs.card("rxe0", "uverbs0", "").write("class/net/eth0/mtu", ofInterface);
+    @ParameterizedTest
+    @CsvSource({"1500, 1024", "4191, 2048", "4192, 4096", "9000, 4096"})
+    void theMtuFollowsTheNetworkInterface(String ofInterface, int ofPath) throws IOException {
+        sysfs.card("rxe0", "uverbs0", "").write("class/net/eth0/mtu", ofInterface);
 
-    assertThat(onlyPort().mtuOn("eth0")).contains(Mtu.ofBytes(ofPath));
-}
+        assertThat(onlyPort().mtuOn("eth0")).contains(Mtu.ofBytes(ofPath));
+    }
 }

@@ -14,9 +14,14 @@ import org.jline.reader.ParsedLine;
 record Completion(CommandSession session, Assistant assistant) implements Completer {
     @Override
     public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {
-        List<String> before = line.words().subList(0, line.wordIndex()).reversed().stream().takeWhile(word -> !word.matches(".*[;|{]")).toList().reversed();
-Assistant.Choices choices = before.isEmpty() ? commands(line.word()) : assistant.choicesAfter(before, line.word()).orElse(new Assistant.Choices(List.of(), true));
-choices.words().forEach(word -> candidates.add(new Candidate(word)));
+        List<String> before = line.words().subList(0, line.wordIndex()).reversed().stream()
+                .takeWhile(word -> !word.matches(".*[;|{]"))
+                .toList()
+                .reversed();
+        Assistant.Choices choices = before.isEmpty()
+                ? commands(line.word())
+                : assistant.choicesAfter(before, line.word()).orElse(new Assistant.Choices(List.of(), true));
+        choices.words().forEach(word -> candidates.add(new Candidate(word)));
         if (choices.files()) {
             new Completers.FilesCompleter(session.currentDir()).complete(reader, line, candidates);
         }

@@ -92,8 +92,9 @@ public final class ConfigFolder {
         Map<Path, String> stamps = new TreeMap<>();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "[!.]*.[cC][fF][gG]")) {
             for (Path file : files) {
-// These do not throw, so a link that leads nowhere is reported like any file that cannot be read.
-                stamps.put(file, file.toFile().lastModified() + " " + file.toFile().length());
+                // These do not throw, so a link that leads nowhere is reported like any file that cannot be read.
+                stamps.put(
+                        file, file.toFile().lastModified() + " " + file.toFile().length());
             }
         }
         return stamps;

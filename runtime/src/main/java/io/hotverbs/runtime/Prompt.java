@@ -31,9 +31,10 @@ public final class Prompt {
         Conveniences.addTo(session);
         var reader = (LineReaderImpl) session.get(".reader");
         // Gogo's parser crashes the prompt on a word with a space in it.
-Parser gogo = reader.getParser();
-reader.setParser((line, cursor, purpose) -> (purpose == Parser.ParseContext.COMPLETE ? new DefaultParser() : gogo).parse(line, cursor, purpose));
-reader.setCompleter(new Completion(session, assistant));
+        Parser gogo = reader.getParser();
+        reader.setParser((line, cursor, purpose) ->
+                (purpose == Parser.ParseContext.COMPLETE ? new DefaultParser() : gogo).parse(line, cursor, purpose));
+        reader.setCompleter(new Completion(session, assistant));
         reader.setOpt(LineReader.Option.DISABLE_EVENT_EXPANSION);
         session.put(LineReader.HISTORY_FILE, history);
         // Gogo installs its own handler after the profile has run, and this runs before each line.

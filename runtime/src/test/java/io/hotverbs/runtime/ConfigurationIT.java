@@ -43,8 +43,8 @@ class ConfigurationIT extends SandboxedTest {
     @Test
     void aBadSettingIsNamedAndDisturbsNoCard() throws Exception {
         Path card = save("io.hotverbs.card-own0.cfg", "model = sim");
-Files.createSymbolicLink(card.resolveSibling("example.old.cfg"), Path.of("nowhere"));
-save("io.hotverbs.card-own2.cfg", "modle = sim");
+        Files.createSymbolicLink(card.resolveSibling("example.old.cfg"), Path.of("nowhere"));
+        save("io.hotverbs.card-own2.cfg", "modle = sim");
         var console = new Console(hotverbs.start("--config", "my config"));
         console.run("verbs:traffic own0 --size 64");
 
@@ -57,7 +57,9 @@ save("io.hotverbs.card-own2.cfg", "modle = sim");
                 "loss must be a probability from 0 to 1, not '\\u001b[2Jmuch'",
                 "no setting 'park.timeout'",
                 "repository.interval.s must be",
-                "gids must be", "example.old.cfg was not applied", "modle",
+                "gids must be",
+                "example.old.cfg was not applied",
+                "modle",
                 "cards-own1.cfg was not applied")) {
             Sandbox.awaitText(console.run.err(), report);
         }

@@ -1,6 +1,5 @@
 package io.hotverbs.runtime;
 
-import java.nio.file.attribute.PosixFilePermissions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -9,6 +8,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -35,12 +35,15 @@ class FileTransferIT extends SandboxedTest {
         Console receiver = runtimeAt(RECEIVER);
         Console sender = runtimeAt("127.9.0.2");
 
-        Path secret = Files.createFile(folder.resolve("copies/copy"), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-receiver.beginAndAwaitNotice("verbs:receive copies/copy");
-JsonObject sent = sender.run("verbs:send 'the file' " + RECEIVER);
+        Path secret = Files.createFile(
+                folder.resolve("copies/copy"),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        receiver.beginAndAwaitNotice("verbs:receive copies/copy");
+        JsonObject sent = sender.run("verbs:send 'the file' " + RECEIVER);
 
         assertThat(secret).hasBinaryContent(content);
-assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(secret))).isEqualTo("rw-------");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(secret)))
+                .isEqualTo("rw-------");
         assertThat(receiver.result().get("sha256").getAsString())
                 .isEqualTo(sent.get("sha256").getAsString())
                 .isEqualTo(HexFormat.of()

@@ -152,13 +152,15 @@ class RealCardLabIT extends SandboxedTest {
         console.leave();
     }
 
-@Test
-void itIsAClientOfTheStockBandwidthTest() throws Exception {
-    try (Tool server = lab.serveInGuest("ib_write_bw -d rxe0 -x 1 -F -D 2"); Tool client = startInGuest("", "verbs:perf write_bw --device rxe0 -D 2 192.0.2.11 --json")) {
-        assertThat(documentsIn(client.finish()).getFirst().get("operations").getAsLong()).isPositive();
-        assertThat(server.finish()).contains("65536");
+    @Test
+    void itIsAClientOfTheStockBandwidthTest() throws Exception {
+        try (Tool server = lab.serveInGuest("ib_write_bw -d rxe0 -x 1 -F -D 2");
+                Tool client = startInGuest("", "verbs:perf write_bw --device rxe0 -D 2 192.0.2.11 --json")) {
+            assertThat(documentsIn(client.finish()).getFirst().get("operations").getAsLong())
+                    .isPositive();
+            assertThat(server.finish()).contains("65536");
+        }
     }
-}
 
     @Test
     void memoryIsSafeAndErrorsAreUseful() throws Exception {

@@ -69,9 +69,9 @@ class TerminalIT extends SandboxedTest {
             press("Waiting on[^>]*$", "verbs:receive " + folder.resolve("copy"), "Enter");
             press("interrupted\nhotverbs>$", "C-c");
             press("> recieve$", "Up", "Up");
-Files.writeString(folder.resolve("a b.bin"), "");
-press("/a\\\\ b.bin$", "C-u", "echo; send " + folder + "/a", "Tab");
-press("/a b.bin\"$", "C-u", "send \"" + folder + "/a", "Tab");
+            Files.writeString(folder.resolve("a b.bin"), "");
+            press("/a\\\\ b.bin$", "C-u", "echo; send " + folder + "/a", "Tab");
+            press("/a b.bin\"$", "C-u", "send \"" + folder + "/a", "Tab");
             press("left with 0$", "C-u", "C-d");
         } finally {
             tmux("kill-server");

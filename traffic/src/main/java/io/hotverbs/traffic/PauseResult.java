@@ -1,6 +1,7 @@
 package io.hotverbs.traffic;
 
 import java.util.List;
+
 /**
  * What swaps cost a consumer.
  *
@@ -18,7 +19,8 @@ public record PauseResult(
         double gapUsP50,
         double gapUsMax,
         double mmsgPerS,
-        double recovery, Timeline lastSwap) {
-/** The rate in slices of time around one swap. {@code cut} is the index of the slice in which that ended. */
-public record Timeline(long sliceMs, int cut, List<Double> mmsgPerS) {}
+        double recovery,
+        Timeline lastSwap) {
+    /** The rate in slices of time around one swap. {@code cut} is the index of the slice in which that ended. */
+    public record Timeline(long sliceMs, int cut, List<Double> mmsgPerS) {}
 }

@@ -11,18 +11,24 @@ import java.util.Map;
  * @param duration how long to measure, after a warm-up
  */
 public record PerfPlan(
-        PerfTest test, String model, Map<String, String> settings, String link, long size, Duration duration, Load load) {
-/**
- * How the operations are posted.
- *
- * @param queuePairs how many share the work; 1 for latency
- * @param batch how many requests go in one post; 1 for latency
- * @param swaps how often both ends change to a new copy of their provider, with traffic in between, before the measurement
- */
-public record Load(int queuePairs, int batch, int swaps) {
-    public static final Load PLAIN = new Load(1, 1, 0);
-    public static final int MAX_BATCH = 128;
-}
+        PerfTest test,
+        String model,
+        Map<String, String> settings,
+        String link,
+        long size,
+        Duration duration,
+        Load load) {
+    /**
+     * How the operations are posted.
+     *
+     * @param queuePairs how many share the work; 1 for latency
+     * @param batch how many requests go in one post; 1 for latency
+     * @param swaps how often both ends change to a new copy of their provider, with traffic in between, before the measurement
+     */
+    public record Load(int queuePairs, int batch, int swaps) {
+        public static final Load PLAIN = new Load(1, 1, 0);
+        public static final int MAX_BATCH = 128;
+    }
 
     public static final long MAX_SIZE = 1L << 30;
 }

@@ -23,4 +23,5 @@ public record PerfResult(
         double mmsgPerS,
         double allocatedBytesPerOp,
         long tidSegments,
-        long bytesCopied, @Nullable Double fairness) {}
+        long bytesCopied,
+        @Nullable Double fairness) {}

@@ -1,7 +1,7 @@
 package io.hotverbs.transport;
 
-import static java.util.Objects.requireNonNull;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Counter;
@@ -319,17 +319,17 @@ final class Completer {
         }
     }
 
-/** Goes back for one packet without spending a retry. Returns false if it is waiting for something else. */
-boolean probeEarly() {
-    boolean probes = window.nextPsn > window.unacknowledgedPsn && !isWaitingForReceiver();
-    if (probes) {
-        recovery = Recovery.PROBING;
-        window.rewind();
-        requireNonNull(connection.share).settle();
-        connection.wake();
+    /** Goes back for one packet without spending a retry. Returns false if it is waiting for something else. */
+    boolean probeEarly() {
+        boolean probes = window.nextPsn > window.unacknowledgedPsn && !isWaitingForReceiver();
+        if (probes) {
+            recovery = Recovery.PROBING;
+            window.rewind();
+            requireNonNull(connection.share).settle();
+            connection.wake();
+        }
+        return probes;
     }
-    return probes;
-}
 
     private void probe() {
         if ((connection.isOmniPath || connection.share != null) && recovery == Recovery.RESENDING) {

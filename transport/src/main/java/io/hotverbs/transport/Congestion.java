@@ -11,11 +11,11 @@ final class Congestion {
 
     private static final int FIRST_LIMIT = 32;
     private static final int LEAST_LIMIT = 8;
-private static final long LEAST_PROBE_NS = 150_000;
-private static final long MOST_PROBE_NS = 16_000_000;
+    private static final long LEAST_PROBE_NS = 150_000;
+    private static final long MOST_PROBE_NS = 16_000_000;
 
-/** How long a silence may last before an {@link EarlyProbe}. It is 0, for none, until the route has lost something. */
-long probeNs;
+    /** How long a silence may last before an {@link EarlyProbe}. It is 0, for none, until the route has lost something. */
+    long probeNs;
 
     /** How many answers have come along the route. */
     long answers;
@@ -83,12 +83,14 @@ long probeNs;
     }
 
     /** A probe that was not needed shows that answers take longer than was thought. */
-void onProbeAnswered(boolean wasNeeded) {
-    probeNs = Math.clamp(wasNeeded ? probeNs - probeNs / 4 : 2 * probeNs, LEAST_PROBE_NS, MOST_PROBE_NS);
-}
+    void onProbeAnswered(boolean wasNeeded) {
+        probeNs = Math.clamp(wasNeeded ? probeNs - probeNs / 4 : 2 * probeNs, LEAST_PROBE_NS, MOST_PROBE_NS);
+    }
 
-void onLoss(boolean isSilent) {
-if (!isSilent) { probeNs = Math.max(probeNs, LEAST_PROBE_NS); }
+    void onLoss(boolean isSilent) {
+        if (!isSilent) {
+            probeNs = Math.max(probeNs, LEAST_PROBE_NS);
+        }
         if (lostTogether == 0 || isSilent) {
             lostTogether = Math.min(used, limit);
             doublesUpTo = limit = Math.min(mostLimit, Math.max(LEAST_LIMIT, limit / 2));

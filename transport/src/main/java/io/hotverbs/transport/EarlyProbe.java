@@ -29,7 +29,9 @@ final class EarlyProbe {
 
     void onAnswer(long acknowledgedPsns) {
         if (acknowledgedPsns > 0) {
-            if (unanswered > 0) { route.onProbeAnswered(acknowledgedPsns == 1); }
+            if (unanswered > 0) {
+                route.onProbeAnswered(acknowledgedPsns == 1);
+            }
             unanswered = 0;
             onSent();
         }

@@ -86,7 +86,9 @@ public final class ReliableConnection extends Pair {
         completer.onLinkFault();
     }
 
-boolean probeEarly() { return isSending() && completer.probeEarly(); }
+    boolean probeEarly() {
+        return isSending() && completer.probeEarly();
+    }
 
     @Override
     void onRoute(@Nullable Congestion congestion) {

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives pairs that have something to send their turns. A pair that is idle costs nothing here. */
 final class Scheduler {
-// What a post sends at once is what a socket takes in one call.
-private static final int PACKETS_PER_POST = 63;
-private static final int BYTES_PER_POST = 60 << 10;
+    // What a post sends at once is what a socket takes in one call.
+    private static final int PACKETS_PER_POST = 63;
+    private static final int BYTES_PER_POST = 60 << 10;
 
     private record Way(
             TurnQueue turns, Set<Pair> pairs, @Nullable Congestion congestion) {}
@@ -79,14 +79,14 @@ private static final int BYTES_PER_POST = 60 << 10;
         }
         Step step = Step.SENT;
         long endBytes = pair.bytesSent() + BYTES_PER_POST;
-for (int sent = 0; step == Step.SENT && sent < PACKETS_PER_POST && pair.bytesSent() < endBytes; sent++) {
-    step = pair.sendOne();
-}
-if (step == Step.IDLE && !owingAcks.isEmpty()) {
-    // The reply has gone first, and on a socket the ACK can now leave in the same call.
-    releaseDeferredAcks();
-    transmit(1);
-}
+        for (int sent = 0; step == Step.SENT && sent < PACKETS_PER_POST && pair.bytesSent() < endBytes; sent++) {
+            step = pair.sendOne();
+        }
+        if (step == Step.IDLE && !owingAcks.isEmpty()) {
+            // The reply has gone first, and on a socket the ACK can now leave in the same call.
+            releaseDeferredAcks();
+            transmit(1);
+        }
         link.flush();
         if (step != Step.IDLE) {
             schedule(turns, pair);

@@ -11,7 +11,7 @@ final class Share {
 
     private final ReliableConnection connection;
     private final Timers.Timer patience;
-private final EarlyProbe earlyProbe;
+    private final EarlyProbe earlyProbe;
     private final SendWindow window;
     private final Congestion route;
 
@@ -34,7 +34,7 @@ private final EarlyProbe earlyProbe;
         this.window = connection.window;
         this.route = route;
         this.patience = connection.newTimer(this::lookAtTheLine);
-this.earlyProbe = new EarlyProbe(connection, route, () -> mayProbe = true);
+        this.earlyProbe = new EarlyProbe(connection, route, () -> mayProbe = true);
     }
 
     long inFlight() {
@@ -68,7 +68,7 @@ this.earlyProbe = new EarlyProbe(connection, route, () -> mayProbe = true);
         packetsSinceAsking = asked ? 0 : packetsSinceAsking + 1;
         answersSeen = route.answers;
         mayProbe = false;
-earlyProbe.onSent();
+        earlyProbe.onSent();
         settle();
     }
 
@@ -89,7 +89,7 @@ earlyProbe.onSent();
     void onAnswer(long acknowledgedPsns) {
         answersSeen = ++route.answers;
         route.onAcknowledged(acknowledgedPsns);
-earlyProbe.onAnswer(acknowledgedPsns);
+        earlyProbe.onAnswer(acknowledgedPsns);
         settle();
     }
 
@@ -138,7 +138,7 @@ earlyProbe.onAnswer(acknowledgedPsns);
     }
 
     void leave() {
-earlyProbe.stop();
+        earlyProbe.stop();
         if (isWaiting) {
             isWaiting = false;
             route.dequeue(this);

@@ -30,8 +30,8 @@ public final class Transport implements PacketHandler {
 
     private static final int PACKETS_PER_ROUND = 32;
 
-/** A socket takes 15 full packets in a call. */
-private static final int DATAGRAMS_PER_ROUND = 4 * 15;
+    /** A socket takes 15 full packets in a call. */
+    private static final int DATAGRAMS_PER_ROUND = 4 * 15;
 
     private static final long FULL_LINK_RETRY_NS = 200_000;
 
@@ -48,7 +48,7 @@ private static final int DATAGRAMS_PER_ROUND = 4 * 15;
     final Scratch scratch = new Scratch();
 
     private final Link link;
-private final int sendsPerRound;
+    private final int sendsPerRound;
     private final NumberTable<Pair> pairs = new NumberTable<>();
     private final Map<Gid, List<DatagramPair>> members = new HashMap<>();
     private @Nullable Gid groupBeingServed;
@@ -62,7 +62,7 @@ private final int sendsPerRound;
         this.framing = framing;
         this.datagramMtu = Mtu.ofBytes(Math.min(link.mtu().bytes(), Mtu.MTU_4096.bytes()));
         this.scheduler = new Scheduler(link);
-this.sendsPerRound = link.window() == 0 ? PACKETS_PER_ROUND : DATAGRAMS_PER_ROUND;
+        this.sendsPerRound = link.window() == 0 ? PACKETS_PER_ROUND : DATAGRAMS_PER_ROUND;
     }
 
     /** Creates a queue pair of the type that its setup names, in the reset state. Only RC is extended. */

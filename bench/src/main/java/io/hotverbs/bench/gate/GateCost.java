@@ -1,15 +1,16 @@
 package io.hotverbs.bench.gate;
 
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.verbs.Completion;
+import io.hotverbs.verbs.CompletionHandler;
+import io.hotverbs.verbs.SendFlags;
+import io.hotverbs.verbs.spi.CompletionEntry;
+import io.hotverbs.verbs.spi.WorkRequest;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
-import io.hotverbs.verbs.Completion;
-import io.hotverbs.verbs.spi.CompletionEntry;
-import io.hotverbs.verbs.CompletionHandler;
-import java.util.Map;
-import io.hotverbs.verbs.SendFlags;
-import java.util.concurrent.TimeUnit;
-import io.hotverbs.verbs.spi.WorkRequest;
-import static java.util.Objects.requireNonNull;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -52,12 +53,21 @@ public class GateCost {
     public GateCost() {}
 
     public static void main(String[] arguments) throws RunnerException {
-        Map<Boolean, Double> byDirectness = new Runner(new OptionsBuilder().include(GateCost.class.getName()).shouldFailOnError(true).verbosity(VerboseMode.SILENT).build()).run().stream()
-                .collect(Collectors.toMap(result -> result.getParams().getBenchmark().endsWith("direct"), result -> result.getPrimaryResult().getScore()));
+        Map<Boolean, Double> byDirectness = new Runner(new OptionsBuilder()
+                        .include(GateCost.class.getName())
+                        .shouldFailOnError(true)
+                        .verbosity(VerboseMode.SILENT)
+                        .build())
+                .run().stream()
+                        .collect(Collectors.toMap(
+                                result -> result.getParams().getBenchmark().endsWith("direct"),
+                                result -> result.getPrimaryResult().getScore()));
         System.out.println(requireNonNull(byDirectness.get(false)) - requireNonNull(byDirectness.get(true)));
     }
 
-    private void take(Completion completion) { completed += completion.succeeded() ? 1 : 0; }
+    private void take(Completion completion) {
+        completed += completion.succeeded() ? 1 : 0;
+    }
 
     @Benchmark
     public void swappable() {
@@ -94,17 +104,25 @@ public class GateCost {
     private void pollDirectly() {
         lock();
         int count = loop.driverQueue.poll(entries, 1);
-        if (count == 0 && loop.driver.progress() > 0) { count = loop.driverQueue.poll(entries, 1); }
+        if (count == 0 && loop.driver.progress() > 0) {
+            count = loop.driverQueue.poll(entries, 1);
+        }
         lock.setRelease(false);
-        if (count > 0) { take(entries[0]); }
+        if (count > 0) {
+            take(entries[0]);
+        }
     }
 
     private void lock() {
-        while (!lock.compareAndSet(false, true)) { Thread.onSpinWait(); }
+        while (!lock.compareAndSet(false, true)) {
+            Thread.onSpinWait();
+        }
     }
 
     private void requireDone() {
         posted += 2;
-        if (completed != posted) { throw new IllegalStateException(completed + " of " + posted + " requests have completed"); }
+        if (completed != posted) {
+            throw new IllegalStateException(completed + " of " + posted + " requests have completed");
+        }
     }
 }

@@ -1,28 +1,29 @@
 package io.hotverbs.bench.gate;
 
+import io.hotverbs.core.device.DeviceHandle;
+import io.hotverbs.core.device.DriverSource;
+import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.fabric.ModelledCard;
+import io.hotverbs.fabric.link.LocalSwitch;
+import io.hotverbs.provider.sim.SimProvider;
 import io.hotverbs.verbs.Access;
-import io.hotverbs.verbs.spi.Card;
-import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Context;
-import io.hotverbs.core.device.DeviceHandle;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.MemoryRegion;
+import io.hotverbs.verbs.ProtectionDomain;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairSpec;
+import io.hotverbs.verbs.spi.Card;
+import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverCompletionQueue;
 import io.hotverbs.verbs.spi.DriverQueuePair;
-import io.hotverbs.core.device.DriverSource;
-import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.spi.Host;
-import io.hotverbs.fabric.link.LocalSwitch;
-import io.hotverbs.core.device.ManagedDevice;
-import io.hotverbs.verbs.MemoryRegion;
-import io.hotverbs.fabric.ModelledCard;
-import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.spi.Provider;
-import io.hotverbs.verbs.QueuePair;
-import io.hotverbs.verbs.QueuePairSpec;
 import java.util.Set;
-import io.hotverbs.provider.sim.SimProvider;
 import java.util.SplittableRandom;
+
 /** A pair of provider.sim that is connected to itself, both as a consumer sees it and as the core does. It has no thread. */
 final class Loop {
     final QueuePair pair;
@@ -34,20 +35,31 @@ final class Loop {
 
     private record Source(Provider provider) implements DriverSource {
         @Override
-        public String id() { return "sim"; }
+        public String id() {
+            return "sim";
+        }
 
         @Override
-        public String writes() { return "sim.1"; }
+        public String writes() {
+            return "sim.1";
+        }
 
         @Override
-        public boolean isWithdrawn() { return false; }
+        public boolean isWithdrawn() {
+            return false;
+        }
 
         @Override
-        public Driver attach(Card card, Host host) { return provider.attach(card, host); }
+        public Driver attach(Card card, Host host) {
+            return provider.attach(card, host);
+        }
     }
 
     Loop() {
-        var card = new ModelledCard("loop", new CardIdentity("sim", "0000:0001", "1.0.0", Set.of()), new LocalSwitch().plug(Gid.parse("fe80::1")));
+        var card = new ModelledCard(
+                "loop",
+                new CardIdentity("sim", "0000:0001", "1.0.0", Set.of()),
+                new LocalSwitch().plug(Gid.parse("fe80::1")));
         var device = new ManagedDevice(card, System::nanoTime, new SplittableRandom(1), () -> {});
         device.handover().to(new Source(new SimProvider()));
         Context context = new DeviceHandle(device).open();

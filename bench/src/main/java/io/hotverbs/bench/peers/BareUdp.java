@@ -1,15 +1,16 @@
 package io.hotverbs.bench.peers;
 
-import java.nio.ByteBuffer;
-import java.nio.channels.DatagramChannel;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.PortUnreachableException;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
-import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import java.nio.file.Files;
+
 /** Datagrams on loopback with no protocol at all. For bandwidth the server streams, and the client counts what arrives. */
 public final class BareUdp {
     private static final int LARGE_BYTES = 60 << 10;
@@ -26,17 +27,30 @@ public final class BareUdp {
     public static void main(String[] arguments) throws IOException {
         var end = new Timing.End(arguments);
         boolean latency = end.test().equals("latency");
-        try (DatagramChannel socket = DatagramChannel.open(StandardProtocolFamily.INET); var _ = end.pin()) {
-            socket.setOption(StandardSocketOptions.SO_RCVBUF, 8 << 20).bind(addressOf(end.isServer())).connect(addressOf(!end.isServer()));
+        try (DatagramChannel socket = DatagramChannel.open(StandardProtocolFamily.INET);
+                var _ = end.pin()) {
+            socket.setOption(StandardSocketOptions.SO_RCVBUF, 8 << 20)
+                    .bind(addressOf(end.isServer()))
+                    .connect(addressOf(!end.isServer()));
             socket.configureBlocking(false);
             var udp = new BareUdp(socket, latency ? Timing.MESSAGE_BYTES : LARGE_BYTES);
             Files.createFile(end.shared().resolve("bound-" + end.isServer()));
-            while (!Files.exists(end.shared().resolve("bound-" + !end.isServer()))) { Thread.onSpinWait(); }
+            while (!Files.exists(end.shared().resolve("bound-" + !end.isServer()))) {
+                Thread.onSpinWait();
+            }
             while (end.isServer()) {
-                if (latency) { udp.receive(); }
+                if (latency) {
+                    udp.receive();
+                }
                 udp.send();
             }
-            System.out.println(latency ? Timing.oneWayUs(() -> { udp.send(); udp.receive(); }) : Timing.perNs(udp::receive));
+            System.out.println(
+                    latency
+                            ? Timing.oneWayUs(() -> {
+                                udp.send();
+                                udp.receive();
+                            })
+                            : Timing.perNs(udp::receive));
         }
     }
 
@@ -57,7 +71,9 @@ public final class BareUdp {
     private long receive() {
         try {
             int bytes;
-            do { bytes = socket.read(buffer.clear()); } while (bytes == 0);
+            do {
+                bytes = socket.read(buffer.clear());
+            } while (bytes == 0);
             return bytes;
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);

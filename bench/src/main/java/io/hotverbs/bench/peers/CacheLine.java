@@ -1,12 +1,14 @@
 package io.hotverbs.bench.peers;
 
-import java.lang.foreign.Arena;
-import java.nio.channels.FileChannel;
-import java.io.IOException;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.StandardOpenOption;
 import java.lang.invoke.VarHandle;
+import java.nio.channels.FileChannel;
+import java.nio.file.StandardOpenOption;
+
 /** The time for a store in one process to be seen in another. Each direction has a line of its own. */
 public final class CacheLine {
     private static final VarHandle WORD = JAVA_LONG.varHandle();
@@ -17,7 +19,12 @@ public final class CacheLine {
 
     public static void main(String[] arguments) throws IOException {
         var end = new Timing.End(arguments);
-        try (var file = FileChannel.open(end.shared().resolve("lines"), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE); var _ = end.pin()) {
+        try (var file = FileChannel.open(
+                        end.shared().resolve("lines"),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE);
+                var _ = end.pin()) {
             MemorySegment lines = file.map(FileChannel.MapMode.READ_WRITE, 0, 2 * PONG, Arena.global());
             for (long round = 1; end.isServer(); round++) {
                 await(lines, PING, round);

@@ -2,6 +2,7 @@ package io.hotverbs.bench.peers;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+
 /** The GB/s of copying one mebibyte again and again, on one core. */
 public final class MemoryCopy {
     private MemoryCopy() {}

@@ -1,11 +1,12 @@
 package io.hotverbs.bench.peers;
 
 import io.hotverbs.traffic.perf.CorePin;
-import org.HdrHistogram.Histogram;
+import java.nio.file.Path;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 import java.util.function.LongToDoubleFunction;
-import java.nio.file.Path;
+import org.HdrHistogram.Histogram;
+
 /** The loops that all the Java peers share. As {@code verbs:perf} does, they warm up with rests for the compiler, and then measure for 2 s. */
 final class Timing {
     static final int MESSAGE_BYTES = 64;
@@ -18,9 +19,13 @@ final class Timing {
 
     /** The arguments of one end. The server runs until it is killed. */
     record End(String test, boolean isServer, Path shared) {
-        End(String[] arguments) { this(arguments[0], arguments[1].equals("server"), Path.of(arguments[2])); }
+        End(String[] arguments) {
+            this(arguments[0], arguments[1].equals("server"), Path.of(arguments[2]));
+        }
 
-        CorePin pin() { return new CorePin(!isServer); }
+        CorePin pin() {
+            return new CorePin(!isServer);
+        }
     }
 
     /** Returns half the median round trip, in microseconds. */
@@ -45,7 +50,9 @@ final class Timing {
         return warmedUp(durationNs -> {
             long startNs = System.nanoTime();
             long done = 0;
-            while (System.nanoTime() - startNs < durationNs) { done += step.getAsLong(); }
+            while (System.nanoTime() - startNs < durationNs) {
+                done += step.getAsLong();
+            }
             return (double) done / (System.nanoTime() - startNs);
         });
     }

@@ -1,6 +1,5 @@
 package io.hotverbs.examples.echo;
 
-import java.util.List;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Completion;
 import io.hotverbs.verbs.CompletionChannel;
@@ -20,6 +19,7 @@ import io.hotverbs.verbs.SharedReceiveQueue;
 import io.hotverbs.verbs.VerbsException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;

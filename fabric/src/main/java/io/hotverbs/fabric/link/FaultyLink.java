@@ -42,12 +42,12 @@ final class FaultyLink extends WrappingLink {
     public int receive(PacketHandler handler, int limit) {
         nowNs = clockNs.getAsLong();
         intake.direct = faults.delayNs() == 0 && faults.reordering() == 0 && held.isEmpty() ? handler : null;
-int work;
-try {
-    work = held.size() < MAX_HELD ? link.receive(intake, limit) : 0;
-} finally {
-    intake.direct = null;
-}
+        int work;
+        try {
+            work = held.size() < MAX_HELD ? link.receive(intake, limit) : 0;
+        } finally {
+            intake.direct = null;
+        }
         for (int left = Math.max(work, limit);
                 left > 0 && !held.isEmpty() && held.element().dueNs - nowNs <= 0;
                 left--) {
@@ -66,8 +66,9 @@ try {
     }
 
     private final class Intake implements PacketHandler {
-/** Set during a call in which nothing need be held, and so nothing copied. */
-@Nullable PacketHandler direct;
+        /** Set during a call in which nothing need be held, and so nothing copied. */
+        @Nullable
+        PacketHandler direct;
 
         @Override
         public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
@@ -85,7 +86,11 @@ try {
             }
             for (int copies = happens(faults.duplication()) ? 2 : 1; copies > 0; copies--) {
                 long latenessNs = happens(faults.reordering()) ? 1 + random.nextLong(MAX_LATENESS_NS) : 0;
-                if (direct != null && group == null) { direct.onPacket(source, buffer, offset, length); } else { hold(latenessNs).keep(source, group, buffer, offset, length); }
+                if (direct != null && group == null) {
+                    direct.onPacket(source, buffer, offset, length);
+                } else {
+                    hold(latenessNs).keep(source, group, buffer, offset, length);
+                }
             }
         }
 

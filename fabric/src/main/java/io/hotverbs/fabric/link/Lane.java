@@ -80,7 +80,7 @@ final class Lane {
                         + (memory.get(JAVA_BYTE, inSlot) & (CACHE_LINE - 1));
     }
 
-    private static boolean fitsSlot(int length) {
+    static boolean fitsSlot(int length) {
         return length <= SLOT_BYTES - STAMP_BYTES;
     }
 

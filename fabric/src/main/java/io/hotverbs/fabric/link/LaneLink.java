@@ -3,7 +3,6 @@ package io.hotverbs.fabric.link;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
-import java.lang.invoke.VarHandle;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
@@ -88,13 +87,9 @@ public final class LaneLink extends CardPort {
 
     @Override
     public void flush() {
-        if (unflushed.isEmpty()) {
-            return;
-        }
-        // The receiver arms and then looks for packets; we publish and then look for arming. One sees the other.
-        VarHandle.fullFence();
+
         while (!unflushed.isEmpty()) {
-            unflushed.remove().wakeReceiver();
+            unflushed.remove().flush();
         }
     }
 

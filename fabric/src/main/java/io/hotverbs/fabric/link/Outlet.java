@@ -5,10 +5,13 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.spi.Route;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import java.util.Objects;
 
 /** The sending end of a lane. */
 final class Outlet implements Route {
+    private static final int NONE = -1;
+
     private final Gid destination;
     private final Lane lane;
     private final Runnable doorbell;
@@ -21,6 +24,8 @@ final class Outlet implements Route {
     private int claimedLength;
     private int claimedBulk;
     private boolean awaitsFlush;
+    private int heldSlot;
+    private int heldLength = NONE;
     private volatile boolean lost;
 
     Outlet(Gid destination, Lane lane, Runnable doorbell, LaneLink link) {
@@ -85,7 +90,17 @@ final class Outlet implements Route {
         if (lost || !link.isUp() || (probe != null && !passes(probe, length))) {
             return;
         }
-        lane.publish(slot++, length);
+        // The receiver would take each cache line away while the next is being written, so small packets are shown
+        // to it all at once: it stops at the first, whose stamp waits for the flush.
+        if (!awaitsFlush && Lane.fitsSlot(claimedLength)) {
+            heldSlot = slot++;
+            heldLength = length;
+        } else {
+            lane.publish(slot++, length);
+        }
+        if (!Lane.fitsSlot(claimedLength)) {
+            showHeld();
+        }
         bulk = claimedBulk;
         if (!awaitsFlush) {
             awaitsFlush = true;
@@ -103,8 +118,18 @@ final class Outlet implements Route {
                 claimedLength - skipped);
     }
 
-    void wakeReceiver() {
+    private void showHeld() {
+        if (heldLength != NONE) {
+            lane.publish(heldSlot, heldLength);
+            heldLength = NONE;
+        }
+    }
+
+    void flush() {
         awaitsFlush = false;
+        showHeld();
+        // The receiver arms and then looks for packets; we publish and then look for arming. One sees the other.
+        VarHandle.fullFence();
         if (lane.disarm()) {
             doorbell.run();
         }

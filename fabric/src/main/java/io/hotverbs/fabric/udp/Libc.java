@@ -80,20 +80,22 @@ final class Libc {
         return words.get(JAVA_INT, 0);
     }
 
-// Each names its handle itself, or the compiler would not see a constant, and the call would allocate.
+    // Each names its handle itself, or the compiler would not see a constant, and the call would allocate.
     long sendMessage(int socket, MemorySegment header) {
         try {
-    return (long) SENDMSG.invokeExact(state, socket, header.address(), 0);
-} catch (Throwable failure) { throw new AssertionError("a downcall throws nothing", failure); }
+            return (long) SENDMSG.invokeExact(state, socket, header.address(), 0);
+        } catch (Throwable failure) {
+            throw new AssertionError("a downcall throws nothing", failure);
+        }
     }
 
     long receiveMessage(int socket, MemorySegment header) {
         try {
-    return (long) RECVMSG.invokeExact(state, socket, header.address(), 0);
-} catch (Throwable failure) { throw new AssertionError("a downcall throws nothing", failure); }
+            return (long) RECVMSG.invokeExact(state, socket, header.address(), 0);
+        } catch (Throwable failure) {
+            throw new AssertionError("a downcall throws nothing", failure);
+        }
     }
-
-
 
     void awaitReadable(int socket) {
         words.set(JAVA_INT, 0, socket);

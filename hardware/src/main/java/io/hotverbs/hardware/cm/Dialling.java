@@ -1,6 +1,5 @@
 package io.hotverbs.hardware.cm;
 
-import io.hotverbs.verbs.VerbsException;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import io.hotverbs.verbs.ConnectionState;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
@@ -64,23 +64,23 @@ final class Dialling extends SystemCall {
                 expireIn(options.timeout());
             }
             // Connecting waits while the device is parked, and the other connections must not.
-case CONNECT_RESPONSE -> Thread.ofVirtual().start(() -> confirm(event));
+            case CONNECT_RESPONSE -> Thread.ofVirtual().start(() -> confirm(event));
             default -> {}
         }
     }
 
-private void confirm(CmEvent response) {
-    try {
-        connect(requireNonNull(pair), Terms.within(response, options.attributes()));
-        channel.later(() -> step(() -> {
-            id.run(Rdmacm.ESTABLISH);
-            peerData = response.privateData();
-            establish();
-        }));
-    } catch (VerbsException refusal) {
-        channel.later(() -> fail(ConnectionState.DISCONNECTED, refusal.errno(), refusal.reason()));
+    private void confirm(CmEvent response) {
+        try {
+            connect(requireNonNull(pair), Terms.within(response, options.attributes()));
+            channel.later(() -> step(() -> {
+                id.run(Rdmacm.ESTABLISH);
+                peerData = response.privateData();
+                establish();
+            }));
+        } catch (VerbsException refusal) {
+            channel.later(() -> fail(ConnectionState.DISCONNECTED, refusal.errno(), refusal.reason()));
+        }
     }
-}
 
     @Override
     String describe() {

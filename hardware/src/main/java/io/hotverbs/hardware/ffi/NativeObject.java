@@ -24,7 +24,7 @@ public final class NativeObject implements Resource {
     private final List<MemorySegment> used = new ArrayList<>(1);
     private int dependents;
     private boolean closing;
-private volatile boolean cardIsGone;
+    private volatile boolean cardIsGone;
 
     /** The owner is destroyed only after this. The destructor gets the address, and then {@code moreArguments}. */
     public NativeObject(long address, @Nullable NativeObject owner, CFunction destructor, long... moreArguments) {
@@ -68,15 +68,17 @@ private volatile boolean cardIsGone;
         int failure = destructor.call(arguments).failure();
         // Linux answers EIO once it has taken the card away, and with it the object.
         // The library then still counts it among the users of its owner, and refuses to destroy that.
-boolean gone = cardIsGone || failure == Errnos.EIO.value();
-if (failure != 0 && !gone) {
+        boolean gone = cardIsGone || failure == Errnos.EIO.value();
+        if (failure != 0 && !gone) {
             throw destructor.failure(failure);
         }
         boolean ownerWaits;
         synchronized (LIVE) {
             LIVE.remove(this);
             used.clear();
-if (gone && owner != null) { owner.cardIsGone = true; }
+            if (gone && owner != null) {
+                owner.cardIsGone = true;
+            }
             ownerWaits = owner != null && --owner.dependents == 0 && owner.closing;
         }
         if (ownerWaits) {

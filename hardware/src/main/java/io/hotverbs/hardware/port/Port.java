@@ -1,9 +1,9 @@
 package io.hotverbs.hardware.port;
 
 import io.hotverbs.verbs.Mtu;
-import java.util.Optional;
 import io.hotverbs.verbs.spi.CardIdentity;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 public record Port(Sysfs card, int number, String node) {
     private static final Pattern VERSION = Pattern.compile("\\d{1,9}(\\.\\d{1,9}){0,2}");
     private static final String NO_PCI_ID = "0000:0000";
-private static final int ROCE_HEADER_BYTES = 96;
+    private static final int ROCE_HEADER_BYTES = 96;
 
     /** Returns the ports of the cards that programs can open. A card that is being removed loses its node first. */
     public static List<Port> allIn(Sysfs root) {
@@ -64,10 +64,14 @@ private static final int ROCE_HEADER_BYTES = 96;
                 Set.of(CardIdentity.HARDWARE));
     }
 
-/** Returns the path MTU that Linux allows RoCE on a network interface. */
-public Optional<Mtu> mtuOn(String netdev) {
-    String bytes = new Sysfs(card.path().resolveSibling("../net").normalize()).folder(netdev).read("mtu");
-    return bytes.isEmpty() ? Optional.empty()
-        : Optional.of(Mtu.ofBytes(Integer.highestOneBit(Math.clamp(Integer.parseInt(bytes) - ROCE_HEADER_BYTES, Mtu.MTU_256.bytes(), Mtu.MTU_4096.bytes()))));
-}
+    /** Returns the path MTU that Linux allows RoCE on a network interface. */
+    public Optional<Mtu> mtuOn(String netdev) {
+        String bytes = new Sysfs(card.path().resolveSibling("../net").normalize())
+                .folder(netdev)
+                .read("mtu");
+        return bytes.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Mtu.ofBytes(Integer.highestOneBit(Math.clamp(
+                        Integer.parseInt(bytes) - ROCE_HEADER_BYTES, Mtu.MTU_256.bytes(), Mtu.MTU_4096.bytes()))));
+    }
 }

@@ -31,8 +31,10 @@ final class Abilities {
             Ibverbs.QUERY_PORT.run(card.context, card.port.number(), port);
             Trials.Outcome tried = Trials.once(card, cardMemory);
             readLimits(device, port);
-// On Ethernet it follows the network interface, and the link knows it.
-limits.put(Limit.MTU_BYTES, (long) QpAttr.mtuOf((card.port.isEthernet() ? DeviceAttr.MAX_MTU : DeviceAttr.ACTIVE_MTU).getInt(port)).bytes());
+            // On Ethernet it follows the network interface, and the link knows it.
+            limits.put(Limit.MTU_BYTES, (long)
+                    QpAttr.mtuOf((card.port.isEthernet() ? DeviceAttr.MAX_MTU : DeviceAttr.ACTIVE_MTU).getInt(port))
+                            .bytes());
             limits.put(Limit.INLINE_BYTES, tried.inlineBytes());
             limits.put(Limit.COMPLETION_VECTORS, Contexts.VECTORS.get(card.context));
             capabilities.addAll(tried.capabilities());
@@ -76,7 +78,7 @@ limits.put(Limit.MTU_BYTES, (long) QpAttr.mtuOf((card.port.isEthernet() ? Device
                         MOST_READS,
                         Math.min(DeviceAttr.MAX_QP_RD_ATOM.get(device), DeviceAttr.MAX_QP_INIT_RD_ATOM.get(device))));
         limits.put(Limit.MESSAGE_BYTES, DeviceAttr.MAX_MESSAGE.get(port));
-        
+
         limits.put(Limit.GID_SLOTS, Math.min(GidTable.MOST_SLOTS, DeviceAttr.GID_TABLE_LENGTH.get(port)));
         limits.put(Limit.PARTITION_KEYS, DeviceAttr.PKEY_TABLE_LENGTH.get(port));
         limits.put(Limit.PORTS, 1L);

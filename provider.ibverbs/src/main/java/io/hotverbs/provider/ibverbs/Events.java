@@ -33,8 +33,8 @@ final class Events {
         this.card = card;
         this.host = host;
         this.queues = queues;
-// No event has told of those that changed before the card was opened.
-link.onAddressesChanged();
+        // No event has told of those that changed before the card was opened.
+        link.onAddressesChanged();
         completions = (Watch) host.cardMemory()
                 .resource("completions", () -> link.watch("completions", Contexts.CHANNEL_FD.getInt(card.channel)));
         others = (Watch) host.cardMemory()

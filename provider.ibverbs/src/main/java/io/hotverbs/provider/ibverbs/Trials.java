@@ -1,9 +1,9 @@
 package io.hotverbs.provider.ibverbs;
 
-import io.hotverbs.verbs.Errno;
 import io.hotverbs.provider.ibverbs.abi.Ibverbs;
 import io.hotverbs.provider.ibverbs.abi.Queues;
 import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.MemoryWindow;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
@@ -42,7 +42,7 @@ final class Trials {
     private final OpenCard card;
     private final IbverbsResources resources;
     private final Deque<Resource> made = new ArrayDeque<>();
-private final long[] granted = new long[PairRequest.SIZES];
+    private final long[] granted = new long[PairRequest.SIZES];
 
     private Trials(OpenCard card) {
         this.card = card;
@@ -62,19 +62,25 @@ private final long[] granted = new long[PairRequest.SIZES];
                 found[INLINE]);
     }
 
-private void run(long[] found) {
-    try {
-        Resource domain = keep(resources.createDomain());
-        long queue = keep(IbverbsCompletionQueue.create(card, 0, 1, 0)).address();
-        found[BITS] = TRIED.stream().filter(tried -> works(() -> attempt(tried, domain, queue), true)).mapToLong(tried -> 1L << TRIED.indexOf(tried)).sum();
-        // Some cards take any size, and grant less.
-        found[INLINE] = INLINE_SIZES.stream().filter(bytes -> works(() -> pair(QueuePairType.RC, domain, queue, bytes), false)).findFirst()
-            .map(bytes -> Math.min(bytes, granted[PairRequest.SIZES - 1])).orElse(0L);
-        found[DONE] = 1;
-    } finally {
-        made.forEach(Resource::close);
+    private void run(long[] found) {
+        try {
+            Resource domain = keep(resources.createDomain());
+            long queue = keep(IbverbsCompletionQueue.create(card, 0, 1, 0)).address();
+            found[BITS] = TRIED.stream()
+                    .filter(tried -> works(() -> attempt(tried, domain, queue), true))
+                    .mapToLong(tried -> 1L << TRIED.indexOf(tried))
+                    .sum();
+            // Some cards take any size, and grant less.
+            found[INLINE] = INLINE_SIZES.stream()
+                    .filter(bytes -> works(() -> pair(QueuePairType.RC, domain, queue, bytes), false))
+                    .findFirst()
+                    .map(bytes -> Math.min(bytes, granted[PairRequest.SIZES - 1]))
+                    .orElse(0L);
+            found[DONE] = 1;
+        } finally {
+            made.forEach(Resource::close);
+        }
     }
-}
 
     private void attempt(Capability capability, Resource domain, long queue) {
         switch (capability) {
@@ -123,17 +129,21 @@ private void run(long[] found) {
         return resource;
     }
 
-/** What it makes is destroyed at once, since that may count against the limit of locked memory. */
-private boolean works(Runnable attempt, boolean mustFit) {
-    int before = made.size();
-    try {
-        attempt.run();
-        return true;
-    } catch (VerbsException refusal) {
-        if (mustFit && refusal.errno() == Errno.ENOMEM) { throw refusal; }
-        return false;
-    } finally {
-        while (made.size() > before) { made.pop().close(); }
+    /** What it makes is destroyed at once, since that may count against the limit of locked memory. */
+    private boolean works(Runnable attempt, boolean mustFit) {
+        int before = made.size();
+        try {
+            attempt.run();
+            return true;
+        } catch (VerbsException refusal) {
+            if (mustFit && refusal.errno() == Errno.ENOMEM) {
+                throw refusal;
+            }
+            return false;
+        } finally {
+            while (made.size() > before) {
+                made.pop().close();
+            }
+        }
     }
-}
 }

@@ -1,6 +1,5 @@
 package io.hotverbs.shell.arguments;
 
-import java.util.function.Consumer;
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.verbs.Capability;
@@ -9,9 +8,9 @@ import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
-import io.hotverbs.verbs.internal.PlainText;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

@@ -94,5 +94,7 @@ public final class PerftestOptions {
                                 device.limit(Limit.READS_IN_FLIGHT))));
     }
 
-public int queuePairs(PerfTest test) { return Bounds.check("--qp", queuePairs, 1, test.isLatency() ? 1 : SoakPlan.MAX_QUEUE_PAIRS); }
+    public int queuePairs(PerfTest test) {
+        return Bounds.check("--qp", queuePairs, 1, test.isLatency() ? 1 : SoakPlan.MAX_QUEUE_PAIRS);
+    }
 }

@@ -1,11 +1,11 @@
 package io.hotverbs.shell.commands;
 
-import java.nio.file.Path;
 import io.hotverbs.conformance.Check;
 import io.hotverbs.conformance.ConformanceKit;
 import io.hotverbs.conformance.Report;
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.shell.output.Conformance;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -44,8 +44,7 @@ final class ConformanceCommand extends VerbsCommand {
             KitOperator operator = new KitOperator(services, device);
             ConformanceKit kit = ConformanceKit.on(lease.device());
             if (program != null) {
-                kit = kit.withOperator(
-                        new ProgramOperator(services, locate(session, Path.of(program)), operator));
+                kit = kit.withOperator(new ProgramOperator(services, locate(session, Path.of(program)), operator));
             } else if (!services.isReal(device)) {
                 kit = kit.withOperator(operator);
             }

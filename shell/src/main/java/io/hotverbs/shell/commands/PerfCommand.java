@@ -1,8 +1,5 @@
 package io.hotverbs.shell.commands;
 
-import java.util.HashMap;
-import java.util.Map;
-import io.hotverbs.shell.arguments.ProbabilityConverter;
 import static java.util.Objects.requireNonNullElse;
 
 import io.hotverbs.shell.CommandException;
@@ -10,6 +7,7 @@ import io.hotverbs.shell.arguments.Bounds;
 import io.hotverbs.shell.arguments.MeetingOptions;
 import io.hotverbs.shell.arguments.ModelOptions;
 import io.hotverbs.shell.arguments.PerftestOptions;
+import io.hotverbs.shell.arguments.ProbabilityConverter;
 import io.hotverbs.shell.arguments.SizeConverter;
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.PerfPlan;
@@ -18,6 +16,8 @@ import io.hotverbs.traffic.PerfTest;
 import io.hotverbs.traffic.PerftestPlan;
 import io.hotverbs.verbs.Device;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -75,14 +75,21 @@ final class PerfCommand extends VerbsCommand {
     @Nullable
     Double seconds;
 
-@Option(names = "--loss", paramLabel = "P", converter = ProbabilityConverter.class, description = "The probability that a packet is lost, in each direction.")
-double loss;
+    @Option(
+            names = "--loss",
+            paramLabel = "P",
+            converter = ProbabilityConverter.class,
+            description = "The probability that a packet is lost, in each direction.")
+    double loss;
 
-@Option(names = "--batch", paramLabel = "N", description = "Requests in one post, in a bandwidth test (default: 1).")
-int batch = 1;
+    @Option(
+            names = "--batch",
+            paramLabel = "N",
+            description = "Requests in one post, in a bandwidth test (default: 1).")
+    int batch = 1;
 
-@Option(names = "--swaps", paramLabel = "N", description = "Swap both providers this often before measuring.")
-int swaps;
+    @Option(names = "--swaps", paramLabel = "N", description = "Swap both providers this often before measuring.")
+    int swaps;
 
     @Option(names = "-S", paramLabel = "N", description = "The same as --sl.")
     void setServiceLevel(int level) {
@@ -106,7 +113,14 @@ int swaps;
             throw CommandException.usage("--size must be " + Long.BYTES + " for " + test + ", not " + bytes);
         }
         if (device != null) {
-            refuse("is for new cards, and --device names one that exists", "--model", "--link", "options", "--batch", "--swaps", "--loss");
+            refuse(
+                    "is for new cards, and --device names one that exists",
+                    "--model",
+                    "--link",
+                    "options",
+                    "--batch",
+                    "--swaps",
+                    "--loss");
             try (DeviceLease lease = DeviceLease.of(services.bundle(), device)) {
                 Device card = lease.device();
                 PerftestPlan plan = perftest.plan(
@@ -115,13 +129,17 @@ int swaps;
                         seconds == null ? null : Bounds.seconds("--seconds", seconds),
                         card,
                         meeting.path(card));
-                return services.workloads().perftest(meeting.meeting(card, host, Meeting.TOOLS_PORT, 0, new Screen(session)::say), plan);
+                return services.workloads()
+                        .perftest(meeting.meeting(card, host, Meeting.TOOLS_PORT, 0, new Screen(session)::say), plan);
             }
         }
         refuse("needs --device", "meeting", "-n", "-t", "-r", "-o", "-A", "-F", "-S");
-Map<String, String> settings = new HashMap<>(options.settings());
-settings.put("loss", Double.toString(loss));
-var load = new PerfPlan.Load(perftest.queuePairs(test), Bounds.check("--batch", batch, 1, test.isLatency() ? 1 : PerfPlan.Load.MAX_BATCH), Bounds.check("--swaps", swaps, 0, 10_000));
+        Map<String, String> settings = new HashMap<>(options.settings());
+        settings.put("loss", Double.toString(loss));
+        var load = new PerfPlan.Load(
+                perftest.queuePairs(test),
+                Bounds.check("--batch", batch, 1, test.isLatency() ? 1 : PerfPlan.Load.MAX_BATCH),
+                Bounds.check("--swaps", swaps, 0, 10_000));
         if (host != null) {
             throw CommandException.usage("the HOST '" + host + "' needs --device");
         }

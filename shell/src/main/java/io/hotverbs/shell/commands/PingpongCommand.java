@@ -93,7 +93,9 @@ final class PingpongCommand extends VerbsCommand {
                             .with(QueuePairAttribute.PATH_MTU, Mtu.MTU_1024)
                             .with(meeting.path(lease.device())));
             return services.workloads()
-                    .pingpong(meeting.meeting(lease.device(), host, Meeting.TOOLS_PORT, swaps, new Screen(session)::say), plan);
+                    .pingpong(
+                            meeting.meeting(lease.device(), host, Meeting.TOOLS_PORT, swaps, new Screen(session)::say),
+                            plan);
         }
     }
 }

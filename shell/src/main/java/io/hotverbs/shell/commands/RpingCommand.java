@@ -7,7 +7,6 @@ import io.hotverbs.shell.arguments.SizeConverter;
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.PingResult;
 import io.hotverbs.traffic.RpingPlan;
-import io.hotverbs.verbs.internal.PlainText;
 import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -85,7 +84,11 @@ final class RpingCommand extends VerbsCommand {
                     validates,
                     meeting.path(lease.device()),
                     verbose ? text -> new Screen(session).say("ping data: " + text) : null);
-            return services.workloads().rping(meeting.meeting(lease.device(), server, Meeting.RPING_PORT, swaps, new Screen(session)::say), plan);
+            return services.workloads()
+                    .rping(
+                            meeting.meeting(
+                                    lease.device(), server, Meeting.RPING_PORT, swaps, new Screen(session)::say),
+                            plan);
         }
     }
 }

@@ -1,7 +1,7 @@
 package io.hotverbs.shell.commands;
 
-import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.shell.output.ProgressBar;
+import io.hotverbs.verbs.internal.PlainText;
 import java.io.PrintStream;
 import org.apache.felix.service.command.CommandSession;
 
@@ -31,7 +31,9 @@ record Screen(CommandSession session) {
         return new ProgressBar(this::print, isTerminal());
     }
 
-void say(String line) { print(PlainText.of(line) + "\n"); }
+    void say(String line) {
+        print(PlainText.of(line) + "\n");
+    }
 
     void print(String text) {
         // At the prompt System.err is buffered. An interrupt in mid-write would close the terminal.

@@ -1,8 +1,8 @@
 package io.hotverbs.shell.commands;
 
-import java.nio.file.Path;
 import io.hotverbs.shell.arguments.DryRunOption;
 import io.hotverbs.verbs.admin.SwapReport;
+import java.nio.file.Path;
 import java.util.Locale;
 import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;

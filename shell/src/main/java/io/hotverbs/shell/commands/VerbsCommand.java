@@ -1,11 +1,11 @@
 package io.hotverbs.shell.commands;
 
-import java.nio.file.Path;
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -42,10 +42,15 @@ abstract class VerbsCommand {
         return Optional.empty();
     }
 
-/** Gogo has a current folder of its own, and does not expand a tilde. */
-static Path locate(CommandSession session, Path typed) {
-    return session.currentDir().resolve(typed.startsWith("~") ? Path.of(System.getenv().getOrDefault("HOME", "~") + typed.toString().substring(1)) : typed);
-}
+    /** Gogo has a current folder of its own, and does not expand a tilde. */
+    static Path locate(CommandSession session, Path typed) {
+        return session.currentDir()
+                .resolve(
+                        typed.startsWith("~")
+                                ? Path.of(System.getenv().getOrDefault("HOME", "~")
+                                        + typed.toString().substring(1))
+                                : typed);
+    }
 
     /** Runs an action that plugs cards. The fabric judges their settings, and one that it refuses is wrong usage. */
     static <T> T withCardSettings(Supplier<T> action) {

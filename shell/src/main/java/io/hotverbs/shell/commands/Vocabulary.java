@@ -48,7 +48,7 @@ record Vocabulary(Services services) implements Assistant {
                     false);
         }
         String earlier = awaited.splitRegex().isEmpty() ? "" : begun.substring(0, begun.lastIndexOf(',') + 1);
-List<String> values = valuesOf(awaited).stream().map(earlier::concat).toList();
+        List<String> values = valuesOf(awaited).stream().map(earlier::concat).toList();
         return new Choices(
                 values, FILES.contains(awaited.paramLabel()) && (values.isEmpty() || begun.matches("[./~].*")));
     }

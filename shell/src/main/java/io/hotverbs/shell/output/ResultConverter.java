@@ -136,7 +136,11 @@ public final class ResultConverter implements Converter {
         if (perf.latencyUsP50() != null && perf.latencyUsP99() != null) {
             table.row("Latency", percentiles(perf.latencyUsP50(), perf.latencyUsP99()));
         }
-if (perf.fairness() != null && perf.fairness() < 1) { table.row("Fairness", "the slowest pair did " + Units.decimal(100 * perf.fairness(), 0) + "% of what the fastest did"); }
+        if (perf.fairness() != null && perf.fairness() < 1) {
+            table.row(
+                    "Fairness",
+                    "the slowest pair did " + Units.decimal(100 * perf.fairness(), 0) + "% of what the fastest did");
+        }
         if (perf.tidSegments() + perf.bytesCopied() > 0) {
             table.row(
                     "Receiving",

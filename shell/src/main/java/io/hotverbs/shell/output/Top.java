@@ -28,20 +28,36 @@ public record Top(List<Series> devices, int columns) implements View {
     }
 
     @Override
-    public String toText() { return toText(Integer.MAX_VALUE); }
-
-/** Where the table does not fit, there is only the graph. */
-String toText(int lines) {
-    Table table = new Table().row("DEVICE", "SENDING", "RECEIVING", "SWAPS", "PROVIDER").alignRight(1, 2, 3);
-    for (Series series : devices) {
-        Sample last = series.samples().isEmpty() ? new Sample(Instant.EPOCH, 0, 0) : series.samples().getLast();
-        table.row(series.device(), Units.rate(last.sentGbPerS()), Units.rate(last.receivedGbPerS()), Units.count(series.swaps().size()), series.provider());
+    public String toText() {
+        return toText(Integer.MAX_VALUE);
     }
-    // Two ends carry the same, so the one that was swapped goes first.
-    String graph = devices.stream().max(Comparator.comparing((Series series) -> volumeOf(series) > 0).thenComparingInt(series -> series.swaps().size()).thenComparingDouble(Top::volumeOf)).map(this::graph).orElse("");
-    String both = table + "\n\n" + graph;
-    return both.lines().count() <= lines ? both : graph;
-}
+
+    /** Where the table does not fit, there is only the graph. */
+    String toText(int lines) {
+        Table table = new Table()
+                .row("DEVICE", "SENDING", "RECEIVING", "SWAPS", "PROVIDER")
+                .alignRight(1, 2, 3);
+        for (Series series : devices) {
+            Sample last = series.samples().isEmpty()
+                    ? new Sample(Instant.EPOCH, 0, 0)
+                    : series.samples().getLast();
+            table.row(
+                    series.device(),
+                    Units.rate(last.sentGbPerS()),
+                    Units.rate(last.receivedGbPerS()),
+                    Units.count(series.swaps().size()),
+                    series.provider());
+        }
+        // Two ends carry the same, so the one that was swapped goes first.
+        String graph = devices.stream()
+                .max(Comparator.comparing((Series series) -> volumeOf(series) > 0)
+                        .thenComparingInt(series -> series.swaps().size())
+                        .thenComparingDouble(Top::volumeOf))
+                .map(this::graph)
+                .orElse("");
+        String both = table + "\n\n" + graph;
+        return both.lines().count() <= lines ? both : graph;
+    }
 
     private static double volumeOf(Series series) {
         return series.samples().stream().mapToDouble(Sample::total).sum();

@@ -104,7 +104,14 @@ class CommandsTest {
         assertThat(received)
                 .containsExactly(
                         new SoakPlan("sim", Map.of(), "local", 8, false, 16_384, 10, 0, 0, 0, Duration.ZERO, 7),
-                        new PerfPlan(PerfTest.WRITE_BW, "sim", Map.of("loss", "0.0"), "shm", 1 << 20, Duration.ofSeconds(2), PerfPlan.Load.PLAIN));
+                        new PerfPlan(
+                                PerfTest.WRITE_BW,
+                                "sim",
+                                Map.of("loss", "0.0"),
+                                "shm",
+                                1 << 20,
+                                Duration.ofSeconds(2),
+                                PerfPlan.Load.PLAIN));
     }
 
     @Test

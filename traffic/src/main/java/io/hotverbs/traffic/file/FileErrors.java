@@ -1,8 +1,8 @@
 package io.hotverbs.traffic.file;
 
-import java.nio.channels.ClosedByInterruptException;
 import io.hotverbs.traffic.WorkloadException;
 import java.io.IOException;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
@@ -16,7 +16,7 @@ public final class FileErrors {
         String reason = switch (failure) {
             case NoSuchFileException _ -> "no such file or folder";
             case ClosedByInterruptException _ -> "interrupted";
-case AccessDeniedException _ -> "permission denied";
+            case AccessDeniedException _ -> "permission denied";
             case FileSystemException other when other.getReason() != null -> other.getReason();
             default -> Objects.requireNonNullElse(failure.getMessage(), failure.toString());
         };

@@ -1,6 +1,5 @@
 package io.hotverbs.traffic.file;
 
-import java.nio.file.Files;
 import io.hotverbs.channel.VerbsChannel;
 import io.hotverbs.channel.VerbsServer;
 import io.hotverbs.traffic.FileResult;
@@ -11,6 +10,7 @@ import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;

@@ -1,7 +1,5 @@
 package io.hotverbs.traffic.perf;
 
-import java.util.ArrayList;
-import java.util.List;
 import io.hotverbs.traffic.PauseResult;
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.rig.Editions;
@@ -25,7 +23,9 @@ import io.hotverbs.verbs.SendFlags;
 import io.hotverbs.verbs.admin.CardSpec;
 import io.hotverbs.verbs.admin.ProviderInfo;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -33,7 +33,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class PauseMeter {
     private static final int OUTSTANDING = 64;
     private static final int MESSAGE_BYTES = 4096;
-private static final Duration SLICE = Duration.ofMillis(20);
+    private static final Duration SLICE = Duration.ofMillis(20);
     private static final long SENT = 1L << Integer.SIZE;
 
     private final MemoryRegion region;
@@ -67,24 +67,28 @@ private static final Duration SLICE = Duration.ofMillis(20);
             var pauses = new Pauses();
             var gaps = new Pauses();
             List<Double> timeline = new ArrayList<>();
-int cut = 0;
-double[] rates = new double[swaps];
+            int cut = 0;
+            double[] rates = new double[swaps];
             double[] recoveries = new double[swaps];
             try (var consumer = new Worker<>("pause", meter::keepBusy)) {
                 meter.rateOver(Duration.ofSeconds(2));
                 for (int swap = 0; swap < swaps && !consumer.isDone(); swap++) {
                     meter.rateOver(Duration.ofMillis(500));
-timeline.clear();
-rates[swap] = meter.rateOver(Duration.ofMillis(500), timeline);
-meter.longestGapNs.set(0);
-try (var swapper = new Worker<>("pause-swap", () -> testbed.copies().swap(device, provider).pause())) {
-    while (!swapper.isDone()) { meter.rateOver(SLICE, timeline); }
-    pauses.add(swapper.result());
-}
-cut = timeline.size() - 1;
-meter.rateOver(Duration.ofMillis(800), timeline);
-recoveries[swap] = meter.rateOver(Duration.ofMillis(200), timeline) / Math.max(1, rates[swap]);
-gaps.add(Duration.ofNanos(meter.longestGapNs.get()));
+                    timeline.clear();
+                    rates[swap] = meter.rateOver(Duration.ofMillis(500), timeline);
+                    meter.longestGapNs.set(0);
+                    try (var swapper = new Worker<>(
+                            "pause-swap",
+                            () -> testbed.copies().swap(device, provider).pause())) {
+                        while (!swapper.isDone()) {
+                            meter.rateOver(SLICE, timeline);
+                        }
+                        pauses.add(swapper.result());
+                    }
+                    cut = timeline.size() - 1;
+                    meter.rateOver(Duration.ofMillis(800), timeline);
+                    recoveries[swap] = meter.rateOver(Duration.ofMillis(200), timeline) / Math.max(1, rates[swap]);
+                    gaps.add(Duration.ofNanos(meter.longestGapNs.get()));
                 }
                 var _ = consumer.isDone();
             }
@@ -97,7 +101,8 @@ gaps.add(Duration.ofNanos(meter.longestGapNs.get()));
                     gaps.microsecondsAt(50),
                     gaps.microsecondsAt(100),
                     median(rates) / 1e6,
-                    median(recoveries), new PauseResult.Timeline(SLICE.toMillis(), cut, timeline));
+                    median(recoveries),
+                    new PauseResult.Timeline(SLICE.toMillis(), cut, timeline));
         }
     }
 
@@ -105,16 +110,16 @@ gaps.add(Duration.ofNanos(meter.longestGapNs.get()));
         return Arrays.stream(values).sorted().toArray()[values.length / 2];
     }
 
-/** Also adds the rate of each slice, in millions a second. */
-private double rateOver(Duration time, List<Double> timeline) {
-    double sum = 0;
-    long slices = time.dividedBy(SLICE);
-    for (int slice = 0; slice < slices; slice++) {
-        timeline.add(rateOver(SLICE) / 1e6);
-        sum += timeline.getLast();
+    /** Also adds the rate of each slice, in millions a second. */
+    private double rateOver(Duration time, List<Double> timeline) {
+        double sum = 0;
+        long slices = time.dividedBy(SLICE);
+        for (int slice = 0; slice < slices; slice++) {
+            timeline.add(rateOver(SLICE) / 1e6);
+            sum += timeline.getLast();
+        }
+        return sum * 1e6 / slices;
     }
-    return sum * 1e6 / slices;
-}
 
     private double rateOver(Duration time) {
         long before = messages.get();

@@ -1,8 +1,5 @@
 package io.hotverbs.traffic.perf;
 
-import java.util.stream.IntStream;
-import java.util.LongSummaryStatistics;
-import java.util.stream.Stream;
 import io.hotverbs.traffic.PerfPlan;
 import io.hotverbs.traffic.PerfResult;
 import io.hotverbs.traffic.PerfTest;
@@ -15,9 +12,12 @@ import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.CardSpec;
 import java.time.Duration;
+import java.util.LongSummaryStatistics;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ public final class PerfClient {
     private static final int WARM_UP_RUNS = 12;
 
     private static final Duration WARM_UP_RUN = Duration.ofMillis(125);
-private static final Duration BETWEEN_SWAPS = Duration.ofMillis(20);
+    private static final Duration BETWEEN_SWAPS = Duration.ofMillis(20);
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final long BYTES_PER_CLOCK_READ = 1 << 20;
     private static final int MAX_POSTS_PER_CLOCK_READ = 256;
@@ -39,7 +39,7 @@ private static final Duration BETWEEN_SWAPS = Duration.ofMillis(20);
     private long operations;
 
     private byte mark;
-private double fairness;
+    private double fairness;
 
     private PerfClient(PerfPlan plan, PerfEnd end, Conversation server) {
         this.plan = plan;
@@ -62,37 +62,46 @@ private double fairness;
         return plan.link().strip().equalsIgnoreCase("local");
     }
 
-    private static PerfResult measure(Services services, Testbed testbed, Device device, PerfPlan plan, Conversation server) {
-        server.say(new PerfServer.Order(plan.test(), plan.model(), plan.settings(), plan.link(), plan.size(), plan.load()));
+    private static PerfResult measure(
+            Services services, Testbed testbed, Device device, PerfPlan plan, Conversation server) {
+        server.say(new PerfServer.Order(
+                plan.test(), plan.model(), plan.settings(), plan.link(), plan.size(), plan.load()));
         try (Context context = device.open();
                 var _ = new CorePin(true)) {
             var client = new PerfClient(plan, new PerfEnd(context, plan, server, PATIENCE), server);
-            if (plan.load().swaps() > 0) { client.warmUp(); }
-for (int swap = 0; swap < plan.load().swaps(); swap++) {
-    client.end.swap(services, testbed);
-    client.runFor(BETWEEN_SWAPS, PerfServer.Next.SWAP);
-}
-client.warmUp();
-PerfResult result = client.runFor(plan.duration(), PerfServer.Next.RUN);
-server.say(new PerfServer.Step(PerfServer.Next.END));
+            if (plan.load().swaps() > 0) {
+                client.warmUp();
+            }
+            for (int swap = 0; swap < plan.load().swaps(); swap++) {
+                client.end.swap(services, testbed);
+                client.runFor(BETWEEN_SWAPS, PerfServer.Next.SWAP);
+            }
+            client.warmUp();
+            PerfResult result = client.runFor(plan.duration(), PerfServer.Next.RUN);
+            server.say(new PerfServer.Step(PerfServer.Next.END));
             return result;
         }
     }
 
     private void warmUp() {
-    for (int run = 0; run < WARM_UP_RUNS; run++) { runFor(WARM_UP_RUN, PerfServer.Next.RUN); }
-}
+        for (int run = 0; run < WARM_UP_RUNS; run++) {
+            runFor(WARM_UP_RUN, PerfServer.Next.RUN);
+        }
+    }
 
-private PerfResult runFor(Duration duration, PerfServer.Next kind) {
+    private PerfResult runFor(Duration duration, PerfServer.Next kind) {
         end.clearIncoming();
         mark = 0;
         server.say(new PerfServer.Step(kind));
-if (kind == PerfServer.Next.RUN) { Compiler.letFinish(); }
+        if (kind == PerfServer.Next.RUN) {
+            Compiler.letFinish();
+        }
         server.expect(PerfServer.Ready.class);
         PerfEnd.Receipts before = end.receipts();
         roundTripsNs.reset();
         operations = 0;
-long[] postedBefore = Stream.of(end.pairs).mapToLong(pair -> pair.posted).toArray();
+        long[] postedBefore =
+                Stream.of(end.pairs).mapToLong(pair -> pair.posted).toArray();
 
         long allocatedBefore = end.heap.allocatedBytes();
         long startNs = System.nanoTime();
@@ -107,8 +116,10 @@ long[] postedBefore = Stream.of(end.pairs).mapToLong(pair -> pair.posted).toArra
 
         PerfServer.Report report = server.expect(PerfServer.Report.class);
         verify(report);
-LongSummaryStatistics shares = IntStream.range(0, postedBefore.length).mapToLong(i -> end.pairs[i].posted - postedBefore[i]).summaryStatistics();
-fairness = (double) shares.getMin() / shares.getMax();
+        LongSummaryStatistics shares = IntStream.range(0, postedBefore.length)
+                .mapToLong(i -> end.pairs[i].posted - postedBefore[i])
+                .summaryStatistics();
+        fairness = (double) shares.getMin() / shares.getMax();
         return result(
                 seconds, allocated + report.allocatedBytes(), end.receipts().since(before), report.receipts());
     }
@@ -146,31 +157,33 @@ fairness = (double) shares.getMin() / shares.getMax();
         return nowNs;
     }
 
-private void keepQueueFull(long deadlineNs) {
-    int batch = plan.load().batch();
-    int turns = Math.clamp(BYTES_PER_CLOCK_READ / plan.size() / batch, 1, MAX_POSTS_PER_CLOCK_READ);
-    int next = 0;
-    do {
-        for (int turn = 0; turn < turns; turn++) {
-            if (end.pairs[next].tryPost(false)) {
-                operations += batch;
-            } else {
-                end.poll();
-                next = next + 1 == end.pairs.length ? 0 : next + 1;
+    private void keepQueueFull(long deadlineNs) {
+        int batch = plan.load().batch();
+        int turns = Math.clamp(BYTES_PER_CLOCK_READ / plan.size() / batch, 1, MAX_POSTS_PER_CLOCK_READ);
+        int next = 0;
+        do {
+            for (int turn = 0; turn < turns; turn++) {
+                if (end.pairs[next].tryPost(false)) {
+                    operations += batch;
+                } else {
+                    end.poll();
+                    next = next + 1 == end.pairs.length ? 0 : next + 1;
+                }
             }
-        }
-    } while (System.nanoTime() - deadlineNs < 0);
-}
+        } while (System.nanoTime() - deadlineNs < 0);
+    }
 
     private void verify(PerfServer.Report report) {
 
         switch (plan.test()) {
             case SEND_LAT, SEND_BW -> requireEqual("messages received", operations, report.received());
             case ATOMIC_LAT, ATOMIC_BW -> {
-// Among several pairs, the last to answer need not be the last to have added.
-requireEqual("additions", operations, report.counter());
-if (end.pairs.length == 1) { requireEqual("additions before the last", operations - 1, end.incomingWord()); }
-}
+                // Among several pairs, the last to answer need not be the last to have added.
+                requireEqual("additions", operations, report.counter());
+                if (end.pairs.length == 1) {
+                    requireEqual("additions before the last", operations - 1, end.incomingWord());
+                }
+            }
             case READ_LAT, READ_BW, WRITE_LAT -> end.requireDataArrived();
             case WRITE_BW -> {}
         }
@@ -196,7 +209,8 @@ if (end.pairs.length == 1) { requireEqual("additions before the last", operation
                 operations / seconds / 1e6,
                 (double) allocatedBytes / operations,
                 here.tidSegments() + there.tidSegments(),
-                here.bytesCopied() + there.bytesCopied(), fairness);
+                here.bytesCopied() + there.bytesCopied(),
+                fairness);
     }
 
     private @Nullable Double latencyUsAt(double percentile) {

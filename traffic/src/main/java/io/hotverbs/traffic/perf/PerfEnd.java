@@ -1,25 +1,21 @@
 package io.hotverbs.traffic.perf;
 
-import io.hotverbs.traffic.rig.Editions;
-import java.util.List;
-import io.hotverbs.traffic.PerfPlan;
-import io.hotverbs.traffic.rig.Services;
-import java.util.stream.Stream;
-import io.hotverbs.traffic.rig.Testbed;
 import static io.hotverbs.verbs.Access.LOCAL_WRITE;
 import static io.hotverbs.verbs.Access.REMOTE_ATOMIC;
 import static io.hotverbs.verbs.Access.REMOTE_READ;
 import static io.hotverbs.verbs.Access.REMOTE_WRITE;
-import static io.hotverbs.verbs.SendFlags.FENCE;
-import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.hotverbs.traffic.PerfPlan;
 import io.hotverbs.traffic.PerfTest;
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.Editions;
 import io.hotverbs.traffic.rig.HeapMeter;
 import io.hotverbs.traffic.rig.Poller;
+import io.hotverbs.traffic.rig.Services;
+import io.hotverbs.traffic.rig.Testbed;
 import io.hotverbs.verbs.Completion;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Context;
@@ -33,9 +29,10 @@ import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.RemoteRegion;
-import io.hotverbs.verbs.SendFlags;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** One end of a measured connection, with the steps that the tests' loops are made of. */
 final class PerfEnd {
@@ -51,9 +48,9 @@ final class PerfEnd {
 
     private static final int LATENCY_DEPTH = 64;
     private static final int RECEIVES_PER_SEND = 2;
-private static final int MAX_IN_FLIGHT = 1024;
-private static final int LEAST_IN_FLIGHT = 4;
-private static final int IN_FLIGHT_AMONG_MANY = 32;
+    private static final int MAX_IN_FLIGHT = 1024;
+    private static final int LEAST_IN_FLIGHT = 4;
+    private static final int IN_FLIGHT_AMONG_MANY = 32;
     private static final long BYTES_IN_FLIGHT = 16 << 20;
     private static final int PATTERN_PERIOD = 251;
 
@@ -65,93 +62,112 @@ private static final int IN_FLIGHT_AMONG_MANY = 32;
     long received;
 
     /** How many of the other end's pairs have said that the run is over. */
-int stopped;
+    int stopped;
 
-final PerfPair[] pairs;
+    final PerfPair[] pairs;
 
     final HeapMeter heap;
 
     private final PerfTest test;
     private final Device device;
     private final long size;
-    
+
     private final MemoryRegion outgoing;
     private final MemoryRegion incoming;
     private final Poller poller;
-    
 
     PerfEnd(Context context, PerfPlan plan, Conversation other, Duration patience) {
-    test = plan.test();
-    size = plan.size();
-    device = context.device();
-    heap = new HeapMeter(context.device());
-    int count = plan.load().queuePairs();
-    int depth = depthFor(plan);
-    ProtectionDomain domain = context.createProtectionDomain();
-    CompletionQueue completions = context.createCompletionQueue(count * depth * (1 + RECEIVES_PER_SEND));
-    List<QueuePair> own = Stream.generate(() -> domain.createQueuePair(QueuePairSpec.reliable(completions).sendDepth(depth).receiveDepth(RECEIVES_PER_SEND * depth))).limit(count).toList();
-    outgoing = domain.allocate(size, REMOTE_READ);
-    incoming = domain.allocate(size, LOCAL_WRITE, REMOTE_WRITE, REMOTE_ATOMIC);
-    for (long i = 0; i < size; i++) {
-        outgoing.memory().set(JAVA_BYTE, i, (byte) (1 + i % PATTERN_PERIOD));
+        test = plan.test();
+        size = plan.size();
+        device = context.device();
+        heap = new HeapMeter(context.device());
+        int count = plan.load().queuePairs();
+        int depth = depthFor(plan);
+        ProtectionDomain domain = context.createProtectionDomain();
+        CompletionQueue completions = context.createCompletionQueue(count * depth * (1 + RECEIVES_PER_SEND));
+        List<QueuePair> own = Stream.generate(() -> domain.createQueuePair(
+                        QueuePairSpec.reliable(completions).sendDepth(depth).receiveDepth(RECEIVES_PER_SEND * depth)))
+                .limit(count)
+                .toList();
+        outgoing = domain.allocate(size, REMOTE_READ);
+        incoming = domain.allocate(size, LOCAL_WRITE, REMOTE_WRITE, REMOTE_ATOMIC);
+        for (long i = 0; i < size; i++) {
+            outgoing.memory().set(JAVA_BYTE, i, (byte) (1 + i % PATTERN_PERIOD));
+        }
+        poller = new Poller(completions, patience, this::onCompletion);
+        other.say(new Hello(own.stream().map(QueuePair::endpoint).toList(), outgoing.remote(), incoming.remote()));
+        Hello peer = other.expect(Hello.class);
+        var buffers = new PerfPair.Buffers(outgoing, incoming, peer.outgoing(), peer.incoming());
+        pairs = new PerfPair[count];
+        for (int i = 0; i < count; i++) {
+            own.get(i).connect(peer.endpoints().get(i), SHORT_RNR_WAIT);
+            pairs[i] = new PerfPair(own.get(i), i, plan, buffers);
+            pairs[i].postReceives();
+        }
     }
-    poller = new Poller(completions, patience, this::onCompletion);
-    other.say(new Hello(own.stream().map(QueuePair::endpoint).toList(), outgoing.remote(), incoming.remote()));
-    Hello peer = other.expect(Hello.class);
-    var buffers = new PerfPair.Buffers(outgoing, incoming, peer.outgoing(), peer.incoming());
-    pairs = new PerfPair[count];
-    for (int i = 0; i < count; i++) {
-        own.get(i).connect(peer.endpoints().get(i), SHORT_RNR_WAIT);
-        pairs[i] = new PerfPair(own.get(i), i, plan, buffers);
-        pairs[i].postReceives();
+
+    /** It is a power of two, and holds at least two batches. */
+    private static int depthFor(PerfPlan plan) {
+        int most = plan.test().isLatency()
+                ? LATENCY_DEPTH
+                : Math.max(IN_FLIGHT_AMONG_MANY, MAX_IN_FLIGHT / plan.load().queuePairs());
+        return Integer.highestOneBit(Math.max(
+                4 * plan.load().batch() - 1, Math.clamp(BYTES_IN_FLIGHT / plan.size(), LEAST_IN_FLIGHT, most)));
     }
-}
 
-/** It is a power of two, and holds at least two batches. */
-private static int depthFor(PerfPlan plan) {
-    int most = plan.test().isLatency() ? LATENCY_DEPTH : Math.max(IN_FLIGHT_AMONG_MANY, MAX_IN_FLIGHT / plan.load().queuePairs());
-    return Integer.highestOneBit(Math.max(4 * plan.load().batch() - 1, Math.clamp(BYTES_IN_FLIGHT / plan.size(), LEAST_IN_FLIGHT, most)));
-}
-
-private void onCompletion(Completion completion) {
-    PerfPair pair = pairs[(int) completion.id() & ((1 << PerfPair.INDEX_BITS) - 1)];
-    if (!completion.opcode().isReceive()) {
-        pair.completed = completion.id() >>> PerfPair.INDEX_BITS;
-        return;
+    private void onCompletion(Completion completion) {
+        PerfPair pair = pairs[(int) completion.id() & ((1 << PerfPair.INDEX_BITS) - 1)];
+        if (!completion.opcode().isReceive()) {
+            pair.completed = completion.id() >>> PerfPair.INDEX_BITS;
+            return;
+        }
+        if (completion.hasImmediate()) {
+            stopped++;
+        } else {
+            received++;
+        }
+        pair.onReceived();
+        // In a ping-pong, the answer goes first.
+        if (test != PerfTest.SEND_LAT) {
+            pair.postReceives();
+        }
     }
-    if (completion.hasImmediate()) { stopped++; } else { received++; }
-    pair.onReceived();
-    // In a ping-pong, the answer goes first.
-    if (test != PerfTest.SEND_LAT) { pair.postReceives(); }
-}
 
-void poll() { poller.poll(); }
-
-/** Posts the test's operation on the first pair, polling until there is room. */
-void post(boolean signalled) {
-    while (!pairs[0].tryPost(signalled)) { poll(); }
-}
-
-/** Tells the other end that the run is over, and waits until all before that has completed. */
-void stopAndDrain() {
-    for (PerfPair pair : pairs) {
-        while (!pair.tryStop()) { poll(); }
+    void poll() {
+        poller.poll();
     }
-    awaitCompletion();
-}
 
-void awaitCompletion() {
-    for (PerfPair pair : pairs) {
-        while (pair.completed != pair.posted) { poll(); }
+    /** Posts the test's operation on the first pair, polling until there is room. */
+    void post(boolean signalled) {
+        while (!pairs[0].tryPost(signalled)) {
+            poll();
+        }
     }
-}
 
-/** Moves the device to a new copy of its provider. */
-void swap(Services services, Testbed testbed) {
-    testbed.copies().swap(device.name(), Editions.driving(services, device.name()));
-}
+    /** Tells the other end that the run is over, and waits until all before that has completed. */
+    void stopAndDrain() {
+        for (PerfPair pair : pairs) {
+            while (!pair.tryStop()) {
+                poll();
+            }
+        }
+        awaitCompletion();
+    }
 
-/** A WRITE leaves no completion at its target, so a ping-pong of WRITEs numbers its rounds in the last byte. */
+    void awaitCompletion() {
+        for (PerfPair pair : pairs) {
+            while (pair.completed != pair.posted) {
+                poll();
+            }
+        }
+    }
+
+    /** Moves the device to a new copy of its provider. */
+    void swap(Services services, Testbed testbed) {
+        testbed.copies().swap(device.name(), Editions.driving(services, device.name()));
+    }
+
+    /** A WRITE leaves no completion at its target, so a ping-pong of WRITEs numbers its rounds in the last byte. */
     void markOutgoing(byte round) {
         outgoing.memory().set(JAVA_BYTE, size - 1, round);
     }

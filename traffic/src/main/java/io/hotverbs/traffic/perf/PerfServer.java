@@ -13,13 +13,18 @@ import java.util.Map;
 /** The passive end of a measurement. It answers run after run, until the client says that it has had enough. */
 public final class PerfServer {
     /** Asks for a server. */
-    public record Order(PerfTest test, String model, Map<String, String> settings, String link, long size, PerfPlan.Load load) {}
+    public record Order(
+            PerfTest test, String model, Map<String, String> settings, String link, long size, PerfPlan.Load load) {}
 
     record Ready() {}
 
-    enum Next { RUN, SWAP, END }
+    enum Next {
+        RUN,
+        SWAP,
+        END
+    }
 
-record Step(Next next) {}
+    record Step(Next next) {}
 
     /** What the server saw of one run. */
     record Report(long allocatedBytes, long received, long counter, PerfEnd.Receipts receipts) {}
@@ -42,13 +47,31 @@ record Step(Next next) {}
                                 name -> CardSpec.of(name, order.model()).link(order.link()), order.settings())
                         .open();
                 var _ = new CorePin(false)) {
-            var server =
-                    new PerfServer(new PerfEnd(context, new PerfPlan(order.test(), order.model(), order.settings(), order.link(), order.size(), Duration.ZERO, order.load()), client, PATIENCE), order.test());
-            for (Next next = client.expect(Step.class).next(); next != Next.END; next = client.expect(Step.class).next()) {
-if (next == Next.SWAP) { server.end.swap(services, testbed); }
+            var server = new PerfServer(
+                    new PerfEnd(
+                            context,
+                            new PerfPlan(
+                                    order.test(),
+                                    order.model(),
+                                    order.settings(),
+                                    order.link(),
+                                    order.size(),
+                                    Duration.ZERO,
+                                    order.load()),
+                            client,
+                            PATIENCE),
+                    order.test());
+            for (Next next = client.expect(Step.class).next();
+                    next != Next.END;
+                    next = client.expect(Step.class).next()) {
+                if (next == Next.SWAP) {
+                    server.end.swap(services, testbed);
+                }
                 server.end.clearIncoming();
                 PerfEnd.Receipts before = server.end.receipts();
-                if (next == Next.RUN) { Compiler.letFinish(); }
+                if (next == Next.RUN) {
+                    Compiler.letFinish();
+                }
                 client.say(new Ready());
                 client.say(server.run(before));
             }
@@ -71,7 +94,11 @@ if (next == Next.SWAP) { server.end.swap(services, testbed); }
             case SEND_LAT, SEND_BW, WRITE_LAT, WRITE_BW -> end.requireDataArrived();
             case READ_LAT, READ_BW, ATOMIC_LAT, ATOMIC_BW -> {}
         }
-        return new Report(allocated, end.received, test.isAtomic() ? end.incomingWord() : 0, end.receipts().since(before));
+        return new Report(
+                allocated,
+                end.received,
+                test.isAtomic() ? end.incomingWord() : 0,
+                end.receipts().since(before));
     }
 
     private void step() {
@@ -79,7 +106,7 @@ if (next == Next.SWAP) { server.end.swap(services, testbed); }
         end.poll();
         if (test == PerfTest.SEND_LAT && end.received != receivedBefore) {
             end.post(false);
-end.pairs[0].postReceives();
+            end.pairs[0].postReceives();
         } else if (test == PerfTest.WRITE_LAT && end.incomingMark() != mark) {
             mark = end.incomingMark();
             end.markOutgoing(mark);

@@ -56,7 +56,9 @@ public final class Perftest {
                 report.operations() * (double) report.size() / report.seconds() / 1e9,
                 report.operations() / report.seconds() / 1e6,
                 (double) allocated / Math.max(1, operations),
-                0, 0, null);
+                0,
+                0,
+                null);
     }
 
     /** Each tool has its own number of barriers. */

@@ -134,8 +134,8 @@ final class PerftestTraffic {
         Duration duration = plan.duration();
         long goal = duration == null ? plan.iterations() : Long.MAX_VALUE;
         long startNs = System.nanoTime();
-long room = (long) pairs.size() * plan.sendDepth();
-long allPosted = 0;
+        long room = (long) pairs.size() * plan.sendDepth();
+        long allPosted = 0;
         while (tallies.sent / pairs.size() < goal) {
             if (goal == Long.MAX_VALUE
                     && System.nanoTime() - startNs > requireNonNull(duration).toNanos()) {
@@ -143,10 +143,12 @@ long allPosted = 0;
             }
             for (int pair = 0; pair < posted.length; pair++) {
                 // Soft-RoCE frees a slot before its completion is polled, so its queue need never be full.
-long most = Math.min(goal, posted[pair] + plan.sendDepth());
-while (posted[pair] < most && allPosted - tallies.sent < room && tryPost(pair, posted[pair] + 1 == goal)) {
-    allPosted++;
-}
+                long most = Math.min(goal, posted[pair] + plan.sendDepth());
+                while (posted[pair] < most
+                        && allPosted - tallies.sent < room
+                        && tryPost(pair, posted[pair] + 1 == goal)) {
+                    allPosted++;
+                }
             }
             tallies.poll();
         }

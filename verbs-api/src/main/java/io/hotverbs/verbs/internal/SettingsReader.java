@@ -68,7 +68,8 @@ public final class SettingsReader {
 
     public <T> T required(String key, String expected, Function<String, @Nullable T> parser) {
         return optional(key, expected, parser)
-                .orElseThrow(() -> new VerbsException(EINVAL, key + " is missing; it must be " + expected + othersGiven()));
+                .orElseThrow(
+                        () -> new VerbsException(EINVAL, key + " is missing; it must be " + expected + othersGiven()));
     }
 
     /** Reads one of an enum's names. Without a fallback the setting is required. */
@@ -102,17 +103,22 @@ public final class SettingsReader {
     }
 
     private List<String> unreadKeys() {
-    return unread.keySet().stream().filter(key -> !FOREIGN.matcher(key).matches()).map(PlainText::of).toList();
-}
-
-/** One of them may be the missing one, misspelt. */
-private String othersGiven() {
-    return unreadKeys().isEmpty() ? "" : " (there is " + String.join(", ", unreadKeys()) + ")";
-}
-
-public void refuseTheRest() {
-    if (!unreadKeys().isEmpty()) {
-        throw new VerbsException(EINVAL, "there is no setting '" + unreadKeys().getFirst() + "'; there are " + String.join(", ", known));
+        return unread.keySet().stream()
+                .filter(key -> !FOREIGN.matcher(key).matches())
+                .map(PlainText::of)
+                .toList();
     }
-}
+
+    /** One of them may be the missing one, misspelt. */
+    private String othersGiven() {
+        return unreadKeys().isEmpty() ? "" : " (there is " + String.join(", ", unreadKeys()) + ")";
+    }
+
+    public void refuseTheRest() {
+        if (!unreadKeys().isEmpty()) {
+            throw new VerbsException(
+                    EINVAL,
+                    "there is no setting '" + unreadKeys().getFirst() + "'; there are " + String.join(", ", known));
+        }
+    }
 }

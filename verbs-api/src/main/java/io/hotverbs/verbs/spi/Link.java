@@ -39,7 +39,7 @@ public interface Link {
     /** Hands up to about {@code limit} packets and events to {@code handler}. Returns 0 only if none was waiting. */
     int receive(PacketHandler handler, int limit);
 
-    /** Makes sure that the peers notice the packets committed so far. */
+    /** Sends off the packets committed so far. Until then, a link may hold them back. */
     void flush();
 
     /** Names what to run, on any thread, when something arrives after {@link #arm}. It may also run without cause. */
@@ -111,6 +111,8 @@ public interface Link {
         return Map.of();
     }
 
-/** Returns the largest payload that it carries at present, which on a real card follows its network interface. */
-default Mtu activeMtu() { return mtu(); }
+    /** Returns the largest payload that it carries at present, which on a real card follows its network interface. */
+    default Mtu activeMtu() {
+        return mtu();
+    }
 }

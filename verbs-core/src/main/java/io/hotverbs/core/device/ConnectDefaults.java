@@ -1,10 +1,10 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.Capability;
 import static io.hotverbs.verbs.Access.REMOTE_ATOMIC;
 import static io.hotverbs.verbs.Access.REMOTE_READ;
 import static io.hotverbs.verbs.Access.REMOTE_WRITE;
 
+import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Endpoint;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.QueuePair;
@@ -30,7 +30,11 @@ final class ConnectDefaults {
     static QueuePairAttributes between(Endpoint self, Endpoint peer, Limits limits) {
         int reads = (int) Math.min(USUAL_READS, limits.get(Limit.READS_IN_FLIGHT));
         return alone(self)
-                .with(QueuePairAttribute.ACCESS_FLAGS, limits.supports(Capability.ATOMICS) ? Set.of(REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC) : Set.of(REMOTE_WRITE, REMOTE_READ))
+                .with(
+                        QueuePairAttribute.ACCESS_FLAGS,
+                        limits.supports(Capability.ATOMICS)
+                                ? Set.of(REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC)
+                                : Set.of(REMOTE_WRITE, REMOTE_READ))
                 .with(QueuePairAttribute.AV, peer.gid())
                 .with(
                         QueuePairAttribute.PATH_MTU,

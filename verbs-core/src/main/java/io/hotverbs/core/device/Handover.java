@@ -22,7 +22,7 @@ public final class Handover {
 
     private int builders;
 
-volatile Runnable onEmptied = () -> {};
+    volatile Runnable onEmptied = () -> {};
 
     Handover(ManagedDevice device) {
         this.device = device;
@@ -73,34 +73,35 @@ volatile Runnable onEmptied = () -> {};
 
     private Successor prepare(DriverSource source, CardIdentity card, Deadlines deadlines) {
         device.requireNotLost();
-        return SwapStep.PREPARE.run(() ->
-                deadlines.step().run(() -> build(source, card)));
-}
-
-private Successor build(DriverSource source, CardIdentity card) {
-    countBuilders(1);
-    try {
-        device.requireNotLost();
-        return new Successor(device, source, ProbedCard.of(device.card, card));
-    } finally {
-        countBuilders(-1);
+        return SwapStep.PREPARE.run(() -> deadlines.step().run(() -> build(source, card)));
     }
-}
 
-private void countBuilders(int change) {
-    device.gate.lock();
-    try {
-        builders += change;
-        releaseCardIfLost();
-    } finally {
-        device.gate.unlock();
+    private Successor build(DriverSource source, CardIdentity card) {
+        countBuilders(1);
+        try {
+            device.requireNotLost();
+            return new Successor(device, source, ProbedCard.of(device.card, card));
+        } finally {
+            countBuilders(-1);
+        }
     }
-}
 
-/** Called under the gate. A successor is built without that, and a real card must stay open until it has been. */
-void releaseCardIfLost() {
-    if (builders == 0 && device.status().state() == DeviceState.LOST) { device.inventory.cardMemory.clear(); }
-}
+    private void countBuilders(int change) {
+        device.gate.lock();
+        try {
+            builders += change;
+            releaseCardIfLost();
+        } finally {
+            device.gate.unlock();
+        }
+    }
+
+    /** Called under the gate. A successor is built without that, and a real card must stay open until it has been. */
+    void releaseCardIfLost() {
+        if (builders == 0 && device.status().state() == DeviceState.LOST) {
+            device.inventory.cardMemory.clear();
+        }
+    }
 
     private void restore(DriverSource source, Successor successor) {
         device.requireNotLost();

@@ -1,6 +1,5 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.Mtu;
 import static io.hotverbs.verbs.Errno.EINTR;
 import static io.hotverbs.verbs.Errno.ENODEV;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
@@ -12,6 +11,7 @@ import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.ConnectionManager;
@@ -344,5 +344,8 @@ public final class ManagedDevice {
         }
     }
 
-Mtu activeMtu() { return Mtu.ofBytes(Math.min(limits.get(Limit.MTU_BYTES), card.link().activeMtu().bytes())); }
+    Mtu activeMtu() {
+        return Mtu.ofBytes(
+                Math.min(limits.get(Limit.MTU_BYTES), card.link().activeMtu().bytes()));
+    }
 }

@@ -12,8 +12,6 @@ import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Endpoint;
 import io.hotverbs.verbs.Gid;
-import io.hotverbs.verbs.Limit;
-import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairCapacity;
@@ -148,11 +146,7 @@ final class QueuePairHandle extends PostingHandle {
     @Override
     public Endpoint endpoint() {
         requireUsable();
-        return new Endpoint(
-                device.card.link().address(),
-                number(),
-                firstPsn,
-                device.activeMtu());
+        return new Endpoint(device.card.link().address(), number(), firstPsn, device.activeMtu());
     }
 
     @Override

@@ -1,9 +1,9 @@
 package io.hotverbs.core.device;
 
-import io.hotverbs.verbs.Errno;
 import static io.hotverbs.verbs.Errno.ENOMEM;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Resource;
 import io.hotverbs.verbs.spi.Rings;
@@ -27,7 +27,7 @@ final class RingStore implements Rings {
     private final Map<String, MemorySegment> offHeapRings = new HashMap<>();
     private final LinkedHashMap<String, Resource> resources = new LinkedHashMap<>();
     private boolean isOnRealCard;
-private boolean isDestroyed;
+    private boolean isDestroyed;
 
     @Override
     public synchronized long[] words(String name, int count) {
@@ -63,8 +63,10 @@ private boolean isDestroyed;
     @Override
     public synchronized Resource resource(String name, Supplier<Resource> maker) {
         // A successor that was left behind would make it anew, from the addresses of what has been destroyed.
-if (isDestroyed) { throw new VerbsException(Errno.ENOENT, "the " + name + " has been destroyed"); }
-isOnRealCard = true;
+        if (isDestroyed) {
+            throw new VerbsException(Errno.ENOENT, "the " + name + " has been destroyed");
+        }
+        isOnRealCard = true;
         return resources.computeIfAbsent(name, _ -> maker.get());
     }
 
@@ -107,7 +109,7 @@ isOnRealCard = true;
     }
 
     synchronized void clear() {
-isDestroyed = isOnRealCard;
+        isDestroyed = isOnRealCard;
         while (!resources.isEmpty()) {
             try {
                 resources.pollLastEntry().getValue().close();
