@@ -247,6 +247,9 @@
                 <fileset>
                   <directory>${dist}</directory>
                 </fileset>
+                <fileset>
+                  <directory>${project.build.directory}/training</directory>
+                </fileset>
               </filesets>
             </configuration>
           </execution>
@@ -343,6 +346,30 @@
                   </includes>
                 </resource>
               </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.1</version>
+        <executions>
+          <!-- A first run, from which the JVM makes a cache that speeds up the later starts. -->
+          <execution>
+            <id>train</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>bash</executable>
+              <workingDirectory>${dist}</workingDirectory>
+              <commandlineArgs>-c "echo verbs:devices --json | bash ./hotverbs --data ../training"</commandlineArgs>
+              <environmentVariables>
+                <HOTVERBS_OPTS>-XX:AOTCacheOutput=start.aot -Dhotverbs.prompt=true</HOTVERBS_OPTS>
+              </environmentVariables>
+              <outputFile>${project.build.directory}/training.log</outputFile>
             </configuration>
           </execution>
         </executions>

@@ -10,6 +10,8 @@
       <outputDirectory/>
       <excludes>
         <exclude>hotverbs</exclude>
+        <!-- It suits only the JDK that made it. -->
+        <exclude>start.aot</exclude>
       </excludes>
     </fileSet>
     <fileSet>

@@ -211,4 +211,25 @@ class CongestionTest {
         assertThat(a.done).containsOnly("RETRY_EXC_ERR");
         assertThat(nowNs).isBetween(8 * TIMEOUT_NS, 10 * TIMEOUT_NS);
     }
+
+    @Test
+    void aLossAtTheTailCostsNoTimeoutOnARouteThatHasLostBefore() {
+        QueuePair near = connect(b.newPair(), QueuePairAttributes.NONE);
+        near.write(0, a.region, 0, MESSAGE, b.region.remote(), 0, SendFlags.SIGNALED);
+        runUntil(1);
+        long timeouts = a.count(Counter.TIMEOUTS);
+        IntStream.range(0, ROOM).forEach(_ -> step());
+        long startNs = nowNs;
+
+        near.write(0, a.region, 0, 8, b.region.remote(), 0, SendFlags.SIGNALED);
+        b.link.allowance = 0;
+        b.device.step();
+        assertThat(b.link.queue).hasSize(1);
+        b.link.queue.clear();
+        runUntil(2);
+
+        assertThat(a.done).containsOnly("SUCCESS");
+        assertThat(a.count(Counter.TIMEOUTS)).isEqualTo(timeouts);
+        assertThat(nowNs - startNs).isLessThan(TIMEOUT_NS / 4);
+    }
 }

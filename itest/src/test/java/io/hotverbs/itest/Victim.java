@@ -107,6 +107,7 @@ final class Victim implements AutoCloseable {
         long at = inbound.claim((int) packet.byteSize());
         MemorySegment.copy(packet, 0, inbound.buffer(), at, packet.byteSize());
         inbound.commit();
+        peer.flush();
     }
 
     /** Gives the device a few rounds, and returns what it has sent. */

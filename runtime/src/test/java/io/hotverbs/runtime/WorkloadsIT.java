@@ -19,6 +19,17 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WorkloadsIT extends SandboxedTest {
+    @Test
+    void perfBatchesOnManyPairsAfterSwaps() throws Exception {
+        JsonObject perf = hotverbs.run(
+                        "-c",
+                        "verbs:perf send_bw --size 64 --qps 3 --batch 7 --swaps 2 --link local --seconds 0.05 --json")
+                .document();
+
+        assertThat(perf.get("operations").getAsLong() % 7).isZero();
+        assertThat(perf.get("fairness").getAsDouble()).isPositive().isLessThanOrEqualTo(1);
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {0, 5_000_003})
     void theDemoCopiesAFile(int size) throws Exception {

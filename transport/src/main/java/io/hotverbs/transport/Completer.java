@@ -319,9 +319,10 @@ final class Completer {
         }
     }
 
-    /** Goes back for one packet without spending a retry. Returns false if it is waiting for something else. */
+    /** Goes back for one packet without spending a retry. Returns false if it waits for something else, or if that would repeat a whole READ. */
     boolean probeEarly() {
-        boolean probes = window.nextPsn > window.unacknowledgedPsn && !isWaitingForReceiver();
+        boolean probes =
+                window.nextPsn > window.unacknowledgedPsn && window.readsInFlight == 0 && !isWaitingForReceiver();
         if (probes) {
             recovery = Recovery.PROBING;
             window.rewind();

@@ -13,6 +13,8 @@ final class EarlyProbe {
     /** Probes since the last progress. Each waits twice as long as the one before. */
     private int unanswered;
 
+    private boolean awaitsVerdict;
+
     EarlyProbe(ReliableConnection connection, Congestion route, Runnable onProbe) {
         this.connection = connection;
         this.route = route;
@@ -28,10 +30,12 @@ final class EarlyProbe {
     }
 
     void onAnswer(long acknowledgedPsns) {
+        // If the answer was only late, the probe gets one too, which says nothing new.
+        if (awaitsVerdict) {
+            route.onProbeAnswered(acknowledgedPsns > 0);
+        }
+        awaitsVerdict = acknowledgedPsns > 0 && unanswered > 0;
         if (acknowledgedPsns > 0) {
-            if (unanswered > 0) {
-                route.onProbeAnswered(acknowledgedPsns == 1);
-            }
             unanswered = 0;
             onSent();
         }

@@ -1,9 +1,11 @@
 package io.hotverbs.fabric.link;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.spi.PacketHandler;
+import java.lang.foreign.MemorySegment;
 
 /** The receiving end of a lane. */
 final class Inlet {
@@ -29,31 +31,48 @@ final class Inlet {
     }
 
     int receive(PacketHandler handler, int limit) {
-        if (!receiveOne(handler)) {
+        int received = receiveSlot(handler);
+        if (received == 0) {
             return 0;
         }
-        int received = 1;
-        while (received < limit && receiveOne(handler)) {
-            received++;
+        for (int more = 1; received < limit && more > 0; received += more) {
+            more = receiveSlot(handler);
         }
         lane.setConsumed(slot, bulk);
         return received;
     }
 
-    private boolean receiveOne(PacketHandler handler) {
+    /** Returns how many packets the next slot had. */
+    private int receiveSlot(PacketHandler handler) {
         int published = lane.publishedLength(slot);
         if (published < 0) {
-            return false;
+            return 0;
         }
-        int length = published & ~Lane.TO_GROUP;
+        int length = published & (Lane.MAX_PACKET_BYTES - 1);
         bulk = Lane.bulkAfter(bulk, length);
         long at = lane.packetOffset(slot++, bulk, length);
         if (length == published) {
             handler.onPacket(source, lane.memory, at, length);
+        } else if ((published & Lane.BUNDLE) != 0) {
+            return unbundle(handler, at, length);
         } else {
             handler.onMulticast(source, groupAt(at), lane.memory, at + Lane.GROUP_BYTES, length - Lane.GROUP_BYTES);
         }
-        return true;
+        return 1;
+    }
+
+    /** Copying it first fetches all its cache lines at once. */
+    private int unbundle(PacketHandler handler, long from, int bytes) {
+        MemorySegment memory = lane.memory;
+        MemorySegment.copy(memory, from, memory, Lane.RECEIVERS_BUNDLE, bytes);
+        int packets = 0;
+        for (int at = 0; at < bytes; packets++) {
+            int length =
+                    Math.clamp(memory.get(JAVA_INT_UNALIGNED, Lane.RECEIVERS_BUNDLE + at), 0, Lane.MAX_BUNDLED_BYTES);
+            handler.onPacket(source, memory, Lane.RECEIVERS_BUNDLE + at + Integer.BYTES, length);
+            at += Lane.bundledSize(length);
+        }
+        return packets;
     }
 
     private Gid groupAt(long at) {

@@ -25,6 +25,12 @@ final class Lane {
 
     static final int GROUP_BYTES = 2 * Long.BYTES;
 
+    /** Added to the length of a bundle: several small packets, each behind its length. */
+    static final int BUNDLE = 0x4000;
+
+    static final int BUNDLE_BYTES = 4096;
+    static final int MAX_BUNDLED_BYTES = 512;
+
     private static final int CACHE_LINE = 64;
     private static final int SLOT_BYTES = 2 * CACHE_LINE;
     private static final int STAMP_BYTES = Integer.BYTES;
@@ -38,7 +44,10 @@ final class Lane {
     private static final long FIRST_SLOT = 2L * SLOT_BYTES;
     private static final long BULK = FIRST_SLOT + (long) SLOTS * SLOT_BYTES;
 
-    static final long BYTES = BULK + BULK_BYTES;
+    // Where each end has a bundle while it works on it. The other end never looks there.
+    static final long SENDERS_BUNDLE = BULK + BULK_BYTES + BUNDLE_BYTES;
+    static final long RECEIVERS_BUNDLE = SENDERS_BUNDLE + 2L * BUNDLE_BYTES;
+    static final long BYTES = RECEIVERS_BUNDLE + BUNDLE_BYTES;
 
     private static final VarHandle INT = JAVA_INT.varHandle();
     private static final VarHandle LONG = JAVA_LONG.varHandle();
@@ -80,7 +89,11 @@ final class Lane {
                         + (memory.get(JAVA_BYTE, inSlot) & (CACHE_LINE - 1));
     }
 
-    static boolean fitsSlot(int length) {
+    static int bundledSize(int length) {
+        return Integer.BYTES + ((length + 3) & -4);
+    }
+
+    private static boolean fitsSlot(int length) {
         return length <= SLOT_BYTES - STAMP_BYTES;
     }
 
@@ -100,7 +113,7 @@ final class Lane {
     /** Returns the length of the packet in a slot, or -1 if it has not been published. */
     int publishedLength(int slot) {
         int stamp = (int) INT.getAcquire(memory, slotOffset(slot));
-        return stamp >>> 16 == ((slot + 1) & 0xffff) ? stamp & (TO_GROUP | (MAX_PACKET_BYTES - 1)) : -1;
+        return stamp >>> 16 == ((slot + 1) & 0xffff) ? stamp & 0xffff : -1;
     }
 
     void setConsumed(int slots, int bulk) {

@@ -50,6 +50,7 @@ public final class LaneLink extends CardPort {
 
     @Override
     public int receive(PacketHandler handler, int limit) {
+        flush();
         Inlet[] all = inlets;
         PacketHandler taker = admitting(handler);
         int received = all.length == 0 ? 0 : all[0].receive(taker, limit);
@@ -124,6 +125,7 @@ public final class LaneLink extends CardPort {
     /** Leaves the medium. Peers get what was sent, and then learn that this card is gone. */
     @Override
     public void close() {
+        flush();
         medium.close();
     }
 

@@ -1,5 +1,6 @@
 package io.hotverbs.fabric.link;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.hotverbs.verbs.Gid;
@@ -8,10 +9,11 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
 
-/** The sending end of a lane. */
+/**
+ * The sending end of a lane. Small packets are built apart, and copied in together at the flush: stores that lie far apart in
+ * time would each wait for their cache line to come back from the receiver.
+ */
 final class Outlet implements Route {
-    private static final int NONE = -1;
-
     private final Gid destination;
     private final Lane lane;
     private final Runnable doorbell;
@@ -21,11 +23,12 @@ final class Outlet implements Route {
     private int bulk;
     private int consumedSlots;
     private int consumedBulk;
+
+    private long claimedAt;
     private int claimedLength;
-    private int claimedBulk;
+    private int bundledPackets;
+    private int bundledBytes;
     private boolean awaitsFlush;
-    private int heldSlot;
-    private int heldLength = NONE;
     private volatile boolean lost;
 
     Outlet(Gid destination, Lane lane, Runnable doorbell, LaneLink link) {
@@ -53,81 +56,93 @@ final class Outlet implements Route {
     @Override
     public long claim(int length, int headerBytes) {
         claimedLength = Objects.checkIndex(length, Lane.MAX_PACKET_BYTES);
-        claimedBulk = Lane.bulkAfter(bulk, length);
-        if (!claimFits()) {
-            long consumed = lane.consumed();
-            consumedSlots = (int) consumed;
-            consumedBulk = (int) (consumed >>> Integer.SIZE);
-            // Nobody reads a lost lane any more, so its packets may fall on each other.
-            if (!claimFits() && !lost) {
-                return FULL;
-            }
-        }
-        return lane.place(slot, claimedBulk, length, headerBytes);
+        claimedAt = length <= Lane.MAX_BUNDLED_BYTES ? claimInBundle(length) : claimAlone(length, headerBytes);
+        return claimedAt;
     }
 
-    private boolean claimFits() {
-        return slot - consumedSlots < Lane.SLOTS && claimedBulk - consumedBulk <= Lane.BULK_BYTES;
+    private long claimInBundle(int length) {
+        if (bundledBytes + Lane.bundledSize(length) > Lane.BUNDLE_BYTES) {
+            shipBundle();
+        }
+        return bundledPackets > 0 || hasRoomFor(Lane.BUNDLE_BYTES)
+                ? Lane.SENDERS_BUNDLE + bundledBytes + Integer.BYTES
+                : FULL;
+    }
+
+    private long claimAlone(int length, int headerBytes) {
+        shipBundle();
+        return hasRoomFor(length) ? lane.place(slot, Lane.bulkAfter(bulk, length), length, headerBytes) : FULL;
+    }
+
+    private boolean hasRoomFor(int length) {
+        int end = Lane.bulkAfter(bulk, length);
+        if (fitsUpTo(end)) {
+            return true;
+        }
+        long consumed = lane.consumed();
+        consumedSlots = (int) consumed;
+        consumedBulk = (int) (consumed >>> Integer.SIZE);
+        // Nobody reads a lost lane any more, so its packets may fall on each other.
+        return fitsUpTo(end) || lost;
+    }
+
+    private boolean fitsUpTo(int bulkEnd) {
+        return slot - consumedSlots < Lane.SLOTS && bulkEnd - consumedBulk <= Lane.BULK_BYTES;
     }
 
     @Override
     public void commit() {
-        publish(claimedLength);
+        if (lost || !link.letsOut(destination, lane.memory, claimedAt, claimedLength)) {
+            return;
+        }
+        if (claimedLength <= Lane.MAX_BUNDLED_BYTES) {
+            lane.memory.set(JAVA_INT_UNALIGNED, claimedAt - Integer.BYTES, claimedLength);
+            bundledBytes += Lane.bundledSize(claimedLength);
+            bundledPackets++;
+        } else {
+            publish(claimedLength, 0);
+        }
+        askForFlush();
     }
 
     void sendToGroup(Gid group, MemorySegment packet, int length) {
-        long at = claim(Lane.GROUP_BYTES + length);
-        if (at != FULL) {
+        long at = claimAlone(Lane.GROUP_BYTES + length, 0);
+        if (at != FULL && !lost && link.letsOut(destination, packet, 0, length)) {
             lane.memory.set(JAVA_LONG_UNALIGNED, at, group.high());
             lane.memory.set(JAVA_LONG_UNALIGNED, at + Long.BYTES, group.low());
             MemorySegment.copy(packet, 0, lane.memory, at + Lane.GROUP_BYTES, length);
-            publish(claimedLength | Lane.TO_GROUP);
+            publish(Lane.GROUP_BYTES + length, Lane.TO_GROUP);
+            askForFlush();
         }
     }
 
-    private void publish(int length) {
-        Probe probe = link.probe;
-        if (lost || !link.isUp() || (probe != null && !passes(probe, length))) {
+    private void shipBundle() {
+        if (bundledPackets == 0) {
             return;
         }
-        // The receiver would take each cache line away while the next is being written, so small packets are shown
-        // to it all at once: it stops at the first, whose stamp waits for the flush.
-        if (!awaitsFlush && Lane.fitsSlot(claimedLength)) {
-            heldSlot = slot++;
-            heldLength = length;
-        } else {
-            lane.publish(slot++, length);
-        }
-        if (!Lane.fitsSlot(claimedLength)) {
-            showHeld();
-        }
-        bulk = claimedBulk;
+        boolean isLone = bundledPackets == 1;
+        int length = isLone ? lane.memory.get(JAVA_INT_UNALIGNED, Lane.SENDERS_BUNDLE) : bundledBytes;
+        long at = lane.place(slot, Lane.bulkAfter(bulk, length), length, 0);
+        MemorySegment.copy(lane.memory, Lane.SENDERS_BUNDLE + (isLone ? Integer.BYTES : 0), lane.memory, at, length);
+        publish(length, isLone ? 0 : Lane.BUNDLE);
+        bundledPackets = bundledBytes = 0;
+    }
+
+    private void publish(int length, int kind) {
+        lane.publish(slot++, length | kind);
+        bulk = Lane.bulkAfter(bulk, length);
+    }
+
+    private void askForFlush() {
         if (!awaitsFlush) {
             awaitsFlush = true;
             link.flushLater(this);
         }
     }
 
-    private boolean passes(Probe probe, int published) {
-        int skipped = published == claimedLength ? 0 : Lane.GROUP_BYTES;
-        return probe.passes(
-                true,
-                destination,
-                lane.memory,
-                lane.packetOffset(slot, claimedBulk, claimedLength) + skipped,
-                claimedLength - skipped);
-    }
-
-    private void showHeld() {
-        if (heldLength != NONE) {
-            lane.publish(heldSlot, heldLength);
-            heldLength = NONE;
-        }
-    }
-
     void flush() {
         awaitsFlush = false;
-        showHeld();
+        shipBundle();
         // The receiver arms and then looks for packets; we publish and then look for arming. One sees the other.
         VarHandle.fullFence();
         if (lane.disarm()) {

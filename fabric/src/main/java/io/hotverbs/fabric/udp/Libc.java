@@ -28,7 +28,8 @@ final class Libc {
     private static final MethodHandle GETSOCKOPT =
             link("getsockopt", JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT, POINTER, POINTER);
     private static final MethodHandle SENDMSG = link("sendmsg", JAVA_LONG, JAVA_INT, POINTER, JAVA_INT);
-    private static final MethodHandle RECVMSG = link("recvmsg", JAVA_LONG, JAVA_INT, POINTER, JAVA_INT);
+    private static final MethodHandle QUICK_SENDMSG = linkWithoutErrno("sendmsg");
+    private static final MethodHandle QUICK_RECVMSG = linkWithoutErrno("recvmsg");
     private static final MethodHandle POLL = link("poll", JAVA_INT, POINTER, JAVA_LONG, JAVA_INT);
     private static final MethodHandle SHUTDOWN = link("shutdown", JAVA_INT, JAVA_INT, JAVA_INT);
     private static final MethodHandle CLOSE = link("close", JAVA_INT, JAVA_INT);
@@ -49,6 +50,14 @@ final class Libc {
                 linker.defaultLookup().findOrThrow(name),
                 FunctionDescriptor.of(result, arguments),
                 Linker.Option.captureCallState("errno"));
+    }
+
+    /** Keeping errno allocates until the call has been optimised. */
+    private static MethodHandle linkWithoutErrno(String name) {
+        Linker linker = Linker.nativeLinker();
+        return linker.downcallHandle(
+                linker.defaultLookup().findOrThrow(name),
+                FunctionDescriptor.of(JAVA_LONG, JAVA_INT, POINTER, JAVA_INT));
     }
 
     int errno() {
@@ -83,7 +92,9 @@ final class Libc {
     // Each names its handle itself, or the compiler would not see a constant, and the call would allocate.
     long sendMessage(int socket, MemorySegment header) {
         try {
-            return (long) SENDMSG.invokeExact(state, socket, header.address(), 0);
+            long sent = (long) QUICK_SENDMSG.invokeExact(socket, header.address(), 0);
+            // A call that fails has sent nothing, so it can be made again to learn why.
+            return sent >= 0 ? sent : (long) SENDMSG.invokeExact(state, socket, header.address(), 0);
         } catch (Throwable failure) {
             throw new AssertionError("a downcall throws nothing", failure);
         }
@@ -91,7 +102,7 @@ final class Libc {
 
     long receiveMessage(int socket, MemorySegment header) {
         try {
-            return (long) RECVMSG.invokeExact(state, socket, header.address(), 0);
+            return (long) QUICK_RECVMSG.invokeExact(socket, header.address(), 0);
         } catch (Throwable failure) {
             throw new AssertionError("a downcall throws nothing", failure);
         }

@@ -56,6 +56,7 @@ class LaneLinkTest {
                     b.receive(recorder, 1 + random.nextInt(100));
                 }
             }
+            a.flush();
             assertThat(recorder.drain(b))
                     .isEqualTo(IntStream.range(0, 200_000).boxed().toList());
             assertThat(fullLanes).isPositive();

@@ -71,7 +71,7 @@ final class Bundles {
     }
 
     private static Option[] with(Stream<String> artifacts) throws IOException {
-        Path saboteur = Path.of("target", "saboteur.jar").toAbsolutePath();
+        Path saboteur = Files.createTempFile(Path.of("target").toAbsolutePath(), "saboteur", ".jar");
         Files.copy(bundleOf("saboteur", Saboteur.class), saboteur, StandardCopyOption.REPLACE_EXISTING);
         Stream<Option> jars = Stream.concat(
                 artifacts.map(artifact -> bundle(jarOf(artifact).toUri().toString())),

@@ -16,13 +16,17 @@ import org.osgi.framework.BundleException;
 final class GogoShell {
     static final String BUNDLE = "org.apache.felix.gogo.jline";
 
+    /** The system property with which the build has its training run open the prompt. */
+    private static final String ALWAYS_PROMPT = "hotverbs.prompt";
+
     private GogoShell() {}
 
     /** Finds out whether standard input is a terminal. If so, it loads the line editor meanwhile, which takes a quarter of a second. */
     static CompletableFuture<Boolean> findKeyboard() {
         return CompletableFuture.supplyAsync(() -> {
             try {
-                boolean found = TerminalProvider.load("ffm").isSystemStream(SystemStream.Input);
+                boolean found = TerminalProvider.load("ffm").isSystemStream(SystemStream.Input)
+                        || Boolean.getBoolean(ALWAYS_PROMPT);
                 if (found) {
                     try (var nowhere =
                             new DumbTerminal(InputStream.nullInputStream(), OutputStream.nullOutputStream())) {

@@ -84,7 +84,9 @@ public final class PerfClient {
     }
 
     private void warmUp() {
-        for (int run = 0; run < WARM_UP_RUNS; run++) {
+        // A glance is not worth waiting for.
+        long runs = Math.clamp(plan.duration().toMillis() * WARM_UP_RUNS / 500, 1, WARM_UP_RUNS);
+        for (int run = 0; run < runs; run++) {
             runFor(WARM_UP_RUN, PerfServer.Next.RUN);
         }
     }

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.DeviceState;
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Resource;
 import java.util.EnumSet;
@@ -101,7 +102,8 @@ abstract class Handle implements AutoCloseable {
     /** Losing a device also closes its handles, as soon as their bundles release it. The loss is what their users need to hear. */
     final VerbsException closedAlready() {
         return device.status().state() == DeviceState.LOST
-                ? device.lost()
+                ? new VerbsException(
+                        Errno.ENODEV, this + " is closed, and " + device.lost().reason())
                 : new VerbsException(ENOENT, this + " is closed");
     }
 

@@ -13,7 +13,7 @@ final class ProgressThread {
     private static final long STANDBY_NS = 1_000_000;
     private static final long BACK_OFF_NS = 10_000;
 
-    /** A caller that does this many rounds between two looks is polling in earnest. */
+    /** A caller whose rounds and packets add up to this many between two looks is polling in earnest. */
     private static final int BUSY_CALLER_ROUNDS = 16;
 
     /** Being woken takes about this long, so it is worth waiting as long for more work first. */
@@ -65,7 +65,7 @@ final class ProgressThread {
     }
 
     void onCallerRound(int work) {
-        callerRounds++;
+        callerRounds += 1 + work;
         if (work > 0) {
             onCallerWork();
         }
