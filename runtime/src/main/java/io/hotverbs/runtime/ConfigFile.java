@@ -18,7 +18,7 @@ record ConfigFile(Path path) {
 
     private static final Set<String> OWN_PIDS =
             new TreeSet<>(Set.of("io.hotverbs.core", "io.hotverbs.depot", "io.hotverbs.hardware"));
-    private static final Pattern QUOTED = Pattern.compile("([\"'])(.*)\\1");
+    private static final Pattern QUOTED = Pattern.compile("([\"'])(.*?)\\1( +[#;].*)?");
 
     /** Returns the PID, and the name if there is one. */
     List<String> pidAndName() {
@@ -30,8 +30,12 @@ record ConfigFile(Path path) {
     Map<String, Object> read() throws IOException {
         requireKnownName();
         Map<String, Object> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        for (String line : Texts.read(path).lines().map(String::strip).toList()) {
-            if (!line.isEmpty() && !line.startsWith("#")) {
+        for (String line : Texts.read(path)
+                .replaceAll("\\h", " ")
+                .lines()
+                .map(String::strip)
+                .toList()) {
+            if (!line.isEmpty() && !line.startsWith("#") && !line.startsWith(";")) {
                 add(line, settings);
             }
         }
@@ -60,7 +64,7 @@ record ConfigFile(Path path) {
             throw new IOException("the line '" + line + "' is not NAME = VALUE");
         }
         Matcher quoted = QUOTED.matcher(parts[1]);
-        String value = quoted.matches() ? quoted.group(2) : parts[1];
+        String value = quoted.matches() ? quoted.group(2) : parts[1].replaceFirst(" +[#;].*", "");
         Object earlier = settings.put(parts[0], value);
         if (earlier != null && !earlier.equals(value)) {
             throw new IOException(parts[0] + " is set twice, to '" + earlier + "' and to '" + value + "'");

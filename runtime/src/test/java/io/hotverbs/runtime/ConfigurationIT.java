@@ -24,7 +24,7 @@ class ConfigurationIT extends SandboxedTest {
         save("io.hotverbs.card-clean.cfg", "model=hfi1\nfirmware=1.26.0\ncontexts=2\n");
         save(
                 "io.hotverbs.card-windows.cfg",
-                BOM + "# A card\r\n\r\n  Model = HFI1 \r\nfirmware=\"1.26.0\"\r\n\tcontexts = '2'");
+                BOM + "# A card\r\n\r\n  Model\u00a0= HFI1 # Omni-Path\r\nfirmware=\"1.26.0\"\r\n\tcontexts = '2'");
         Files.writeString(
                 folder.resolve("my config/io.hotverbs.card-wide.CFG"),
                 "model=hfi1\r\nfirmware=1.26.0\r\n",

@@ -14,6 +14,7 @@ final class EarlyProbe {
     private int unanswered;
 
     private boolean awaitsVerdict;
+    private long answersSeen;
 
     EarlyProbe(ReliableConnection connection, Congestion route, Runnable onProbe) {
         this.connection = connection;
@@ -24,6 +25,7 @@ final class EarlyProbe {
 
     void onSent() {
         if (route.probeNs != 0) {
+            answersSeen = route.answers;
             long waitNs = route.probeNs << unanswered;
             timer.start(connection.settings.retries() > 0 && waitNs < connection.settings.timeoutNs() / 4 ? waitNs : 0);
         }
@@ -47,7 +49,12 @@ final class EarlyProbe {
     }
 
     private void probe() {
-        if (connection.probeEarly()) {
+        // While others get answers, this one's may only be in line behind theirs.
+        if (answersSeen != route.answers) {
+            if (connection.window.hasUnacknowledged()) {
+                onSent();
+            }
+        } else if (connection.probeEarly()) {
             unanswered++;
             onProbe.run();
         }
