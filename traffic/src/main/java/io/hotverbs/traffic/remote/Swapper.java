@@ -28,6 +28,7 @@ final class Swapper implements AutoCloseable {
     private final Pauses pauses = new Pauses();
     private final AtomicLong steps = new AtomicLong();
     private final Worker<Boolean> worker;
+    private volatile boolean stopping;
 
     /** The swaps are spread over the first half of {@code expectedSteps}. */
     Swapper(DeviceAdmin devices, Meeting meeting, long expectedSteps) {
@@ -55,8 +56,11 @@ final class Swapper implements AutoCloseable {
     private boolean run() {
         for (int swap = 0; swap < swaps; swap++) {
             long due = steps.get() + stepsPerSwap;
-            while (steps.get() < due) {
+            while (steps.get() < due && !stopping) {
                 Waits.nap(Duration.ofMillis(1));
+            }
+            if (stopping) {
+                break;
             }
             // Counted from the end, so that the last goes back to the first provider.
             pauses.add(devices.swap(device, providers.get(Math.floorMod(swap - swaps, providers.size())))
@@ -77,14 +81,23 @@ final class Swapper implements AutoCloseable {
 
     /** Makes no more swaps, and returns those that were made. */
     Pauses finish() {
+        stop();
         var _ = isDone();
-        worker.close();
         return pauses;
+    }
+
+    /** An interrupt would leave a swap going on by itself, uncounted and in the way of the next. */
+    private void stop() {
+        stopping = true;
+        if (!Thread.currentThread().isInterrupted()) {
+            worker.awaitEnd();
+        }
+        worker.close();
     }
 
     @Override
     public void close() {
-        worker.close();
+        stop();
         if (pauses.count() > 0
                 && pauses.count() < swaps
                 && !Thread.currentThread().isInterrupted()) {

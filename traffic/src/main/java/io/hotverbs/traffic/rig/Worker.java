@@ -42,7 +42,11 @@ public final class Worker<T> implements AutoCloseable {
     @Override
     public void close() {
         thread.interrupt();
-        // This join cannot be interrupted, so the thread is never left running on what its owner closes next.
+        awaitEnd();
+    }
+
+    /** This cannot be interrupted, so the thread is never left running on what its owner closes next. */
+    public void awaitEnd() {
         var _ = outcome.handle((_, _) -> true).join();
     }
 }
