@@ -40,15 +40,6 @@
     </dependency>
   </dependencies>
 
-  <profiles>
-    <profile>
-      <id>lint</id>
-      <properties>
-        <errorprone.options>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=io.hotverbs,org.example -XepOpt:NullAway:JSpecifyMode=true</errorprone.options>
-      </properties>
-    </profile>
-  </profiles>
-
   <build>
     <finalName>tiny</finalName>
     <plugins>

@@ -26,6 +26,9 @@ final class Sandbox implements AutoCloseable {
     private final Path temporary;
     private final List<ProcessHandle> started = new ArrayList<>();
 
+    /** A short run would spend two fifths of its time on optimising code that it is done with. */
+    private String jvmOptions = "-XX:TieredStopAtLevel=1";
+
     record Outcome(int status, String out, String err) {
         /** Returns the documents on standard output, one a line, of a run that must have succeeded. */
         List<JsonElement> documents() {
@@ -62,6 +65,12 @@ final class Sandbox implements AutoCloseable {
         this.temporary = Files.createDirectory(folder.resolve("temporary files"));
     }
 
+    /** Gives later runs the optimising compiler, as users have it. */
+    Sandbox optimising() {
+        jvmOptions = "";
+        return this;
+    }
+
     Outcome run(String... arguments) throws IOException, InterruptedException {
         return start(arguments).finish();
     }
@@ -90,6 +99,7 @@ final class Sandbox implements AutoCloseable {
                         "1"));
         // A JVM announces these on standard error.
         builder.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+        builder.environment().put("HOTVERBS_OPTS", jvmOptions);
         Process process = builder.start();
         started.add(process.toHandle());
         return new Run(process, out, err);

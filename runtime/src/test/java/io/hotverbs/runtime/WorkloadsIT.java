@@ -110,7 +110,8 @@ class WorkloadsIT extends SandboxedTest {
 
     @Test
     void aSoakOverSharedMemoryLosesNothing() throws Exception {
-        JsonObject soak = hotverbs.run("-c", "verbs:soak --link shm --qps 4 --swaps 4 --loss 0.01 --json")
+        JsonObject soak = hotverbs.optimising()
+                .run("-c", "verbs:soak --link shm --qps 4 --swaps 4 --loss 0.01 --json")
                 .document();
 
         assertThat(soak.get("messages").getAsLong()).isPositive();
