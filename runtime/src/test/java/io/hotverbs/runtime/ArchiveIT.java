@@ -34,4 +34,22 @@ class ArchiveIT {
                 .contains("\"bundles/verbs-core-")
                 .doesNotContain(System.getProperty("hotverbs.root"));
     }
+
+    @Test
+    void aCopyOfTheBuildRunsItsOwnBundles(@TempDir Path folder) throws Exception {
+        Path copy = folder.resolve("copy");
+        Tool.run(folder, "cp", "-Rp", "target/dist", copy.toString());
+        Tool.run(folder, "find", copy.toString(), "-name", "provider.ibverbs-*", "-delete");
+
+        assertThat(Tool.run(
+                        folder,
+                        "env",
+                        "JAVA_HOME=" + System.getProperty("java.home"),
+                        "bash",
+                        copy + "/hotverbs",
+                        "-c",
+                        "verbs:providers"))
+                .contains("hip08")
+                .doesNotContain("ibverbs");
+    }
 }

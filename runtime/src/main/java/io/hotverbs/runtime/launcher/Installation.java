@@ -1,7 +1,7 @@
 package io.hotverbs.runtime.launcher;
 
+import java.io.File;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -61,11 +61,9 @@ final class Installation {
         }
     }
 
+    /** The class would not do: out of the cache of the start, it names where the jar was when that was made. */
     private static Path ownJar() {
-        return Path.of(URI.create(Installation.class
-                .getProtectionDomain()
-                .getCodeSource()
-                .getLocation()
-                .toString()));
+        return Path.of(System.getProperty("java.class.path").split(File.pathSeparator, 2)[0])
+                .toAbsolutePath();
     }
 }
