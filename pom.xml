@@ -59,6 +59,8 @@
     <!-- So that -Dtest can name a test of one module. -->
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <it.forks>2</it.forks>
+    <!-- Tests that start a framework are over before the optimising compiler has paid for itself. -->
+    <it.flags>${jvm.flags} -XX:+UseSerialGC -XX:TieredStopAtLevel=1</it.flags>
     <jvm.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</jvm.flags>
   </properties>
 
@@ -254,7 +256,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <argLine>${jvm.flags}</argLine>
+            <argLine>${jvm.flags} -XX:+UseSerialGC</argLine>
             <systemPropertyVariables>
               <hotverbs.root>${maven.multiModuleProjectDirectory}</hotverbs.root>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
@@ -266,7 +268,7 @@
           <version>3.5.6</version>
           <configuration>
             <forkCount>${it.forks}</forkCount>
-            <argLine>${jvm.flags}</argLine>
+            <argLine>${it.flags}</argLine>
             <systemPropertyVariables>
               <hotverbs.root>${maven.multiModuleProjectDirectory}</hotverbs.root>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
@@ -285,6 +287,7 @@
             <doclint>all,-missing</doclint>
             <failOnWarnings>true</failOnWarnings>
             <quiet>true</quiet>
+            <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
             <notimestamp>true</notimestamp>
             <excludePackageNames>*.internal:*.rig:*.rules:*.swap</excludePackageNames>
           </configuration>

@@ -253,13 +253,15 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>2</forkCount>
+          <!-- The simulation takes longest, so it starts first. -->
+          <runOrder>reversealphabetical</runOrder>
         </configuration>
       </plugin>
       <!-- Pax Exam installs the modules' jars, so its tests run after packaging. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>${jvm.flags} -XX:NativeMemoryTracking=summary</argLine>
+          <argLine>${it.flags} -XX:NativeMemoryTracking=summary</argLine>
         </configuration>
         <executions>
           <execution>

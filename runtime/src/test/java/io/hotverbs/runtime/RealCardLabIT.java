@@ -114,7 +114,7 @@ class RealCardLabIT extends SandboxedTest {
     }
 
     @Test
-    void itIsUpgradedUnderTrafficAndTalksToAModel() throws Exception {
+    void itIsUpgradedUnderTrafficAndTalksToAStockToolAndAModel() throws Exception {
         String install = "felix:start "
                 + EchoServer.class.getProtectionDomain().getCodeSource().getLocation();
         Path config = Files.createDirectory(folder.resolve("config"));
@@ -125,8 +125,10 @@ class RealCardLabIT extends SandboxedTest {
         console.say(install);
 
         // The guest's last command keeps its echo server up until the host has used it.
-        try (Tool guest = startInGuest("--config " + config, """
+        try (Tool stock = lab.serveInGuest("ib_write_bw -d rxe0 -x 1 -F -D 2");
+                Tool guest = startInGuest("--config " + config, """
                 verbs:doctor
+                verbs:perf write_bw --device rxe0 -D 2 192.0.2.11 --json
                 verbs:soak --device rxe0 --loopback --qps 4 --swaps 10 --json
                 %s
                 example:echo 192.0.2.1 'from rxe0 to sim0'
@@ -145,21 +147,14 @@ class RealCardLabIT extends SandboxedTest {
                             "verbs:soak --device sim0 192.0.2.11 --qps 2 --swaps 2 --seconds 10 -u 18 --timeout 60"),
                     2);
 
-            JsonObject soak = documentsIn(guest.finish()).getFirst();
+            List<JsonObject> results = documentsIn(guest.finish());
+            assertThat(results.getFirst().get("operations").getAsLong()).isPositive();
+            assertThat(stock.finish()).contains("65536");
+            JsonObject soak = results.get(1);
             Console.assertSoakPassed(soak, 10);
             assertThat(soak.get("loaders_leaked").getAsInt()).isZero();
         }
         console.leave();
-    }
-
-    @Test
-    void itIsAClientOfTheStockBandwidthTest() throws Exception {
-        try (Tool server = lab.serveInGuest("ib_write_bw -d rxe0 -x 1 -F -D 2");
-                Tool client = startInGuest("", "verbs:perf write_bw --device rxe0 -D 2 192.0.2.11 --json")) {
-            assertThat(documentsIn(client.finish()).getFirst().get("operations").getAsLong())
-                    .isPositive();
-            assertThat(server.finish()).contains("65536");
-        }
     }
 
     @Test
