@@ -1,17 +1,18 @@
 package io.hotverbs.traffic.perf;
 
 import io.hotverbs.traffic.rig.Waits;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 
 /** Two ends that spin can take all the cores there are, and keep the compiler from finishing for many seconds. */
 final class Compiler {
 
     private static final Duration LOOK = Duration.ofMillis(30);
-    private static final int MOST_LOOKS = 30;
+    private static final int MOST_LOOKS = 100;
 
     private Compiler() {}
 
-    /** Waits, for up to a second, until this process has stopped using the processor. */
+    /** Waits, for up to three seconds, until this process has stopped using the processor. */
     static void letFinish() {
         for (int look = 0; look < MOST_LOOKS; look++) {
             Duration before = processorTime();
@@ -20,6 +21,11 @@ final class Compiler {
                 return;
             }
         }
+    }
+
+    /** Returns how long it has worked so far. */
+    static long workedMs() {
+        return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
     }
 
     private static Duration processorTime() {

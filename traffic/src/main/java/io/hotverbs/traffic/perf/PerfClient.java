@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
 /** The end of a measurement that starts each operation and keeps the time. */
 public final class PerfClient {
     /** Many short runs, so that the compiler sees a run's start and end as well as its loop. */
-    private static final int WARM_UP_RUNS = 12;
+    private static final int MOST_WARM_UP_RUNS = 60;
+
+    private static final int QUIET_RUNS = 4;
+    private static final long QUIET_COMPILERS_MS = 25;
 
     private static final Duration WARM_UP_RUN = Duration.ofMillis(125);
     private static final Duration BETWEEN_SWAPS = Duration.ofMillis(20);
@@ -40,6 +43,7 @@ public final class PerfClient {
 
     private byte mark;
     private double fairness;
+    private long compilersMs;
 
     private PerfClient(PerfPlan plan, PerfEnd end, Conversation server) {
         this.plan = plan;
@@ -83,11 +87,14 @@ public final class PerfClient {
         }
     }
 
+    /** Goes on until the compilers of both ends have come to rest. */
     private void warmUp() {
         // A glance is not worth waiting for.
-        long runs = Math.clamp(plan.duration().toMillis() * WARM_UP_RUNS / 500, 1, WARM_UP_RUNS);
-        for (int run = 0; run < runs; run++) {
+        long most = plan.duration().toMillis() < 500 ? 1 : MOST_WARM_UP_RUNS;
+        for (int run = 0, quiet = 0; run < most && quiet < QUIET_RUNS; run++) {
+            long before = compilersMs;
             runFor(WARM_UP_RUN, PerfServer.Next.RUN);
+            quiet = compilersMs - before < QUIET_COMPILERS_MS ? quiet + 1 : 0;
         }
     }
 
@@ -98,7 +105,7 @@ public final class PerfClient {
         if (kind == PerfServer.Next.RUN) {
             Compiler.letFinish();
         }
-        server.expect(PerfServer.Ready.class);
+        compilersMs = server.expect(PerfServer.Ready.class).compilerMs() + Compiler.workedMs();
         PerfEnd.Receipts before = end.receipts();
         roundTripsNs.reset();
         operations = 0;

@@ -16,7 +16,7 @@ public final class PerfServer {
     public record Order(
             PerfTest test, String model, Map<String, String> settings, String link, long size, PerfPlan.Load load) {}
 
-    record Ready() {}
+    record Ready(long compilerMs) {}
 
     enum Next {
         RUN,
@@ -72,7 +72,7 @@ public final class PerfServer {
                 if (next == Next.RUN) {
                     Compiler.letFinish();
                 }
-                client.say(new Ready());
+                client.say(new Ready(Compiler.workedMs()));
                 client.say(server.run(before));
             }
         }
