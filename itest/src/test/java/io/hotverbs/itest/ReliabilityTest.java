@@ -5,6 +5,7 @@ import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static io.hotverbs.verbs.SendFlags.SOLICITED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hotverbs.fabric.link.Probe;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.SendFlags;
@@ -12,10 +13,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What goes over the wire, and what happens when some of it does not. */
 class ReliabilityTest extends TwoNodes {
+    /** While a probe is on one end, no bursts go either way. */
+    @BeforeEach
+    void sendEveryPacketByItself() {
+        var _ = new Probe(b.port, false).record();
+    }
+
     @Test
     void aMessageIsCutAtTheMtu() {
         connect();

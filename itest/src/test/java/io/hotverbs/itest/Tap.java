@@ -8,6 +8,8 @@ import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.Packet;
+import io.hotverbs.wire.PacketType;
+import io.hotverbs.wire.SendRow;
 import io.hotverbs.wire.Syndrome;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -44,7 +46,13 @@ final class Tap extends WrappingLink {
                     @Override
                     public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
                         var packet = new Packet();
-                        assertThat(packet.decode(buffer, offset, length)).isTrue();
+                        if (SendRow.destinationOf(buffer, offset, length) < 0) {
+                            assertThat(packet.decode(buffer, offset, length)).isTrue();
+                        } else {
+                            // A row shows as its first SEND.
+                            packet.type = PacketType.SEND_ONLY;
+                            packet.psn = SendRow.firstPsn(buffer, offset);
+                        }
                         if (!dropping.test(packet)) {
                             seen.add(packet);
                             handler.onPacket(source, buffer, offset, length);

@@ -2,9 +2,12 @@ package io.hotverbs.queues;
 
 import static io.hotverbs.verbs.SendFlags.INLINE;
 
+import io.hotverbs.transport.Dma;
 import io.hotverbs.transport.Marks;
+import io.hotverbs.transport.WorkQueues;
 import io.hotverbs.verbs.QueuePairCapacity;
 import io.hotverbs.verbs.QueuePairType;
+import io.hotverbs.verbs.SendFlags;
 import io.hotverbs.verbs.spi.Opcode;
 import io.hotverbs.verbs.spi.QueuePairSetup;
 import io.hotverbs.verbs.spi.Rings;
@@ -29,6 +32,11 @@ final class SendRing extends WorkRing {
 
     /** The buffers, or the inline bytes. */
     private static final int BODY = 6;
+
+    /** The control word of a SEND from one buffer, with no flag. */
+    private static final long QUIET_SEND = pack(1, Opcode.SEND.code());
+
+    private static final long SIGNALED_BIT = (long) SendFlags.SIGNALED.bits() << 8;
 
     private static final Opcode[] OPCODES = Codes.table(Opcode.values(), Opcode::code);
 
@@ -122,6 +130,32 @@ final class SendRing extends WorkRing {
         } else {
             readBuffers(at + BODY, (int) high(control), into.buffers);
         }
+    }
+
+    /** Implements {@link WorkQueues#plainSendLength}. */
+    int plainSendLength(int index) {
+        int at = offsetOf(index);
+        return (words[at + CONTROL] & ~SIGNALED_BIT) == QUIET_SEND ? (int) high(words[at + BODY + 1]) : -1;
+    }
+
+    boolean readPlainSend(int index, Dma dma, MemorySegment packet, long to) {
+        int at = offsetOf(index);
+        long lengthAndKey = words[at + BODY + 1];
+        return dma.gather((int) lengthAndKey, words[at + BODY], packet, to, (int) high(lengthAndKey));
+    }
+
+    /** Implements {@link WorkQueues#completeQuietSends}. */
+    int completeQuietSends(int most, int maxBytes) {
+        int count = 0;
+        while (count < most && isQuietSend(offsetOf(completed + count), maxBytes)) {
+            count++;
+        }
+        completed += count;
+        return count;
+    }
+
+    private boolean isQuietSend(int at, int maxBytes) {
+        return words[at + CONTROL] == QUIET_SEND && high(words[at + BODY + 1]) <= maxBytes;
     }
 
     private void readOperands(int at, WorkRequest into) {

@@ -17,6 +17,8 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
     private static final int OUTCOME = 3;
 
     private static final int ENTRY_WORDS = 4;
+    private static final long RECEIVED =
+            ((long) CompletionOpcode.RECEIVE.code() << 8) | CompletionStatus.SUCCESS.code();
 
     private static final String RING = "completions";
 
@@ -43,14 +45,33 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
 
     /** Reports the request that has {@code index} in its work queue. */
     void add(CompletionEntry entry, int index) {
+        add(
+                entry.id,
+                Ring.pack(index, entry.queuePairNumber),
+                Ring.pack(entry.length, entry.immediate),
+                Ring.pack(
+                        entry.sourceQueuePair, (entry.flags << 16) | (entry.opcode.code() << 8) | entry.status.code()),
+                isSolicited(entry));
+    }
+
+    /** Reports a receive that a plain SEND has filled. */
+    void addReceived(long id, int index, int queuePair, int length) {
+        add(id, Ring.pack(index, queuePair), Ring.pack(length, 0), RECEIVED, false);
+    }
+
+    private void add(long id, long indexAndQueuePair, long lengthAndImmediate, long outcome, boolean solicited) {
         if (!overrun && ring.isFull()) {
             overrun = true;
             driver.host.raise(AsyncEvent.Type.CQ_ERR, number);
         }
         if (!overrun) {
-            write(entry, index);
+            int at = ring.offsetOf(ring.head++);
+            ring.words[at + ID] = id;
+            ring.words[at + INDEX_AND_QUEUE_PAIR] = indexAndQueuePair;
+            ring.words[at + LENGTH_AND_IMMEDIATE] = lengthAndImmediate;
+            ring.words[at + OUTCOME] = outcome;
         }
-        if (armed == FOR_ANY || (armed == FOR_SOLICITED && (overrun || isSolicited(entry)))) {
+        if (armed != UNARMED && (armed == FOR_ANY || overrun || solicited)) {
             armed = UNARMED;
             driver.host.notifyCompletion(number);
         }
@@ -58,15 +79,6 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
 
     private static boolean isSolicited(CompletionEntry entry) {
         return !entry.succeeded() || (entry.flags & CompletionEntry.SOLICITED_EVENT) != 0;
-    }
-
-    private void write(CompletionEntry entry, int index) {
-        int at = ring.offsetOf(ring.head++);
-        ring.words[at + ID] = entry.id;
-        ring.words[at + INDEX_AND_QUEUE_PAIR] = Ring.pack(index, entry.queuePairNumber);
-        ring.words[at + LENGTH_AND_IMMEDIATE] = Ring.pack(entry.length, entry.immediate);
-        ring.words[at + OUTCOME] = Ring.pack(
-                entry.sourceQueuePair, (entry.flags << 16) | (entry.opcode.code() << 8) | entry.status.code());
     }
 
     @Override
@@ -102,7 +114,6 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
         entry.flags = outcome >>> 16;
         entry.vendorError = 0;
         entry.sourceQueuePair = (int) Ring.high(ring.words[at + OUTCOME]);
-
         SoftQueuePair pair = driver.queuePairs.get(entry.queuePairNumber);
         if (pair != null) {
             pair.onPolled(entry.opcode, (int) Ring.high(indexAndQueuePair));

@@ -3,6 +3,7 @@ package io.hotverbs.queues;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static java.util.Objects.requireNonNull;
 
+import io.hotverbs.transport.Dma;
 import io.hotverbs.transport.Marks;
 import io.hotverbs.transport.Pair;
 import io.hotverbs.transport.PairParts;
@@ -21,6 +22,7 @@ import io.hotverbs.verbs.spi.QueuePairSetup;
 import io.hotverbs.verbs.spi.Rings;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.verbs.spi.WorkRequest;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;
@@ -179,6 +181,30 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
         outcome.id = receives.id(receives.completed);
         outcome.queuePairNumber = setup.number();
         receiveCompletions.add(outcome, receives.completed++);
+    }
+
+    @Override
+    public boolean receiveWhole(Dma dma, MemorySegment packet, long at, int length) {
+        if (takeReceive() == NO_RECEIVE || !receives.fill(receives.completed, dma, packet, at, length)) {
+            return false;
+        }
+        receiveCompletions.addReceived(receives.id(receives.completed), receives.completed++, setup.number(), length);
+        return true;
+    }
+
+    @Override
+    public int plainSendLength(int index) {
+        return sends.plainSendLength(index);
+    }
+
+    @Override
+    public boolean readPlainSend(int index, Dma dma, MemorySegment packet, long at) {
+        return sends.readPlainSend(index, dma, packet, at);
+    }
+
+    @Override
+    public int completeQuietSends(int most, int maxBytes) {
+        return sends.completeQuietSends(most, maxBytes);
     }
 
     @Override

@@ -80,6 +80,10 @@ final class Completer {
         return recovery == Recovery.WAITING_FOR_RECEIVER || recovery == Recovery.PROBED;
     }
 
+    boolean isRecovering() {
+        return recovery != Recovery.NONE;
+    }
+
     boolean isResending() {
         return recovery == Recovery.RESENDING;
     }
@@ -147,6 +151,9 @@ final class Completer {
     /** Returns false if it stopped at a request that only its own response acknowledges, so that was lost. */
     boolean acknowledgeBefore(long psn) {
         while (window.unacknowledgedPsn < psn) {
+            if (completeQuietly(psn - window.unacknowledgedPsn)) {
+                continue;
+            }
             queues.readSend(window.acknowledged, request);
             if (request.opcode.fetches() || Marks.tagOf(request) != 0) {
                 return false;
@@ -154,6 +161,16 @@ final class Completer {
             advanceTo(psn);
         }
         return true;
+    }
+
+    /** Completes at one go a row of short SENDs that leave no completion. Returns false if the oldest request is none. */
+    private boolean completeQuietly(long psns) {
+        int count = psns > 1 && connection.isPlain ? queues.completeQuietSends((int) psns, Express.SHORT_BYTES) : 0;
+        if (count > 0) {
+            window.onShortMessagesCompleted(count);
+            onProgress();
+        }
+        return count > 0;
     }
 
     void acknowledgeTagged(long psns) {
@@ -210,6 +227,10 @@ final class Completer {
                 && connection.packetsPerRead(psn - 1 - window.acknowledgedFirstPsn) == 1) {
             window.readsInFlight--;
         }
+        onProgress();
+    }
+
+    private void onProgress() {
         if (window.nextPsn < window.unacknowledgedPsn) {
             // An answer to what was sent before going back has overtaken the resending.
             window.rewind();

@@ -42,7 +42,21 @@ final class InboundMessage {
     boolean isContinuedBy(Packet packet) {
         int mtu = pair.settings.mtu();
         return underWay == (packet.type.isFirst() ? NONE : kindOf(packet))
-                && (packet.type.isLast() ? packet.payloadLength <= mtu : packet.payloadLength == mtu);
+                && (packet.type.isLast()
+                        ? packet.payloadLength <= mtu
+                        : packet.payloadLength == mtu || isBurst(packet, mtu));
+    }
+
+    private boolean isBurst(Packet packet, int mtu) {
+        return pair.transport.takesBursts
+                && !packet.type.isFirst()
+                && packet.payloadLength > mtu
+                && packet.payloadLength % mtu == 0;
+    }
+
+    /** Returns whether no message is under way, and no receive kept for the next. */
+    boolean holdsNothing() {
+        return underWay == NONE && receiveToken == WorkQueues.NO_RECEIVE;
     }
 
     boolean isBetweenMessages() {

@@ -69,6 +69,16 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
 
     abstract Step sendOne();
 
+    /** Sends up to {@code limit} packets by a short cut, and returns how many. What is left goes through {@link #sendOne}. */
+    int sendMany(int limit) {
+        return 0;
+    }
+
+    /** Returns whether a packet of some request has yet to go. */
+    boolean mayHaveRequests() {
+        return true;
+    }
+
     /** Returns whether every request that has begun has completed. */
     abstract boolean isDrained();
 
@@ -211,13 +221,23 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
             count(Counter.PACKETS_DROPPED);
             return false;
         }
-        count(Counter.PACKETS_RECEIVED);
-        counters[Counter.BYTES_RECEIVED.index()] += payloadLength;
+        countReceived(1, payloadLength);
         if (state == QueuePairState.RTR && connected && !heardFromPeer) {
             heardFromPeer = true;
             raise(AsyncEvent.Type.COMM_EST);
         }
         return true;
+    }
+
+    final void countReceived(int packets, int bytes) {
+        count(Counter.PACKETS_RECEIVED, packets);
+        count(Counter.BYTES_RECEIVED, bytes);
+    }
+
+    /** Returns whether the pair is in full service, and connected to {@code source}. */
+    @SuppressWarnings("ReferenceEquality") // it only saves comparing the halves
+    final boolean isReadyFor(Gid source) {
+        return state == QueuePairState.RTS && (source == peer || source.equals(peer));
     }
 
     private boolean isReceiving() {
@@ -271,6 +291,10 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
         counters[counter.index()]++;
     }
 
+    final void count(Counter counter, long amount) {
+        counters[counter.index()] += amount;
+    }
+
     /** Returns the way to the peer, on which an extension can send packets of its own format. */
     public final Route route() {
         return requireNonNull(route);
@@ -304,7 +328,7 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
     public final Step commit(Route via, int payloadLength) {
         via.commit();
         count(Counter.PACKETS_SENT);
-        counters[Counter.BYTES_SENT.index()] += payloadLength;
+        count(Counter.BYTES_SENT, payloadLength);
         return Step.SENT;
     }
 

@@ -23,12 +23,18 @@ public final class ReliableConnection extends Pair {
     final Credits credits = new Credits();
     final boolean isOmniPath;
 
+    /** Whether it may take the short cuts, which know of no framing and no extension. */
+    final boolean isPlain;
+
     /** Null unless its link loses what the peer cannot take. */
     @Nullable
     Share share;
 
+    final ExpressIntake intake;
+
     private final Completer completer;
     private final Requester requester;
+    private final Express express;
     private final ResponseQueue responses;
     private final InboundMessage message;
     private final Responder responder;
@@ -40,10 +46,13 @@ public final class ReliableConnection extends Pair {
         isOmniPath = transport.dialect == Dialect.OMNI_PATH;
         completer = new Completer(this);
         requester = new Requester(this, completer);
+        express = new Express(this, completer);
         responses = new ResponseQueue(this);
         message = new InboundMessage(this);
         responder = new Responder(this, responses, message);
+        intake = new ExpressIntake(this, responses, message);
         extension = extend.apply(this);
+        isPlain = transport.isPlain && extension.equals(Extension.NONE);
     }
 
     public SendControl sendControl() {
@@ -135,6 +144,16 @@ public final class ReliableConnection extends Pair {
         if (packet.speaksOpfn) {
             extension.onPeerSpeaksOpfn();
         }
+    }
+
+    @Override
+    int sendMany(int limit) {
+        return isPlain && share == null && mayBeginRequest() && !responses.owesAnything() ? express.send(limit) : 0;
+    }
+
+    @Override
+    boolean mayHaveRequests() {
+        return window.sending != queues.sendHead();
     }
 
     @Override

@@ -39,15 +39,17 @@ final class RequestPackets {
         if (payload == Route.FULL) {
             return Step.BLOCKED;
         }
-        MemorySegment buffer = route.buffer();
-        long offset = index * pair.settings.mtu();
+        return fill(pair, request, index * pair.settings.mtu(), route.buffer(), payload, packet.payloadLength)
+                ? pair.commit(route, packet.payloadLength)
+                : Step.IDLE;
+    }
 
+    /** Copies a request's bytes from {@code offset} on into a packet, or returns false if they may not be read. */
+    static boolean fill(Pair pair, WorkRequest request, long offset, MemorySegment packet, long at, int length) {
         if (request.has(INLINE)) {
-            MemorySegment.copy(
-                    request.inlineData, request.inlineOffset + offset, buffer, payload, packet.payloadLength);
-        } else if (!pair.dma.gather(request.buffers, offset, buffer, payload, packet.payloadLength)) {
-            return Step.IDLE;
+            MemorySegment.copy(request.inlineData, request.inlineOffset + offset, packet, at, length);
+            return true;
         }
-        return pair.commit(route, packet.payloadLength);
+        return pair.dma.gather(request.buffers, offset, packet, at, length);
     }
 }

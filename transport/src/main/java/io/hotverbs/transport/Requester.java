@@ -119,8 +119,13 @@ final class Requester {
 
     private Packet describe(long done, boolean last) {
         Packet packet = RequestPackets.describe(connection, request, window.nextPsn, done, last);
-        packet.ackRequested = last ? isAwaited() : (done > 0 && done % PACKETS_PER_ACK == 0) || completer.isProbing();
+        packet.ackRequested = last ? isAwaited() : asksInMidMessage(done, 1) || completer.isProbing();
         return packet;
+    }
+
+    /** Returns whether any of the {@code packets} that follow the first {@code done} of a message asks for an ACK. */
+    static boolean asksInMidMessage(long done, int packets) {
+        return done > 0 && (done + packets - 1) % PACKETS_PER_ACK < packets;
     }
 
     private Step send(Packet packet, long done, long psns, boolean last) {

@@ -61,7 +61,9 @@ final class Responder {
         } else if (carriesData(packet)) {
             verdict = message.take(packet, buffer, payload);
             if (verdict == Syndrome.ACK) {
-                responses.onDataAccepted(packet);
+                long psns = connection.settings.packets(packet.payloadLength);
+                connection.count(Counter.PACKETS_RECEIVED, psns - 1);
+                responses.onDataAccepted(psns, packet.type.isLast(), packet.ackRequested);
             }
         } else if (packet.isNegotiation() && negotiate(packet)) {
             verdict = Syndrome.ACK;

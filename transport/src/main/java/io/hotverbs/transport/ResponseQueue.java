@@ -65,14 +65,20 @@ final class ResponseQueue {
                 && (!forRead || history.hasFewerUnansweredReadsThan(connection.settings.peerReadLimit()));
     }
 
-    void onDataAccepted(Packet packet) {
-        accept(1, packet.type.isLast());
-        if (packet.ackRequested) {
+    void onDataAccepted(long psns, boolean endsMessage, boolean ackRequested) {
+        accept(psns, endsMessage);
+        if (ackRequested) {
             oweAck();
-        } else if (packet.type.isLast() && !ackUnhurried) {
+        } else if (endsMessage && !ackUnhurried) {
             ackUnhurried = true;
             connection.transport.scheduler.deferAckUntilTick(connection);
         }
+    }
+
+    /** Accepts messages of one packet each. */
+    void onSendsAccepted(int count, boolean ackRequested) {
+        msn += count - 1;
+        onDataAccepted(count, true, ackRequested);
     }
 
     void addRead(Packet request) {
@@ -171,6 +177,11 @@ final class ResponseQueue {
         while (packets < TurnQueue.PACKETS_PER_TURN && sendOne() == Step.SENT) {
             packets++;
         }
+    }
+
+    /** Returns whether {@link #sendOne} may have something to send. */
+    boolean owesAnything() {
+        return entriesPending || ackDue || nakOwed != NO_NAK;
     }
 
     Step sendOne() {

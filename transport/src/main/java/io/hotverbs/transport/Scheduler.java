@@ -77,11 +77,9 @@ final class Scheduler {
             transmit(TurnQueue.PACKETS_PER_TURN);
             return;
         }
-        Step step = Step.SENT;
         long endBytes = pair.bytesSent() + BYTES_PER_POST;
-        for (int sent = 0; step == Step.SENT && sent < PACKETS_PER_POST && pair.bytesSent() < endBytes; sent++) {
-            step = pair.sendOne();
-        }
+        int sent = pair.sendMany(PACKETS_PER_POST);
+        Step step = pair.mayHaveRequests() ? sendRest(pair, sent, endBytes) : Step.IDLE;
         if (step == Step.IDLE && !owingAcks.isEmpty()) {
             // The reply has gone first, and on a socket the ACK can now leave in the same call.
             releaseDeferredAcks();
@@ -91,6 +89,16 @@ final class Scheduler {
         if (step != Step.IDLE) {
             schedule(turns, pair);
         }
+    }
+
+    private static Step sendRest(Pair pair, int sent, long endBytes) {
+        Step step = Step.SENT;
+        while (step == Step.SENT && sent < PACKETS_PER_POST && pair.bytesSent() < endBytes) {
+            int many = pair.sendMany(PACKETS_PER_POST - sent);
+            step = many > 0 ? Step.SENT : pair.sendOne();
+            sent += Math.max(1, many);
+        }
+        return step;
     }
 
     /** Holds an ACK back until the next round, so that a reply which the application posts meanwhile goes first. */

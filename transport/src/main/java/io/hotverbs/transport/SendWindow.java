@@ -70,6 +70,23 @@ final class SendWindow {
         return nextPsn - unacknowledgedPsn >= MAX_UNACKNOWLEDGED_PSNS / 2;
     }
 
+    /** Returns how many more PSNs may be in flight. */
+    int room() {
+        return (int) Math.max(0, MAX_UNACKNOWLEDGED_PSNS - (nextPsn - unacknowledgedPsn));
+    }
+
+    /** Moves past requests of one packet each that have gone for the first time. */
+    void onShortMessagesSent(int count) {
+        sending += count;
+        sendingFirstPsn = unsentPsn = nextPsn += count;
+    }
+
+    /** Moves past the oldest requests, which had one packet each and have completed. */
+    void onShortMessagesCompleted(int count) {
+        acknowledged = completed += count;
+        acknowledgedFirstPsn = unacknowledgedPsn += count;
+    }
+
     /** A READ that is larger than the window goes alone. */
     boolean hasRoomFor(long psns) {
         return nextPsn == unacknowledgedPsn || nextPsn + psns - unacknowledgedPsn <= MAX_UNACKNOWLEDGED_PSNS;

@@ -12,6 +12,8 @@ import io.hotverbs.verbs.spi.NumberTable;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.Packet;
+import io.hotverbs.wire.PlainSend;
+import io.hotverbs.wire.SendRow;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,6 +42,11 @@ public final class Transport implements PacketHandler {
     final PsnSpace psns;
     final Framing framing;
 
+    /** Whether its packets are RoCE with nothing around them. */
+    final boolean isPlain;
+
+    final boolean takesBursts;
+
     /** A pair without a path has the MTU of its port, which shows as 4096 at most. */
     final Mtu datagramMtu;
 
@@ -60,6 +67,8 @@ public final class Transport implements PacketHandler {
         this.dialect = dialect;
         this.psns = dialect.psns;
         this.framing = framing;
+        this.isPlain = dialect == Dialect.ROCE && framing.equals(Framing.NONE);
+        this.takesBursts = isPlain && link.carriesBursts();
         this.datagramMtu = Mtu.ofBytes(Math.min(link.mtu().bytes(), Mtu.MTU_4096.bytes()));
         this.scheduler = new Scheduler(link);
         this.sendsPerRound = link.window() == 0 ? PACKETS_PER_ROUND : DATAGRAMS_PER_ROUND;
@@ -119,7 +128,31 @@ public final class Transport implements PacketHandler {
 
     @Override
     public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
-        framing.open(source, buffer, offset, length, this);
+        if (!isPlain || !(takePlainSend(source, buffer, offset, length) || takeRow(source, buffer, offset, length))) {
+            framing.open(source, buffer, offset, length, this);
+        }
+    }
+
+    private boolean takePlainSend(Gid source, MemorySegment buffer, long offset, int length) {
+        long head = PlainSend.headOf(buffer, offset, length);
+        return head != 0
+                && pairs.get(PlainSend.destination(head)) instanceof ReliableConnection connection
+                && connection.intake.takeSend(
+                        source,
+                        PlainSend.sequenceOf(buffer, offset),
+                        buffer,
+                        offset + PlainSend.HEADER_BYTES,
+                        PlainSend.payloadLength(head, length));
+    }
+
+    private boolean takeRow(Gid source, MemorySegment buffer, long offset, int length) {
+        int destination = takesBursts ? SendRow.destinationOf(buffer, offset, length) : -1;
+        if (destination >= 0 && pairs.get(destination) instanceof ReliableConnection connection) {
+            connection.intake.takeRow(
+                    source, SendRow.firstPsn(buffer, offset), buffer, offset + SendRow.HEADER_BYTES, offset + length);
+            return true;
+        }
+        return false;
     }
 
     @Override

@@ -34,7 +34,9 @@ final class TurnQueue {
     int transmit(int limit) {
         int sent = 0;
         while (sent < limit && hasWaiting()) {
-            Step step = waiting.element().sendOne();
+            Pair pair = waiting.element();
+            int many = pair.sendMany(Math.min(limit - sent, PACKETS_PER_TURN - sentThisTurn));
+            Step step = many > 0 ? Step.SENT : pair.sendOne();
             if (step == Step.BLOCKED) {
                 break;
             }
@@ -43,8 +45,9 @@ final class TurnQueue {
                 sentThisTurn = 0;
                 continue;
             }
-            sent++;
-            if (++sentThisTurn == PACKETS_PER_TURN) {
+            sent += Math.max(1, many);
+            sentThisTurn += Math.max(1, many);
+            if (sentThisTurn == PACKETS_PER_TURN) {
                 waiting.add(waiting.remove());
                 sentThisTurn = 0;
             }

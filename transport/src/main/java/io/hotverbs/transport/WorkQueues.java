@@ -5,6 +5,7 @@ import io.hotverbs.verbs.SendFlags;
 import io.hotverbs.verbs.spi.BufferList;
 import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.WorkRequest;
+import java.lang.foreign.MemorySegment;
 
 /**
  * A queue pair's rings, as the transport sees them. The provider decides their layout. Send requests are named by a
@@ -34,6 +35,35 @@ public interface WorkQueues {
 
     /** Completes as flushed the receives that are posted to this pair and not taken. */
     void flushReceives();
+
+    /**
+     * Returns the length of a request if it is a SEND from one buffer, with no flag other than {@link SendFlags#SIGNALED}. It is
+     * a short cut, and -1 sends the request the long way.
+     */
+    default int plainSendLength(int index) {
+        return -1;
+    }
+
+    /** Copies such a SEND into a packet through {@code dma}, or returns false if it may not be read. */
+    default boolean readPlainSend(int index, Dma dma, MemorySegment packet, long at) {
+        return false;
+    }
+
+    /**
+     * Ends the oldest requests, up to {@code most}, for as long as they are unsignalled SENDs of at most {@code maxBytes}.
+     * Returns how many. It is a short cut, and may stop anywhere.
+     */
+    default int completeQuietSends(int most, int maxBytes) {
+        return 0;
+    }
+
+    /**
+     * Takes a receive, fills it with a whole SEND through {@code dma} and completes it. It is a short cut: if it returns
+     * false, the message goes the long way.
+     */
+    default boolean receiveWhole(Dma dma, MemorySegment packet, long at, int length) {
+        return false;
+    }
 
     /** Returns how many receives are posted and not taken, or {@link #NO_RECEIVE} if they are shared or not counted. */
     default int credits() {

@@ -19,16 +19,16 @@ public final class Packet {
 
     private static final int DETH_BYTES = 8;
 
-    private static final ValueLayout.OfInt INT = JAVA_INT_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
-    private static final ValueLayout.OfLong LONG = JAVA_LONG_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
+    static final ValueLayout.OfInt INT = JAVA_INT_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
+    static final ValueLayout.OfLong LONG = JAVA_LONG_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
 
     private static final int SOLICITED_BIT = 1 << 23;
-    private static final int PAD_SHIFT = 20;
+    static final int PAD_SHIFT = 20;
     private static final int VERSION_BITS = 0xf << 16;
-    private static final int DEFAULT_PARTITION = 0xffff;
-    private static final int ACK_REQUEST_BIT = 1 << 31;
+    static final int DEFAULT_PARTITION = 0xffff;
+    static final int ACK_REQUEST_BIT = 1 << 31;
     private static final int SPEAKS_OPFN_BIT = 1 << 24;
-    private static final int LOW_24 = 0xff_ffff;
+    static final int LOW_24 = 0xff_ffff;
 
     public Service service = Service.RC;
     public PacketType type = PacketType.ACKNOWLEDGE;

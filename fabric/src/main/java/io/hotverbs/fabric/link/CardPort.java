@@ -26,6 +26,7 @@ public abstract class CardPort implements Link, AutoCloseable {
     private volatile Runnable interrupt = () -> {};
     private volatile Runnable upOrDown = () -> {};
     private volatile boolean up = true;
+    private volatile boolean hasFaults;
 
     protected CardPort(String kind, Gid address) {
         this.kind = kind;
@@ -69,6 +70,27 @@ public abstract class CardPort implements Link, AutoCloseable {
             upOrDown.run();
         }
     }
+
+    final void setProbe(@Nullable Probe newProbe) {
+        if (probe != newProbe) {
+            probe = newProbe;
+            onWatched();
+        }
+    }
+
+    /** Notes that faults will strike what arrives here. */
+    final void expectFaults() {
+        hasFaults = true;
+        onWatched();
+    }
+
+    /** Returns whether a probe or faults are on the port. Both count packets, so neither may be sent a burst. */
+    final boolean isWatched() {
+        return hasFaults || probe != null;
+    }
+
+    /** Learns that {@link #isWatched} may have changed. */
+    void onWatched() {}
 
     /** Returns what to hand arriving packets to, for them to reach {@code handler} unless they are lost at the port. */
     protected final PacketHandler admitting(PacketHandler handler) {

@@ -36,6 +36,9 @@ final class FaultyLink extends WrappingLink {
         this.faults = faults;
         this.clockNs = clockNs;
         this.random = new SplittableRandom(faults.seed());
+        if (link instanceof CardPort port) {
+            port.expectFaults();
+        }
     }
 
     @Override

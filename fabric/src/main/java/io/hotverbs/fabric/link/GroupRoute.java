@@ -10,10 +10,12 @@ import java.util.function.Supplier;
 
 /** The way to a multicast group: a copy of each packet for each member. A member whose lane is full misses it. */
 final class GroupRoute implements Route {
+    private static final int MAX_DATAGRAM_BYTES = 16 * 1024;
+
     private final Gid group;
     private final LaneLink link;
     private final Supplier<List<Gid>> members;
-    private final MemorySegment packet = Arena.ofAuto().allocate(Lane.MAX_PACKET_BYTES);
+    private final MemorySegment packet = Arena.ofAuto().allocate(MAX_DATAGRAM_BYTES);
     private int length;
 
     GroupRoute(Gid group, LaneLink link, Supplier<List<Gid>> members) {

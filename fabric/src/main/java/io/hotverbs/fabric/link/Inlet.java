@@ -9,6 +9,9 @@ import java.lang.foreign.MemorySegment;
 
 /** The receiving end of a lane. */
 final class Inlet {
+    /** The sender gets its room back only at the end of a call. */
+    private static final int BYTES_PER_CALL = Lane.BULK_BYTES / 4;
+
     final Gid source;
     final Lane lane;
 
@@ -31,11 +34,12 @@ final class Inlet {
     }
 
     int receive(PacketHandler handler, int limit) {
+        int bulkBefore = bulk;
         int received = receiveSlot(handler);
         if (received == 0) {
             return 0;
         }
-        for (int more = 1; received < limit && more > 0; received += more) {
+        for (int more = 1; received < limit && more > 0 && bulk - bulkBefore < BYTES_PER_CALL; received += more) {
             more = receiveSlot(handler);
         }
         lane.setConsumed(slot, bulk);

@@ -18,15 +18,18 @@ import java.lang.invoke.VarHandle;
 final class Lane {
     static final int SLOTS = 1024;
     static final int BULK_BYTES = 512 * 1024;
-    static final int MAX_PACKET_BYTES = 16 * 1024;
+    static final int MAX_PACKET_BYTES = 128 * 1024;
+
+    /** A capture that starts while one is in flight must be able to hold it. */
+    static final int BURST_BYTES = 32 * 1024;
 
     /** Added to a published length when the packet comes after the 16 bytes of its multicast group. */
-    static final int TO_GROUP = 0x8000;
+    static final int TO_GROUP = 2 * MAX_PACKET_BYTES;
 
     static final int GROUP_BYTES = 2 * Long.BYTES;
 
     /** Added to the length of a bundle: several small packets, each behind its length. */
-    static final int BUNDLE = 0x4000;
+    static final int BUNDLE = MAX_PACKET_BYTES;
 
     static final int BUNDLE_BYTES = 4096;
     static final int MAX_BUNDLED_BYTES = 512;
@@ -34,12 +37,14 @@ final class Lane {
     private static final int CACHE_LINE = 64;
     private static final int SLOT_BYTES = 2 * CACHE_LINE;
     private static final int STAMP_BYTES = Integer.BYTES;
+    private static final int LENGTH_BITS = Integer.numberOfTrailingZeros(2 * TO_GROUP);
 
     // The receiver writes these. The cursors change often, so they keep away from the flags, which the sender reads
     // often.
     private static final long CONSUMED = 0;
     private static final long ARMED = SLOT_BYTES;
     private static final long PAUSED = ARMED + Integer.BYTES;
+    private static final long WATCHED = PAUSED + Integer.BYTES;
 
     private static final long FIRST_SLOT = 2L * SLOT_BYTES;
     private static final long BULK = FIRST_SLOT + (long) SLOTS * SLOT_BYTES;
@@ -107,13 +112,13 @@ final class Lane {
 
     /** The stamp holds the slot's count above the length, so the last lap's is never taken for new and none is cleared. */
     void publish(int slot, int length) {
-        INT.setRelease(memory, slotOffset(slot), ((slot + 1) << 16) | length);
+        INT.setRelease(memory, slotOffset(slot), ((slot + 1) << LENGTH_BITS) | length);
     }
 
     /** Returns the length of the packet in a slot, or -1 if it has not been published. */
     int publishedLength(int slot) {
-        int stamp = (int) INT.getAcquire(memory, slotOffset(slot));
-        return stamp >>> 16 == ((slot + 1) & 0xffff) ? stamp & 0xffff : -1;
+        int length = (int) INT.getAcquire(memory, slotOffset(slot)) ^ ((slot + 1) << LENGTH_BITS);
+        return length >>> LENGTH_BITS == 0 ? length : -1;
     }
 
     void setConsumed(int slots, int bulk) {
@@ -140,5 +145,14 @@ final class Lane {
 
     boolean isPaused() {
         return (int) INT.getVolatile(memory, PAUSED) != 0;
+    }
+
+    /** Tells the sender whether something at the receiver must see each packet by itself. */
+    void setWatched(boolean watched) {
+        INT.setVolatile(memory, WATCHED, watched ? 1 : 0);
+    }
+
+    boolean isWatched() {
+        return (int) INT.getVolatile(memory, WATCHED) != 0;
     }
 }

@@ -113,6 +113,18 @@ public final class LaneLink extends CardPort {
     }
 
     @Override
+    public boolean carriesBursts() {
+        return true;
+    }
+
+    @Override
+    synchronized void onWatched() {
+        for (Inlet inlet : inlets) {
+            inlet.lane.setWatched(isWatched());
+        }
+    }
+
+    @Override
     public boolean carriesMulticast() {
         return medium.carriesMulticast();
     }
@@ -140,6 +152,7 @@ public final class LaneLink extends CardPort {
     synchronized Inlet addInlet(Gid source, Lane lane) {
         var inlet = new Inlet(source, lane);
         lane.setPaused(paused);
+        lane.setWatched(isWatched());
         lane.arm();
         inlets = Stream.concat(Stream.of(inlets), Stream.of(inlet)).toArray(Inlet[]::new);
         return inlet;

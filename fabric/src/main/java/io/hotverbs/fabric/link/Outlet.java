@@ -151,6 +151,11 @@ final class Outlet implements Route {
     }
 
     @Override
+    public int burstBytes() {
+        return link.probe != null || lane.isWatched() ? 0 : Lane.BURST_BYTES;
+    }
+
+    @Override
     public boolean isPaused() {
         return !lost && lane.isPaused();
     }

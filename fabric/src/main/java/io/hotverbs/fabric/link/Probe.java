@@ -94,7 +94,7 @@ public final class Probe {
     }
 
     private void attachIfBusy() {
-        link.probe = drops.isEmpty() && tapes.isEmpty() && capture == null ? null : this;
+        link.setProbe(drops.isEmpty() && tapes.isEmpty() && capture == null ? null : this);
     }
 
     synchronized boolean passes(boolean sent, Gid peer, MemorySegment buffer, long at, int length) {

@@ -90,4 +90,9 @@ public abstract class WrappingLink implements Link {
     public Optional<ConnectionManager> connectionManager() {
         return link.connectionManager();
     }
+
+    @Override
+    public final boolean carriesBursts() {
+        return link.carriesBursts();
+    }
 }

@@ -115,4 +115,9 @@ public interface Link {
     default Mtu activeMtu() {
         return mtu();
     }
+
+    /** Returns whether its routes may take {@linkplain Route#burstBytes bursts}. It never changes. */
+    default boolean carriesBursts() {
+        return false;
+    }
 }

@@ -32,4 +32,12 @@ public interface Route {
 
     /** Returns whether the peer has said that it is {@linkplain Link#setPaused paused}. */
     boolean isPaused();
+
+    /**
+     * Returns the most payload that a <em>burst</em> may have now, or 0 if none may go. A burst is one packet that stands for
+     * several: it has all their payload, and takes all their PSNs. It is no RoCE, and only the providers of this project read it.
+     */
+    default int burstBytes() {
+        return 0;
+    }
 }

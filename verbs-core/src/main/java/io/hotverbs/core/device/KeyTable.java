@@ -17,12 +17,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys of regions and windows. They live here rather than in the driver, so they stay valid through a swap. */
 final class KeyTable {
+    private static final int RECENT_KEYS = 256;
     private static final int WINDOW_BIT = Integer.MIN_VALUE;
     private static final int REMOTE_CHANGES = REMOTE_WRITE.bit() | REMOTE_ATOMIC.bit();
     static final int REMOTE_RIGHTS = REMOTE_CHANGES | REMOTE_READ.bit();
 
     private final Numbering<Key> regions;
     private final Numbering<Key> windows;
+
+    /** Regions by the low bits of their numbers. One that has been closed allows nothing, so it may stay. */
+    private final @Nullable Key[] recent = new Key[RECENT_KEYS];
+
     private final RandomGenerator random;
 
     KeyTable(RandomGenerator random) {
@@ -45,9 +50,19 @@ final class KeyTable {
     /** Implements {@link Host#translate}. */
     @Nullable
     Mapping translate(int value, int domain, int queuePair, long address, long length, int access) {
+        Key known = recent[(value >>> Key.NUMBER_SHIFT) & (RECENT_KEYS - 1)];
+        return known != null && known.value == value && known.domain == domain && known.allows(address, length, access)
+                ? known.mapping
+                : lookUp(value, domain, queuePair, address, length, access);
+    }
+
+    private @Nullable Mapping lookUp(int value, int domain, int queuePair, long address, long length, int access) {
         Key key = find(value, domain);
         if (key == null || !key.allows(address, length, access)) {
             return null;
+        }
+        if (!key.isWindow()) {
+            recent[numberOf(value) & (RECENT_KEYS - 1)] = key;
         }
         boolean serves = (value & WINDOW_BIT) == 0 || ((access & REMOTE_RIGHTS) != 0 && servesPeerOf(key, queuePair));
         return serves ? key.mapping : null;
