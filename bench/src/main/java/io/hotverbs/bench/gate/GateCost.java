@@ -28,14 +28,15 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /**
  * One message from a pair to itself takes four calls: a receive, a send and a poll for each completion. They go either
- * through the API, or straight to the driver under the cheapest of locks. It prints the difference for one call, in nanoseconds.
+ * through the API, or straight to the driver under the cheapest of locks. It prints the difference for one call, in nanoseconds,
+ * between the quickest iteration of each: a shared machine disturbs the others by more than the difference.
  */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @OperationsPerInvocation(4)
-@Warmup(iterations = 3, time = 1)
-@Measurement(iterations = 3, time = 1)
+@Warmup(iterations = 8, time = 1)
+@Measurement(iterations = 200, time = 20, timeUnit = TimeUnit.MILLISECONDS)
 @Fork(1)
 public class GateCost {
     private static final int BYTES = 64;
@@ -61,7 +62,9 @@ public class GateCost {
                 .run().stream()
                         .collect(Collectors.toMap(
                                 result -> result.getParams().getBenchmark().endsWith("direct"),
-                                result -> result.getPrimaryResult().getScore()));
+                                result -> result.getPrimaryResult()
+                                        .getStatistics()
+                                        .getMin()));
         System.out.println(requireNonNull(byDirectness.get(false)) - requireNonNull(byDirectness.get(true)));
     }
 

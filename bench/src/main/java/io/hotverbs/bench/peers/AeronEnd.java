@@ -55,11 +55,11 @@ public final class AeronEnd {
     }
 
     private static void serve(Timing.End end, String folder) {
-        // Terms that stay in the cache were the fastest here.
+        // Terms of 4 MiB were a little quicker than those of 1 MiB, or the default 64.
         MediaDriver driver = MediaDriver.launch(new MediaDriver.Context()
                 .aeronDirectoryName(folder)
                 .threadingMode(ThreadingMode.INVOKER)
-                .ipcTermBufferLength(Integer.getInteger("bench.aeron.term", 4 << 20))
+                .ipcTermBufferLength(4 << 20)
                 .termBufferSparseFile(false));
         Aeron aeron = Aeron.connect(new Aeron.Context()
                 .aeronDirectoryName(folder)
