@@ -84,9 +84,13 @@ final class PublishedDevice implements ServiceFactory<Device> {
     }
 
     void remove(String reason) {
+        // Taken first, or the loss would have another thread unregister it, perhaps only after this has returned.
+        ServiceRegistration<Device> registered = registration.getAndSet(null);
         device.shutDown(reason);
-        unregister();
-    }
+        if (registered != null) {
+            registered.unregister();
+        }
+}
 
     private void unregister() {
         ServiceRegistration<Device> registered = registration.getAndSet(null);
