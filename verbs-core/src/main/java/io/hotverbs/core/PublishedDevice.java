@@ -90,7 +90,7 @@ final class PublishedDevice implements ServiceFactory<Device> {
         if (registered != null) {
             registered.unregister();
         }
-}
+    }
 
     private void unregister() {
         ServiceRegistration<Device> registered = registration.getAndSet(null);
