@@ -10,7 +10,7 @@ import java.lang.foreign.MemorySegment;
 /** The receiving end of a lane. */
 final class Inlet {
     /** The sender gets its room back only at the end of a call. */
-    private static final int BYTES_PER_CALL = Lane.BULK_BYTES / 4;
+    private static final int BYTES_PER_CALL = Lane.WINDOW_BYTES / 4;
 
     final Gid source;
     final Lane lane;
@@ -20,6 +20,10 @@ final class Inlet {
 
     private int slot;
     private int bulk;
+
+    /** Polling both lines of a slot makes them arrive together. The compiler would drop a read that went nowhere. */
+    @SuppressWarnings({"unused", "UnusedVariable"})
+    private int peeked;
 
     /** Kept so that a stream to one group allocates nothing. */
     private Gid lastGroup = new Gid(0, 0);
@@ -34,6 +38,7 @@ final class Inlet {
     }
 
     int receive(PacketHandler handler, int limit) {
+        peeked = lane.peekAtSecondLine(slot);
         int bulkBefore = bulk;
         int received = receiveSlot(handler);
         if (received == 0) {
@@ -53,7 +58,7 @@ final class Inlet {
             return 0;
         }
         int length = published & (Lane.MAX_PACKET_BYTES - 1);
-        bulk = Lane.bulkAfter(bulk, length);
+        bulk = lane.bulkAfter(bulk, length);
         long at = lane.packetOffset(slot++, bulk, length);
         if (length == published) {
             handler.onPacket(source, lane.memory, at, length);

@@ -17,7 +17,10 @@ import java.lang.invoke.VarHandle;
  */
 final class Lane {
     static final int SLOTS = 1024;
-    static final int BULK_BYTES = 512 * 1024;
+
+    /** The most of the bulk area that is in use at a time. */
+    static final int WINDOW_BYTES = 512 * 1024;
+
     static final int MAX_PACKET_BYTES = 128 * 1024;
 
     /** A capture that starts while one is in flight must be able to hold it. */
@@ -47,33 +50,38 @@ final class Lane {
     private static final long WATCHED = PAUSED + Integer.BYTES;
 
     private static final long FIRST_SLOT = 2L * SLOT_BYTES;
-    private static final long BULK = FIRST_SLOT + (long) SLOTS * SLOT_BYTES;
 
     // Where each end has a bundle while it works on it. The other end never looks there.
-    static final long SENDERS_BUNDLE = BULK + BULK_BYTES + BUNDLE_BYTES;
+    static final long SENDERS_BUNDLE = FIRST_SLOT + (long) SLOTS * SLOT_BYTES + BUNDLE_BYTES;
     static final long RECEIVERS_BUNDLE = SENDERS_BUNDLE + 2L * BUNDLE_BYTES;
-    static final long BYTES = RECEIVERS_BUNDLE + BUNDLE_BYTES;
+    private static final long BULK = RECEIVERS_BUNDLE + 2L * BUNDLE_BYTES;
+
+    /** The size between processes. In so long a lap, the receiver's own cache has dropped a line before it is written again. */
+    static final long SHARED_BYTES = BULK + 8L * WINDOW_BYTES;
 
     private static final VarHandle INT = JAVA_INT.varHandle();
     private static final VarHandle LONG = JAVA_LONG.varHandle();
 
     final MemorySegment memory;
 
+    private final int bulkBytes;
+
     Lane(MemorySegment memory) {
         this.memory = memory;
+        bulkBytes = (int) (memory.byteSize() - BULK);
     }
 
     /** The memory is freed when neither end refers to it any more, so no end can pull it from under the other. */
     static Lane allocate() {
-        return new Lane(Arena.ofAuto().allocate(BYTES, SLOT_BYTES));
+        return new Lane(Arena.ofAuto().allocate(BULK + WINDOW_BYTES, SLOT_BYTES));
     }
 
     /** Returns where the bulk cursor stands after a packet. Packets do not wrap: one that would starts a new lap. */
-    static int bulkAfter(int bulk, int length) {
+    int bulkAfter(int bulk, int length) {
         if (fitsSlot(length)) {
             return bulk;
         }
-        int leftInLap = BULK_BYTES - (bulk & (BULK_BYTES - 1));
+        int leftInLap = bulkBytes - (bulk & (bulkBytes - 1));
         return bulk + footprint(length) + (footprint(length) > leftInLap ? leftInLap : 0);
     }
 
@@ -90,7 +98,7 @@ final class Lane {
         return fitsSlot(length)
                 ? inSlot
                 : BULK
-                        + ((bulkAfter - footprint(length)) & (BULK_BYTES - 1))
+                        + ((bulkAfter - footprint(length)) & (bulkBytes - 1))
                         + (memory.get(JAVA_BYTE, inSlot) & (CACHE_LINE - 1));
     }
 
@@ -119,6 +127,11 @@ final class Lane {
     int publishedLength(int slot) {
         int length = (int) INT.getAcquire(memory, slotOffset(slot)) ^ ((slot + 1) << LENGTH_BITS);
         return length >>> LENGTH_BITS == 0 ? length : -1;
+    }
+
+    /** Returns a word of no meaning from a slot's second cache line. */
+    int peekAtSecondLine(int slot) {
+        return (int) INT.getOpaque(memory, slotOffset(slot) + CACHE_LINE);
     }
 
     void setConsumed(int slots, int bulk) {

@@ -71,11 +71,11 @@ final class Outlet implements Route {
 
     private long claimAlone(int length, int headerBytes) {
         shipBundle();
-        return hasRoomFor(length) ? lane.place(slot, Lane.bulkAfter(bulk, length), length, headerBytes) : FULL;
+        return hasRoomFor(length) ? lane.place(slot, lane.bulkAfter(bulk, length), length, headerBytes) : FULL;
     }
 
     private boolean hasRoomFor(int length) {
-        int end = Lane.bulkAfter(bulk, length);
+        int end = lane.bulkAfter(bulk, length);
         if (fitsUpTo(end)) {
             return true;
         }
@@ -87,7 +87,7 @@ final class Outlet implements Route {
     }
 
     private boolean fitsUpTo(int bulkEnd) {
-        return slot - consumedSlots < Lane.SLOTS && bulkEnd - consumedBulk <= Lane.BULK_BYTES;
+        return slot - consumedSlots < Lane.SLOTS && bulkEnd - consumedBulk <= Lane.WINDOW_BYTES;
     }
 
     @Override
@@ -122,7 +122,7 @@ final class Outlet implements Route {
         }
         boolean isLone = bundledPackets == 1;
         int length = isLone ? lane.memory.get(JAVA_INT_UNALIGNED, Lane.SENDERS_BUNDLE) : bundledBytes;
-        long at = lane.place(slot, Lane.bulkAfter(bulk, length), length, 0);
+        long at = lane.place(slot, lane.bulkAfter(bulk, length), length, 0);
         MemorySegment.copy(lane.memory, Lane.SENDERS_BUNDLE + (isLone ? Integer.BYTES : 0), lane.memory, at, length);
         publish(length, isLone ? 0 : Lane.BUNDLE);
         bundledPackets = bundledBytes = 0;
@@ -130,7 +130,7 @@ final class Outlet implements Route {
 
     private void publish(int length, int kind) {
         lane.publish(slot++, length | kind);
-        bulk = Lane.bulkAfter(bulk, length);
+        bulk = lane.bulkAfter(bulk, length);
     }
 
     private void askForFlush() {

@@ -34,6 +34,7 @@ public final class Rendezvous {
     private static final Logger LOG = LoggerFactory.getLogger(Rendezvous.class);
     private static final String SOCKET = ".sock";
     private static final String OWNER_ONLY = "rw-------";
+    private static final int ZEROS_PER_WRITE = 64 * 1024;
 
     private final Path folder;
     private final String network;
@@ -92,8 +93,9 @@ public final class Rendezvous {
         var ownerOnly = PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(OWNER_ONLY));
         try (FileChannel file = FileChannel.open(laneOf(sender), options, ownerOnly)) {
             // Written out, so that a full file system is an error now and not a fault under traffic.
-            for (ByteBuffer zeros = ByteBuffer.allocate((int) Lane.BYTES); zeros.hasRemaining(); ) {
-                file.write(zeros);
+            ByteBuffer zeros = ByteBuffer.allocate(ZEROS_PER_WRITE);
+            for (long left = Lane.SHARED_BYTES; left > 0; ) {
+                left -= file.write(zeros.clear().limit((int) Math.min(left, ZEROS_PER_WRITE)));
             }
             return map(file);
         }
@@ -102,8 +104,8 @@ public final class Rendezvous {
     Lane openLane(Gid sender) throws IOException {
         try (FileChannel file = FileChannel.open(
                 laneOf(sender), StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
-            if (file.size() != Lane.BYTES) {
-                throw new IOException("its lane has " + file.size() + " bytes, not " + Lane.BYTES);
+            if (file.size() != Lane.SHARED_BYTES) {
+                throw new IOException("its lane has " + file.size() + " bytes, not " + Lane.SHARED_BYTES);
             }
             return map(file);
         }
@@ -113,8 +115,8 @@ public final class Rendezvous {
     @SuppressWarnings("restricted")
     private static Lane map(FileChannel file) throws IOException {
         Arena arena = Arena.ofAuto();
-        MemorySegment mapped = file.map(FileChannel.MapMode.READ_WRITE, 0, Lane.BYTES, arena);
-        return new Lane(MemorySegment.ofAddress(mapped.address()).reinterpret(Lane.BYTES, arena, null));
+        MemorySegment mapped = file.map(FileChannel.MapMode.READ_WRITE, 0, Lane.SHARED_BYTES, arena);
+        return new Lane(MemorySegment.ofAddress(mapped.address()).reinterpret(Lane.SHARED_BYTES, arena, null));
     }
 
     /** Deletes the files of cards whose process has died. */
