@@ -1,16 +1,12 @@
 package io.hotverbs.bench.gate;
 
-import static java.util.Objects.requireNonNull;
-
 import io.hotverbs.verbs.Completion;
 import io.hotverbs.verbs.CompletionHandler;
 import io.hotverbs.verbs.SendFlags;
 import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.WorkRequest;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Collectors;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -25,21 +21,26 @@ import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.VerboseMode;
+import org.openjdk.jmh.util.ListStatistics;
 
 /**
  * One message from a pair to itself takes four calls: a receive, a send and a poll for each completion. They go either
- * through the API, or straight to the driver under the cheapest of locks. It prints the difference for one call, in nanoseconds,
- * between the quickest iteration of each: a shared machine disturbs the others by more than the difference.
+ * through the API, or straight to the driver under the cheapest of locks. It prints the difference for one call, in nanoseconds.
+ *
+ * <p>The machine's speed and the compiler's choices both vary by more than that. So the two take many short turns in one JVM, where they share
+ * the driver's machine code, and the figure is the median of the turns' differences.
  */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @OperationsPerInvocation(4)
-@Warmup(iterations = 8, time = 1)
-@Measurement(iterations = 200, time = 20, timeUnit = TimeUnit.MILLISECONDS)
-@Fork(1)
+@Warmup(iterations = 1, time = 5, timeUnit = TimeUnit.MILLISECONDS)
+@Measurement(iterations = 1, time = 20, timeUnit = TimeUnit.MILLISECONDS)
+@Fork(0)
 public class GateCost {
     private static final int BYTES = 64;
+    private static final int WARM_UP_TURNS = 150;
+    private static final int TURNS = 301;
 
     private final Loop loop = new Loop();
     private final AtomicBoolean lock = new AtomicBoolean();
@@ -54,18 +55,26 @@ public class GateCost {
     public GateCost() {}
 
     public static void main(String[] arguments) throws RunnerException {
-        Map<Boolean, Double> byDirectness = new Runner(new OptionsBuilder()
-                        .include(GateCost.class.getName())
+
+        var differences = new ListStatistics();
+        for (int turn = -WARM_UP_TURNS; turn < TURNS; turn++) {
+            double difference = nanosOf("swappable") - nanosOf("direct");
+            if (turn >= 0) {
+                differences.addValue(difference);
+            }
+        }
+        System.out.println(differences.getPercentile(50));
+    }
+
+    private static double nanosOf(String benchmark) throws RunnerException {
+        return new Runner(new OptionsBuilder()
+                        .include(GateCost.class.getName() + "." + benchmark)
                         .shouldFailOnError(true)
                         .verbosity(VerboseMode.SILENT)
                         .build())
-                .run().stream()
-                        .collect(Collectors.toMap(
-                                result -> result.getParams().getBenchmark().endsWith("direct"),
-                                result -> result.getPrimaryResult()
-                                        .getStatistics()
-                                        .getMin()));
-        System.out.println(requireNonNull(byDirectness.get(false)) - requireNonNull(byDirectness.get(true)));
+                .runSingle()
+                .getPrimaryResult()
+                .getScore();
     }
 
     private void take(Completion completion) {
