@@ -11,6 +11,7 @@ import io.hotverbs.bench.peers.CacheLine;
 import io.hotverbs.bench.peers.MemoryCopy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that is measured, with its goals. */
@@ -21,6 +22,8 @@ final class Rows {
     private static final int MEBIBYTE = 1 << 20;
 
     private final List<Row> rows = new ArrayList<>();
+    private final Figure shmLatency = perf("send_lat", "latency_us_p50", TIME);
+    private final Figure shmBandwidth = perf("write_bw", "gb_per_s", BANDWIDTH);
 
     private Rows() {}
 
@@ -29,6 +32,7 @@ final class Rows {
         all.addSharedMemory();
         all.addUdp();
         all.addCosts();
+        all.addModels();
         return all.rows;
     }
 
@@ -37,18 +41,17 @@ final class Rows {
     }
 
     private void addSharedMemory() {
-        Figure latency = perf("send_lat", "latency_us_p50", TIME);
         String title = "shm, 64 B SEND, one way";
         add(
                 title,
-                latency,
+                shmLatency,
                 new Figure(
                         "UCX",
                         TIME,
                         () -> Programs.ucx(false, "tag_lat", 64, 1_000_000).latencyUs()),
                 atMost(0.8));
-        add(title, latency, pair("Aeron", TIME, AeronEnd.class, "latency"), atMost(1));
-        add(title, latency, pair("A cache line", TIME, CacheLine.class, "latency"), NONE);
+        add(title, shmLatency, pair("Aeron", TIME, AeronEnd.class, "latency"), atMost(1));
+        add(title, shmLatency, pair("A cache line", TIME, CacheLine.class, "latency"), NONE);
 
         Figure ucx = new Figure(
                 "UCX", RATE, () -> Programs.ucx(false, "tag_bw", 64, 10_000_000).mmsgPerS());
@@ -68,10 +71,9 @@ final class Rows {
                 null,
                 atLeast(0.9));
 
-        Figure bandwidth = perf("write_bw", "gb_per_s", BANDWIDTH);
         add(
                 "shm, 1 MiB WRITE",
-                bandwidth,
+                shmBandwidth,
                 new Figure(
                         "UCX",
                         BANDWIDTH,
@@ -79,7 +81,7 @@ final class Rows {
                 atLeast(1));
         add(
                 "shm, 1 MiB WRITE",
-                bandwidth,
+                shmBandwidth,
                 new Figure("Memory copy", BANDWIDTH, () -> Programs.alone(MemoryCopy.class)),
                 atLeast(0.8));
     }
@@ -154,13 +156,41 @@ final class Rows {
                 new Figure("Idle pairs", "B", () -> Programs.alone(IdlePairs.class)),
                 null,
                 atMost(4096));
+        add(
+                "Heap for each SEND, the most of any model and link",
+                new Figure("Allocation", "B", Rows::mostAllocated),
+                null,
+                atMost(0.01));
+    }
+
+    private static double mostAllocated() {
+        return Stream.of("sim --link local", "sim", "sim --link udp", "hip08", "hip08 --link udp", "hfi1")
+                .mapToDouble(card -> read("send_bw --size 64 --seconds 1 --model " + card, "allocated_bytes_per_op"))
+                .max()
+                .orElseThrow();
+    }
+
+    private void addModels() {
+        for (String model : List.of("hip08", "hfi1")) {
+            add(
+                    "The " + model + " model, 64 B SEND, one way",
+                    perf("send_lat --model " + model, "latency_us_p50", TIME),
+                    shmLatency,
+                    NONE);
+            add(
+                    "The " + model + " model, 1 MiB WRITE",
+                    perf("write_bw --model " + model, "gb_per_s", BANDWIDTH),
+                    shmBandwidth,
+                    NONE);
+        }
     }
 
     private static Figure perf(String arguments, String key, String unit) {
-        return new Figure(
-                "`" + arguments + "`",
-                unit,
-                () -> Programs.hotverbs("verbs:perf " + arguments).get(key).getAsDouble());
+        return new Figure("`" + arguments + "`", unit, () -> read(arguments, key));
+    }
+
+    private static double read(String arguments, String key) {
+        return Programs.hotverbs("verbs:perf " + arguments).get(key).getAsDouble();
     }
 
     private static Figure pair(String name, String unit, Class<?> program, String test) {
