@@ -13,7 +13,6 @@ import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.Syndrome;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.util.Timer;
 
 /** Acts on what the responder says, or fails to say: completes requests, and goes back to resend. */
 final class Completer {

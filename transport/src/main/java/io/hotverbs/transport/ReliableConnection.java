@@ -9,7 +9,6 @@ import io.hotverbs.wire.Service;
 import io.hotverbs.wire.Syndrome;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.util.Timer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

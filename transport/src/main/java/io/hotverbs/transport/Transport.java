@@ -68,7 +68,7 @@ public final class Transport implements PacketHandler {
         this.psns = dialect.psns;
         this.framing = framing;
         this.isPlain = dialect == Dialect.ROCE && framing.equals(Framing.NONE);
-        this.takesBursts = isPlain && link.carriesBursts();
+        this.takesBursts = isPlain && link.acceptBursts();
         this.datagramMtu = Mtu.ofBytes(Math.min(link.mtu().bytes(), Mtu.MTU_4096.bytes()));
         this.scheduler = new Scheduler(link);
         this.sendsPerRound = link.window() == 0 ? PACKETS_PER_ROUND : DATAGRAMS_PER_ROUND;

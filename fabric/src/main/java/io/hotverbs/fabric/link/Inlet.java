@@ -57,14 +57,16 @@ final class Inlet {
         if (published < 0) {
             return 0;
         }
-        int length = published & (Lane.MAX_PACKET_BYTES - 1);
+        int length = published & Lane.LENGTH_MASK;
         bulk = lane.bulkAfter(bulk, length);
         long at = lane.packetOffset(slot++, bulk, length);
-        if (length == published) {
+        // A length that no outlet would publish is skipped, so that a broken peer cannot fail the device.
+        int kind = published - length;
+        if (kind == 0 && length < Lane.MAX_PACKET_BYTES) {
             handler.onPacket(source, lane.memory, at, length);
-        } else if ((published & Lane.BUNDLE) != 0) {
+        } else if (kind == Lane.BUNDLE && length > 0 && length <= Lane.BUNDLE_BYTES) {
             return unbundle(handler, at, length);
-        } else {
+        } else if (kind == Lane.TO_GROUP && length >= Lane.GROUP_BYTES && length < Lane.MAX_PACKET_BYTES) {
             handler.onMulticast(source, groupAt(at), lane.memory, at + Lane.GROUP_BYTES, length - Lane.GROUP_BYTES);
         }
         return 1;

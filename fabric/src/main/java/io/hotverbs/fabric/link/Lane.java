@@ -21,18 +21,21 @@ final class Lane {
     /** The most of the bulk area that is in use at a time. */
     static final int WINDOW_BYTES = 512 * 1024;
 
-    static final int MAX_PACKET_BYTES = 128 * 1024;
-
-    /** A capture that starts while one is in flight must be able to hold it. */
     static final int BURST_BYTES = 32 * 1024;
 
+    /** A burst with its headers. A capture that starts while one is in flight must be able to hold it. */
+    static final int MAX_PACKET_BYTES = BURST_BYTES + 1024;
+
+    /** What a published length can say. The bits above it tell the kind of packet. */
+    static final int LENGTH_MASK = 128 * 1024 - 1;
+
     /** Added to a published length when the packet comes after the 16 bytes of its multicast group. */
-    static final int TO_GROUP = 2 * MAX_PACKET_BYTES;
+    static final int TO_GROUP = 2 * (LENGTH_MASK + 1);
 
     static final int GROUP_BYTES = 2 * Long.BYTES;
 
     /** Added to the length of a bundle: several small packets, each behind its length. */
-    static final int BUNDLE = MAX_PACKET_BYTES;
+    static final int BUNDLE = LENGTH_MASK + 1;
 
     static final int BUNDLE_BYTES = 4096;
     static final int MAX_BUNDLED_BYTES = 512;
@@ -47,7 +50,7 @@ final class Lane {
     private static final long CONSUMED = 0;
     private static final long ARMED = SLOT_BYTES;
     private static final long PAUSED = ARMED + Integer.BYTES;
-    private static final long WATCHED = PAUSED + Integer.BYTES;
+    private static final long TAKES_BURSTS = PAUSED + Integer.BYTES;
 
     private static final long FIRST_SLOT = 2L * SLOT_BYTES;
 
@@ -65,15 +68,22 @@ final class Lane {
     final MemorySegment memory;
 
     private final int bulkBytes;
+    private final Runnable onLeave;
 
-    Lane(MemorySegment memory) {
+    Lane(MemorySegment memory, Runnable onLeave) {
         this.memory = memory;
+        this.onLeave = onLeave;
         bulkBytes = (int) (memory.byteSize() - BULK);
     }
 
     /** The memory is freed when neither end refers to it any more, so no end can pull it from under the other. */
     static Lane allocate() {
-        return new Lane(Arena.ofAuto().allocate(BULK + WINDOW_BYTES, SLOT_BYTES));
+        return new Lane(Arena.ofAuto().allocate(BULK + WINDOW_BYTES, SLOT_BYTES), () -> {});
+    }
+
+    /** This end is done with the lane. It may still touch the memory, to no effect; the other end notices nothing. */
+    void leave() {
+        onLeave.run();
     }
 
     /** Returns where the bulk cursor stands after a packet. Packets do not wrap: one that would starts a new lap. */
@@ -160,12 +170,11 @@ final class Lane {
         return (int) INT.getVolatile(memory, PAUSED) != 0;
     }
 
-    /** Tells the sender whether something at the receiver must see each packet by itself. */
-    void setWatched(boolean watched) {
-        INT.setVolatile(memory, WATCHED, watched ? 1 : 0);
+    void setTakesBursts(boolean takesBursts) {
+        INT.setVolatile(memory, TAKES_BURSTS, takesBursts ? 1 : 0);
     }
 
-    boolean isWatched() {
-        return (int) INT.getVolatile(memory, WATCHED) != 0;
+    boolean takesBursts() {
+        return (int) INT.getVolatile(memory, TAKES_BURSTS) != 0;
     }
 }

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A link with one lane to each card that it sends to, and one from each card that sends to it. */
@@ -26,6 +27,7 @@ public final class LaneLink extends CardPort {
     private volatile boolean hasDepartures;
 
     private boolean paused;
+    private boolean readsBursts;
 
     LaneLink(String kind, Gid address, Function<LaneLink, Medium> medium) {
         super(kind, address);
@@ -80,15 +82,18 @@ public final class LaneLink extends CardPort {
 
     /** Returns whether an abandoned inlet is left. */
     private synchronized boolean dropDrainedInlets() {
-        inlets = Stream.of(inlets)
-                .filter(inlet -> !inlet.abandoned || inlet.hasPacket())
-                .toArray(Inlet[]::new);
+        dropInlets(inlet -> inlet.abandoned && !inlet.hasPacket());
         return Stream.of(inlets).anyMatch(inlet -> inlet.abandoned);
+    }
+
+    private synchronized void dropInlets(Predicate<Inlet> isDone) {
+        List<Inlet> done = Stream.of(inlets).filter(isDone).toList();
+        inlets = Stream.of(inlets).filter(inlet -> !done.contains(inlet)).toArray(Inlet[]::new);
+        done.forEach(inlet -> inlet.lane.leave());
     }
 
     @Override
     public void flush() {
-
         while (!unflushed.isEmpty()) {
             unflushed.remove().flush();
         }
@@ -113,14 +118,16 @@ public final class LaneLink extends CardPort {
     }
 
     @Override
-    public boolean carriesBursts() {
+    public synchronized boolean acceptBursts() {
+        readsBursts = true;
+        onWatched();
         return true;
     }
 
     @Override
     synchronized void onWatched() {
         for (Inlet inlet : inlets) {
-            inlet.lane.setWatched(isWatched());
+            inlet.lane.setTakesBursts(readsBursts && !isWatched());
         }
     }
 
@@ -139,6 +146,8 @@ public final class LaneLink extends CardPort {
     public void close() {
         flush();
         medium.close();
+        outlets.values().forEach(Outlet::markLost);
+        dropInlets(_ -> true);
     }
 
     Outlet newOutlet(Gid destination, Lane lane, Runnable doorbell) {
@@ -152,7 +161,7 @@ public final class LaneLink extends CardPort {
     synchronized Inlet addInlet(Gid source, Lane lane) {
         var inlet = new Inlet(source, lane);
         lane.setPaused(paused);
-        lane.setWatched(isWatched());
+        lane.setTakesBursts(readsBursts && !isWatched());
         lane.arm();
         inlets = Stream.concat(Stream.of(inlets), Stream.of(inlet)).toArray(Inlet[]::new);
         return inlet;

@@ -28,6 +28,7 @@ final class Outlet implements Route {
     private int claimedLength;
     private int bundledPackets;
     private int bundledBytes;
+    private int lastBundledLength;
     private boolean awaitsFlush;
     private volatile boolean lost;
 
@@ -98,6 +99,7 @@ final class Outlet implements Route {
         if (claimedLength <= Lane.MAX_BUNDLED_BYTES) {
             lane.memory.set(JAVA_INT_UNALIGNED, claimedAt - Integer.BYTES, claimedLength);
             bundledBytes += Lane.bundledSize(claimedLength);
+            lastBundledLength = claimedLength;
             bundledPackets++;
         } else {
             publish(claimedLength, 0);
@@ -121,7 +123,7 @@ final class Outlet implements Route {
             return;
         }
         boolean isLone = bundledPackets == 1;
-        int length = isLone ? lane.memory.get(JAVA_INT_UNALIGNED, Lane.SENDERS_BUNDLE) : bundledBytes;
+        int length = isLone ? lastBundledLength : bundledBytes;
         long at = lane.place(slot, lane.bulkAfter(bulk, length), length, 0);
         MemorySegment.copy(lane.memory, Lane.SENDERS_BUNDLE + (isLone ? Integer.BYTES : 0), lane.memory, at, length);
         publish(length, isLone ? 0 : Lane.BUNDLE);
@@ -152,7 +154,7 @@ final class Outlet implements Route {
 
     @Override
     public int burstBytes() {
-        return link.probe != null || lane.isWatched() ? 0 : Lane.BURST_BYTES;
+        return link.probe == null && lane.takesBursts() ? Lane.BURST_BYTES : 0;
     }
 
     @Override
@@ -162,6 +164,7 @@ final class Outlet implements Route {
 
     void markLost() {
         lost = true;
+        lane.leave();
     }
 
     boolean isLost() {

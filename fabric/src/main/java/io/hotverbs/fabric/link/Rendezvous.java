@@ -2,8 +2,6 @@ package io.hotverbs.fabric.link;
 
 import io.hotverbs.verbs.Gid;
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.net.ConnectException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -97,7 +95,7 @@ public final class Rendezvous {
             for (long left = Lane.SHARED_BYTES; left > 0; ) {
                 left -= file.write(zeros.clear().limit((int) Math.min(left, ZEROS_PER_WRITE)));
             }
-            return map(file);
+            return LaneMapping.map(file);
         }
     }
 
@@ -107,16 +105,8 @@ public final class Rendezvous {
             if (file.size() != Lane.SHARED_BYTES) {
                 throw new IOException("its lane has " + file.size() + " bytes, not " + Lane.SHARED_BYTES);
             }
-            return map(file);
+            return LaneMapping.map(file);
         }
-    }
-
-    /** Recast as plain native memory, so that the data path sees one class of segment and is compiled for that. */
-    @SuppressWarnings("restricted")
-    private static Lane map(FileChannel file) throws IOException {
-        Arena arena = Arena.ofAuto();
-        MemorySegment mapped = file.map(FileChannel.MapMode.READ_WRITE, 0, Lane.SHARED_BYTES, arena);
-        return new Lane(MemorySegment.ofAddress(mapped.address()).reinterpret(Lane.SHARED_BYTES, arena, null));
     }
 
     /** Deletes the files of cards whose process has died. */

@@ -92,7 +92,7 @@ public abstract class WrappingLink implements Link {
     }
 
     @Override
-    public final boolean carriesBursts() {
-        return link.carriesBursts();
+    public final boolean acceptBursts() {
+        return link.acceptBursts();
     }
 }

@@ -2,6 +2,7 @@ package io.hotverbs.fabric.link;
 
 import static io.hotverbs.fabric.link.Recorder.A;
 import static io.hotverbs.fabric.link.Recorder.B;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -108,6 +109,70 @@ class LaneLinkTest {
         try (LaneLink a = plug(kind, A)) {
             assertThatThrownBy(() -> plug(kind, a.address())).hasMessageContaining("EEXIST");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "shm"})
+    void burstsGoOnlyToACardThatHasAcceptedThem(String kind) {
+        try (LaneLink a = plug(kind, A);
+                LaneLink b = plug(kind, B)) {
+            Route route = a.resolve(B);
+            assertThat(route.burstBytes()).isZero();
+
+            b.acceptBursts();
+
+            assertThat(route.burstBytes()).isEqualTo(Lane.BURST_BYTES);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {100_000, Lane.TO_GROUP | 4, Lane.TO_GROUP | 100_000, Lane.BUNDLE, Lane.BUNDLE | 100_000})
+    void aLengthThatNoSenderWouldPublishIsSkipped(int published) {
+        try (LaneLink b = plug("local", B)) {
+            Lane lane = Lane.allocate();
+            b.addInlet(A, lane);
+            lane.publish(0, published);
+            lane.memory.set(JAVA_INT_UNALIGNED, lane.place(1, 0, 16, 0), 0x700);
+            lane.publish(1, 16);
+
+            assertThat(recorder.drain(b)).containsExactly(0x700);
+        }
+    }
+
+    @Test
+    void aSenderTakesNoLengthFromMemoryThatItsPeerCanWrite() {
+        try (LaneLink a = plug("local", A);
+                LaneLink b = plug("local", B)) {
+            Route route = a.resolve(B);
+            Recorder.send(route, 7, 16);
+            route.buffer().set(JAVA_INT_UNALIGNED, Lane.SENDERS_BUNDLE, -1);
+            a.flush();
+
+            assertThat(recorder.drain(b)).containsExactly(7);
+        }
+    }
+
+    @Test
+    void aDepartedPeersLanesAreGivenBackWhileItsRoutesAreStillHeld() throws IOException {
+        try (LaneLink a = plug("shm", A)) {
+            Route toB;
+            Route toA;
+            try (LaneLink b = plug("shm", B)) {
+                toB = a.resolve(B);
+                toA = b.resolve(A);
+                assertThat(mappedLanes()).isEqualTo(4);
+            }
+
+            await().until(() -> recorder.drain(a).contains(Recorder.LOST) && mappedLanes() == 0);
+            assertThat(Recorder.send(toB, 1, 9000)).isTrue();
+            assertThat(Recorder.send(toA, 1, 9000)).isTrue();
+        }
+    }
+
+    private long mappedLanes() throws IOException {
+        return Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                .filter(mapping -> mapping.contains(folder.toString()))
+                .count();
     }
 
     @Test

@@ -17,6 +17,7 @@ final class Recorder implements PacketHandler {
     static final Gid A = new Gid(0, 1);
     static final Gid B = new Gid(0, 2);
     static final int LOST = -1;
+    static final int TO_GROUP = -2;
 
     final List<Integer> events = new ArrayList<>();
 
@@ -42,6 +43,11 @@ final class Recorder implements PacketHandler {
         int number = buffer.get(JAVA_INT_UNALIGNED, offset);
         assertThat(buffer.get(JAVA_BYTE, offset + length - 1)).isEqualTo((byte) number);
         events.add(number);
+    }
+
+    @Override
+    public void onMulticast(Gid source, Gid group, MemorySegment buffer, long offset, int length) {
+        events.add(TO_GROUP);
     }
 
     @Override

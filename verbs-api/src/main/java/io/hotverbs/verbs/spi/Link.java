@@ -116,8 +116,11 @@ public interface Link {
         return mtu();
     }
 
-    /** Returns whether its routes may take {@linkplain Route#burstBytes bursts}. It never changes. */
-    default boolean carriesBursts() {
+    /**
+     * Says that this driver and its successors read {@linkplain Route#burstBytes bursts}, and returns whether the link
+     * carries any. A card whose drivers never call this is sent none. It may be called at any time, from any thread.
+     */
+    default boolean acceptBursts() {
         return false;
     }
 }

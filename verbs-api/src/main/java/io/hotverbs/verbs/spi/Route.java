@@ -19,7 +19,10 @@ public interface Route {
     /** Returns the memory that claimed offsets refer to. */
     MemorySegment buffer();
 
-    /** Returns the offset of room for a packet, or {@link #FULL}. A claim that is not committed lapses at the next one. */
+    /**
+     * Returns the offset of room for a packet, or {@link #FULL}. Its payload is at most the link's MTU, unless it is a
+     * burst. A claim that is not committed lapses at the next one.
+     */
     long claim(int length);
 
     /** As {@link #claim(int)}, for a link that can place the packet so that what follows its headers is quick to copy. */
