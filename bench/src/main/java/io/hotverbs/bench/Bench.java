@@ -48,6 +48,9 @@ public final class Bench implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (plot != null) {
+            if (!Files.isDirectory(plot.toAbsolutePath().resolveSibling("."))) {
+                throw new IllegalArgumentException("the folder for " + plot + " does not exist");
+            }
             Files.writeString(
                     plot, Plot.of(Programs.hotverbs("verbs:pause --swaps 3").getAsJsonObject("last_swap")));
             return 0;
@@ -60,6 +63,7 @@ public final class Bench implements Callable<Integer> {
                     "there is nothing to run: --rounds must be positive, and PATTERN match one of "
                             + Rows.all().stream().map(Row::title).distinct().toList());
         }
+        Programs.requirePeers();
         var readings = new Readings();
         for (int round = 1; round <= rounds; round++) {
             for (Figure figure : rows.stream().flatMap(Row::figures).distinct().toList()) {

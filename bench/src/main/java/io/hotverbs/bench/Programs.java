@@ -2,6 +2,7 @@ package io.hotverbs.bench;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import io.hotverbs.traffic.perf.CorePin;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
@@ -9,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -19,11 +21,23 @@ final class Programs {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
     private static final Duration TIME_TO_LISTEN = Duration.ofMillis(300);
     private static final AtomicInteger PORTS = new AtomicInteger(13_400);
+    private static final int CLIENT_CORE = CorePin.core(true);
+    private static final int SERVER_CORE = CorePin.core(false);
 
     /** What a native peer reports. */
     record Report(double latencyUs, double gbPerS, double mmsgPerS) {}
 
     private Programs() {}
+
+    /** Fails now, and not minutes into a run. */
+    static void requirePeers() {
+        for (String tool : List.of("ucx_perftest", "fi_pingpong")) {
+            if (Stream.of(System.getenv("PATH").split(":", -1))
+                    .noneMatch(folder -> Files.isExecutable(Path.of(folder, tool)))) {
+                throw new IllegalStateException(tool + " is missing; on Debian, install ucx-utils libfabric-bin");
+            }
+        }
+    }
 
     static JsonObject hotverbs(String command) {
         return JsonParser.parseString(
@@ -35,9 +49,9 @@ final class Programs {
         String common = "env UCX_WARN_UNUSED_ENV_VARS=n UCX_TLS=" + (onTcp ? "tcp" : "posix,cma,self")
                 + " ucx_perftest -p " + PORTS.incrementAndGet();
         String[] columns = against(
-                        words(common + " -c 0"),
-                        words(common + " 127.0.0.1 -c 1 -f -v -t " + test + " -s " + bytes + " -n " + iterations
-                                + " -w " + iterations / 10))
+                        words(common + " -c " + SERVER_CORE),
+                        words(common + " 127.0.0.1 -c " + CLIENT_CORE + " -f -v -t " + test + " -s " + bytes + " -n "
+                                + iterations + " -w " + iterations / 10))
                 .split(",", -1);
         return new Report(
                 Double.parseDouble(columns[1]),
@@ -49,8 +63,8 @@ final class Programs {
         String common = " fi_pingpong -p udp;ofi_rxd -e rdm -S " + bytes + " -I " + iterations;
         int port = PORTS.incrementAndGet();
         String[] columns = against(
-                        words("taskset -c 0" + common + " -B " + port),
-                        words("taskset -c 1" + common + " -P " + port + " 127.0.0.1"))
+                        words("taskset -c " + SERVER_CORE + common + " -B " + port),
+                        words("taskset -c " + CLIENT_CORE + common + " -P " + port + " 127.0.0.1"))
                 .strip()
                 .split("\\s+", -1);
         return new Report(
@@ -104,12 +118,15 @@ final class Programs {
 
     private static String lastLineOf(List<String> command) {
         Process process = start(new ProcessBuilder(command));
-        var _ = process.onExit()
-                .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
-                .exceptionally(_ -> process.destroyForcibly());
+        CompletableFuture<Process> inTime = process.onExit().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        var _ = inTime.exceptionally(_ -> process.destroyForcibly());
         List<String> lines = process.inputReader().lines().toList();
-        if (process.onExit().join().exitValue() != 0 || lines.isEmpty()) {
-            throw new IllegalStateException(String.join(" ", command) + " has failed: " + lines);
+        int status = process.onExit().join().exitValue();
+        if (status != 0 || lines.isEmpty()) {
+            String end = inTime.isCompletedExceptionally()
+                    ? " was killed after " + PATIENCE.toMinutes() + " minutes"
+                    : " ended with status " + status;
+            throw new IllegalStateException(String.join(" ", command) + end + ", and printed " + lines);
         }
         return lines.getLast();
     }

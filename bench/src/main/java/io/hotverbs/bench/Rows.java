@@ -57,9 +57,11 @@ final class Rows {
                 "UCX", RATE, () -> Programs.ucx(false, "tag_bw", 64, 10_000_000).mmsgPerS());
         Figure single = perf("send_bw --size 64", "mmsg_per_s", RATE);
         Figure batched = perf("send_bw --size 64 --batch 32", "mmsg_per_s", RATE);
+        Figure aeron = pair("Aeron", RATE, AeronEnd.class, "rate");
         add("shm, 64 B SENDs, singly", single, ucx, NONE);
+        add("shm, 64 B SENDs, singly", single, aeron, NONE);
         add("shm, 64 B SENDs, 32 a post", batched, ucx, atLeast(2));
-        add("shm, 64 B SENDs, 32 a post", batched, pair("Aeron", RATE, AeronEnd.class, "rate"), atLeast(1));
+        add("shm, 64 B SENDs, 32 a post", batched, aeron, atLeast(1));
         add(
                 "shm, 64 B SENDs, 1,024 pairs",
                 perf("send_bw --size 64 --qps 1024", "mmsg_per_s", RATE),
@@ -164,7 +166,15 @@ final class Rows {
     }
 
     private static double mostAllocated() {
-        return Stream.of("sim --link local", "sim", "sim --link udp", "hip08", "hip08 --link udp", "hfi1")
+        return Stream.of(
+                        "sim --link local",
+                        "sim",
+                        "sim --link udp",
+                        "hip08 --link local",
+                        "hip08",
+                        "hip08 --link udp",
+                        "hfi1 --link local",
+                        "hfi1")
                 .mapToDouble(card -> read("send_bw --size 64 --seconds 1 --model " + card, "allocated_bytes_per_op"))
                 .max()
                 .orElseThrow();

@@ -55,7 +55,6 @@ public class GateCost {
     public GateCost() {}
 
     public static void main(String[] arguments) throws RunnerException {
-
         var differences = new ListStatistics();
         for (int turn = -WARM_UP_TURNS; turn < TURNS; turn++) {
             double difference = nanosOf("swappable") - nanosOf("direct");

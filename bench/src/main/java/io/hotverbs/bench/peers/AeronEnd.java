@@ -46,10 +46,7 @@ public final class AeronEnd {
             var client = new AeronEnd(aeron, false, Thread::onSpinWait);
             System.out.println(
                     end.test().equals("latency")
-                            ? Timing.oneWayUs(() -> {
-                                client.send();
-                                client.receive();
-                            })
+                            ? Timing.oneWayUs(client::send, client::receive)
                             : 1e3 * Timing.perNs(client::receiveMany));
         }
     }

@@ -44,13 +44,7 @@ public final class BareUdp {
                 }
                 udp.send();
             }
-            System.out.println(
-                    latency
-                            ? Timing.oneWayUs(() -> {
-                                udp.send();
-                                udp.receive();
-                            })
-                            : Timing.perNs(udp::receive));
+            System.out.println(latency ? Timing.oneWayUs(udp::send, udp::receive) : Timing.perNs(udp::receive));
         }
     }
 

@@ -31,10 +31,8 @@ public final class CacheLine {
                 WORD.setRelease(lines, PONG, round);
             }
             long[] round = {0};
-            System.out.println(Timing.oneWayUs(() -> {
-                WORD.setRelease(lines, PING, ++round[0]);
-                await(lines, PONG, round[0]);
-            }));
+            System.out.println(Timing.oneWayUs(
+                    () -> WORD.setRelease(lines, PING, ++round[0]), () -> await(lines, PONG, round[0])));
         }
     }
 

@@ -7,7 +7,7 @@ import java.util.function.LongSupplier;
 import java.util.function.LongToDoubleFunction;
 import org.HdrHistogram.Histogram;
 
-/** The loops that all the Java peers share. As {@code verbs:perf} does, they warm up with rests for the compiler, and then measure for 2 s. */
+/** The loops that all the Java peers share. They warm up for 1 s, with rests for the compiler, and then measure for 2 s. */
 final class Timing {
     static final int MESSAGE_BYTES = 64;
 
@@ -28,20 +28,19 @@ final class Timing {
         }
     }
 
-    /** Returns half the median round trip, in microseconds. */
-    static double oneWayUs(Runnable roundTrip) {
+    /** Returns half the median round trip, in microseconds. As in {@code verbs:perf}, the clock is read while a message is in flight. */
+    static double oneWayUs(Runnable send, Runnable awaitAnswer) {
         return warmedUp(durationNs -> {
             var histogram = new Histogram(3);
             long startNs = System.nanoTime();
             for (long previousNs = startNs; previousNs - startNs < durationNs; ) {
-                // In twos, so that reading the clock counts half.
-                roundTrip.run();
-                roundTrip.run();
+                send.run();
                 long nowNs = System.nanoTime();
                 histogram.recordValue(nowNs - previousNs);
                 previousNs = nowNs;
+                awaitAnswer.run();
             }
-            return histogram.getValueAtPercentile(50) / 4e3;
+            return histogram.getValueAtPercentile(50) / 2e3;
         });
     }
 

@@ -22,14 +22,24 @@ public final class CorePin implements AutoCloseable {
 
     /** Pins to the first of the cores that the thread may use, or to the last. */
     public CorePin(boolean first) {
-        long[] mask = new long[MASK_WORDS];
-        call("sched_getaffinity", mask);
-        allowed = BitSet.valueOf(mask);
+        allowed = allowedCores();
         if (!allowed.isEmpty()) {
             var one = new BitSet();
-            one.set(first ? allowed.nextSetBit(0) : allowed.length() - 1);
+            one.set(core(first));
             restrictTo(one);
         }
+    }
+
+    /** Returns the core that a pin would choose for the calling thread. */
+    public static int core(boolean first) {
+        BitSet cores = allowedCores();
+        return first ? cores.nextSetBit(0) : cores.length() - 1;
+    }
+
+    private static BitSet allowedCores() {
+        long[] mask = new long[MASK_WORDS];
+        call("sched_getaffinity", mask);
+        return BitSet.valueOf(mask);
     }
 
     @Override
