@@ -95,6 +95,14 @@ public final class PerftestOptions {
     }
 
     public int queuePairs(PerfTest test) {
-        return Bounds.check("--qp", queuePairs, 1, test.isLatency() ? 1 : SoakPlan.MAX_QUEUE_PAIRS);
+        return forBandwidth(test, "--qps", queuePairs, SoakPlan.MAX_QUEUE_PAIRS);
+    }
+
+    /** Checks a count that a latency test must leave at 1. */
+    public static int forBandwidth(PerfTest test, String flag, int count, int most) {
+        if (test.isLatency() && count != 1) {
+            throw CommandException.usage(flag + " is for bandwidth tests, and " + test + " measures latency");
+        }
+        return Bounds.check(flag, count, 1, most);
     }
 }

@@ -134,11 +134,14 @@ final class PerfCommand extends VerbsCommand {
             }
         }
         refuse("needs --device", "meeting", "-n", "-t", "-r", "-o", "-A", "-F", "-S");
+        if (loss == 1) {
+            throw CommandException.usage("--loss must be below 1, or nothing arrives to be measured");
+        }
         Map<String, String> settings = new HashMap<>(options.settings());
         settings.put("loss", Double.toString(loss));
         var load = new PerfPlan.Load(
                 perftest.queuePairs(test),
-                Bounds.check("--batch", batch, 1, test.isLatency() ? 1 : PerfPlan.Load.MAX_BATCH),
+                PerftestOptions.forBandwidth(test, "--batch", batch, PerfPlan.Load.MAX_BATCH),
                 Bounds.check("--swaps", swaps, 0, 10_000));
         if (host != null) {
             throw CommandException.usage("the HOST '" + host + "' needs --device");

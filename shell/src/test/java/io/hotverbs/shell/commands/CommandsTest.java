@@ -143,6 +143,10 @@ class CommandsTest {
         "perf send_lat --seconds 0, --seconds",
         "perf send_lat --seconds NaN, --seconds",
         "perf atomic_lat --size 64, must be 8",
+        "perf send_bw --qps 0, --qps must be from 1",
+        "perf send_lat --qps 2, --qps is for bandwidth tests",
+        "perf send_lat --batch 2, --batch is for bandwidth tests",
+        "perf send_bw --loss 1, --loss must be below 1",
         "devices --all, --all",
         "swap sim0, PROVIDER"
     })

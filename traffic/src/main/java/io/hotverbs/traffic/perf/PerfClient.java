@@ -124,13 +124,13 @@ public final class PerfClient {
         long allocated = end.heap.allocatedBytes() - allocatedBefore;
 
         PerfServer.Report report = server.expect(PerfServer.Report.class);
-        verify(report);
+        PerfEnd.Receipts here = end.receipts().since(before);
+        verify(report, here);
         LongSummaryStatistics shares = IntStream.range(0, postedBefore.length)
                 .mapToLong(i -> end.pairs[i].posted - postedBefore[i])
                 .summaryStatistics();
         fairness = (double) shares.getMin() / shares.getMax();
-        return result(
-                seconds, allocated + report.allocatedBytes(), end.receipts().since(before), report.receipts());
+        return result(seconds, allocated + report.allocatedBytes(), here, report.receipts());
     }
 
     /** The clock is read at the same point of each round, while the request is in flight, so the intervals miss nothing. */
@@ -182,8 +182,7 @@ public final class PerfClient {
         } while (System.nanoTime() - deadlineNs < 0);
     }
 
-    private void verify(PerfServer.Report report) {
-
+    private void verify(PerfServer.Report report, PerfEnd.Receipts here) {
         switch (plan.test()) {
             case SEND_LAT, SEND_BW -> requireEqual("messages received", operations, report.received());
             case ATOMIC_LAT, ATOMIC_BW -> {
@@ -193,8 +192,19 @@ public final class PerfClient {
                     requireEqual("additions before the last", operations - 1, end.incomingWord());
                 }
             }
-            case READ_LAT, READ_BW, WRITE_LAT -> end.requireDataArrived();
-            case WRITE_BW -> {}
+            case READ_LAT, READ_BW, WRITE_LAT -> {
+                end.requireDataArrived();
+                requireAllBytes(here);
+            }
+            case WRITE_BW -> requireAllBytes(report.receipts());
+        }
+    }
+
+    /** Every message lands in the same buffer, so its content shows only that one did. Packets sent again count twice. */
+    private void requireAllBytes(PerfEnd.Receipts receipts) {
+        long expected = operations * plan.size();
+        if (receipts.bytes() < expected) {
+            throw new WorkloadException("expected " + expected + " bytes to arrive, and counted " + receipts.bytes());
         }
     }
 

@@ -40,9 +40,10 @@ final class PerfEnd {
     record Hello(List<Endpoint> endpoints, RemoteRegion outgoing, RemoteRegion incoming) {}
 
     /** How a device has taken in data. */
-    record Receipts(long tidSegments, long bytesCopied) {
+    record Receipts(long bytes, long tidSegments, long bytesCopied) {
         Receipts since(Receipts earlier) {
-            return new Receipts(tidSegments - earlier.tidSegments, bytesCopied - earlier.bytesCopied);
+            return new Receipts(
+                    bytes - earlier.bytes, tidSegments - earlier.tidSegments, bytesCopied - earlier.bytesCopied);
         }
     }
 
@@ -95,6 +96,7 @@ final class PerfEnd {
             outgoing.memory().set(JAVA_BYTE, i, (byte) (1 + i % PATTERN_PERIOD));
         }
         poller = new Poller(completions, patience, this::onCompletion);
+        poller.watch(() -> device.counters().getOrDefault(Counter.PACKETS_RECEIVED, 0L));
         other.say(new Hello(own.stream().map(QueuePair::endpoint).toList(), outgoing.remote(), incoming.remote()));
         Hello peer = other.expect(Hello.class);
         var buffers = new PerfPair.Buffers(outgoing, incoming, peer.outgoing(), peer.incoming());
@@ -112,7 +114,8 @@ final class PerfEnd {
                 ? LATENCY_DEPTH
                 : Math.max(IN_FLIGHT_AMONG_MANY, MAX_IN_FLIGHT / plan.load().queuePairs());
         return Integer.highestOneBit(Math.max(
-                4 * plan.load().batch() - 1, Math.clamp(BYTES_IN_FLIGHT / plan.size(), LEAST_IN_FLIGHT, most)));
+                4 * plan.load().batch() - 1,
+                Math.clamp(BYTES_IN_FLIGHT / plan.size() / plan.load().queuePairs(), LEAST_IN_FLIGHT, most)));
     }
 
     private void onCompletion(Completion completion) {
@@ -195,6 +198,8 @@ final class PerfEnd {
     Receipts receipts() {
         Map<Counter, Long> counts = device.counters();
         return new Receipts(
-                counts.getOrDefault(Counter.TID_SEGMENTS, 0L), counts.getOrDefault(Counter.BYTES_COPIED, 0L));
+                counts.getOrDefault(Counter.BYTES_RECEIVED, 0L),
+                counts.getOrDefault(Counter.TID_SEGMENTS, 0L),
+                counts.getOrDefault(Counter.BYTES_COPIED, 0L));
     }
 }
