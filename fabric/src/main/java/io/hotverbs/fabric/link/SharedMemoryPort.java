@@ -98,22 +98,13 @@ public final class SharedMemoryPort implements Medium {
         socket.connect(UnixDomainSocketAddress.of(rendezvous.socketOf(destination)));
         Rendezvous.requireSameUser(socket, user);
         Lane lane = rendezvous.createLane(link.address());
-        Gid self = link.address();
-        socket.write(ByteBuffer.allocate(GREETING_BYTES)
-                .putInt(PROTOCOL)
-                .putLong(self.high())
-                .putLong(self.low())
-                .flip());
-        ByteBuffer oneByte = ByteBuffer.allocateDirect(1);
-        try (Selector welcome = Selector.open()) {
-            socket.register(welcome, SelectionKey.OP_READ);
-            welcome.select(WELCOME_DEADLINE_MS);
-            int answer = socket.read(oneByte);
-            if (answer != 1) {
-                throw new IOException(
-                        answer == 0 ? "no answer in " + WELCOME_DEADLINE_MS + " ms" : "it refused the connection");
-            }
+        try {
+            greet(socket);
+        } catch (IOException failure) {
+            lane.leave();
+            throw failure;
         }
+        ByteBuffer oneByte = ByteBuffer.allocateDirect(1);
         Outlet outlet = link.newOutlet(destination, lane, () -> ring(socket, oneByte));
         // A receiver sends nothing after its welcome, so the socket becomes readable only by closing.
         watcher.watch(socket, SelectionKey.OP_READ, () -> {
@@ -122,6 +113,25 @@ public final class SharedMemoryPort implements Medium {
             rendezvous.sweep();
         });
         return outlet;
+    }
+
+    /** Returns when the receiver has mapped the lane. */
+    private void greet(SocketChannel socket) throws IOException {
+        Gid self = link.address();
+        socket.write(ByteBuffer.allocate(GREETING_BYTES)
+                .putInt(PROTOCOL)
+                .putLong(self.high())
+                .putLong(self.low())
+                .flip());
+        try (Selector welcome = Selector.open()) {
+            socket.register(welcome, SelectionKey.OP_READ);
+            welcome.select(WELCOME_DEADLINE_MS);
+            int answer = socket.read(ByteBuffer.allocate(1));
+            if (answer != 1) {
+                throw new IOException(
+                        answer == 0 ? "no answer in " + WELCOME_DEADLINE_MS + " ms" : "it refused the connection");
+            }
+        }
     }
 
     private static void ring(SocketChannel socket, ByteBuffer oneByte) {

@@ -20,6 +20,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -166,6 +167,19 @@ class LaneLinkTest {
             await().until(() -> recorder.drain(a).contains(Recorder.LOST) && mappedLanes() == 0);
             assertThat(Recorder.send(toB, 1, 9000)).isTrue();
             assertThat(Recorder.send(toA, 1, 9000)).isTrue();
+        }
+    }
+
+    @Test
+    void theLaneOfARefusedConnectionIsGivenBack() throws IOException {
+        try (LaneLink a = plug("shm", A);
+                var rude = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+            new Rendezvous(folder, "roce").listen(rude, B);
+            var dialled = CompletableFuture.supplyAsync(() -> a.resolve(B));
+            rude.accept().close();
+
+            assertThatThrownBy(dialled::join).hasMessageContaining("cannot reach");
+            assertThat(mappedLanes()).isZero();
         }
     }
 
