@@ -25,14 +25,17 @@ public final class CorePin implements AutoCloseable {
         allowed = allowedCores();
         if (!allowed.isEmpty()) {
             var one = new BitSet();
-            one.set(core(first));
+            one.set(coreAmong(allowed, first));
             restrictTo(one);
         }
     }
 
     /** Returns the core that a pin would choose for the calling thread. */
     public static int core(boolean first) {
-        BitSet cores = allowedCores();
+        return coreAmong(allowedCores(), first);
+    }
+
+    private static int coreAmong(BitSet cores, boolean first) {
         return first ? cores.nextSetBit(0) : cores.length() - 1;
     }
 

@@ -73,6 +73,7 @@ public final class PerfClient {
         try (Context context = device.open();
                 var _ = new CorePin(true)) {
             var client = new PerfClient(plan, new PerfEnd(context, plan, server, PATIENCE), server);
+            client.end.takePacketsAsSignsOfLife();
             if (plan.load().swaps() > 0) {
                 client.warmUp();
             }

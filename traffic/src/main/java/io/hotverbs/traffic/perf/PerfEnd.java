@@ -96,7 +96,6 @@ final class PerfEnd {
             outgoing.memory().set(JAVA_BYTE, i, (byte) (1 + i % PATTERN_PERIOD));
         }
         poller = new Poller(completions, patience, this::onCompletion);
-        poller.watch(() -> device.counters().getOrDefault(Counter.PACKETS_RECEIVED, 0L));
         other.say(new Hello(own.stream().map(QueuePair::endpoint).toList(), outgoing.remote(), incoming.remote()));
         Hello peer = other.expect(Hello.class);
         var buffers = new PerfPair.Buffers(outgoing, incoming, peer.outgoing(), peer.incoming());
@@ -134,6 +133,11 @@ final class PerfEnd {
         if (test != PerfTest.SEND_LAT) {
             pair.postReceives();
         }
+    }
+
+    /** Lets a long message outlast the patience. Looking allocates, so it is not for an end that seldom sees completions. */
+    void takePacketsAsSignsOfLife() {
+        poller.watch(() -> device.counters().getOrDefault(Counter.PACKETS_RECEIVED, 0L));
     }
 
     void poll() {
