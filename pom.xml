@@ -58,7 +58,6 @@
     <hfi1.late.version>2.0.0</hfi1.late.version>
     <!-- So that -Dtest can name a test of one module. -->
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
-    <it.forks>2</it.forks>
     <!-- Tests that start a framework are over before the optimising compiler has paid for itself. -->
     <it.flags>${jvm.flags} -XX:+UseSerialGC -XX:TieredStopAtLevel=1</it.flags>
     <jvm.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</jvm.flags>
@@ -252,6 +251,7 @@
             </compilerArgs>
           </configuration>
         </plugin>
+        <!-- Leave forkCount at 1. With more, Maven loads the test classes itself, and it may be running on an older Java. -->
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
@@ -267,7 +267,6 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <forkCount>${it.forks}</forkCount>
             <argLine>${it.flags}</argLine>
             <systemPropertyVariables>
               <hotverbs.root>${maven.multiModuleProjectDirectory}</hotverbs.root>

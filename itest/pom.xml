@@ -249,14 +249,6 @@
           <skipIfEmpty>true</skipIfEmpty>
         </configuration>
       </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <forkCount>2</forkCount>
-          <!-- The simulation takes longest, so it starts first. -->
-          <runOrder>reversealphabetical</runOrder>
-        </configuration>
-      </plugin>
       <!-- Pax Exam installs the modules' jars, so its tests run after packaging. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
