@@ -18,30 +18,30 @@
   </licenses>
 
   <modules>
-    <module>bom</module>
+    <module>sdk/bom</module>
     <module>verbs-api</module>
-    <module>channel</module>
-    <module>wire</module>
-    <module>fabric</module>
-    <module>verbs-core</module>
-    <module>depot</module>
-    <module>transport</module>
-    <module>queues</module>
+    <module>sdk/channel</module>
+    <module>platform/wire</module>
+    <module>platform/fabric</module>
+    <module>platform/verbs-core</module>
+    <module>platform/depot</module>
+    <module>engine/transport</module>
+    <module>engine/queues</module>
     <module>provider.sim</module>
     <module>provider.hip08</module>
     <module>provider.hfi1</module>
     <module>tidrdma</module>
-    <module>hardware</module>
+    <module>platform/hardware</module>
     <module>provider.ibverbs</module>
-    <module>traffic</module>
-    <module>conformance</module>
-    <module>embedded</module>
-    <module>examples</module>
-    <module>examples/provider/in-checkout.xml</module>
+    <module>tools/traffic</module>
+    <module>sdk/conformance</module>
+    <module>sdk/embedded</module>
+    <module>sdk/examples</module>
+    <module>sdk/examples/provider/in-checkout.xml</module>
     <module>shell</module>
-    <module>runtime</module>
-    <module>itest</module>
-    <module>bench</module>
+    <module>tools/runtime</module>
+    <module>tools/itest</module>
+    <module>tools/bench</module>
   </modules>
 
   <properties>

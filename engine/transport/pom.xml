@@ -1,0 +1,36 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.hotverbs</groupId>
+    <artifactId>hotverbs</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>transport</artifactId>
+  <name>Hotverbs transport</name>
+  <description>The InfiniBand transport, with no I/O, clock or thread of its own.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>verbs-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>wire</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>biz.aQute.bnd</groupId>
+        <artifactId>bnd-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+</project>
