@@ -5,7 +5,7 @@
 
   <groupId>io.hotverbs</groupId>
   <artifactId>hotverbs</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Hotverbs</name>
   <description>RDMA verbs for Java as an OSGi service, with providers that are swapped under live traffic.</description>
@@ -50,12 +50,12 @@
     <bnd.version>7.2.1</bnd.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- The version of the second build of provider.sim, which is there to be swapped to. -->
-    <sim.next.version>0.1.1</sim.next.version>
+    <sim.next.version>0.2.1</sim.next.version>
     <!-- The bundle versions of the editions of provider.hip08 and provider.hfi1. -->
-    <hip08.base.version>1.0.0</hip08.base.version>
-    <hip08.full.version>2.0.0</hip08.full.version>
-    <hfi1.early.version>1.0.0</hfi1.early.version>
-    <hfi1.late.version>2.0.0</hfi1.late.version>
+    <hip08.base.version>1.1.0</hip08.base.version>
+    <hip08.full.version>2.1.0</hip08.full.version>
+    <hfi1.early.version>1.1.0</hfi1.early.version>
+    <hfi1.late.version>2.1.0</hfi1.late.version>
     <!-- So that -Dtest can name a test of one module. -->
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <!-- Tests that start a framework are over before the optimising compiler has paid for itself. -->
@@ -68,7 +68,7 @@
       <dependency>
         <groupId>io.hotverbs</groupId>
         <artifactId>bom</artifactId>
-        <version>0.1.0</version>
+        <version>0.2.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -6,7 +6,7 @@
   <!-- It has no parent, whose versions of other libraries would be forced on those who import it. -->
   <groupId>io.hotverbs</groupId>
   <artifactId>bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Hotverbs BOM</name>
   <description>The versions of the modules of Hotverbs that belong together.</description>

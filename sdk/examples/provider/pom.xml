@@ -11,7 +11,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
-    <hotverbs.version>0.1.0</hotverbs.version>
+    <hotverbs.version>0.2.0</hotverbs.version>
   </properties>
 
   <dependencies>

@@ -88,7 +88,7 @@ class ChannelIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"sim0, sim1, sim:0.1.0, sim:0.1.1", "hns0, hns1, hip08:1, hip08:2", "hfi0, hfi1, hfi1:1, hfi1:2"})
+    @CsvSource({"sim0, sim1, sim:0.2.0, sim:0.2.1", "hns0, hns1, hip08:1, hip08:2", "hfi0, hfi1, hfi1:1, hfi1:2"})
     void itGoesOnThroughSwapsAndLeavesNothing(String client, String server, String older, String newer)
             throws Exception {
         echo(

@@ -61,7 +61,7 @@ class HotverbsIT {
                     .next();
 
             await().until(() -> BEANS.getAttribute(bean, "BytesReceived").equals(500L));
-            assertThat(BEANS.getAttribute(bean, "Provider")).isEqualTo("hip08:1.0.0");
+            assertThat(BEANS.getAttribute(bean, "Provider")).isEqualTo("hip08:1.1.0");
         }
     }
 }

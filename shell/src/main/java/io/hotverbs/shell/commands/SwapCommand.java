@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "verbs:swap",
         description = "Moves a device to another provider, under whatever traffic it carries.",
-        footer = "  verbs:swap sim0 sim:0.1.0")
+        footer = "  verbs:swap sim0 sim:0.2.0")
 final class SwapCommand extends VerbsCommand {
     @Parameters(index = "0", paramLabel = "DEVICE", description = "The device's name.")
     String device = "";

@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
             "",
             "Examples:",
             "  ./hotverbs -c help",
-            "  ./hotverbs -c 'verbs:swap sim0 sim:0.1.0; verbs:devices'",
+            "  ./hotverbs -c 'verbs:swap sim0 sim:0.2.0; verbs:devices'",
             "",
             "Exit status: 0 success, 1 failure, 2 wrong usage.",
             "HOTVERBS_OPTS holds further JVM flags."

@@ -18,13 +18,13 @@ import org.junit.jupiter.api.Test;
 /** What {@code --data} keeps, and the operator's commands, through the launcher. */
 class DataFolderIT extends SandboxedTest {
     private Path simJar(String version, Path to) throws IOException {
-        Path original =
-                Path.of(System.getProperty("hotverbs.root"), "tools/runtime/target/dist/bundles/provider.sim-0.1.0.jar");
+        Path original = Path.of(
+                System.getProperty("hotverbs.root"), "tools/runtime/target/dist/bundles/provider.sim-0.2.0.jar");
         try (var jar = FileSystems.newFileSystem(Files.copy(original, to))) {
             Path manifest = jar.getPath("META-INF/MANIFEST.MF");
             Files.writeString(
                     manifest,
-                    Files.readString(manifest).replace("Bundle-Version: 0.1.0", "Bundle-Version: " + version));
+                    Files.readString(manifest).replace("Bundle-Version: 0.2.0", "Bundle-Version: " + version));
         }
         return to;
     }
@@ -47,7 +47,7 @@ class DataFolderIT extends SandboxedTest {
         simJar("2.0.0", folder.resolve("new.jar"));
         Sandbox.Run run = hotverbs.start("--data", "my data");
         run.type(
-                "verbs:remove hfi1; verbs:remove sim1; verbs:add mine; verbs:swap mine new.jar; verbs:pin sim0 sim:0.1.0; verbs:firmware hns0 v0.2");
+                "verbs:remove hfi1; verbs:remove sim1; verbs:add mine; verbs:swap mine new.jar; verbs:pin sim0 sim:0.2.0; verbs:firmware hns0 v0.2");
         run.type("verbs:soak --swaps 1000000");
         await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> {
             try (Stream<Path> files = Files.walk(folder.resolve("my data/felix"), 2)) {
@@ -59,11 +59,11 @@ class DataFolderIT extends SandboxedTest {
         run.process().destroyForcibly().waitFor();
 
         List<String> expected = List.of(
-                "hfi0 1.27.0 2.0.0",
-                "hns0 0.2 1.0.0",
-                "hns1 0.264.005 2.0.0",
+                "hfi0 1.27.0 2.1.0",
+                "hns0 0.2 1.1.0",
+                "hns1 0.264.005 2.1.0",
                 "mine 1.0.0 2.0.0",
-                "sim0 1.0.0 0.1.0 sim:0.1.0");
+                "sim0 1.0.0 0.2.0 sim:0.2.0");
         assertThat(devicesIn("my data")).isEqualTo(expected);
         Files.createDirectories(folder.resolve("my data/felix/bundle998/version0.0"));
         Files.writeString(
@@ -90,14 +90,14 @@ class DataFolderIT extends SandboxedTest {
         assertThat(hotverbs.run(
                                 "--providers=data/providers",
                                 "-c",
-                                "verbs:match sim0; verbs:swap sim0 sim:0.1.1; verbs:rollback sim0; verbs:history sim0")
+                                "verbs:match sim0; verbs:swap sim0 sim:0.2.1; verbs:rollback sim0; verbs:history sim0")
                         .out())
                 .containsSubsequence(
                         "sim0 has PCI id 0000:0001",
                         "sim:3.0.0",
                         "won",
                         "sim:3.0.0 comes before it",
-                        "sim:0.1.1 -> sim:3.0.0",
+                        "sim:0.2.1 -> sim:3.0.0",
                         "first match",
                         "request",
                         "rollback");
@@ -128,7 +128,7 @@ class DataFolderIT extends SandboxedTest {
                 verbs:pause --qps 2 --swaps 1 --json
                 """).documents();
 
-        assertThat(results.get(0).toString()).contains("\"to\":\"hfi1:1.0.0+tidrdma:", "\"dry_run\":true");
+        assertThat(results.get(0).toString()).contains("\"to\":\"hfi1:1.1.0+tidrdma:", "\"dry_run\":true");
         assertThat(results.get(1).toString()).contains("\"firmware\":\"1.27.0\"", "\"won\":true");
         assertThat(results.get(2)).hasToString("{\"swaps\":[],\"problems\":[]}");
         assertThat(results.get(3).toString()).contains("\"cause\":\"first_match\"", "\"pause_us\":");

@@ -21,7 +21,7 @@ class Hfi1IT extends SandboxedTest {
                 """);
 
         assertThat(outcome.out())
-                .containsSubsequence("hfi1:2.0.0+tidrdma", "new has reset its link", "hfi1:1.0.0+tidrdma");
+                .containsSubsequence("hfi1:2.1.0+tidrdma", "new has reset its link", "hfi1:1.1.0+tidrdma");
         outcome.assertFailed(1, "old does not offer LINK_RESET");
     }
 

@@ -22,7 +22,7 @@ class Hip08IT extends SandboxedTest {
 
         assertThat(cards)
                 .map(card -> card.getAsJsonObject().get("provider_version").getAsString())
-                .containsExactly("2.0.0", "1.0.0", "1.0.0");
+                .containsExactly("2.1.0", "1.1.0", "1.1.0");
         hotverbs.run("-c", "verbs:add old --model hip08 --firmware 0.263.999; verbs:swap old hip08:2")
                 .assertFailed(1, "needs firmware 0.264.0");
     }

@@ -14,15 +14,15 @@ class LauncherIT extends SandboxedTest {
     @Test
     void addsSwapsAndRemovesACard() throws Exception {
         List<JsonElement> results = hotverbs.run("-c", """
-                verbs:add 007 --model sim --json; verbs:swap 007 sim:0.1.0 --json
-                verbs:swap 007 sim:0.1.1 --json; verbs:remove 007 --json; verbs:devices --json
+                verbs:add 007 --model sim --json; verbs:swap 007 sim:0.2.0 --json
+                verbs:swap 007 sim:0.2.1 --json; verbs:remove 007 --json; verbs:devices --json
                 """).documents();
 
         assertThat(results).hasSize(5);
         assertThat(results.get(0).toString())
-                .contains("\"name\":\"007\"", "\"state\":\"active\"", "\"provider_version\":\"0.1.1\"");
+                .contains("\"name\":\"007\"", "\"state\":\"active\"", "\"provider_version\":\"0.2.1\"");
         assertThat(results.get(1).toString())
-                .contains("\"from\":\"sim:0.1.1\"", "\"to\":\"sim:0.1.0\"", "\"pause_us\":");
+                .contains("\"from\":\"sim:0.2.1\"", "\"to\":\"sim:0.2.0\"", "\"pause_us\":");
         assertThat(results.get(4).getAsJsonArray())
                 .extracting(device -> device.getAsJsonObject().get("name").getAsString())
                 .containsExactly("hfi0", "hfi1", "hns0", "hns1", "sim0", "sim1");
@@ -33,7 +33,7 @@ class LauncherIT extends SandboxedTest {
         Files.writeString(
                 folder.resolve("my script.gosh"),
                 (char) 0xfeff
-                        + "echo one\r\n\r\n# a remark; and more\r\neach [sim1] {\r\n  echo $it\r\n}\r\nverbs:providers | grep 0.1.1\r\n");
+                        + "echo one\r\n\r\n# a remark; and more\r\neach [sim1] {\r\n  echo $it\r\n}\r\nverbs:providers | grep 0.2.1\r\n");
 
         Sandbox.Outcome outcome = hotverbs.run("my script.gosh");
 
@@ -77,7 +77,7 @@ class LauncherIT extends SandboxedTest {
         assertThat(hotverbs.run("--version").out()).matches("hotverbs \\d+\\.\\d+\\.\\d+\n");
 
         assertThat(hotverbs.temporary().toFile().list()).hasSize(1);
-        live.type("verbs:swap sim0 sim:0.1.0");
+        live.type("verbs:swap sim0 sim:0.2.0");
         assertThat(live.finish().status()).isZero();
     }
 

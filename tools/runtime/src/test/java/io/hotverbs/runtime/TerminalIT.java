@@ -60,8 +60,8 @@ class TerminalIT extends SandboxedTest {
             press("> verbs:traffic$", "verbs:traf", "Tab");
             press("hns0 +hns1", "hn", "Tab", "Tab");
             press("is running.*>$", "C-u", "verbs:traffic hns0", "Enter");
-            press("hip08:1.0.0 --dry-run$", "swap hns0 hip08:1", "Tab", "--dr", "Tab");
-            press("hip08:2.0.0 -> hip08:1.0.0, paused.*>$", "C-w", "Enter");
+            press("hip08:1.1.0 --dry-run$", "swap hns0 hip08:1", "Tab", "--dr", "Tab");
+            press("hip08:2.1.0 -> hip08:1.1.0, paused.*>$", "C-w", "Enter");
             press("█.*▲.*Ctrl-C ends it.$", "top", "Enter");
             press("paused [^\n]*\nhotverbs>$", "C-c");
             press("Lost +0.*Swaps +1.*passed\nhotverbs>$", "verbs:traffic --stop", "Enter");

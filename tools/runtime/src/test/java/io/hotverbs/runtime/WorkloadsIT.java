@@ -55,11 +55,11 @@ class WorkloadsIT extends SandboxedTest {
         assertThat(Stream.of("sha256_received", "from", "to", "consumer_activations")
                         .map(key -> third.get(key).getAsString()))
                 .containsExactly(sha256, "hfi1", "hip08", "1");
-        assertThat(outcome.err()).contains("tidrdma:0.1.0 -> hfi1:2.0.0+tidrdma:0.1.1");
+        assertThat(outcome.err()).contains("tidrdma:0.2.0 -> hfi1:2.1.0+tidrdma:0.2.1");
         if (size > 0) {
             assertThat(demo.get("swaps").getAsInt()).isGreaterThanOrEqualTo(2);
             assertThat(outcome.err())
-                    .contains("sender    hip08:1.0.0 -> hip08:2.0.0", "receiver  hip08:2.0.0 -> hip08:1.0.0");
+                    .contains("sender    hip08:1.1.0 -> hip08:2.1.0", "receiver  hip08:2.1.0 -> hip08:1.1.0");
         }
     }
 

@@ -70,7 +70,7 @@ public class DepotIT extends UnderTraffic {
             drop(jarOf("provider.hip08"), "hip08.jar");
             drop(providerJar("0.0.1", Map.of()), "older.jar");
             drop(providerJar("2.0.0", Map.of()), "Newer one.JAR");
-            awaitVersions("2.0.0", "0.1.0");
+            awaitVersions("2.0.0", "0.2.0");
         });
         assertEquals(bundles + 1, context.getBundles().length);
 
@@ -127,7 +127,7 @@ public class DepotIT extends UnderTraffic {
         assertContains(verdicts, "lacking.jar cannot be resolved");
         assertContains(verdicts, "no.such.thing");
         assertContains(verdicts, "data arrived corrupt");
-        awaitVersions("0.1.0", "0.1.0");
+        awaitVersions("0.2.0", "0.2.0");
         assertEquals(bundles, context.getBundles().length);
     }
 
@@ -140,7 +140,7 @@ public class DepotIT extends UnderTraffic {
         watchFolder();
 
         awaitProblem("its SHA-256 is " + sum + ", and should be 000");
-        awaitVersions("0.1.0", "0.1.0");
+        awaitVersions("0.2.0", "0.2.0");
         Files.writeString(sums, "soon");
         awaitProblem("must hold one SHA-256, and holds 0");
 
@@ -167,7 +167,7 @@ public class DepotIT extends UnderTraffic {
         awaitProblem("other users can write " + jar + ";");
 
         assertEquals(List.of(), devices.rescan());
-        awaitVersions("0.1.0", "0.1.0");
+        awaitVersions("0.2.0", "0.2.0");
     }
 
     private Path index(String name) throws IOException {
@@ -209,7 +209,7 @@ public class DepotIT extends UnderTraffic {
             server.stop(0);
         }
 
-        assertEquals("tidrdma:0.1.0", device("early").extension());
+        assertEquals("tidrdma:0.2.0", device("early").extension());
         assertEquals(bundles + 3, context.getBundles().length);
         plug("hfi1");
         inMidTraffic(() -> assertEquals(List.of(), devices.rescan()));
@@ -228,7 +228,7 @@ public class DepotIT extends UnderTraffic {
         });
 
         assertContains(devices.history().getLast().failure(), "sim.jar: its SHA-256 is ");
-        awaitVersions("0.1.0", "0.1.0");
+        awaitVersions("0.2.0", "0.2.0");
         Files.writeString(index, "<html></html>");
         devices.rescan();
         assertContains(devices.problems().toString(), "index.xml: it is no repository index");
@@ -254,7 +254,7 @@ public class DepotIT extends UnderTraffic {
 
         inMidTraffic(() -> {
             context.getBundle(devices.providers().getLast().bundleId()).uninstall();
-            awaitVersions("0.1.0", "0.1.0");
+            awaitVersions("0.2.0", "0.2.0");
         });
         inMidTraffic(() -> assertEquals(2, devices.rescan().size()));
         awaitVersions("2.0.0", "2.0.0");
@@ -268,7 +268,7 @@ public class DepotIT extends UnderTraffic {
         cards.plug(CardSpec.of("third", "sim"));
 
         assertEquals(
-                List.of("sim:2.0.0", "sim:0.1.0"),
+                List.of("sim:2.0.0", "sim:0.2.0"),
                 devices.history().stream()
                         .filter(swap -> swap.device().equals("third"))
                         .map(SwapRecord::to)

@@ -53,16 +53,16 @@ public class OperationsIT extends UnderTraffic {
         replug("hip08");
 
         inMidTraffic(() -> assertEquals(
-                "hip08:1.0.0",
+                "hip08:1.1.0",
                 devices.flash("left", "0.263.999", SwapMode.FOR_REAL).to()));
         inMidTraffic(() -> assertEquals(
-                "hip08:2.0.0",
+                "hip08:2.1.0",
                 devices.flash("left", "0.264.005 (HW_01)", SwapMode.FOR_REAL).to()));
         assertEquals("0.264.005", service("left").firmware());
 
         service("left").open().createProtectionDomain().createSharedReceiveQueue(4, 1);
         for (SwapMode mode : SwapMode.values()) {
-            assertRefused("hip08:1.0.0 lacks SHARED_RECEIVE_QUEUES", () -> devices.flash("left", "0.263", mode));
+            assertRefused("hip08:1.1.0 lacks SHARED_RECEIVE_QUEUES", () -> devices.flash("left", "0.263", mode));
         }
         assertRefused("firmware must be up to three numbers", () -> devices.flash("left", "new", SwapMode.FOR_REAL));
     }
@@ -74,11 +74,11 @@ public class OperationsIT extends UnderTraffic {
         replug("hfi1");
 
         inMidTraffic(() ->
-                assertContains(devices.flash("left", "v1.24", SwapMode.FOR_REAL).to(), "hfi1:1.0.0+tidrdma"));
+                assertContains(devices.flash("left", "v1.24", SwapMode.FOR_REAL).to(), "hfi1:1.1.0+tidrdma"));
         assertFalse(service("left").supports(Capability.LINK_RESET));
         assertRefused("needs firmware 1.25.0 or later, and the card has 1.24", () -> devices.rollBack("left"));
         inMidTraffic(() ->
-                assertContains(devices.flash("left", "v1.25", SwapMode.FOR_REAL).to(), "hfi1:2.0.0+tidrdma"));
+                assertContains(devices.flash("left", "v1.25", SwapMode.FOR_REAL).to(), "hfi1:2.1.0+tidrdma"));
         assertTrue(service("left").supports(Capability.LINK_RESET));
     }
 
@@ -97,7 +97,7 @@ public class OperationsIT extends UnderTraffic {
             assertEquals("2.0.0", device("left").providerVersion());
 
             assertEquals(
-                    List.of("left hip08:1.0.0"),
+                    List.of("left hip08:1.1.0"),
                     devices.rescan().stream()
                             .map(swap -> swap.device() + " " + swap.to())
                             .toList());
@@ -116,7 +116,7 @@ public class OperationsIT extends UnderTraffic {
                 "the reason is new",
                 () -> device("old")
                         .reason()
-                        .contains("hip08:2.0.0 needs firmware 0.264.0 or later, and the card has 0.1"));
+                        .contains("hip08:2.1.0 needs firmware 0.264.0 or later, and the card has 0.1"));
         MatchReport.Verdict verdict = devices.match("old").verdicts().getFirst();
         assertFalse(verdict.matches() || verdict.won());
         assertContains(verdict.needs(), "firmware 0.264.0 or later, flags srq");
@@ -131,7 +131,7 @@ public class OperationsIT extends UnderTraffic {
         Path jar = saboteur("restore throws");
 
         inMidTraffic(() -> assertEquals(
-                new SwapReport("left", "sim:0.1.0", "saboteur:7.0.0", Duration.ZERO, 1, true),
+                new SwapReport("left", "sim:0.2.0", "saboteur:7.0.0", Duration.ZERO, 1, true),
                 devices.swap("left", jar, SwapMode.DRY_RUN)));
         assertTrue(devices.flash("left", "9", SwapMode.DRY_RUN).dryRun());
 
@@ -149,7 +149,7 @@ public class OperationsIT extends UnderTraffic {
         devices.swap("left", providerJar("3.0.0", Map.of()));
 
         inMidTraffic(() -> assertEquals("sim:2.0.0", devices.rollBack("left").to()));
-        inMidTraffic(() -> assertEquals("sim:0.1.0", devices.rollBack("left").to()));
+        inMidTraffic(() -> assertEquals("sim:0.2.0", devices.rollBack("left").to()));
 
         assertRefused("no earlier provider", () -> devices.rollBack("left"));
         assertEquals(
@@ -166,11 +166,11 @@ public class OperationsIT extends UnderTraffic {
         devices.swap("left", providerJar("2.0.0", Map.of()));
         assertEquals(List.of("won it comes first of those that match", "lost sim:2.0.0 comes before it"), verdicts());
 
-        inMidTraffic(() -> assertEquals("sim:0.1.0", devices.pin("left", "sim:0.1")));
+        inMidTraffic(() -> assertEquals("sim:0.2.0", devices.pin("left", "sim:0.2")));
 
         assertEquals(
-                List.of("lost the device is pinned to sim:0.1.0", "won the device is pinned to sim:0.1.0"), verdicts());
-        assertRefused("pinned to sim:0.1.0", () -> devices.swap("left", "sim:2"));
+                List.of("lost the device is pinned to sim:0.2.0", "won the device is pinned to sim:0.2.0"), verdicts());
+        assertRefused("pinned to sim:0.2.0", () -> devices.swap("left", "sim:2"));
         inMidTraffic(() -> {
             bundle("io.hotverbs.provider.sim").stop();
             await("the search has failed", () -> device("left").reason().contains("pinned"));
@@ -248,6 +248,6 @@ public class OperationsIT extends UnderTraffic {
         await("it is back", () -> "4.0.0".equals(device("left").providerVersion()));
 
         inMidTraffic(() -> assertEquals("sim:2.0.0", devices.rollBack("left").to()));
-        inMidTraffic(() -> assertEquals("sim:0.1.0", devices.rollBack("left").to()));
+        inMidTraffic(() -> assertEquals("sim:0.2.0", devices.rollBack("left").to()));
     }
 }

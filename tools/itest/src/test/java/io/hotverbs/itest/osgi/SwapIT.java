@@ -83,9 +83,9 @@ public class SwapIT extends UnderTraffic {
                     "the other has taken over",
                     () -> "0.0.1".equals(device("left").providerVersion()));
             provider.start();
-            await("it is back", () -> "0.1.0".equals(device("left").providerVersion()));
+            await("it is back", () -> "0.2.0".equals(device("left").providerVersion()));
             refresh(List.of(bundle("io.hotverbs.transport")));
-            await("it is back", () -> "0.1.0".equals(device("left").providerVersion()));
+            await("it is back", () -> "0.2.0".equals(device("left").providerVersion()));
         });
     }
 
