@@ -35,6 +35,7 @@
     <module>provider.ibverbs</module>
     <module>tools/traffic</module>
     <module>sdk/conformance</module>
+    <module>tools/testkit</module>
     <module>sdk/embedded</module>
     <module>sdk/examples</module>
     <module>sdk/examples/provider/in-checkout.xml</module>
@@ -161,6 +162,11 @@
         <artifactId>awaitility</artifactId>
         <version>4.3.0</version>
         <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.tngtech.archunit</groupId>
+        <artifactId>archunit</artifactId>
+        <version>1.5.1</version>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>
@@ -370,6 +376,10 @@
         <version>3.11.0</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+              <include>src/test/with-testkit/**/*.java</include>
+            </includes>
             <palantirJavaFormat>
               <version>2.103.0</version>
             </palantirJavaFormat>

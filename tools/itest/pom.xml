@@ -31,6 +31,13 @@
     </dependency>
     <dependency>
       <groupId>io.hotverbs</groupId>
+      <artifactId>testkit</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
       <artifactId>verbs-api</artifactId>
       <scope>test</scope>
     </dependency>
@@ -187,7 +194,6 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

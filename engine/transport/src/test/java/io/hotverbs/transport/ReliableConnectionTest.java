@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The seams that other cards need. What every card needs is tested through the public API, in {@code itest}. */
+/** The seams that other cards need. What every card needs is tested through the public API, in {@code with-testkit}. */
 class ReliableConnectionTest {
     @ParameterizedTest
     @CsvSource({"ROCE, 0xffffff, 0", "OMNI_PATH, 0xffffff, 0x1000000"})

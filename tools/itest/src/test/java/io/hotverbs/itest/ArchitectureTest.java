@@ -6,6 +6,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,7 +14,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Nothing that is never swapped may refer to anything that is, or refreshing a provider would restart consumers. */
 class ArchitectureTest {
-    private static final JavaClasses CODE = new ClassFileImporter().importPackages("io.hotverbs");
+    private static final JavaClasses CODE = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.hotverbs");
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """

@@ -2,6 +2,7 @@ package io.hotverbs.itest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hotverbs.testkit.CaptureFiles;
 import io.hotverbs.wire.pcap.Dissection;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -1,5 +1,7 @@
 package io.hotverbs.itest;
 
+import io.hotverbs.testkit.Model;
+import io.hotverbs.testkit.PlainSource;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverObject;

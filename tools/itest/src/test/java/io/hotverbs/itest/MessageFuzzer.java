@@ -3,6 +3,7 @@ package io.hotverbs.itest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hotverbs.testkit.Model;
 import io.hotverbs.verbs.ConnectionRequest;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Listener;

@@ -1,5 +1,6 @@
 package io.hotverbs.itest;
 
+import io.hotverbs.testkit.Model;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.wire.Packet;

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hotverbs.conformance.ConformanceKit;
 import io.hotverbs.conformance.Report;
+import io.hotverbs.testkit.Model;
+import io.hotverbs.testkit.Rack;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.ProtectionDomain;
 import java.util.concurrent.atomic.AtomicLong;

@@ -8,6 +8,8 @@ import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LocalSwitch;
+import io.hotverbs.testkit.Model;
+import io.hotverbs.testkit.PlainSource;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Context;

@@ -9,6 +9,8 @@ import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.cm.ManagedLink;
 import io.hotverbs.fabric.link.LaneLink;
 import io.hotverbs.fabric.link.LocalSwitch;
+import io.hotverbs.testkit.Model;
+import io.hotverbs.testkit.PlainSource;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.CompletionQueue;

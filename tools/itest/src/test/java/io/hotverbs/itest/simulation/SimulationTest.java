@@ -3,8 +3,8 @@ package io.hotverbs.itest.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hotverbs.itest.Model;
 import io.hotverbs.provider.sim.SimProvider;
+import io.hotverbs.testkit.Model;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Provider;
 import java.util.List;

@@ -1,0 +1,237 @@
+package io.hotverbs.transport;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hotverbs.core.device.DeviceHandle;
+import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.fabric.ModelledCard;
+import io.hotverbs.fabric.link.LocalSwitch;
+import io.hotverbs.fabric.link.WrappingLink;
+import io.hotverbs.testkit.Model;
+import io.hotverbs.testkit.PlainSource;
+import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.CompletionQueue;
+import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.MemoryRegion;
+import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.ProtectionDomain;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.QueuePairSpec;
+import io.hotverbs.verbs.SendFlags;
+import io.hotverbs.verbs.spi.Link;
+import io.hotverbs.verbs.spi.PacketHandler;
+import io.hotverbs.verbs.spi.Route;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A receiver that has room for only a few packets and loses the rest, as a socket does. The clock is virtual. */
+class CongestionTest {
+
+    private static final int ROOM = 24;
+    private static final int MESSAGE = 1 << 18;
+    private static final long TIMEOUT_NS = 4096L << 14;
+
+    private final LocalSwitch network = new LocalSwitch();
+    private long nowNs;
+    private final End a = new End(1);
+    private final End b = new End(2);
+
+    private final class End {
+        final Leaky link;
+        final ManagedDevice device;
+        final Device handle;
+        final ProtectionDomain domain;
+        final CompletionQueue completions;
+        final MemoryRegion region;
+        final List<String> done = new ArrayList<>();
+
+        End(int number) {
+            link = new Leaky(network.plug(new Gid(0, number)));
+            device = new ManagedDevice(
+                    new ModelledCard("card", Model.SIM.identity(), link),
+                    () -> nowNs,
+                    new SplittableRandom(number),
+                    () -> {});
+            device.handover().to(PlainSource.sim());
+            handle = new DeviceHandle(device);
+            Context context = handle.open();
+            domain = context.createProtectionDomain();
+            completions = context.createCompletionQueue(4096);
+            region = domain.allocate(MESSAGE, Access.LOCAL_WRITE, Access.REMOTE_WRITE, Access.REMOTE_READ);
+        }
+
+        QueuePair newPair() {
+            return domain.createQueuePair(QueuePairSpec.reliable(completions));
+        }
+
+        long count(Counter counter) {
+            return handle.counters().get(counter);
+        }
+    }
+
+    /** Takes all that has been sent into a queue of {@link #ROOM}, and gives the device a few of those at each round. */
+    private static final class Leaky extends WrappingLink {
+        final Queue<Map.Entry<Gid, byte[]>> queue = new ArrayDeque<>();
+        int allowance;
+
+        Leaky(Link link) {
+            super(link);
+        }
+
+        @Override
+        public int window() {
+            return 512;
+        }
+
+        @Override
+        public int receive(PacketHandler handler, int limit) {
+            link.receive(
+                    new PacketHandler() {
+                        @Override
+                        public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
+                            if (queue.size() < ROOM) {
+                                queue.add(Map.entry(
+                                        source, buffer.asSlice(offset, length).toArray(JAVA_BYTE)));
+                            }
+                        }
+
+                        @Override
+                        public void onRouteLost(Route route) {}
+                    },
+                    Integer.MAX_VALUE);
+            int received = 0;
+            for (; allowance > 0 && !queue.isEmpty(); allowance--, received++) {
+                Map.Entry<Gid, byte[]> packet = queue.remove();
+                handler.onPacket(
+                        packet.getKey(), MemorySegment.ofArray(packet.getValue()), 0, packet.getValue().length);
+            }
+            return received;
+        }
+    }
+
+    private QueuePair connect(QueuePair far, QueuePairAttributes overrides) {
+        QueuePair near = a.newPair();
+        near.connect(far.endpoint(), overrides.with(QueuePairAttribute.PATH_MTU, Mtu.MTU_1024));
+        far.connect(near.endpoint(), overrides.with(QueuePairAttribute.PATH_MTU, Mtu.MTU_1024));
+        return near;
+    }
+
+    /** Each end takes 4 packets in 100 µs. */
+    private void step() {
+        assertThat(nowNs += 100_000).isLessThan(1000 * TIMEOUT_NS);
+        for (End end : List.of(a, b)) {
+            end.link.allowance = 4;
+            end.device.step();
+            end.completions.poll(
+                    64, completion -> end.done.add(completion.status().name()));
+        }
+    }
+
+    private void runUntil(int completions) {
+        while (a.done.size() < completions) {
+            step();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 40", "64, 1", "512, 1"})
+    void writesGetThroughWithLittleSentTwice(int pairs, int writes) {
+        for (int pair = 0; pair < pairs; pair++) {
+            QueuePair near = connect(b.newPair(), QueuePairAttributes.NONE);
+            for (int i = 0; i < writes; i++) {
+                near.write(0, a.region, 0, MESSAGE, b.region.remote(), 0, SendFlags.SIGNALED);
+            }
+        }
+        runUntil(pairs * writes);
+
+        assertThat(a.done).containsOnly("SUCCESS");
+        assertThat(a.count(Counter.PACKETS_RESENT)).isPositive().isLessThan(a.count(Counter.PACKETS_SENT) / 5);
+    }
+
+    @Test
+    void readsGetThroughThoughNothingSlowsTheResponder() {
+        b.region.memory().fill((byte) 7);
+        for (int pair = 0; pair < 16; pair++) {
+            connect(b.newPair(), QueuePairAttributes.NONE)
+                    .read(0, a.region, 0, MESSAGE, b.region.remote(), 0, SendFlags.SIGNALED);
+        }
+        runUntil(16);
+
+        assertThat(a.done).containsOnly("SUCCESS");
+        assertThat(a.region.memory().mismatch(b.region.memory())).isNegative();
+        assertThat(b.count(Counter.PACKETS_SENT)).isLessThan(2 * 16 * MESSAGE / 1024);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 14", "2, 0", "2, 12", "5, 20"})
+    void pairsWhosePeersAreGoneDoNotHoldUpTheOthers(int stuckPairs, int timeout) {
+        for (int pair = 0; pair < stuckPairs; pair++) {
+            QueuePair gone = b.newPair();
+            QueuePair stuck = connect(gone, QueuePairAttributes.NONE.with(QueuePairAttribute.TIMEOUT, 0));
+            gone.close();
+            stuck.write(0, a.region, 0, MESSAGE, b.region.remote(), 0, SendFlags.SIGNALED);
+        }
+        // The receiver empties its queue, so the pair without retries loses nothing.
+        IntStream.range(0, ROOM).forEach(_ -> step());
+        connect(
+                        b.newPair(),
+                        QueuePairAttributes.NONE
+                                .with(QueuePairAttribute.TIMEOUT, timeout)
+                                .with(QueuePairAttribute.RETRY_CNT, 0))
+                .write(0, a.region, 0, 4096, b.region.remote(), 0, SendFlags.SIGNALED);
+        runUntil(1);
+
+        assertThat(a.done).containsExactly("SUCCESS");
+        assertThat(nowNs).isLessThan(3 * TIMEOUT_NS);
+    }
+
+    @Test
+    void allPairsToASilentPeerFailWithinTheirRetries() {
+        for (int pair = 0; pair < 200; pair++) {
+            QueuePair gone = b.newPair();
+            QueuePair near = connect(gone, QueuePairAttributes.NONE);
+            gone.close();
+            near.write(0, a.region, 0, MESSAGE, b.region.remote(), 0, SendFlags.SIGNALED);
+        }
+        runUntil(200);
+
+        assertThat(a.done).containsOnly("RETRY_EXC_ERR");
+        assertThat(nowNs).isBetween(8 * TIMEOUT_NS, 10 * TIMEOUT_NS);
+    }
+
+    @Test
+    void aLossAtTheTailCostsNoTimeoutOnARouteThatHasLostBefore() {
+        QueuePair near = connect(b.newPair(), QueuePairAttributes.NONE);
+        near.write(0, a.region, 0, MESSAGE, b.region.remote(), 0, SendFlags.SIGNALED);
+        runUntil(1);
+        long timeouts = a.count(Counter.TIMEOUTS);
+        IntStream.range(0, ROOM).forEach(_ -> step());
+        long startNs = nowNs;
+
+        near.write(0, a.region, 0, 8, b.region.remote(), 0, SendFlags.SIGNALED);
+        b.link.allowance = 0;
+        b.device.step();
+        assertThat(b.link.queue).hasSize(1);
+        b.link.queue.clear();
+        runUntil(2);
+
+        assertThat(a.done).containsOnly("SUCCESS");
+        assertThat(a.count(Counter.TIMEOUTS)).isEqualTo(timeouts);
+        assertThat(nowNs - startNs).isLessThan(TIMEOUT_NS / 4);
+    }
+}

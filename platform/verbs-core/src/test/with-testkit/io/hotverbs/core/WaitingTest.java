@@ -1,0 +1,125 @@
+package io.hotverbs.core;
+
+import static io.hotverbs.verbs.SendFlags.SIGNALED;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.hotverbs.testkit.Loopback;
+import io.hotverbs.verbs.AsyncEvent;
+import io.hotverbs.verbs.CompletionChannel;
+import io.hotverbs.verbs.CompletionQueue;
+import io.hotverbs.verbs.CompletionQueueSpec;
+import io.hotverbs.verbs.MemoryRegion;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.QueuePairSpec;
+import io.hotverbs.verbs.QueuePairState;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Blocking on a channel or for an event. */
+class WaitingTest {
+    private static final Duration FOR_EVER = Duration.ofSeconds(Long.MAX_VALUE);
+
+    private final Loopback loop = new Loopback();
+    private final CompletionChannel channel = loop.context.createCompletionChannel();
+
+    @AfterEach
+    void close() {
+        loop.close();
+    }
+
+    private static <T> FutureTask<T> blocked(Callable<T> wait, Consumer<Thread> then) {
+        var task = new FutureTask<>(wait);
+        Thread thread = Thread.ofVirtual().start(task);
+        await().pollInterval(Duration.ofMillis(1)).until(() -> thread.getState() == Thread.State.TIMED_WAITING);
+        then.accept(thread);
+        return task;
+    }
+
+    @Test
+    void farMoreVirtualThreadsThanCarriersWaitThroughASwapAndEachIsWoken() throws Exception {
+        loop.device.startProgressThread();
+        MemoryRegion region = loop.domain.allocate(8);
+        List<QueuePair> pairs = new ArrayList<>();
+        List<FutureTask<Optional<CompletionQueue>>> waits = new ArrayList<>();
+        for (int i = 0; i < 300; i++) {
+            CompletionQueue queue = loop.context.createCompletionQueue(
+                    CompletionQueueSpec.of(1).channel(channel).attachment(i));
+            pairs.add(loop.connected(QueuePairSpec.reliable(queue)));
+            queue.arm();
+            waits.add(blocked(() -> channel.await(FOR_EVER), _ -> {}));
+        }
+
+        loop.swap();
+        pairs.forEach(pair -> pair.write(1, region, 0, 0, region.remote(), 0, SIGNALED));
+
+        Set<Object> woken = new HashSet<>();
+        for (var wait : waits) {
+            woken.add(wait.get().orElseThrow().attachment());
+        }
+        assertThat(woken).hasSize(300);
+    }
+
+    @Test
+    void aWaitEndsByTimeoutInterruptCloseOrLoss() throws Exception {
+        assertThat(channel.await(Duration.ofMillis(1))).isEmpty();
+        assertThatThrownBy(blocked(() -> channel.await(FOR_EVER), Thread::interrupt)::get)
+                .hasCauseInstanceOf(InterruptedException.class);
+
+        CompletionChannel other = loop.context.createCompletionChannel();
+        assertThatThrownBy(blocked(() -> other.await(FOR_EVER), _ -> other.close())::get)
+                .hasMessageContaining("ENOENT");
+
+        var event = blocked(() -> loop.context.awaitEvent(FOR_EVER), _ -> {});
+        assertThatThrownBy(blocked(() -> channel.await(FOR_EVER), _ -> loop.device.shutDown("pulled"))::get)
+                .hasMessageContaining("is lost: pulled");
+        assertThat(event.get()).contains(new AsyncEvent(AsyncEvent.Type.DEVICE_FATAL, loop.context.device()));
+        assertThatThrownBy(() -> loop.context.awaitEvent(FOR_EVER)).hasMessageContaining("ENODEV");
+    }
+
+    @Test
+    void aConsumerThatFoundAParkedQueueEmptyIsWokenOnResuming() throws InterruptedException {
+        CompletionQueue queue =
+                loop.context.createCompletionQueue(CompletionQueueSpec.of(4).channel(channel));
+        failedPair(queue).invalidate(1, 0, SIGNALED);
+        queue.arm();
+        loop.device.handover().park(loop.device.status().source());
+        assertThat(queue.poll(1, _ -> {})).isZero();
+
+        loop.swap();
+
+        assertThat(channel.await(Duration.ZERO)).contains(queue);
+    }
+
+    @Test
+    void eventsThatNobodyTakesDoNotPileUp() throws InterruptedException {
+        CompletionQueue queue =
+                loop.context.createCompletionQueue(CompletionQueueSpec.of(4).channel(channel));
+        QueuePair pair = failedPair(queue);
+        for (int i = 0; i < 3; i++) {
+            queue.arm();
+            pair.invalidate(i, 0, SIGNALED);
+        }
+
+        assertThat(channel.await(Duration.ZERO)).contains(queue);
+        assertThat(channel.await(Duration.ZERO)).isEmpty();
+    }
+
+    /** Returns a pair on which every request completes at once. */
+    private QueuePair failedPair(CompletionQueue queue) {
+        QueuePair pair = loop.connected(QueuePairSpec.reliable(queue));
+        pair.modify(QueuePairAttributes.moveTo(QueuePairState.ERROR));
+        return pair;
+    }
+}

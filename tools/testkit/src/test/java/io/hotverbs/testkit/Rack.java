@@ -1,0 +1,110 @@
+package io.hotverbs.testkit;
+
+import io.hotverbs.conformance.Operator;
+import io.hotverbs.conformance.SpareCard;
+import io.hotverbs.core.device.DeviceHandle;
+import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.fabric.ModelledCard;
+import io.hotverbs.fabric.cm.ManagedLink;
+import io.hotverbs.fabric.link.LaneLink;
+import io.hotverbs.fabric.link.LocalSwitch;
+import io.hotverbs.fabric.link.Probe;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.DeviceState;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.spi.Provider;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Cards of one model, with progress threads and the real clock but no framework. */
+public final class Rack implements Operator, AutoCloseable {
+
+    private final LocalSwitch network = new LocalSwitch();
+    private final List<Slot> slots = new ArrayList<>();
+    private final Model model;
+    private final Provider provider;
+
+    public Rack(Model model) {
+        this.model = model;
+        this.provider = model.provider();
+    }
+
+    @Override
+    public Slot plugSpare() {
+        Slot slot = new Slot(slots.size() + 1);
+        slots.add(slot);
+        return slot;
+    }
+
+    @Override
+    public List<String> deviceNames() {
+        return slots.stream()
+                .map(Slot::device)
+                .filter(device -> device.state() != DeviceState.LOST)
+                .map(Device::name)
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        slots.stream().filter(slot -> slot.device().state() != DeviceState.LOST).forEach(Slot::unplug);
+    }
+
+    public final class Slot implements SpareCard {
+        /** How many drivers have been attached to this card. */
+        public final AtomicLong drivers = new AtomicLong();
+
+        public final Probe probe;
+        private final LaneLink port;
+        private final ManagedLink link;
+        private final ModelledCard card;
+        private final ManagedDevice managed;
+        private final DeviceHandle device;
+
+        private Slot(int number) {
+            port = network.plug(new Gid(0, number));
+            probe = new Probe(port, false);
+            link = new ManagedLink(port, port, model.identity().model().equals("hfi1"));
+            card = new ModelledCard("card" + number, model.identity(), link);
+            managed = new ManagedDevice(card, System::nanoTime, new SplittableRandom(number), () -> {});
+            device = new DeviceHandle(managed);
+            swap();
+            managed.startProgressThread();
+        }
+
+        @Override
+        public Device device() {
+            return device;
+        }
+
+        @Override
+        public void swap() {
+            managed.handover().to(new PlainSource((attached, host) -> {
+                // A swap also rehearses on a scratch card.
+                if (attached.equals(card)) {
+                    drivers.incrementAndGet();
+                }
+                return provider.attach(attached, host);
+            }));
+        }
+
+        public void park() {
+            managed.handover().park(managed.status().source());
+        }
+
+        @Override
+        public void setLinkUp(boolean up) {
+            port.setUp(up);
+        }
+
+        @Override
+        public void unplug() {
+            managed.shutDown("unplugged");
+            // As the framework does when the service goes.
+            device.release();
+            link.close();
+        }
+    }
+}

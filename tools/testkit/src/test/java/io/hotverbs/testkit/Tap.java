@@ -1,0 +1,74 @@
+package io.hotverbs.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hotverbs.fabric.link.WrappingLink;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.spi.Link;
+import io.hotverbs.verbs.spi.PacketHandler;
+import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.Packet;
+import io.hotverbs.wire.PacketType;
+import io.hotverbs.wire.SendRow;
+import io.hotverbs.wire.Syndrome;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+
+/** Shows a test the packets that a link receives, and drops those that the test picks. */
+public final class Tap extends WrappingLink {
+    public final List<Packet> seen = new ArrayList<>();
+    public Predicate<Packet> dropping = _ -> false;
+
+    public Tap(Link link) {
+        super(link);
+    }
+
+    public void dropOnce(Predicate<Packet> wanted) {
+        var armed = new AtomicBoolean(true);
+        dropping = packet -> wanted.test(packet) && armed.getAndSet(false);
+    }
+
+    /** Returns lines such as {@code SEND_FIRST 100}, with the syndrome of a NAK after them. */
+    public List<String> trace() {
+        return seen.stream()
+                .map(packet -> packet.type + " " + packet.psn
+                        + (Syndrome.isAck(packet.syndrome) ? "" : " %02x".formatted(packet.syndrome)))
+                .toList();
+    }
+
+    @Override
+    public int receive(PacketHandler handler, int limit) {
+        return link.receive(
+                new PacketHandler() {
+                    @Override
+                    public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
+                        var packet = new Packet();
+                        if (SendRow.destinationOf(buffer, offset, length) < 0) {
+                            assertThat(packet.decode(buffer, offset, length)).isTrue();
+                        } else {
+                            // A row shows as its first SEND.
+                            packet.type = PacketType.SEND_ONLY;
+                            packet.psn = SendRow.firstPsn(buffer, offset);
+                        }
+                        if (!dropping.test(packet)) {
+                            seen.add(packet);
+                            handler.onPacket(source, buffer, offset, length);
+                        }
+                    }
+
+                    @Override
+                    public void onMulticast(Gid source, Gid group, MemorySegment buffer, long offset, int length) {
+                        handler.onMulticast(source, group, buffer, offset, length);
+                    }
+
+                    @Override
+                    public void onRouteLost(Route route) {
+                        handler.onRouteLost(route);
+                    }
+                },
+                limit);
+    }
+}
