@@ -75,21 +75,21 @@ final class Dialler {
     private void dial(ResumableStream stream, Device device, Gid address, Duration timeout)
             throws InterruptedException {
         Context context = device.open();
-        Carrier carrier = stream.newCarrier(context, context::close);
+        RcConnection connection = stream.newConnection(context, context::close);
         try {
-            Connection connection = carrier.own(context.dial(
-                    carrier.pair,
+            Connection cmId = connection.own(context.dial(
+                    connection.pair,
                     address,
                     port,
-                    stream.greet(carrier).asOptions().withTimeout(timeout)));
+                    stream.greet(connection).asOptions().withTimeout(timeout)));
             stream.attach(
-                    carrier,
-                    Greeting.in(connection.awaitEstablished().privateData())
+                    connection,
+                    Greeting.in(cmId.awaitEstablished().privateData())
                             .orElseThrow(() -> new VerbsException(
                                     Errno.EINVAL,
                                     "what listens on port " + port + " of " + address + " is no VerbsServer")));
         } catch (VerbsException | InterruptedException failure) {
-            carrier.close();
+            connection.close();
             throw failure;
         }
     }

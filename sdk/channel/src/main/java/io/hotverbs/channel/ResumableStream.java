@@ -27,17 +27,17 @@ final class ResumableStream implements VerbsChannel {
     /** Only a request shows that a peer is gone, so an idle stream makes one this often. */
     private static final Duration KEEP_ALIVE = Duration.ofSeconds(2);
 
-    /** Looks once for a new carrier, and {@linkplain #attach attaches} it. It throws if there is no more hope. */
+    /** Looks once for a new connection, and {@linkplain #attach attaches} it. It throws if there is no more hope. */
     interface Reconnection {
         void attempt(ResumableStream stream) throws IOException, InterruptedException;
     }
 
     final UUID id;
 
-    private final Ledger ledger = new Ledger();
+    private final StreamPositions positions = new StreamPositions();
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
-    private @Nullable Carrier carrier;
+    private @Nullable RcConnection connection;
     private volatile @Nullable Device device;
     private volatile @Nullable Gid peer;
     private volatile boolean open = true;
@@ -51,31 +51,31 @@ final class ResumableStream implements VerbsChannel {
         this.id = id;
     }
 
-    Carrier newCarrier(Context context, Runnable onClose) {
-        return new Carrier(context, ledger.out, ledger.in, onClose);
+    RcConnection newConnection(Context context, Runnable onClose) {
+        return new RcConnection(context, positions.out, positions.in, onClose);
     }
 
-    /** Drops the carrier that it may still have, so that the count cannot change afterwards. */
-    Greeting greet(Carrier next) {
+    /** Drops the connection that it may still have, so that the count cannot change afterwards. */
+    Greeting greet(RcConnection next) {
         lock.lock();
         try {
-            drop(carrier, "the peer has connected anew");
-            return new Greeting(id, device != null, ledger.received(), next.ring());
+            drop(connection, "the peer has connected anew");
+            return new Greeting(id, device != null, positions.received(), next.ring());
         } finally {
             lock.unlock();
         }
     }
 
-    void attach(Carrier next, Greeting peers) {
+    void attach(RcConnection next, Greeting peers) {
         lock.lock();
         try {
             if (end != null) {
                 throw new VerbsException(Errno.ENOENT, end);
             }
-            drop(carrier, "the peer has connected anew");
-            ledger.rewindTo(peers.received());
+            drop(connection, "the peer has connected anew");
+            positions.rewindTo(peers.received());
             next.aimAt(peers.ring());
-            carrier = next;
+            connection = next;
             device = next.device;
             peer = next.peer();
             flush(true);
@@ -85,14 +85,14 @@ final class ResumableStream implements VerbsChannel {
         }
     }
 
-    /** {@code onEnd} runs when it needs no carrier any more. */
+    /** {@code onEnd} runs when it needs no connection any more. */
     void start(Reconnection reconnection, Runnable onEnd) {
         Thread.ofVirtual().name("hotverbs-channel").start(() -> {
             String reason = "the channel has failed";
             try {
-                for (Carrier current = nextCarrier(reconnection);
+                for (RcConnection current = nextConnection(reconnection);
                         current != null;
-                        current = nextCarrier(reconnection)) {
+                        current = nextConnection(reconnection)) {
                     serve(current);
                 }
                 reason = "the peer has closed the channel";
@@ -106,15 +106,15 @@ final class ResumableStream implements VerbsChannel {
     }
 
     /** Returns null when the stream has ended in an orderly way. */
-    private @Nullable Carrier nextCarrier(Reconnection reconnection) throws IOException, InterruptedException {
+    private @Nullable RcConnection nextConnection(Reconnection reconnection) throws IOException, InterruptedException {
         while (true) {
             lock.lock();
             try {
-                if (end != null || (carrier == null && (ledger.isOver() || ledger.peerHas(Status.CLOSED)))) {
+                if (end != null || (connection == null && (positions.isOver() || positions.peerHas(Status.CLOSED)))) {
                     return null;
                 }
-                if (carrier != null) {
-                    return carrier;
+                if (connection != null) {
+                    return connection;
                 }
                 if (System.nanoTime() - brokenSinceNs > PATIENCE.toNanos()) {
                     throw new IOException("the connection to " + peer + " was lost, and not resumed in "
@@ -124,14 +124,14 @@ final class ResumableStream implements VerbsChannel {
                 lock.unlock();
             }
             reconnection.attempt(this);
-            awaitCarrier();
+            awaitConnection();
         }
     }
 
-    private void awaitCarrier() throws InterruptedException {
+    private void awaitConnection() throws InterruptedException {
         lock.lock();
         try {
-            for (long leftNs = TICK.toNanos(); leftNs > 0 && carrier == null && end == null; ) {
+            for (long leftNs = TICK.toNanos(); leftNs > 0 && connection == null && end == null; ) {
                 leftNs = changed.awaitNanos(leftNs);
             }
         } finally {
@@ -139,8 +139,8 @@ final class ResumableStream implements VerbsChannel {
         }
     }
 
-    /** Returns when the carrier has been dropped. */
-    private void serve(Carrier current) throws InterruptedException {
+    /** Returns when the connection has been dropped. */
+    private void serve(RcConnection current) throws InterruptedException {
         try {
             long spokeNs = System.nanoTime();
             while (true) {
@@ -162,19 +162,19 @@ final class ResumableStream implements VerbsChannel {
         }
     }
 
-    private boolean round(Carrier current, boolean speaks) {
+    private boolean round(RcConnection current, boolean speaks) {
         lock.lock();
         try {
             // Looked at first, so that all which came before the end is polled.
-            boolean hasEnded = current.equals(carrier) && current.hasEnded();
-            while (current.equals(carrier) && current.poll(ledger::onStatus) > 0) {
+            boolean hasEnded = current.equals(connection) && current.hasEnded();
+            while (current.equals(connection) && current.poll(positions::onStatus) > 0) {
                 changed.signalAll();
             }
             flush(speaks && current.isIdle());
-            if (hasEnded || (ledger.isOver() && current.isIdle())) {
+            if (hasEnded || (positions.isOver() && current.isIdle())) {
                 drop(current, "the peer has hung up");
             }
-            return current.equals(carrier);
+            return current.equals(connection);
         } finally {
             lock.unlock();
         }
@@ -182,17 +182,17 @@ final class ResumableStream implements VerbsChannel {
 
     private void flush(boolean always) {
         try {
-            if (carrier != null) {
-                ledger.flush(carrier, always);
+            if (connection != null) {
+                positions.flush(connection, always);
             }
         } catch (VerbsException failure) {
-            drop(carrier, failure.reason());
+            drop(connection, failure.reason());
         }
     }
 
-    private void drop(@Nullable Carrier failed, String why) {
-        if (failed != null && failed.equals(carrier)) {
-            carrier = null;
+    private void drop(@Nullable RcConnection failed, String why) {
+        if (failed != null && failed.equals(connection)) {
+            connection = null;
             brokenSinceNs = System.nanoTime();
             whyBroken = why;
             changed.signalAll();
@@ -204,7 +204,7 @@ final class ResumableStream implements VerbsChannel {
         lock.lock();
         try {
             end = end == null ? reason : end;
-            drop(carrier, reason);
+            drop(connection, reason);
             changed.signalAll();
         } finally {
             lock.unlock();
@@ -216,15 +216,15 @@ final class ResumableStream implements VerbsChannel {
         lock.lock();
         try {
             requireOpen();
-            while (target.hasRemaining() && ledger.unread() == 0) {
-                if (ledger.peerHas(Status.FINISHED)) {
+            while (target.hasRemaining() && positions.unread() == 0) {
+                if (positions.peerHas(Status.FINISHED)) {
                     return -1;
                 }
                 requireAlive();
                 awaitChange();
                 requireOpen();
             }
-            int count = ledger.take(target);
+            int count = positions.take(target);
             flush(false);
             return count;
         } finally {
@@ -239,10 +239,10 @@ final class ResumableStream implements VerbsChannel {
             lock.lock();
             try {
                 requireWritable();
-                if (ledger.room() == 0 && source.hasRemaining()) {
+                if (positions.room() == 0 && source.hasRemaining()) {
                     awaitChange();
                 } else {
-                    ledger.put(source);
+                    positions.put(source);
                     flush(false);
                 }
             } finally {
@@ -257,7 +257,7 @@ final class ResumableStream implements VerbsChannel {
         lock.lock();
         try {
             requireOpen();
-            ledger.endings |= Status.FINISHED;
+            positions.endings |= Status.FINISHED;
             flush(false);
             changed.signalAll();
         } finally {
@@ -271,13 +271,13 @@ final class ResumableStream implements VerbsChannel {
         try {
             if (open) {
                 open = false;
-                ledger.endings |= Status.FINISHED | Status.CLOSED;
+                positions.endings |= Status.FINISHED | Status.CLOSED;
                 flush(false);
                 changed.signalAll();
                 while (end == null) {
                     awaitChange();
                 }
-                if (!ledger.isDelivered()) {
+                if (!positions.isDelivered()) {
                     throw new IOException("not all that was written has arrived: " + end);
                 }
             }
@@ -311,10 +311,10 @@ final class ResumableStream implements VerbsChannel {
     }
 
     private void requireWritable() throws IOException {
-        if (ledger.endings != 0 || !open) {
+        if (positions.endings != 0 || !open) {
             throw new ClosedChannelException();
         }
-        if (ledger.peerHas(Status.CLOSED)) {
+        if (positions.peerHas(Status.CLOSED)) {
             throw new IOException("the peer has closed the channel");
         }
         requireAlive();

@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 public final class VerbsServer implements Closeable {
     private static final int MOST_UNACCEPTED = 64;
 
-    private record Door(Context context, Listener listener) {}
+    private record DeviceListener(Context context, Listener listener) {}
 
-    private final List<Door> doors = new ArrayList<>();
+    private final List<DeviceListener> listeners = new ArrayList<>();
     private final Map<UUID, ResumableStream> streams = new HashMap<>();
     private final Deque<ResumableStream> unaccepted = new ArrayDeque<>();
     private int port;
-    private int openDoors;
+    private int openListeners;
     private boolean closed;
     private String lastFailure = "";
 
@@ -57,26 +57,26 @@ public final class VerbsServer implements Closeable {
         }
         var server = new VerbsServer(port);
         try {
-            devices.forEach(server::openDoor);
+            devices.forEach(server::listenOn);
         } catch (VerbsException refusal) {
             server.close();
             throw (BindException) new BindException(refusal.reason()).initCause(refusal);
         }
-        server.doors.forEach(
-                door -> Thread.ofVirtual().name("hotverbs-channel-server").start(() -> server.attend(door)));
+        server.listeners.forEach(
+                each -> Thread.ofVirtual().name("hotverbs-channel-server").start(() -> server.attend(each)));
         return server;
     }
 
-    private synchronized void openDoor(Device device) {
+    private synchronized void listenOn(Device device) {
         Context context = device.open();
         try {
-            doors.add(new Door(context, context.listen(port)));
+            listeners.add(new DeviceListener(context, context.listen(port)));
         } catch (VerbsException refusal) {
             context.close();
             throw refusal;
         }
-        port = doors.getLast().listener().port();
-        openDoors++;
+        port = listeners.getLast().listener().port();
+        openListeners++;
     }
 
     /** Returns the port, which is never 0. */
@@ -94,7 +94,7 @@ public final class VerbsServer implements Closeable {
             if (closed) {
                 throw new ClosedChannelException();
             }
-            requireDoor();
+            requireListener();
             try {
                 wait();
             } catch (InterruptedException _) {
@@ -105,20 +105,20 @@ public final class VerbsServer implements Closeable {
         return unaccepted.remove();
     }
 
-    private synchronized void requireDoor() throws IOException {
-        if (openDoors == 0) {
+    private synchronized void requireListener() throws IOException {
+        if (openListeners == 0) {
             throw new IOException(lastFailure);
         }
     }
 
-    private void attend(Door door) {
+    private void attend(DeviceListener on) {
         try {
             while (true) {
-                door.listener().await(Duration.ofDays(1)).ifPresent(request -> answer(door.context(), request));
+                on.listener().await(Duration.ofDays(1)).ifPresent(request -> answer(on.context(), request));
             }
         } catch (VerbsException | InterruptedException gone) {
             synchronized (this) {
-                openDoors--;
+                openListeners--;
                 lastFailure = String.valueOf(gone.getMessage());
                 notifyAll();
             }
@@ -136,7 +136,7 @@ public final class VerbsServer implements Closeable {
         if (!greeting.get().resumes()) {
             // A server does not dial: it waits for its client to come back.
             if (connected) {
-                stream.start(_ -> requireDoor(), () -> forget(stream));
+                stream.start(_ -> requireListener(), () -> forget(stream));
                 offer(stream);
             } else {
                 forget(stream);
@@ -156,16 +156,17 @@ public final class VerbsServer implements Closeable {
 
     private static boolean connect(
             ResumableStream stream, Context context, ConnectionRequest request, Greeting greeting) {
-        Carrier carrier = null;
+        RcConnection connection = null;
         try {
-            carrier = stream.newCarrier(context, () -> {});
-            carrier.own(request.accept(carrier.pair, stream.greet(carrier).asOptions()));
-            stream.attach(carrier, greeting);
+            connection = stream.newConnection(context, () -> {});
+            connection.own(
+                    request.accept(connection.pair, stream.greet(connection).asOptions()));
+            stream.attach(connection, greeting);
             return true;
         } catch (VerbsException refusal) {
             request.reject();
-            if (carrier != null) {
-                carrier.close();
+            if (connection != null) {
+                connection.close();
             }
             return false;
         }
@@ -198,7 +199,7 @@ public final class VerbsServer implements Closeable {
 
     private void leaveIfDone() {
         if (closed && streams.isEmpty()) {
-            doors.forEach(door -> door.context().close());
+            listeners.forEach(each -> each.context().close());
         }
     }
 }

@@ -1,6 +1,6 @@
 package io.hotverbs.shell.commands;
 
-import io.hotverbs.shell.output.PairList;
+import io.hotverbs.shell.output.QueuePairList;
 import io.hotverbs.verbs.Device;
 import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +14,10 @@ final class QpsCommand extends VerbsCommand {
     String device;
 
     @Override
-    PairList run(Services services, CommandSession session) {
-        return new PairList(DeviceLease.map(services.bundle(), device, Device::name).stream()
-                .flatMap(
-                        name -> services.devices().queuePairs(name).stream().map(pair -> PairList.Entry.of(name, pair)))
+    QueuePairList run(Services services, CommandSession session) {
+        return new QueuePairList(DeviceLease.map(services.bundle(), device, Device::name).stream()
+                .flatMap(name ->
+                        services.devices().queuePairs(name).stream().map(pair -> QueuePairList.Entry.of(name, pair)))
                 .toList());
     }
 }

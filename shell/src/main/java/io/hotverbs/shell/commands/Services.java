@@ -18,11 +18,11 @@ record Services(
         CardAdmin cards,
         Workloads workloads,
         BundleContext bundle,
-        Meter meter,
-        Background background) {
+        ThroughputSampler meter,
+        BackgroundRun background) {
     static Services of(DeviceAdmin devices, CardAdmin cards, Workloads workloads, BundleContext bundle) {
-        var meter = new Meter(bundle);
-        return new Services(devices, cards, workloads, bundle, meter, new Background(meter));
+        var meter = new ThroughputSampler(bundle);
+        return new Services(devices, cards, workloads, bundle, meter, new BackgroundRun(meter));
     }
 
     /** It is there only with the hardware bundle. */

@@ -28,7 +28,7 @@ final class StatsCommand extends VerbsCommand {
                         each.name(),
                         services.devices().queuePairs(each.name()).size(),
                         history.stream()
-                                .filter(swap -> swap.device().equals(each.name()) && Meter.isChange(swap))
+                                .filter(swap -> swap.device().equals(each.name()) && ThroughputSampler.isChange(swap))
                                 .count(),
                         new Counters(each.counters()))));
     }

@@ -3,7 +3,7 @@ package io.hotverbs.shell.commands;
 import static java.util.Objects.requireNonNullElse;
 
 import io.hotverbs.shell.arguments.Bounds;
-import io.hotverbs.shell.output.Picture;
+import io.hotverbs.shell.output.LiveView;
 import io.hotverbs.shell.output.Top;
 import io.hotverbs.verbs.admin.SwapRecord;
 import java.time.Instant;
@@ -44,7 +44,7 @@ final class TopCommand extends VerbsCommand {
                 ? Instant.MAX
                 : Instant.now().plus(Bounds.seconds("--seconds", requireNonNullElse(seconds, SECONDS_UNWATCHED)));
         services.meter().hold();
-        try (var picture = new Picture(screen::print)) {
+        try (var picture = new LiveView(screen::print)) {
             try {
                 while (Instant.now().isBefore(end)) {
                     if (live) {
@@ -73,12 +73,12 @@ final class TopCommand extends VerbsCommand {
                                     samples,
                                     history.stream()
                                             .filter(swap -> swap.device().equals(info.name())
-                                                    && Meter.isChange(swap)
+                                                    && ThroughputSampler.isChange(swap)
                                                     && !samples.isEmpty()
                                                     && swap.time()
                                                             .isAfter(samples.getFirst()
                                                                     .time()
-                                                                    .minus(Meter.INTERVAL)))
+                                                                    .minus(ThroughputSampler.INTERVAL)))
                                             .toList());
                         })
                         .toList(),

@@ -155,7 +155,7 @@ final class Rows {
                 atMost(10));
         add(
                 "Heap of an idle pair, with its smallest rings",
-                new Figure("Idle pairs", "B", () -> Programs.alone(IdlePairs.class)),
+                new Figure("Idle pairs", "B", () -> Programs.alone(IdleQueuePairs.class)),
                 null,
                 atMost(4096));
         add(

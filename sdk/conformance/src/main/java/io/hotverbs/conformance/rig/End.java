@@ -60,16 +60,16 @@ public final class End {
     }
 
     /** Expects that the next completion is this pair's, with this id and status. */
-    public Polled completes(long id, CompletionStatus status) {
-        Polled next = Polled.next(completions);
+    public CompletionCopy completes(long id, CompletionStatus status) {
+        CompletionCopy next = CompletionCopy.next(completions);
         expectEqual("the id of the next completion (" + next.status() + ")", next.id(), id);
         expectEqual("the status of request " + id, next.status(), status);
         expectEqual("the queue pair of request " + id, next.pair(), number);
         return next;
     }
 
-    public Polled.Details succeeds(long id, CompletionOpcode opcode) {
-        Polled.Details details = requireNonNull(completes(id, SUCCESS).details());
+    public CompletionCopy.Details succeeds(long id, CompletionOpcode opcode) {
+        CompletionCopy.Details details = requireNonNull(completes(id, SUCCESS).details());
         expectEqual("the opcode of request " + id, details.opcode(), opcode);
         return details;
     }

@@ -125,9 +125,9 @@ public final class Rig implements AutoCloseable {
     }
 
     /** Returns a new RC connection whose far end is in another domain than the rig's. */
-    public Couple connectInto(ProtectionDomain other) {
+    public ConnectedEnds connectInto(ProtectionDomain other) {
         CompletionQueue completions = completionQueue();
-        return Couple.between(end(RC), end(other, sized(QueuePairSpec.reliable(completions)), completions));
+        return ConnectedEnds.between(end(RC), end(other, sized(QueuePairSpec.reliable(completions)), completions));
     }
 
     /** Returns an RC end in RESET whose send queue reports to {@code sends}, and whose receives go to a queue of its own. */
@@ -145,16 +145,16 @@ public final class Rig implements AutoCloseable {
     }
 
     /** Returns a new RC connection. A failure ends a connection, so each failure needs one. */
-    public Couple connect() {
+    public ConnectedEnds connect() {
         return connect(QueuePairAttributes.NONE);
     }
 
-    public Couple connect(QueuePairAttributes overrides) {
-        return Couple.between(end(RC), end(RC), overrides);
+    public ConnectedEnds connect(QueuePairAttributes overrides) {
+        return ConnectedEnds.between(end(RC), end(RC), overrides);
     }
 
-    public Couple connect(QueuePairType type, UnaryOperator<QueuePairSpec> choices) {
-        return Couple.between(end(type, choices), end(type, choices));
+    public ConnectedEnds connect(QueuePairType type, UnaryOperator<QueuePairSpec> choices) {
+        return ConnectedEnds.between(end(type, choices), end(type, choices));
     }
 
     /** Returns a UD end in RTS. */

@@ -12,7 +12,7 @@ import static io.hotverbs.verbs.CompletionStatus.REM_INV_REQ_ERR;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
@@ -34,7 +34,7 @@ final class AtomicRules {
 
     @Rule(number = 80, title = "Fetch-and-add wraps at 64 bits and returns the old value", needs = ATOMICS)
     static void fetchAndAdd(Rig rig) {
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         End near = connection.near();
         Buffer target = connection.far().buffer;
         forEach(List.of(0xffff_ffffL, Long.MAX_VALUE, -2L), old -> {
@@ -52,7 +52,7 @@ final class AtomicRules {
             title = "Compare-and-swap stores only on a match, and always returns the old value",
             needs = ATOMICS)
     static void compareAndSwap(Rig rig) {
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         End near = connection.near();
         Buffer target = connection.far().buffer;
         long old = 0x0102_0304_0506_0708L;

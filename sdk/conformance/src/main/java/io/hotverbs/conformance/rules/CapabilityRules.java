@@ -26,7 +26,7 @@ import static io.hotverbs.verbs.QueuePairState.SQD;
 import static io.hotverbs.verbs.QueuePairType.UC;
 import static io.hotverbs.verbs.QueuePairType.UD;
 
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
@@ -43,7 +43,7 @@ final class CapabilityRules {
     @Rule(number = 5, title = "A verb works if it is advertised, and otherwise gives EOPNOTSUPP and changes nothing")
     static void advertisedOrRefused(Rig rig) {
         forEach(List.of(Capability.values()), capability -> {
-            Couple connection = rig.connect();
+            ConnectedEnds connection = rig.connect();
             List<Runnable> verbs = verbsOf(capability, rig, connection);
             if (rig.device.supports(capability)) {
                 verbs.forEach(Runnable::run);
@@ -59,7 +59,7 @@ final class CapabilityRules {
         });
     }
 
-    private static List<Runnable> verbsOf(Capability capability, Rig rig, Couple connection) {
+    private static List<Runnable> verbsOf(Capability capability, Rig rig, ConnectedEnds connection) {
         End near = connection.near();
         End far = connection.far();
         ProtectionDomain domain = rig.domain;

@@ -15,7 +15,7 @@ import static io.hotverbs.verbs.SendFlags.SOLICITED;
 
 import io.hotverbs.conformance.Outcome;
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.NotChecked;
 import io.hotverbs.conformance.rig.Rig;
@@ -126,12 +126,12 @@ final class ChannelRules {
     }
 
     /** A connection whose far side reports to a channel. */
-    private record Watched(Rig rig, CompletionChannel channel, Couple connection, UUID attachment) {
+    private record Watched(Rig rig, CompletionChannel channel, ConnectedEnds connection, UUID attachment) {
         static Watched on(Rig rig, CompletionChannel channel) {
             UUID attachment = UUID.randomUUID();
             CompletionQueue queue = rig.context.createCompletionQueue(
                     CompletionQueueSpec.of(Rig.DEPTH).channel(channel).attachment(attachment));
-            return new Watched(rig, channel, Couple.between(rig.end(RC), rig.end(queue)), attachment);
+            return new Watched(rig, channel, ConnectedEnds.between(rig.end(RC), rig.end(queue)), attachment);
         }
 
         CompletionQueue queue() {

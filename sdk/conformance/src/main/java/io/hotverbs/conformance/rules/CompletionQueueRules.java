@@ -21,10 +21,10 @@ import static io.hotverbs.verbs.QueuePairType.RC;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.CompletionCopy;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Events;
-import io.hotverbs.conformance.rig.Polled;
 import io.hotverbs.conformance.rig.Rig;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.CompletionQueueSpec;
@@ -65,7 +65,7 @@ final class CompletionQueueRules {
 
     @Rule(number = 35, title = "A poll gives at most what is asked for, oldest first and each once, and does not wait")
     static void polling(Rig rig) {
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         End far = connection.far();
         far.expectNoCompletion();
         deliver(connection, 5);
@@ -85,17 +85,17 @@ final class CompletionQueueRules {
     @Rule(number = 36, title = "Pairs that share a queue keep their numbers, their 64-bit ids and their order")
     static void sharing(Rig rig) {
         CompletionQueue shared = rig.completionQueue();
-        List<Couple> connections = Stream.generate(() -> Couple.between(rig.end(shared), rig.end(shared)))
+        List<ConnectedEnds> connections = Stream.generate(() -> ConnectedEnds.between(rig.end(shared), rig.end(shared)))
                 .limit(3)
                 .toList();
         List<Long> ids = List.of(-1L, Long.MIN_VALUE, 0x0123_4567_89ab_cdefL);
         for (long id : ids) {
-            for (Couple connection : connections) {
+            for (ConnectedEnds connection : connections) {
                 connection.far().receive(id ^ connection.far().number);
                 connection.near().send(id ^ connection.near().number);
             }
         }
-        List<Polled> entries = Polled.next(shared, 2 * connections.size() * ids.size());
+        List<CompletionCopy> entries = CompletionCopy.next(shared, 2 * connections.size() * ids.size());
         expect(entries.stream().allMatch(entry -> entry.status() == SUCCESS), "a request failed");
         connections.stream()
                 .flatMap(both -> Stream.of(both.near(), both.far()))
@@ -103,7 +103,7 @@ final class CompletionQueueRules {
                         "the list of ids of one pair",
                         entries.stream()
                                 .filter(entry -> entry.pair() == end.number)
-                                .map(Polled::id)
+                                .map(CompletionCopy::id)
                                 .toList(),
                         ids.stream().map(id -> id ^ end.number).toList()));
     }
@@ -115,10 +115,10 @@ final class CompletionQueueRules {
         near.send(Long.MIN_VALUE + 1, Buffer.BYTES, 1, SIGNALED);
         expectEqual(
                 "what was polled",
-                Set.copyOf(Polled.next(near.completions, 2)),
+                Set.copyOf(CompletionCopy.next(near.completions, 2)),
                 Set.of(
-                        new Polled(Long.MIN_VALUE + 1, LOC_PROT_ERR, near.number, null),
-                        new Polled(Long.MAX_VALUE, WR_FLUSH_ERR, near.number, null)));
+                        new CompletionCopy(Long.MIN_VALUE + 1, LOC_PROT_ERR, near.number, null),
+                        new CompletionCopy(Long.MAX_VALUE, WR_FLUSH_ERR, near.number, null)));
     }
 
     @Rule(number = 38, title = "A completion queue cannot be destroyed while a pair reports to it")
@@ -138,7 +138,7 @@ final class CompletionQueueRules {
             title = "Resizing keeps the entries, and cannot go below their number",
             needs = COMPLETION_QUEUE_RESIZE)
     static void resizing(Rig rig) {
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         CompletionQueue queue = connection.far().completions;
         deliver(connection, 5);
         expectRefusal(EINVAL, "resizing below the unpolled entries", () -> queue.resize(4));
@@ -154,12 +154,12 @@ final class CompletionQueueRules {
     static void overrun(Rig rig) {
         CompletionQueue queue = Events.overrunQueue(rig).completions;
         Events.expectNext(rig, CQ_ERR, queue);
-        expectRefusal(EOVERFLOW, "polling past the overrun", () -> Polled.next(queue, queue.capacity() + 1));
+        expectRefusal(EOVERFLOW, "polling past the overrun", () -> CompletionCopy.next(queue, queue.capacity() + 1));
         expectRefusal(EOVERFLOW, "polling again", () -> queue.poll(1, _ -> {}));
     }
 
     /** Leaves receives 0 and up complete, but not polled, on the far side. */
-    static void deliver(Couple connection, int messages) {
+    static void deliver(ConnectedEnds connection, int messages) {
         for (int id = 0; id < messages; id++) {
             connection.far().receive(id);
             connection.near().send(id);

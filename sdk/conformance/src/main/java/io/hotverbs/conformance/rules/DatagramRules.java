@@ -21,9 +21,9 @@ import static io.hotverbs.verbs.SendFlags.NONE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.CompletionCopy;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
-import io.hotverbs.conformance.rig.Polled;
 import io.hotverbs.conformance.rig.Rig;
 import io.hotverbs.verbs.AddressHandle;
 import io.hotverbs.verbs.CompletionHandler;
@@ -55,7 +55,7 @@ final class DatagramRules {
         far.receive(1, 128, ROOM);
         near.sendTo(2, 5, 33, rig.destination(far.number));
         near.succeeds(2, SEND);
-        Polled.Details received = far.succeeds(1, RECEIVE).expectLength(HEADER_BYTES + 33);
+        CompletionCopy.Details received = far.succeeds(1, RECEIVE).expectLength(HEADER_BYTES + 33);
         expect(
                 !received.hasRoutingHeader() || far.buffer.changedWithin(128, HEADER_BYTES),
                 "a routing header is announced, but was not stored");
@@ -81,7 +81,7 @@ final class DatagramRules {
             SendBatch batch = near.pair.newSendBatch();
             immediate.ifPresentOrElse(value -> batch.sendWithImmediate(2, value, NONE), () -> batch.send(2, NONE));
             expectPosted(batch.to(destination).buffer(near.region, 0, 8).post());
-            Polled.Details received = far.succeeds(1, RECEIVE);
+            CompletionCopy.Details received = far.succeeds(1, RECEIVE);
             received.expectImmediate(immediate);
             expectEqual("the source", received.sourcePair(), near.number);
         });
@@ -114,7 +114,7 @@ final class DatagramRules {
 
         End gone = rig.datagramEnd();
         gone.pair.close();
-        Couple reliable = rig.connect();
+        ConnectedEnds reliable = rig.connect();
         reliable.far().receive(2, 0, ROOM);
         List<Destination> wrong = List.of(
                 new Destination(right.address(), far.number, Rig.QUEUE_KEY + 1),

@@ -18,7 +18,7 @@ import static io.hotverbs.verbs.QueuePairState.RESET;
 import static io.hotverbs.verbs.QueuePairType.RC;
 
 import io.hotverbs.conformance.Outcome;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.NotChecked;
 import io.hotverbs.conformance.rig.Operation;
@@ -57,7 +57,7 @@ final class DeviceRules {
 
     @Rule(number = 2, title = "Each open, from any thread, gives an independent context")
     static void independentContexts(Rig rig) {
-        Couple bystander = rig.connect();
+        ConnectedEnds bystander = rig.connect();
         Callable<Context> user = () -> {
             try (Context own = rig.device.open()) {
                 ProtectionDomain domain = own.createProtectionDomain();
@@ -191,7 +191,7 @@ final class DeviceRules {
         List<Runnable> closers =
                 List.of(end.pair::close, end.completions::close, end.region::close, domain::close, context::close);
         closers.forEach(Runnable::run);
-        Couple successor = rig.connect();
+        ConnectedEnds successor = rig.connect();
         closers.forEach(Runnable::run);
 
         expectRefusal(ENOENT, "modifying a closed pair", () -> end.pair.modify(moveTo(RESET)));

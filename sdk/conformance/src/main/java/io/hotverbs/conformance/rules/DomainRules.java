@@ -14,7 +14,7 @@ import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.MemoryWindow.Type.TYPE_1;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
 import io.hotverbs.verbs.CompletionQueue;
@@ -67,7 +67,7 @@ final class DomainRules {
         Buffer requestersOwn = rig.buffer();
         requestersOwn.setWord(0, 0);
         forEach(rig.remoteOperations(), operation -> {
-            Couple connection = rig.connectInto(rig.context.createProtectionDomain());
+            ConnectedEnds connection = rig.connectInto(rig.context.createProtectionDomain());
             connection.access(operation, connection.far().buffer.remote, 0, CompletionStatus.SUCCESS);
             connection.access(operation, requestersOwn.remote, 0, REM_ACCESS_ERR);
         });
@@ -77,7 +77,7 @@ final class DomainRules {
     @Rule(number = 12, title = "A receive buffer from another domain fails both sides")
     static void foreignReceiveBuffer(Rig rig) {
         Buffer foreign = rig.foreignBuffer();
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         expectPosted(connection.far().pair.receive(1, foreign.region, 0, 64));
         connection.near().send(2);
         connection.far().completes(1, LOC_PROT_ERR);

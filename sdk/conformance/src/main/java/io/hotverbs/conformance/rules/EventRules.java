@@ -26,7 +26,7 @@ import static io.hotverbs.verbs.QueuePairType.RC;
 import static io.hotverbs.verbs.QueuePairType.UC;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Events;
 import io.hotverbs.conformance.rig.Operation;
@@ -59,7 +59,7 @@ final class EventRules {
                 Set.copyOf(sources.get(2)));
         Events.expectNone(rig, CQ_ERR);
 
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         connection.access(Operation.WRITE, connection.far().buffer.remote, Buffer.BYTES, REM_ACCESS_ERR);
         connection.far().pair.close();
         Events.expectNone(rig, QP_ACCESS_ERR);
@@ -70,11 +70,11 @@ final class EventRules {
             title = "The responder learns of an access violation, and of an invalid request",
             needs = QUEUE_EVENTS)
     static void responderErrors(Rig rig) {
-        Couple violated = rig.connect();
+        ConnectedEnds violated = rig.connect();
         violated.access(Operation.WRITE, violated.far().buffer.remote, Buffer.BYTES, REM_ACCESS_ERR);
         Events.expectNext(rig, QP_ACCESS_ERR, violated.far().pair);
 
-        Couple forbidden = rig.connect(QueuePairAttributes.NONE.with(ACCESS_FLAGS, Set.of()));
+        ConnectedEnds forbidden = rig.connect(QueuePairAttributes.NONE.with(ACCESS_FLAGS, Set.of()));
         forbidden.access(Operation.WRITE, forbidden.far().buffer.remote, 0, REM_INV_REQ_ERR);
         Events.expectNext(rig, QP_REQ_ERR, forbidden.far().pair);
     }
@@ -86,10 +86,10 @@ final class EventRules {
     static void established(Rig rig) {
         forEach(rig.offered(RC, UC), type -> {
             End near = rig.end(type);
-            End far = new Walker(rig, near).endIn(type, RTR);
+            End far = new StateWalker(rig, near).endIn(type, RTR);
             near.pair.connect(far.pair.endpoint());
             Events.expectNone(rig, COMM_EST);
-            Couple connection = new Couple(near, far);
+            ConnectedEnds connection = new ConnectedEnds(near, far);
             connection.passMarker();
             Events.expectNext(rig, COMM_EST, far.pair);
             connection.passMarker();
@@ -103,13 +103,13 @@ final class EventRules {
             needs = {QUEUE_EVENTS, SHARED_RECEIVE_QUEUES})
     static void lastReceive(Rig rig) {
         SharedReceiveQueue shared = rig.domain.createSharedReceiveQueue(1, 1);
-        Couple moved = Couple.between(rig.end(RC), rig.end(RC, spec -> spec.sharedReceives(shared)));
+        ConnectedEnds moved = ConnectedEnds.between(rig.end(RC), rig.end(RC, spec -> spec.sharedReceives(shared)));
         moved.near().pair.modify(moveTo(ERROR));
         Events.expectNone(rig, QP_LAST_WQE_REACHED);
         moved.far().pair.modify(moveTo(ERROR));
         Events.expectNext(rig, QP_LAST_WQE_REACHED, moved.far().pair);
 
-        Couple failed = Couple.between(rig.end(RC), rig.end(RC, spec -> spec.sharedReceives(shared)));
+        ConnectedEnds failed = ConnectedEnds.between(rig.end(RC), rig.end(RC, spec -> spec.sharedReceives(shared)));
         failed.access(Operation.WRITE, failed.far().buffer.remote, Buffer.BYTES, REM_ACCESS_ERR);
         Events.expectNext(rig, QP_LAST_WQE_REACHED, failed.far().pair);
     }
@@ -132,7 +132,7 @@ final class EventRules {
     static void loss(Rig rig) {
         try (Spare spare = rig.plugSpare();
                 Rig own = spare.openRig()) {
-            Couple connection = own.connect();
+            ConnectedEnds connection = own.connect();
             connection.near().send(1);
             spare.unplug();
             Object source = Events.next(own, DEVICE_FATAL).source();

@@ -24,10 +24,10 @@ import static io.hotverbs.verbs.SendFlags.NONE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.CompletionCopy;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Operation;
-import io.hotverbs.conformance.rig.Polled;
 import io.hotverbs.conformance.rig.Rig;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.MemoryRegion;
@@ -66,7 +66,7 @@ final class FailureRules {
         forEach(
                 List.of(Operation.SEND, Operation.WRITE),
                 operation -> forEach(List.of(BadBuffer.values()), bad -> {
-                    Couple connection = rig.connect();
+                    ConnectedEnds connection = rig.connect();
                     connection.useLocally(operation, bad.region(rig), bad.offset(), LOC_PROT_ERR);
                     connection.near().awaitState(ERROR);
                     // Whatever the failure put on the link arrives before this does.
@@ -80,7 +80,7 @@ final class FailureRules {
     @Rule(number = 86, title = "A bad remote key gives REM_ACCESS_ERR, changes no memory and fails both pairs")
     static void badRemoteKey(Rig rig) {
         forEach(rig.remoteOperations(), operation -> {
-            Couple connection = rig.connect();
+            ConnectedEnds connection = rig.connect();
             Buffer target = connection.far().buffer;
             // What the compare-and-swap expects, so that it would store if it ran.
             target.setWord(0, 0);
@@ -101,7 +101,7 @@ final class FailureRules {
     static void forbiddenByThePair(Rig rig) {
         forEach(rig.remoteOperations(), operation -> {
             Set<Access> others = Set.of(rig.rightsExcept(LOCAL_WRITE, operation.right()));
-            Couple connection = rig.connect(QueuePairAttributes.NONE.with(ACCESS_FLAGS, others));
+            ConnectedEnds connection = rig.connect(QueuePairAttributes.NONE.with(ACCESS_FLAGS, others));
             connection.far().buffer.setWord(0, 0);
             connection.access(operation, connection.far().buffer.remote, 0, REM_INV_REQ_ERR);
             connection.far().buffer.verify();
@@ -111,7 +111,7 @@ final class FailureRules {
     @Rule(number = 88, title = "A SEND that is longer than its receive fails both pairs")
     static void messageTooLong(Rig rig) {
         forEach(List.of(64, 9000), room -> {
-            Couple connection = rig.connect();
+            ConnectedEnds connection = rig.connect();
             connection.far().receive(1, 0, room);
             connection.near().send(2, 0, room + 1L, SIGNALED);
             connection.near().completes(2, REM_INV_REQ_ERR);
@@ -124,7 +124,7 @@ final class FailureRules {
     @Rule(number = 89, title = "A bad receive is taken, and fails when a message needs it")
     static void badReceive(Rig rig) {
         forEach(List.of(BadBuffer.values()), bad -> {
-            Couple connection = rig.connect();
+            ConnectedEnds connection = rig.connect();
             End far = connection.far();
             expectPosted(far.pair.receive(1, bad.region(rig), bad.offset(), Long.BYTES));
             connection.access(Operation.WRITE, far.buffer.remote, 0, SUCCESS);
@@ -154,7 +154,7 @@ final class FailureRules {
 
     @Rule(number = 91, title = "The requests behind a failure are flushed, in order")
     static void flushAfterFailure(Rig rig) {
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         End near = connection.near();
         Buffer target = connection.far().buffer;
         expectPosted(near.pair
@@ -184,15 +184,15 @@ final class FailureRules {
             near.receive(-id);
         }
         near.pair.modify(moveTo(ERROR));
-        List<Polled> flushed = Polled.next(near.completions, 6);
+        List<CompletionCopy> flushed = CompletionCopy.next(near.completions, 6);
         flushed.forEach(entry -> expectEqual("the status of request " + entry.id(), entry.status(), WR_FLUSH_ERR));
         expectEqual(
                 "the list of SENDs",
-                flushed.stream().map(Polled::id).filter(id -> id > 0).toList(),
+                flushed.stream().map(CompletionCopy::id).filter(id -> id > 0).toList(),
                 List.of(1L, 2L, 3L));
         expectEqual(
                 "the list of receives",
-                flushed.stream().map(Polled::id).filter(id -> id < 0).toList(),
+                flushed.stream().map(CompletionCopy::id).filter(id -> id < 0).toList(),
                 List.of(-1L, -2L, -3L));
         near.pair.modify(moveTo(ERROR));
         near.send(4);
@@ -210,7 +210,7 @@ final class FailureRules {
         near.completes(2, WR_FLUSH_ERR);
     }
 
-    private static void expectBothFail(Couple connection) {
+    private static void expectBothFail(ConnectedEnds connection) {
         connection.near().awaitState(ERROR);
         connection.far().awaitState(ERROR);
     }

@@ -18,7 +18,7 @@ import static io.hotverbs.verbs.SendFlags.NONE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Rig;
 import io.hotverbs.verbs.Limit;
@@ -36,7 +36,7 @@ final class PostingRules {
 
     @Rule(number = 64, title = "A list runs up to its first bad request, and says what is left")
     static void lists(Rig rig) {
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         End near = connection.near();
         RemoteRegion target = connection.far().buffer.remote;
         SendBatch batch = near.pair.newSendBatch();
@@ -61,7 +61,7 @@ final class PostingRules {
         int depth = rig.end(RC, sized).pair.capacity().receiveDepth();
         // The depth granted may be more than the usual completion queue holds.
         End roomy = rig.end(RC, rig.context.createCompletionQueue(depth), sized);
-        Couple.between(roomy, rig.end(RC));
+        ConnectedEnds.between(roomy, rig.end(RC));
         ReceiveBatch receives = roomy.pair.newReceiveBatch();
         IntStream.range(0, depth + 2).forEach(receives::receive);
         expect(!receives.post(), "a list longer than the queue was taken whole");
@@ -73,7 +73,7 @@ final class PostingRules {
 
     @Rule(number = 65, title = "A full queue takes nothing, until a completion is polled")
     static void fullQueues(Rig rig) {
-        Couple connection = rig.connect(RC, spec -> spec.sendDepth(3).receiveDepth(3));
+        ConnectedEnds connection = rig.connect(RC, spec -> spec.sendDepth(3).receiveDepth(3));
         End near = connection.near();
         QueuePairCapacity granted = near.pair.capacity();
         IntStream.range(0, granted.receiveDepth()).forEach(near::receive);
@@ -105,13 +105,13 @@ final class PostingRules {
 
     @Rule(number = 67, title = "An unsignalled success leaves no completion, unless the pair signals all")
     static void signalling(Rig rig) {
-        Couple selective = rig.connect();
+        ConnectedEnds selective = rig.connect();
         selective.far().receive(1);
         selective.near().send(2, 0, 8, NONE);
         selective.far().succeeds(1, RECEIVE);
         selective.passMarker();
 
-        Couple all = rig.connect(RC, QueuePairSpec::signalAll);
+        ConnectedEnds all = rig.connect(RC, QueuePairSpec::signalAll);
         all.far().receive(1);
         all.near().send(2, 0, 8, NONE);
         all.near().succeeds(2, SEND);
@@ -120,7 +120,7 @@ final class PostingRules {
     @Rule(number = 68, title = "Inline data is copied by the post, and its key is not checked")
     static void inlineCopy(Rig rig) {
         int length = Math.min(32, rig.limit(Limit.INLINE_BYTES));
-        Couple connection = rig.connect(RC, spec -> spec.inlineBytes(length));
+        ConnectedEnds connection = rig.connect(RC, spec -> spec.inlineBytes(length));
         Buffer foreign = rig.foreignBuffer();
         expectPosted(connection.near().pair.send(1, foreign.region, 0, length, SIGNALED.and(INLINE)));
         // The message cannot be delivered before its receive is posted, and by then its source is gone.
@@ -135,7 +135,7 @@ final class PostingRules {
     @Rule(number = 69, title = "Too much inline data is refused, and leaves no completion")
     static void inlineLimit(Rig rig) {
         int asked = Math.min(32, rig.limit(Limit.INLINE_BYTES));
-        Couple connection = rig.connect(RC, spec -> spec.inlineBytes(asked));
+        ConnectedEnds connection = rig.connect(RC, spec -> spec.inlineBytes(asked));
         End near = connection.near();
         int granted = near.pair.capacity().inlineBytes();
         expectRefusal(EINVAL, "one inline byte too many", () -> near.send(1, 0, granted + 1L, SIGNALED.and(INLINE)));

@@ -22,7 +22,7 @@ import static io.hotverbs.verbs.QueuePairType.RC;
 import static io.hotverbs.verbs.QueuePairType.UC;
 import static io.hotverbs.verbs.QueuePairType.UD;
 
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Rig;
 import io.hotverbs.verbs.CompletionQueue;
@@ -97,22 +97,22 @@ final class QueuePairRules {
     static void sendingTooEarly(Rig rig) {
         End far = rig.end(RC);
         End near = rig.end(RC);
-        Walker walker = new Walker(rig, far);
-        forEach(Move.ladder(RC), move -> {
+        StateWalker walker = new StateWalker(rig, far);
+        forEach(Transition.ladder(RC), move -> {
             expectRefusal(EINVAL, "a SEND before the move", () -> near.send(1));
             walker.make(near, move);
         });
         far.pair.connect(
                 near.pair.endpoint(),
                 QueuePairAttributes.NONE.with(RQ_PSN, near.pair.query().get(SQ_PSN)));
-        new Couple(near, far).passMarker();
+        new ConnectedEnds(near, far).passMarker();
     }
 
     @Rule(number = 62, title = "Receives are taken from INIT on, and filled from RTR on")
     static void receivingEarly(Rig rig) {
         End near = rig.end(RC);
         End far = rig.end(RC);
-        Walker walker = new Walker(rig, near);
+        StateWalker walker = new StateWalker(rig, near);
         expectRefusal(EINVAL, "a receive in RESET", () -> far.receive(1));
         walker.walk(far, RC, INIT);
         far.receive(2);
@@ -123,16 +123,16 @@ final class QueuePairRules {
         far.expectNoCompletion();
         far.buffer.verify();
 
-        walker.make(far, new Move(RC, INIT, RTR));
+        walker.make(far, new Transition(RC, INIT, RTR));
         far.succeeds(2, RECEIVE);
         near.succeeds(3, SEND);
-        new Couple(near, far).passMarker();
+        new ConnectedEnds(near, far).passMarker();
         far.expectState(RTR);
     }
 
     @Rule(number = 63, title = "A pair can be destroyed in any state, or reset and used again")
     static void destructionAndReuse(Rig rig) {
-        Walker walker = new Walker(rig);
+        StateWalker walker = new StateWalker(rig);
         forEach(
                 rig.offered(RC, UC, UD),
                 type -> forEach(walker.states(type), state -> {
@@ -141,12 +141,12 @@ final class QueuePairRules {
                     end.completions.close();
                 }));
 
-        Couple first = rig.connect();
+        ConnectedEnds first = rig.connect();
         first.passMarker();
         first.far().receive(1);
         first.near().pair.modify(moveTo(ERROR));
         first.near().pair.modify(moveTo(RESET));
         first.far().pair.modify(moveTo(RESET));
-        Couple.between(first.near(), first.far()).passMarker();
+        ConnectedEnds.between(first.near(), first.far()).passMarker();
     }
 }

@@ -18,7 +18,7 @@ import static io.hotverbs.verbs.Errno.EPERM;
 
 import io.hotverbs.conformance.Outcome;
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.NotChecked;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
@@ -42,7 +42,7 @@ final class RegionRules {
     static void sourceNeedsNoRights(Rig rig) {
         Buffer source = new Buffer(rig.domain);
         forEach(List.of(Operation.SEND, Operation.WRITE), operation -> {
-            Couple connection = rig.connect();
+            ConnectedEnds connection = rig.connect();
             connection.useLocally(operation, source.region, 0, SUCCESS);
             connection.far().buffer.shouldHold(0, source, 0, Long.BYTES).verify();
         });
@@ -60,7 +60,7 @@ final class RegionRules {
     @Rule(number = 16, title = "Each remote operation needs its own right on the region")
     static void eachOperationNeedsItsRight(Rig rig) {
         forEach(rig.remoteOperations(), operation -> {
-            Couple connection = rig.connect();
+            ConnectedEnds connection = rig.connect();
             connection.access(operation, new Buffer(rig.domain, LOCAL_WRITE, operation.right()).remote, 0, SUCCESS);
             Buffer denied = new Buffer(rig.domain, rig.rightsExcept(operation.right()));
             denied.setWord(0, 0);
@@ -94,7 +94,7 @@ final class RegionRules {
         forEach(List.of(0L, 0x7000_0000_0000L), address -> {
             Buffer target = new Buffer(memory -> rig.domain.registerAt(address, memory, rig.rightsExcept()));
             expectEqual("the region's address", target.remote.address(), address.longValue());
-            Couple connection = rig.connect();
+            ConnectedEnds connection = rig.connect();
             connection.access(
                     Operation.WRITE, new RemoteRegion(address + 24, Long.BYTES, target.remote.key()), 0, SUCCESS);
             target.shouldHold(24, connection.near().buffer, 0, Long.BYTES).verify();
@@ -124,8 +124,8 @@ final class RegionRules {
     static void deregistration(Rig rig) {
         forEach(rig.remoteOperations(), operation -> {
             Buffer buffer = rig.buffer();
-            Couple remote = rig.connect();
-            Couple local = rig.connect();
+            ConnectedEnds remote = rig.connect();
+            ConnectedEnds local = rig.connect();
             remote.access(operation, buffer.remote, 0, SUCCESS);
             local.useLocally(operation, buffer.region, 0, SUCCESS);
             buffer.region.close();
@@ -138,7 +138,7 @@ final class RegionRules {
     @Rule(number = 22, title = "After re-registration the new rights, range and domain count", needs = REREGISTRATION)
     static void reregistration(Rig rig) {
         Buffer target = rig.buffer();
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         connection.access(Operation.WRITE, target.remote, 0, SUCCESS);
         target.ignore(0, Long.BYTES);
 
@@ -148,7 +148,7 @@ final class RegionRules {
 
         target.region.reregister(rig.domain, target.memory.asSlice(128, 64), rig.rightsExcept());
         RemoteRegion moved = target.region.remote();
-        Couple second = rig.connect();
+        ConnectedEnds second = rig.connect();
         second.access(Operation.WRITE, moved, 0, SUCCESS);
         second.access(Operation.WRITE, moved, 64, REM_ACCESS_ERR);
 

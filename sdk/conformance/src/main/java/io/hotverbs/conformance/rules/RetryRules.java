@@ -22,7 +22,7 @@ import static io.hotverbs.verbs.QueuePairState.RTS;
 import static io.hotverbs.verbs.QueuePairType.RC;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
@@ -46,7 +46,7 @@ final class RetryRules {
         forEach(
                 List.of(0, 1, 6),
                 retries -> forEach(List.of(SEND, WRITE), opcode -> {
-                    Couple connection = rig.connect(PATIENT.with(RNR_RETRY, retries));
+                    ConnectedEnds connection = rig.connect(PATIENT.with(RNR_RETRY, retries));
                     End near = connection.near();
                     if (opcode == SEND) {
                         near.send(1);
@@ -61,7 +61,7 @@ final class RetryRules {
 
     @Rule(number = 95, title = "With RNR_RETRY 7 a message waits for its receive without limit")
     static void endlessRnr(Rig rig) {
-        Couple connection = rig.connect(PATIENT.with(RNR_RETRY, 7));
+        ConnectedEnds connection = rig.connect(PATIENT.with(RNR_RETRY, 7));
         End near = connection.near();
         near.send(1);
         near.awaitCount(RNR_NAKS_RECEIVED, 20);
@@ -113,11 +113,11 @@ final class RetryRules {
             End near = rig.end(RC);
             End far = rig.end(RC);
             near.pair.connect(far.pair.endpoint(), hasty);
-            new Walker(rig, near).walk(far, RC, state);
-            new Couple(near, far).access(Operation.WRITE, far.buffer.remote, 0, RETRY_EXC_ERR);
+            new StateWalker(rig, near).walk(far, RC, state);
+            new ConnectedEnds(near, far).access(Operation.WRITE, far.buffer.remote, 0, RETRY_EXC_ERR);
             far.buffer.verify();
         });
-        Couple orphaned = rig.connect(hasty);
+        ConnectedEnds orphaned = rig.connect(hasty);
         orphaned.far().pair.close();
         orphaned.access(Operation.WRITE, orphaned.far().buffer.remote, 0, RETRY_EXC_ERR);
     }

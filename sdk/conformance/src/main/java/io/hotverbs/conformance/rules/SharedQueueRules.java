@@ -28,7 +28,7 @@ import static io.hotverbs.verbs.QueuePairType.UD;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Events;
 import io.hotverbs.conformance.rig.Rig;
@@ -76,7 +76,7 @@ final class SharedQueueRules {
             expectEqual("the pair's own receive depth", far.pair.capacity().receiveDepth(), 0);
             pool.post(1);
             if (type == RC) {
-                Couple.between(rig.end(RC), far).near().send(2);
+                ConnectedEnds.between(rig.end(RC), far).near().send(2);
             } else {
                 far.pair.activate(Rig.QUEUE_KEY);
                 rig.datagramEnd().sendTo(2, 0, 8, rig.destination(far.number));
@@ -100,7 +100,7 @@ final class SharedQueueRules {
             needs = SHARED_RECEIVE_QUEUES)
     static void sharing(Rig rig) {
         Pool pool = Pool.of(rig);
-        List<Couple> connections = List.of(pool.connect(), pool.connect());
+        List<ConnectedEnds> connections = List.of(pool.connect(), pool.connect());
         IntStream.range(0, 4).forEach(pool::post);
         for (int id = 0; id < 4; id++) {
             pool.deliver(connections.get(id % 2), id);
@@ -108,7 +108,7 @@ final class SharedQueueRules {
         connections.forEach(connection -> connection.far().expectNoCompletion());
 
         CompletionQueue sends = rig.completionQueue();
-        Couple split = Couple.between(
+        ConnectedEnds split = ConnectedEnds.between(
                 rig.end(rig.completionQueue()), rig.endWithSendsTo(sends, spec -> spec.sharedReceives(pool.queue)));
         pool.post(4);
         pool.deliver(split, 4);
@@ -139,7 +139,7 @@ final class SharedQueueRules {
     @Rule(number = 105, title = "An empty shared queue makes RC wait and UD drop", needs = SHARED_RECEIVE_QUEUES)
     static void empty(Rig rig) {
         Pool pool = Pool.of(rig);
-        Couple connection = pool.connect();
+        ConnectedEnds connection = pool.connect();
         connection.near().send(1);
         connection.near().awaitCount(RNR_NAKS_RECEIVED, 1);
         pool.post(2);
@@ -165,7 +165,7 @@ final class SharedQueueRules {
             needs = {SHARED_RECEIVE_QUEUES, QUEUE_EVENTS})
     static void limit(Rig rig) {
         Pool pool = Pool.of(rig);
-        Couple connection = pool.connect();
+        ConnectedEnds connection = pool.connect();
         expectRefusal(EINVAL, "a limit above the depth", () -> pool.queue.armLimit(pool.queue.depth() + 1));
         IntStream.range(0, 4).forEach(pool::post);
         pool.queue.armLimit(3);
@@ -186,7 +186,7 @@ final class SharedQueueRules {
             needs = SHARED_RECEIVE_QUEUES)
     static void resizing(Rig rig) {
         Pool pool = Pool.of(rig);
-        Couple connection = pool.connect();
+        ConnectedEnds connection = pool.connect();
         int depth = pool.queue.depth();
         IntStream.range(0, depth).forEach(pool::post);
         if (rig.device.supports(SHARED_RECEIVE_QUEUE_RESIZE)) {
@@ -208,7 +208,7 @@ final class SharedQueueRules {
     static void failedPair(Rig rig) {
         Pool pool = Pool.of(rig);
         End failed = pool.connect().far();
-        Couple survivor = pool.connect();
+        ConnectedEnds survivor = pool.connect();
         pool.post(0);
         pool.post(1);
         failed.pair.modify(moveTo(ERROR));
@@ -232,8 +232,8 @@ final class SharedQueueRules {
             return rig.end(type, spec -> spec.sharedReceives(queue));
         }
 
-        Couple connect() {
-            return Couple.between(rig.end(RC), end(RC));
+        ConnectedEnds connect() {
+            return ConnectedEnds.between(rig.end(RC), end(RC));
         }
 
         void post(long id) {
@@ -241,7 +241,7 @@ final class SharedQueueRules {
         }
 
         /** Sends a message, and expects it in the receive with this id. */
-        void deliver(Couple connection, long id) {
+        void deliver(ConnectedEnds connection, long id) {
             connection.near().send(id, id, SLOT, SIGNALED);
             connection.near().succeeds(id, SEND);
             connection.far().succeeds(id, RECEIVE).expectLength(SLOT);

@@ -30,7 +30,7 @@ import static io.hotverbs.verbs.QueuePairType.UC;
 import static io.hotverbs.verbs.QueuePairType.UD;
 
 import io.hotverbs.conformance.Outcome;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.NotChecked;
 import io.hotverbs.conformance.rig.Operation;
@@ -86,17 +86,17 @@ final class StateMachineRules {
     }
 
     private static void expectExactAttributes(Rig rig, QueuePairState from, QueuePairState to, QueuePairType... types) {
-        List<Move> moves = rig.offered(types).stream()
-                .map(type -> new Move(type, from, to))
+        List<Transition> moves = rig.offered(types).stream()
+                .map(type -> new Transition(type, from, to))
                 .toList();
         if (moves.isEmpty()) {
             throw new NotChecked(Outcome.SKIPPED, "the device advertises neither UNRELIABLE_CONNECTED nor DATAGRAMS");
         }
-        Walker walker = new Walker(rig);
+        StateWalker walker = new StateWalker(rig);
         forEach(moves, move -> {
             End end = walker.endIn(move.type(), from);
             QueuePairAttributes least = walker.attributes(move);
-            forEach(Move.ATTRIBUTES, attribute -> {
+            forEach(Transition.ATTRIBUTES, attribute -> {
                 if (move.required().contains(attribute)) {
                     expectRefusal(EINVAL, "the move without it", () -> end.pair.modify(least.without(attribute)));
                 } else if (move.optional().contains(attribute)) {
@@ -115,7 +115,7 @@ final class StateMachineRules {
 
     @Rule(number = 56, title = "Of all moves between two states, only the legal ones are made")
     static void everyMove(Rig rig) {
-        Walker walker = new Walker(rig);
+        StateWalker walker = new StateWalker(rig);
         for (QueuePairType type : rig.offered(RC, UC, UD)) {
             End end = rig.end(type);
             List<QueuePairState> states = walker.states(type);
@@ -123,7 +123,7 @@ final class StateMachineRules {
                     Stream.concat(states.stream(), Stream.of(SQE)).distinct().toList();
             forEach(
                     states.stream()
-                            .flatMap(from -> targets.stream().map(to -> new Move(type, from, to)))
+                            .flatMap(from -> targets.stream().map(to -> new Transition(type, from, to)))
                             .toList(),
                     move -> {
                         walker.walk(end, type, move.from());
@@ -138,9 +138,9 @@ final class StateMachineRules {
         }
     }
 
-    private static void expectIllegal(Walker walker, End end, Move move) {
+    private static void expectIllegal(StateWalker walker, End end, Transition move) {
         expectRefusal(EINVAL, "the bare move", () -> walker.make(end, move));
-        Move.ladder(move.type()).stream()
+        Transition.ladder(move.type()).stream()
                 .filter(usual -> usual.to() == move.to())
                 .forEach(usual -> expectRefusal(
                         EINVAL, "the move with the attributes of " + usual, () -> walker.make(end, usual)));
@@ -148,9 +148,9 @@ final class StateMachineRules {
 
     @Rule(number = 57, title = "A move that lacks an attribute, or has one too many, gives EINVAL")
     static void wrongMask(Rig rig) {
-        Walker walker = new Walker(rig);
+        StateWalker walker = new StateWalker(rig);
         End end = rig.end(RC);
-        forEach(Move.ladder(RC), move -> {
+        forEach(Transition.ladder(RC), move -> {
             expectRefusal(EINVAL, "the state alone", () -> end.pair.modify(moveTo(move.to())));
             expectRefusal(
                     EINVAL,
@@ -169,11 +169,11 @@ final class StateMachineRules {
 
     @Rule(number = 58, title = "A refused move changes nothing")
     static void refusalIsAtomic(Rig rig) {
-        Walker walker = new Walker(rig);
+        StateWalker walker = new StateWalker(rig);
         End end = rig.end(RC);
         List<QueuePairAttributes> faults = List.of(only(PORT, 0), only(MIN_RNR_TIMER, 32), only(RNR_RETRY, 8));
         for (int step = 0; step < faults.size(); step++) {
-            Move move = Move.ladder(RC).get(step);
+            Transition move = Transition.ladder(RC).get(step);
             QueuePairAttributes before = end.pair.query();
             QueuePairAttributes valid = walker.attributes(move).with(ACCESS_FLAGS, Set.of(REMOTE_READ));
             forEach(List.of(faults.get(step), only(QKEY, 1)), fault -> {
@@ -198,8 +198,8 @@ final class StateMachineRules {
     }
 
     private static void expectLargest(Rig rig, QueuePairAttribute<Integer> attribute, int largest) {
-        Walker walker = new Walker(rig);
-        Move move = Move.ladder(RC).stream()
+        StateWalker walker = new StateWalker(rig);
+        Transition move = Transition.ladder(RC).stream()
                 .filter(step -> step.required().contains(attribute))
                 .findFirst()
                 .orElseThrow();
@@ -215,11 +215,11 @@ final class StateMachineRules {
 
     @Rule(number = 60, title = "A query gives the state and what has been set")
     static void query(Rig rig) {
-        Walker walker = new Walker(rig);
+        StateWalker walker = new StateWalker(rig);
         forEach(rig.offered(RC, UC, UD), type -> {
             End end = rig.end(type);
             QueuePairAttributes set = moveTo(RESET);
-            for (Move move : Move.ladder(type)) {
+            for (Transition move : Transition.ladder(type)) {
                 expectEqual("what a query gives", end.pair.query(), set);
                 walker.make(end, move);
                 set = set.with(walker.attributes(move));
@@ -233,7 +233,7 @@ final class StateMachineRules {
             expectEqual("what a query gives after a change in RTS", end.pair.query(), set.with(change));
         });
 
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         connection.far().pair.modify(QueuePairAttributes.NONE.with(QueuePairAttribute.ACCESS_FLAGS, Set.of()));
         connection.access(Operation.WRITE, connection.far().buffer.remote, 0, CompletionStatus.REM_INV_REQ_ERR);
     }

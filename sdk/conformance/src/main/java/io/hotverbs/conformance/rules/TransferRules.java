@@ -14,7 +14,7 @@ import static io.hotverbs.verbs.SendFlags.NONE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
@@ -35,7 +35,7 @@ final class TransferRules {
 
     @Rule(number = 70, title = "A SEND fills the oldest receive, and both sides complete")
     static void send(Rig rig) {
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         End far = connection.far();
         far.receive(1, 0, 100);
         far.receive(2, 100, 100);
@@ -48,7 +48,7 @@ final class TransferRules {
 
     @Rule(number = 71, title = "Messages of any size arrive once, whole and in order, and complete in order")
     static void ordering(Rig rig) {
-        Couple connection = rig.connect(QueuePairAttributes.NONE.with(PATH_MTU, Mtu.MTU_256));
+        ConnectedEnds connection = rig.connect(QueuePairAttributes.NONE.with(PATH_MTU, Mtu.MTU_256));
         End near = connection.near();
         End far = connection.far();
         List<Integer> sizes = List.of(2049, 1, 255, 256, 257, 512);
@@ -85,7 +85,7 @@ final class TransferRules {
 
     @Rule(number = 72, title = "Buffers are gathered and scattered in order, and spare room is left alone")
     static void scatterAndGather(Rig rig) {
-        Couple connection = rig.connect(RC, spec -> spec.sendBuffers(3).receiveBuffers(3));
+        ConnectedEnds connection = rig.connect(RC, spec -> spec.sendBuffers(3).receiveBuffers(3));
         End near = connection.near();
         End far = connection.far();
         expectPosted(far.pair
@@ -114,7 +114,7 @@ final class TransferRules {
 
     @Rule(number = 73, title = "A SEND of no bytes, or of no buffers, uses up a receive")
     static void emptySend(Rig rig) {
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         End near = connection.near();
         End far = connection.far();
         far.receive(1);
@@ -130,7 +130,7 @@ final class TransferRules {
 
     @Rule(number = 74, title = "Immediate data arrives unchanged, and only if it was sent")
     static void immediate(Rig rig) {
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         End near = connection.near();
         End far = connection.far();
         forEach(List.of(IMMEDIATE, 0, -1), value -> {
@@ -145,7 +145,7 @@ final class TransferRules {
 
     @Rule(number = 75, title = "A WRITE changes only its bytes, and the target notices nothing")
     static void write(Rig rig) {
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         End near = connection.near();
         End far = connection.far();
         far.receive(1);
@@ -158,7 +158,7 @@ final class TransferRules {
 
     @Rule(number = 76, title = "A WRITE with immediate data uses up a receive, and leaves its buffer alone")
     static void writeWithImmediate(Rig rig) {
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         End near = connection.near();
         End far = connection.far();
         forEach(List.of(0, LONG_MESSAGE), length -> {
@@ -174,7 +174,7 @@ final class TransferRules {
 
     @Rule(number = 77, title = "A READ completes when all its data is there, and the target notices nothing")
     static void read(Rig rig) {
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         End near = connection.near();
         expectPosted(near.pair.read(1, near.region, 5, LONG_MESSAGE, connection.far().buffer.remote, 77, SIGNALED));
         near.succeeds(1, READ).expectLength(LONG_MESSAGE);
@@ -185,7 +185,7 @@ final class TransferRules {
 
     @Rule(number = 78, title = "When a receive completes, the WRITEs before it are visible")
     static void writeThenSend(Rig rig) {
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         End near = connection.near();
         End far = connection.far();
         far.receive(1);
@@ -203,7 +203,7 @@ final class TransferRules {
     static void fence(Rig rig) {
         // The fenced WRITE carries what the request before it fetches, so starting early shows as stale bytes.
         forEach(rig.offered(Operation.READ, Operation.FETCH_AND_ADD), fetch -> {
-            Couple connection = rig.connect();
+            ConnectedEnds connection = rig.connect();
             End near = connection.near();
             Buffer source = connection.far().buffer;
             Buffer copy = rig.buffer();

@@ -18,7 +18,7 @@ import static io.hotverbs.verbs.QueuePairType.UC;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
@@ -35,7 +35,7 @@ final class UnreliableRules {
             title = "UC carries SENDs and WRITEs, and refuses READs and atomics",
             needs = UNRELIABLE_CONNECTED)
     static void operations(Rig rig) {
-        Couple connection = connect(rig);
+        ConnectedEnds connection = connect(rig);
         End near = connection.near();
         End far = connection.far();
         int length = 5000;
@@ -69,9 +69,9 @@ final class UnreliableRules {
             title = "On UC nothing is acknowledged or resent, and success means only that it left",
             needs = UNRELIABLE_CONNECTED)
     static void noAcknowledgement(Rig rig) {
-        Couple answered = connect(rig);
+        ConnectedEnds answered = connect(rig);
         answered.passMarker();
-        Couple orphaned = connect(rig);
+        ConnectedEnds orphaned = connect(rig);
         orphaned.far().pair.close();
         orphaned.near().send(1);
         orphaned.near().succeeds(1, SEND);
@@ -87,7 +87,7 @@ final class UnreliableRules {
             title = "On UC a SEND that finds no receive is dropped, and nobody fails",
             needs = UNRELIABLE_CONNECTED)
     static void missingReceive(Rig rig) {
-        Couple connection = connect(rig);
+        ConnectedEnds connection = connect(rig);
         connection.near().send(1);
         connection.near().succeeds(1, SEND);
         connection.far().awaitCount(PACKETS_DROPPED, 1);
@@ -98,7 +98,7 @@ final class UnreliableRules {
 
     @Rule(number = 112, title = "On UC a WRITE with a bad key or no right is dropped", needs = UNRELIABLE_CONNECTED)
     static void forbiddenWrite(Rig rig) {
-        Couple connection = connect(rig);
+        ConnectedEnds connection = connect(rig);
         Buffer target = new Buffer(rig.domain, rig.rightsExcept(REMOTE_WRITE));
         forEach(List.of(FailureRules.underDeadKey(rig, target), target.remote), remote -> {
             connection.access(Operation.WRITE, remote, 0, SUCCESS);
@@ -107,7 +107,7 @@ final class UnreliableRules {
         });
     }
 
-    private static Couple connect(Rig rig) {
-        return Couple.between(rig.end(UC), rig.end(UC));
+    private static ConnectedEnds connect(Rig rig) {
+        return ConnectedEnds.between(rig.end(UC), rig.end(UC));
     }
 }

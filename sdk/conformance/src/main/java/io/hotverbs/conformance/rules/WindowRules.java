@@ -24,7 +24,7 @@ import static io.hotverbs.verbs.MemoryWindow.Type.TYPE_2;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.conformance.rig.Buffer;
-import io.hotverbs.conformance.rig.Couple;
+import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.Operation;
 import io.hotverbs.conformance.rig.Rig;
@@ -65,7 +65,7 @@ final class WindowRules {
             needs = MEMORY_WINDOWS)
     static void binding(Rig rig) {
         forEach(TYPES, type -> {
-            Couple connection = rig.connect();
+            ConnectedEnds connection = rig.connect();
             Buffer target = bindable(rig.domain);
             MemoryWindow window = open(rig, type, connection, target);
             expectEqual("the window's type", window.type(), type);
@@ -95,7 +95,7 @@ final class WindowRules {
         Buffer target = bindable(rig.domain);
         int last = Buffer.BYTES - LENGTH;
         forEach(TYPES, type -> {
-            Couple connection = rig.connect();
+            ConnectedEnds connection = rig.connect();
             bind(connection, rig.domain.createWindow(type), target, last, LENGTH, REMOTE_READ)
                     .succeeds(1, BIND_WINDOW);
             bind(connection, rig.domain.createWindow(type), target, last + 1, LENGTH, REMOTE_READ)
@@ -108,7 +108,7 @@ final class WindowRules {
         Buffer target = new Buffer(rig.domain, WINDOW_BIND, LOCAL_WRITE, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC);
         forEach(TYPES, type -> {
             forEach(List.of(-1, LENGTH - Long.BYTES + 1), offset -> {
-                Couple connection = rig.connect();
+                ConnectedEnds connection = rig.connect();
                 RemoteRegion window = open(rig, type, connection, target).remote();
                 connection.access(Operation.READ, window, LENGTH - Long.BYTES, SUCCESS);
                 connection.access(
@@ -118,7 +118,7 @@ final class WindowRules {
                         REM_ACCESS_ERR);
             });
             forEach(rig.remoteOperations(), operation -> {
-                Couple connection = rig.connect();
+                ConnectedEnds connection = rig.connect();
                 MemoryWindow window = rig.domain.createWindow(type);
                 bind(connection, window, target, START, LENGTH, rig.rightsExcept(LOCAL_WRITE, operation.right()))
                         .succeeds(1, BIND_WINDOW);
@@ -132,7 +132,7 @@ final class WindowRules {
     static void domains(Rig rig) {
         ProtectionDomain other = rig.context.createProtectionDomain();
         MemoryWindow foreign = other.createWindow(TYPE_1);
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         Buffer local = bindable(rig.domain);
         expectRefusal(
                 EPERM, "binding across domains", () -> bind(connection, foreign, local, START, LENGTH, REMOTE_READ));
@@ -142,7 +142,7 @@ final class WindowRules {
     @Rule(number = 29, title = "An empty bind revokes a type 1 window, and fails on type 2", needs = MEMORY_WINDOWS)
     static void emptyBind(Rig rig) {
         Buffer target = bindable(rig.domain);
-        Couple connection = rig.connect();
+        ConnectedEnds connection = rig.connect();
         MemoryWindow window = open(rig, TYPE_1, connection, target);
         RemoteRegion old = window.remote();
         connection.access(Operation.READ, old, 0, SUCCESS);
@@ -159,7 +159,7 @@ final class WindowRules {
             needs = MEMORY_WINDOWS)
     static void whoIsServed(Rig rig) {
         forEach(TYPES, type -> {
-            Couple binder = rig.connect();
+            ConnectedEnds binder = rig.connect();
             RemoteRegion window = open(rig, type, binder, bindable(rig.domain)).remote();
             rig.connect().access(Operation.READ, window, 0, type == TYPE_1 ? SUCCESS : REM_ACCESS_ERR);
             binder.access(Operation.READ, window, 0, SUCCESS);
@@ -178,7 +178,7 @@ final class WindowRules {
             needs = MEMORY_WINDOWS)
     static void invalidation(Rig rig) {
         forEach(List.of(Revocation.values()), revocation -> {
-            Couple connection = rig.connect();
+            ConnectedEnds connection = rig.connect();
             End near = connection.near();
             End far = connection.far();
             MemoryWindow window = open(rig, TYPE_2, connection, bindable(rig.domain));
@@ -205,7 +205,7 @@ final class WindowRules {
     @Rule(number = 32, title = "A region cannot be deregistered under a bound window", needs = MEMORY_WINDOWS)
     static void busyRegion(Rig rig) {
         forEach(TYPES, type -> {
-            Couple connection = rig.connect();
+            ConnectedEnds connection = rig.connect();
             Buffer target = bindable(rig.domain);
             MemoryWindow window = open(rig, type, connection, target);
             expectRefusal(EBUSY, "deregistering", target.region::close);
@@ -221,7 +221,7 @@ final class WindowRules {
         return new Buffer(domain, WINDOW_BIND, LOCAL_WRITE);
     }
 
-    private static MemoryWindow open(Rig rig, MemoryWindow.Type type, Couple connection, Buffer target) {
+    private static MemoryWindow open(Rig rig, MemoryWindow.Type type, ConnectedEnds connection, Buffer target) {
         MemoryWindow window = rig.domain.createWindow(type);
         bind(connection, window, target, START, LENGTH, REMOTE_READ, REMOTE_WRITE)
                 .succeeds(1, BIND_WINDOW);
@@ -230,7 +230,7 @@ final class WindowRules {
 
     /** Posts a bind as request 1, and returns the end on which it completes. */
     private static End bind(
-            Couple connection, MemoryWindow window, Buffer target, long offset, long length, Access... rights) {
+            ConnectedEnds connection, MemoryWindow window, Buffer target, long offset, long length, Access... rights) {
         expectPosted(connection.far().pair.bind(1, window, target.region, offset, length, SIGNALED, rights));
         return connection.far();
     }

@@ -42,7 +42,7 @@ public class GateCost {
     private static final int WARM_UP_TURNS = 150;
     private static final int TURNS = 301;
 
-    private final Loop loop = new Loop();
+    private final LoopbackQueuePair loop = new LoopbackQueuePair();
     private final AtomicBoolean lock = new AtomicBoolean();
     private final WorkRequest request = new WorkRequest();
     private final CompletionEntry[] entries = {new CompletionEntry()};

@@ -1,7 +1,7 @@
 package io.hotverbs.traffic.demo;
 
 import io.hotverbs.traffic.file.FileErrors;
-import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.ControlChannel;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.rig.Testbed;
 import io.hotverbs.traffic.rig.Worker;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The second process of the demo: takes the stream, and swaps its provider when it is told to. */
 public final class DemoReceiver {
     /** Asks for a receiver that saves to an existing file, or to none. */
-    public record Order(Act act, @Nullable String file) {}
+    public record Order(DemoPart act, @Nullable String file) {}
 
     record SwapNow() {}
 
@@ -42,7 +42,7 @@ public final class DemoReceiver {
 
     private DemoReceiver() {}
 
-    public static void serve(Services services, Order order, Conversation sender) {
+    public static void serve(Services services, Order order, ControlChannel sender) {
         Path file = order.file() == null ? null : Path.of(order.file());
         if (file != null) {
             // By then the sender has renamed it, unless the sender has died.
@@ -60,7 +60,7 @@ public final class DemoReceiver {
         }
     }
 
-    private static boolean swapOnOrder(DemoSide side, Conversation sender) {
+    private static boolean swapOnOrder(DemoSide side, ControlChannel sender) {
         try {
             while (sender.expectOneOf(List.of(SwapNow.class, Finish.class), ORDER_DEADLINE) instanceof SwapNow) {
                 sender.say(Swapped.of(side.swap()));

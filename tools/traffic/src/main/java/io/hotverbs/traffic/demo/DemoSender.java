@@ -5,7 +5,7 @@ import io.hotverbs.traffic.DemoResult;
 import io.hotverbs.traffic.file.FileSource;
 import io.hotverbs.traffic.file.PendingCopy;
 import io.hotverbs.traffic.file.Source;
-import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.ControlChannel;
 import io.hotverbs.traffic.rig.Partner;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.rig.Testbed;
@@ -52,14 +52,14 @@ public final class DemoSender {
                     + " to a second process by RDMA WRITE, on modelled hip08 cards over shared memory.");
             listener.onNote(
                     "Both sides upgrade from the driver's base edition (1.x) to the full one (2.x), roll back, and upgrade again.");
-            first = new DemoSender(source, listener).play(services, Act.EDITIONS, copy);
+            first = new DemoSender(source, listener).play(services, DemoPart.EDITIONS, copy);
         }
         listener.onNote("Second part: generated data by TID RDMA, on modelled hfi1 cards that lose one packet in "
-                + Math.round(1 / Act.LOSS) + ".");
+                + Math.round(1 / DemoPart.LOSS) + ".");
         listener.onNote(
                 "Both sides update tidrdma: the same code under a higher bundle version, in its own class loader.");
         DemoResult second = new DemoSender(new GeneratedSource(Source.UNKNOWN_SIZE, SECOND_PART), listener)
-                .play(services, Act.TID_RDMA, null);
+                .play(services, DemoPart.TID_RDMA, null);
         listener.onNote("Third part: " + (file == null ? "generated data" : "the file again")
                 + " through a byte channel, from modelled hfi1 cards to modelled hip08 cards in mid-stream.");
         try (Source source =
@@ -68,7 +68,7 @@ public final class DemoSender {
         }
     }
 
-    private DemoResult play(Services services, Act act, @Nullable PendingCopy copy) {
+    private DemoResult play(Services services, DemoPart act, @Nullable PendingCopy copy) {
         try (var testbed = new Testbed(services, "demo");
                 var side = new DemoSide(services, testbed, act)) {
             return Partner.inProcess(services.context(), receiver -> {
@@ -83,7 +83,7 @@ public final class DemoSender {
         }
     }
 
-    private DemoResult stream(DemoSide side, Conversation receiver) {
+    private DemoResult stream(DemoSide side, ControlChannel receiver) {
         var stream = new SlotStream(side.context(), receiver);
         var schedule = new SwapSchedule(side, receiver, listener);
         long startNs = System.nanoTime();

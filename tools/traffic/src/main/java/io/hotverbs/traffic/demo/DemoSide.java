@@ -11,12 +11,12 @@ import java.util.function.Supplier;
 /** What each process of the demo sets up: a card on shared memory, and a component that uses it. */
 final class DemoSide implements AutoCloseable {
     private final Supplier<SwapReport> swaps;
-    private final Instance<StreamConsumer> consumer;
+    private final ComponentInstance<StreamConsumer> consumer;
 
-    DemoSide(Services services, Testbed testbed, Act act) {
+    DemoSide(Services services, Testbed testbed, DemoPart act) {
         String device = testbed.plug(act::card, Map.of()).name();
         swaps = act.swapsOf(device, services, testbed);
-        consumer = new Instance<>(services, StreamConsumer.class, StreamConsumer.PID, List.of(device));
+        consumer = new ComponentInstance<>(services, StreamConsumer.class, StreamConsumer.PID, List.of(device));
     }
 
     Context context() {

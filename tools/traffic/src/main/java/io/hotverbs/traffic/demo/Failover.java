@@ -9,7 +9,7 @@ import io.hotverbs.traffic.Progress;
 import io.hotverbs.traffic.file.FileErrors;
 import io.hotverbs.traffic.file.FileStream;
 import io.hotverbs.traffic.file.Source;
-import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.ControlChannel;
 import io.hotverbs.traffic.rig.Partner;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.rig.Testbed;
@@ -46,7 +46,7 @@ public final class Failover implements AutoCloseable {
 
     private final Testbed testbed;
     private final List<String> names;
-    private final Instance<RoamingConsumer> consumer;
+    private final ComponentInstance<RoamingConsumer> consumer;
 
     private Failover(Services services, Testbed testbed) {
         this.testbed = testbed;
@@ -54,7 +54,7 @@ public final class Failover implements AutoCloseable {
                 .map(model -> testbed.plug(name -> CardSpec.of(name, model).link("shm"), Map.of())
                         .name())
                 .toList();
-        consumer = new Instance<>(services, RoamingConsumer.class, RoamingConsumer.PID, names);
+        consumer = new ComponentInstance<>(services, RoamingConsumer.class, RoamingConsumer.PID, names);
     }
 
     static FailoverResult send(Services services, Source source, DemoListener listener) {
@@ -64,7 +64,7 @@ public final class Failover implements AutoCloseable {
         }
     }
 
-    private FailoverResult stream(Source source, Conversation receiver, DemoListener listener) {
+    private FailoverResult stream(Source source, ControlChannel receiver, DemoListener listener) {
         receiver.say(new Order());
         Listening server = receiver.expect(Listening.class);
         try (VerbsChannel channel =
@@ -96,7 +96,7 @@ public final class Failover implements AutoCloseable {
         return MODELS.get(names.indexOf(device));
     }
 
-    public static void receive(Services services, Conversation sender) {
+    public static void receive(Services services, ControlChannel sender) {
         try (var testbed = new Testbed(services, "demo");
                 var side = new Failover(services, testbed)) {
             List<Device> devices = side.consumer.instance().devices(side.names);
@@ -113,7 +113,7 @@ public final class Failover implements AutoCloseable {
     }
 
     /** The sender says nothing more, so this returns only by failing. */
-    private static Record closeWhenGone(Conversation sender, VerbsServer server) {
+    private static Record closeWhenGone(ControlChannel sender, VerbsServer server) {
         try (server) {
             return sender.expectOneOf(List.of(), Duration.ofDays(365));
         }

@@ -5,7 +5,7 @@ import static io.hotverbs.verbs.Access.REMOTE_WRITE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 
 import io.hotverbs.traffic.file.FileStream;
-import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.ControlChannel;
 import io.hotverbs.traffic.rig.Poller;
 import io.hotverbs.verbs.Completion;
 import io.hotverbs.verbs.CompletionQueue;
@@ -49,7 +49,7 @@ final class SlotStream {
     private long arrived;
     private long bytes;
 
-    SlotStream(Context context, Conversation other) {
+    SlotStream(Context context, ControlChannel other) {
         ProtectionDomain domain = context.createProtectionDomain();
         CompletionQueue completions = context.createCompletionQueue(2 * SLOTS + 1);
         // One receive more than the peer can use, so that its death always shows as a flushed one.

@@ -1,7 +1,7 @@
 package io.hotverbs.traffic.demo;
 
 import io.hotverbs.traffic.DemoListener;
-import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.ControlChannel;
 import io.hotverbs.traffic.rig.Pauses;
 import io.hotverbs.traffic.rig.Waits;
 import java.time.Duration;
@@ -14,12 +14,12 @@ final class SwapSchedule {
     final Pauses pauses = new Pauses();
 
     private final DemoSide side;
-    private final Conversation receiver;
+    private final ControlChannel receiver;
     private final DemoListener listener;
     private volatile double fraction;
     private volatile int roundsDone;
 
-    SwapSchedule(DemoSide side, Conversation receiver, DemoListener listener) {
+    SwapSchedule(DemoSide side, ControlChannel receiver, DemoListener listener) {
         this.side = side;
         this.receiver = receiver;
         this.listener = listener;

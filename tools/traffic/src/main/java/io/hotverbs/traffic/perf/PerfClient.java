@@ -4,7 +4,7 @@ import io.hotverbs.traffic.PerfPlan;
 import io.hotverbs.traffic.PerfResult;
 import io.hotverbs.traffic.PerfTest;
 import io.hotverbs.traffic.WorkloadException;
-import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.ControlChannel;
 import io.hotverbs.traffic.rig.Partner;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.rig.Testbed;
@@ -37,7 +37,7 @@ public final class PerfClient {
 
     private final PerfPlan plan;
     private final PerfEnd end;
-    private final Conversation server;
+    private final ControlChannel server;
     private final Histogram roundTripsNs = new Histogram(TimeUnit.MINUTES.toNanos(10), 3);
     private long operations;
 
@@ -45,17 +45,18 @@ public final class PerfClient {
     private double fairness;
     private long compilersMs;
 
-    private PerfClient(PerfPlan plan, PerfEnd end, Conversation server) {
+    private PerfClient(PerfPlan plan, PerfEnd end, ControlChannel server) {
         this.plan = plan;
         this.end = end;
         this.server = server;
     }
 
     /** {@code localServer} serves the in-process link, which no other process can reach. */
-    public static PerfResult run(Services services, PerfPlan plan, Consumer<Conversation> localServer) {
+    public static PerfResult run(Services services, PerfPlan plan, Consumer<ControlChannel> localServer) {
         try (var testbed = new Testbed(services, "perf")) {
             Device device = testbed.plug(name -> CardSpec.of(name, plan.model()).link(plan.link()), plan.settings());
-            Function<Conversation, PerfResult> measurement = server -> measure(services, testbed, device, plan, server);
+            Function<ControlChannel, PerfResult> measurement =
+                    server -> measure(services, testbed, device, plan, server);
             return isLocal(plan)
                     ? Partner.inThread(localServer, measurement)
                     : Partner.inProcess(services.context(), measurement);
@@ -67,7 +68,7 @@ public final class PerfClient {
     }
 
     private static PerfResult measure(
-            Services services, Testbed testbed, Device device, PerfPlan plan, Conversation server) {
+            Services services, Testbed testbed, Device device, PerfPlan plan, ControlChannel server) {
         server.say(new PerfServer.Order(
                 plan.test(), plan.model(), plan.settings(), plan.link(), plan.size(), plan.load()));
         try (Context context = device.open();
@@ -104,9 +105,9 @@ public final class PerfClient {
         mark = 0;
         server.say(new PerfServer.Step(kind));
         if (kind == PerfServer.Next.RUN) {
-            Compiler.letFinish();
+            JitCompiler.letFinish();
         }
-        compilersMs = server.expect(PerfServer.Ready.class).compilerMs() + Compiler.workedMs();
+        compilersMs = server.expect(PerfServer.Ready.class).compilerMs() + JitCompiler.workedMs();
         PerfEnd.Receipts before = end.receipts();
         roundTripsNs.reset();
         operations = 0;

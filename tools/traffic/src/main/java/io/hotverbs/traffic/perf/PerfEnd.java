@@ -10,7 +10,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import io.hotverbs.traffic.PerfPlan;
 import io.hotverbs.traffic.PerfTest;
 import io.hotverbs.traffic.WorkloadException;
-import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.ControlChannel;
 import io.hotverbs.traffic.rig.Editions;
 import io.hotverbs.traffic.rig.HeapMeter;
 import io.hotverbs.traffic.rig.Poller;
@@ -65,7 +65,7 @@ final class PerfEnd {
     /** How many of the other end's pairs have said that the run is over. */
     int stopped;
 
-    final PerfPair[] pairs;
+    final PerfQueuePair[] pairs;
 
     final HeapMeter heap;
 
@@ -77,7 +77,7 @@ final class PerfEnd {
     private final MemoryRegion incoming;
     private final Poller poller;
 
-    PerfEnd(Context context, PerfPlan plan, Conversation other, Duration patience) {
+    PerfEnd(Context context, PerfPlan plan, ControlChannel other, Duration patience) {
         test = plan.test();
         size = plan.size();
         device = context.device();
@@ -98,11 +98,11 @@ final class PerfEnd {
         poller = new Poller(completions, patience, this::onCompletion);
         other.say(new Hello(own.stream().map(QueuePair::endpoint).toList(), outgoing.remote(), incoming.remote()));
         Hello peer = other.expect(Hello.class);
-        var buffers = new PerfPair.Buffers(outgoing, incoming, peer.outgoing(), peer.incoming());
-        pairs = new PerfPair[count];
+        var buffers = new PerfQueuePair.Buffers(outgoing, incoming, peer.outgoing(), peer.incoming());
+        pairs = new PerfQueuePair[count];
         for (int i = 0; i < count; i++) {
             own.get(i).connect(peer.endpoints().get(i), SHORT_RNR_WAIT);
-            pairs[i] = new PerfPair(own.get(i), i, plan, buffers);
+            pairs[i] = new PerfQueuePair(own.get(i), i, plan, buffers);
             pairs[i].postReceives();
         }
     }
@@ -118,9 +118,9 @@ final class PerfEnd {
     }
 
     private void onCompletion(Completion completion) {
-        PerfPair pair = pairs[(int) completion.id() & ((1 << PerfPair.INDEX_BITS) - 1)];
+        PerfQueuePair pair = pairs[(int) completion.id() & ((1 << PerfQueuePair.INDEX_BITS) - 1)];
         if (!completion.opcode().isReceive()) {
-            pair.completed = completion.id() >>> PerfPair.INDEX_BITS;
+            pair.completed = completion.id() >>> PerfQueuePair.INDEX_BITS;
             return;
         }
         if (completion.hasImmediate()) {
@@ -153,7 +153,7 @@ final class PerfEnd {
 
     /** Tells the other end that the run is over, and waits until all before that has completed. */
     void stopAndDrain() {
-        for (PerfPair pair : pairs) {
+        for (PerfQueuePair pair : pairs) {
             while (!pair.tryStop()) {
                 poll();
             }
@@ -162,7 +162,7 @@ final class PerfEnd {
     }
 
     void awaitCompletion() {
-        for (PerfPair pair : pairs) {
+        for (PerfQueuePair pair : pairs) {
             while (pair.completed != pair.posted) {
                 poll();
             }

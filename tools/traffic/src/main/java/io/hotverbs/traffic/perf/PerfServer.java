@@ -2,7 +2,7 @@ package io.hotverbs.traffic.perf;
 
 import io.hotverbs.traffic.PerfPlan;
 import io.hotverbs.traffic.PerfTest;
-import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.ControlChannel;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.rig.Testbed;
 import io.hotverbs.verbs.Context;
@@ -41,7 +41,7 @@ public final class PerfServer {
         this.test = test;
     }
 
-    public static void serve(Services services, Order order, Conversation client) {
+    public static void serve(Services services, Order order, ControlChannel client) {
         try (var testbed = new Testbed(services, "perf");
                 Context context = testbed.plug(
                                 name -> CardSpec.of(name, order.model()).link(order.link()), order.settings())
@@ -70,9 +70,9 @@ public final class PerfServer {
                 server.end.clearIncoming();
                 PerfEnd.Receipts before = server.end.receipts();
                 if (next == Next.RUN) {
-                    Compiler.letFinish();
+                    JitCompiler.letFinish();
                 }
-                client.say(new Ready(Compiler.workedMs()));
+                client.say(new Ready(JitCompiler.workedMs()));
                 client.say(server.run(before));
             }
         }

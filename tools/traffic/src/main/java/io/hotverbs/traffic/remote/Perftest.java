@@ -16,14 +16,14 @@ public final class Perftest {
     private final PerftestPlan plan;
     private final PerftestTraffic traffic;
     private final SideChannel channel;
-    private final PerftestTalk talk;
+    private final PerftestProtocol talk;
 
     private Perftest(Meeting meeting, PerftestPlan plan, PerftestTraffic traffic, SideChannel channel) {
         this.meeting = meeting;
         this.plan = plan;
         this.traffic = traffic;
         this.channel = channel;
-        this.talk = new PerftestTalk(channel);
+        this.talk = new PerftestProtocol(channel);
     }
 
     public static PerfResult run(Meeting meeting, PerftestPlan plan, String model) {
@@ -40,8 +40,8 @@ public final class Perftest {
         var heap = new HeapMeter(meeting.device());
         long allocatedBefore = heap.allocatedBytes();
         long startNs = System.nanoTime();
-        long operations = Tallies.blaming(channel.peer(), this::move);
-        var report = new PerftestTalk.Report(plan.size(), operations, (System.nanoTime() - startNs) / 1e9);
+        long operations = CompletionCounter.blaming(channel.peer(), this::move);
+        var report = new PerftestProtocol.Report(plan.size(), operations, (System.nanoTime() - startNs) / 1e9);
         long allocated = heap.allocatedBytes() - allocatedBefore;
         report = finish(report);
         return new PerfResult(
@@ -91,16 +91,16 @@ public final class Perftest {
     }
 
     /** A server whose memory is all that the test uses sees nothing of it, and is told the result. */
-    private PerftestTalk.Report finish(PerftestTalk.Report own) {
-        PerftestTalk.Report report = own;
+    private PerftestProtocol.Report finish(PerftestProtocol.Report own) {
+        PerftestProtocol.Report report = own;
         if (plan.test() != PerfTest.WRITE_LAT) {
             if (meeting.isServer()) {
-                channel.awaitMessage(traffic.tallies::packetsReceived);
+                channel.awaitMessage(traffic.completions::packetsReceived);
             }
             barrier();
         }
         if (!plan.test().isLatency() && !traffic.sends()) {
-            PerftestTalk.Report theirs = talk.exchange(own);
+            PerftestProtocol.Report theirs = talk.exchange(own);
             report = meeting.isServer() && Double.isFinite(theirs.seconds()) && theirs.seconds() > 0 ? theirs : own;
             barrier();
         }

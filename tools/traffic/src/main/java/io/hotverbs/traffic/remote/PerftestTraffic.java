@@ -30,11 +30,11 @@ final class PerftestTraffic {
     private static final long LEAST_BUFFER_BYTES = 4096;
 
     final List<QueuePair> pairs = new ArrayList<>();
-    final List<PerftestTalk.Key> own = new ArrayList<>();
+    final List<PerftestProtocol.Key> own = new ArrayList<>();
     final Histogram roundTripsNs = new Histogram(TimeUnit.MINUTES.toNanos(10), 3);
 
     private final PerftestPlan plan;
-    final Tallies tallies;
+    final CompletionCounter completions;
     private final MemoryRegion outgoing;
     private final MemoryRegion incoming;
     private final RemoteRegion[] targets;
@@ -50,24 +50,24 @@ final class PerftestTraffic {
         int count = plan.queuePairs();
         ProtectionDomain domain = context.createProtectionDomain();
         int receiveDepth = sends() ? plan.receiveDepth() : 0;
-        tallies = new Tallies(context, count * (plan.sendDepth() + receiveDepth), meeting);
+        completions = new CompletionCounter(context, count * (plan.sendDepth() + receiveDepth), meeting);
         long bytes = Math.max(plan.size(), LEAST_BUFFER_BYTES);
         outgoing = domain.allocate(bytes);
         incoming = domain.allocate(bytes, Access.LOCAL_WRITE, rightFor(plan.test()));
         int reads = plan.path().find(QueuePairAttribute.MAX_DEST_RD_ATOMIC).orElse((int)
                 meeting.device().limit(Limit.READS_IN_FLIGHT));
         for (int i = 0; i < count; i++) {
-            pairs.add(domain.createQueuePair(QueuePairSpec.reliable(tallies.queue)
+            pairs.add(domain.createQueuePair(QueuePairSpec.reliable(completions.queue)
                     .sendDepth(plan.sendDepth())
                     .receiveDepth(receiveDepth)));
-            own.add(new PerftestTalk.Key(tallies.watch(pairs.getLast()).endpoint(), reads, incoming.remote()));
+            own.add(new PerftestProtocol.Key(completions.watch(pairs.getLast()).endpoint(), reads, incoming.remote()));
         }
         targets = new RemoteRegion[count];
         posted = new long[count];
         unsignalled = new int[count];
         owedReceives = new int[count];
         Arrays.fill(owedReceives, receiveDepth);
-        tallies.onEach(completion -> {
+        completions.onEach(completion -> {
             if (completion.opcode().isReceive()) {
                 owedReceives[(int) completion.id()]++;
             }
@@ -87,7 +87,7 @@ final class PerftestTraffic {
         return plan.test() == PerfTest.SEND_LAT || plan.test() == PerfTest.SEND_BW;
     }
 
-    void connect(int pair, PerftestTalk.Key peer) {
+    void connect(int pair, PerftestProtocol.Key peer) {
         int reads = Math.clamp(peer.reads(), 1, Math.max(1, own.get(pair).reads()));
         pairs.get(pair)
                 .connect(
@@ -136,7 +136,7 @@ final class PerftestTraffic {
         long startNs = System.nanoTime();
         long room = (long) pairs.size() * plan.sendDepth();
         long allPosted = 0;
-        while (tallies.sent / pairs.size() < goal) {
+        while (completions.sent / pairs.size() < goal) {
             if (goal == Long.MAX_VALUE
                     && System.nanoTime() - startNs > requireNonNull(duration).toNanos()) {
                 goal = Arrays.stream(posted).max().orElseThrow() + 1;
@@ -145,24 +145,24 @@ final class PerftestTraffic {
                 // Soft-RoCE frees a slot before its completion is polled, so its queue need never be full.
                 long most = Math.min(goal, posted[pair] + plan.sendDepth());
                 while (posted[pair] < most
-                        && allPosted - tallies.sent < room
+                        && allPosted - completions.sent < room
                         && tryPost(pair, posted[pair] + 1 == goal)) {
                     allPosted++;
                 }
             }
-            tallies.poll();
+            completions.poll();
         }
-        return tallies.sent;
+        return completions.sent;
     }
 
     long drain() {
-        while (tallies.received < (long) plan.iterations() * pairs.size()) {
-            tallies.poll();
+        while (completions.received < (long) plan.iterations() * pairs.size()) {
+            completions.poll();
             for (int pair = 0; pair < posted.length; pair++) {
                 postReceives(pair);
             }
         }
-        return tallies.received;
+        return completions.received;
     }
 
     /** Times one request after the other. In a ping-pong, one end answers each. */
@@ -174,10 +174,10 @@ final class PerftestTraffic {
             }
             outgoing.memory().set(JAVA_BYTE, plan.size() - 1, (byte) round);
             while (!tryPost(0, true)) {
-                tallies.poll();
+                completions.poll();
             }
             // Else the next round's number could get into a WRITE that is sent again.
-            tallies.await(round, 0);
+            completions.await(round, 0);
             if (!answers) {
                 awaitRound(round);
             }
@@ -190,11 +190,11 @@ final class PerftestTraffic {
 
     private void awaitRound(int round) {
         if (plan.test() == PerfTest.SEND_LAT) {
-            tallies.await(0, round);
+            completions.await(0, round);
             postReceives(0);
         }
         while (plan.test() == PerfTest.WRITE_LAT && incoming.memory().get(JAVA_BYTE, plan.size() - 1) != (byte) round) {
-            tallies.poll();
+            completions.poll();
         }
     }
 }

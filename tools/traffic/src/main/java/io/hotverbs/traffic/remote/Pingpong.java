@@ -36,7 +36,7 @@ public final class Pingpong {
     private final Meeting meeting;
     private final PingpongPlan plan;
     private final ProtectionDomain domain;
-    private final Tallies tallies;
+    private final CompletionCounter completions;
     private final QueuePair pair;
     private final MemoryRegion outgoing;
     private final MemoryRegion incoming;
@@ -46,12 +46,12 @@ public final class Pingpong {
         this.meeting = meeting;
         this.plan = plan;
         domain = context.createProtectionDomain();
-        tallies = new Tallies(context, plan.receiveDepth() + 1, meeting);
-        pair = domain.createQueuePair(
-                QueuePairSpec.of(plan.datagrams() ? QueuePairType.UD : QueuePairType.RC, tallies.queue, tallies.queue)
-                        .sendDepth(1)
-                        .receiveDepth(plan.receiveDepth()));
-        tallies.watch(pair);
+        completions = new CompletionCounter(context, plan.receiveDepth() + 1, meeting);
+        pair = domain.createQueuePair(QueuePairSpec.of(
+                        plan.datagrams() ? QueuePairType.UD : QueuePairType.RC, completions.queue, completions.queue)
+                .sendDepth(1)
+                .receiveDepth(plan.receiveDepth()));
+        completions.watch(pair);
         outgoing = domain.allocate(plan.size());
         incoming =
                 domain.allocate(plan.size() + (plan.datagrams() ? Destination.HEADER_BYTES : 0L), Access.LOCAL_WRITE);
@@ -73,7 +73,7 @@ public final class Pingpong {
             var pingpong = new Pingpong(context, meeting, plan);
             Gid peer = pingpong.meet();
             try (var swapper = new Swapper(devices, meeting, plan.iterations())) {
-                return Tallies.blaming(peer, () -> pingpong.play(peer, swapper));
+                return CompletionCounter.blaming(peer, () -> pingpong.play(peer, swapper));
             }
         }
     }
@@ -113,7 +113,7 @@ public final class Pingpong {
             pair.connect(peer, plan.path());
         }
         for (int i = 0; i < plan.receiveDepth(); i++) {
-            tallies.post(this::receive);
+            completions.post(this::receive);
         }
     }
 
@@ -128,7 +128,7 @@ public final class Pingpong {
     }
 
     private PingResult play(Gid peer, Swapper swapper) {
-        tallies.onEach(completion -> {
+        completions.onEach(completion -> {
             if (completion.opcode().isReceive() && completion.length() != incoming.length()) {
                 throw new WorkloadException("a message had " + completion.length() + " bytes and not "
                         + incoming.length() + "; both ends need the same size");
@@ -137,11 +137,11 @@ public final class Pingpong {
         long startNs = System.nanoTime();
         for (int round = 1; round <= plan.iterations(); round++) {
             if (meeting.isServer()) {
-                tallies.await(round - 1L, round);
+                completions.await(round - 1L, round);
             }
-            tallies.post(this::send);
-            tallies.await(round, round);
-            tallies.post(this::receive);
+            completions.post(this::send);
+            completions.await(round, round);
+            completions.post(this::receive);
             swapper.step();
         }
         double seconds = (System.nanoTime() - startNs) / 1e9;

@@ -40,7 +40,7 @@ public final class Rping {
 
     private final Meeting meeting;
     private final RpingPlan plan;
-    private final Tallies tallies;
+    private final CompletionCounter completions;
     private final QueuePair pair;
     private final MemoryRegion messages;
     private final MemoryRegion source;
@@ -54,8 +54,8 @@ public final class Rping {
         this.meeting = meeting;
         this.plan = plan;
         ProtectionDomain domain = context.createProtectionDomain();
-        tallies = new Tallies(context, 8, meeting);
-        pair = domain.createQueuePair(QueuePairSpec.reliable(tallies.queue)
+        completions = new CompletionCounter(context, 8, meeting);
+        pair = domain.createQueuePair(QueuePairSpec.reliable(completions.queue)
                 .sendDepth(4)
                 .receiveDepth(2)
                 .signalAll());
@@ -75,24 +75,24 @@ public final class Rping {
                     meeting.isServer()
                             ? 2L * PINGS_PER_SERVERS_SWAP * meeting.swaps()
                             : Math.min(plan.count(), 100L * meeting.swaps()))) {
-                return Tallies.blaming(connection.peer(), () -> rping.play(connection, swapper));
+                return CompletionCounter.blaming(connection.peer(), () -> rping.play(connection, swapper));
             }
         }
     }
 
     private Connection connect(Context context) {
-        ConnectionOptions options = Calls.optionsFor(plan.path());
+        ConnectionOptions options = CmConnections.optionsFor(plan.path());
         if (!meeting.isServer()) {
-            return Calls.dial(context, pair, meeting, options);
+            return CmConnections.dial(context, pair, meeting, options);
         }
-        try (Listener listener = Calls.listen(context, meeting)) {
-            return Calls.first(listener).accept(pair, options);
+        try (Listener listener = CmConnections.listen(context, meeting)) {
+            return CmConnections.first(listener).accept(pair, options);
         }
     }
 
     private PingResult play(Connection connection, Swapper swapper) {
         long startNs = System.nanoTime();
-        tallies.post(this::receive);
+        completions.post(this::receive);
         while (meeting.isServer() ? answer(connection) : pings < plan.count() && ping()) {
             pings++;
             swapper.step();
@@ -124,8 +124,8 @@ public final class Rping {
                     .putInt(remote.key())
                     .putInt(plan.size());
             send();
-            tallies.await(sends, ++receives);
-            tallies.post(this::receive);
+            completions.await(sends, ++receives);
+            completions.post(this::receive);
         }
         if (plan.validates() && sink.memory().mismatch(text) >= 0) {
             throw new WorkloadException("ping " + pings + " came back changed at byte "
@@ -161,18 +161,18 @@ public final class Rping {
     }
 
     private boolean awaitOffer(Connection connection) {
-        while (tallies.received == receives) {
-            if (Calls.hasEnded(connection)) {
+        while (completions.received == receives) {
+            if (CmConnections.hasEnded(connection)) {
                 Waits.on(connection::awaitEstablished);
                 return false;
             }
-            tallies.poll();
+            completions.poll();
         }
         return true;
     }
 
     private RemoteRegion takeOffer() {
-        tallies.await(sends, ++receives);
+        completions.await(sends, ++receives);
         ByteBuffer offer = messages.memory().asByteBuffer().position(MESSAGE_BYTES);
         long address = offer.getLong();
         int key = offer.getInt();
@@ -180,7 +180,7 @@ public final class Rping {
         if (length > RpingPlan.MAX_SIZE) {
             throw new WorkloadException("it offers " + length + " bytes, and a ping has at most " + RpingPlan.MAX_SIZE);
         }
-        tallies.post(this::receive);
+        completions.post(this::receive);
         return new RemoteRegion(address, length, key);
     }
 
@@ -203,12 +203,12 @@ public final class Rping {
     }
 
     private void send() {
-        tallies.post(() -> pair.send(1, messages, 0, MESSAGE_BYTES, SendFlags.NONE));
+        completions.post(() -> pair.send(1, messages, 0, MESSAGE_BYTES, SendFlags.NONE));
         sends++;
     }
 
     private void complete(BooleanSupplier request) {
-        tallies.post(request);
-        tallies.await(++sends, receives);
+        completions.post(request);
+        completions.await(++sends, receives);
     }
 }

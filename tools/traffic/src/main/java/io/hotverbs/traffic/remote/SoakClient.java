@@ -47,28 +47,31 @@ public final class SoakClient {
     private final Findings findings = new Findings();
     private final Map<Integer, SoakLine> lines = new HashMap<>();
 
-    private SoakClient(Context context, Meeting meeting, SoakTerms terms, QueuePairAttributes path, long seed) {
+    private SoakClient(Context context, Meeting meeting, SoakProtocol protocol, QueuePairAttributes path, long seed) {
         this.meeting = meeting;
-        completions = terms.createCompletionQueue(context);
+        completions = protocol.createCompletionQueue(context);
         ProtectionDomain domain = context.createProtectionDomain();
         var random = new SplittableRandom(seed);
-        byte[] noise = new byte[terms.size() + PATTERN_STARTS];
+        byte[] noise = new byte[protocol.size() + PATTERN_STARTS];
         random.nextBytes(noise);
         MemoryRegion pattern = domain.allocate(noise.length);
         pattern.memory().copyFrom(MemorySegment.ofArray(noise));
-        for (int i = 0; i < terms.queuePairs(); i++) {
-            QueuePair pair = terms.createPair(domain, completions);
-            ByteBuffer offer = ByteBuffer.wrap(
-                    Calls.dial(context, pair, meeting, Calls.optionsFor(path).withPrivateData(terms.toPrivateData()))
-                            .privateData());
-            var remote = new RemoteRegion(offer.getLong(), terms.bytesPerPair(), offer.getInt());
+        for (int i = 0; i < protocol.queuePairs(); i++) {
+            QueuePair pair = protocol.createPair(domain, completions);
+            ByteBuffer offer = ByteBuffer.wrap(CmConnections.dial(
+                            context,
+                            pair,
+                            meeting,
+                            CmConnections.optionsFor(path).withPrivateData(protocol.toPrivateData()))
+                    .privateData());
+            var remote = new RemoteRegion(offer.getLong(), protocol.bytesPerPair(), offer.getInt());
             lines.put(
                     pair.number(),
                     new SoakLine(
                             pair,
-                            terms,
+                            protocol,
                             pattern,
-                            domain.allocate(terms.bytesPerPair(), Access.LOCAL_WRITE),
+                            domain.allocate(protocol.bytesPerPair(), Access.LOCAL_WRITE),
                             remote,
                             random.split(),
                             findings));
@@ -84,13 +87,14 @@ public final class SoakClient {
             Duration duration,
             QueuePairAttributes path,
             long seed) {
-        var terms = new SoakTerms(queuePairs, size);
-        terms.requireFit();
+        var protocol = new SoakProtocol(queuePairs, size);
+        protocol.requireFit();
         try (Context context = meeting.device().open()) {
-            var client = new SoakClient(context, meeting, terms, path, seed);
+            var client = new SoakClient(context, meeting, protocol, path, seed);
             meeting.notices().accept("Connected to " + meeting.server());
-            try (var swapper = new Swapper(devices, meeting, 4L * meeting.swaps() * SoakTerms.SLOTS * queuePairs)) {
-                return Tallies.blaming(requireNonNull(meeting.server()), () -> client.soak(swapper, duration, seed));
+            try (var swapper = new Swapper(devices, meeting, 4L * meeting.swaps() * SoakProtocol.SLOTS * queuePairs)) {
+                return CompletionCounter.blaming(
+                        requireNonNull(meeting.server()), () -> client.soak(swapper, duration, seed));
             }
         }
     }

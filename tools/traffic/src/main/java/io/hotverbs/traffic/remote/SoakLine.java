@@ -19,14 +19,14 @@ final class SoakLine {
     private static final int REQUESTS_PER_ROUND = 4;
 
     private final QueuePair pair;
-    private final SoakTerms terms;
+    private final SoakProtocol protocol;
     private final MemoryRegion pattern;
     private final MemoryRegion memory;
     private final RemoteRegion remote;
     private final SplittableRandom random;
     private final SoakClient.Findings findings;
-    private final long[] starts = new long[SoakTerms.SLOTS];
-    private final long[] lengths = new long[SoakTerms.SLOTS];
+    private final long[] starts = new long[SoakProtocol.SLOTS];
+    private final long[] lengths = new long[SoakProtocol.SLOTS];
 
     /** How many rounds have their receive posted, how many requests are posted and completed, and how many echoes are back. */
     private long rounds;
@@ -37,14 +37,14 @@ final class SoakLine {
 
     SoakLine(
             QueuePair pair,
-            SoakTerms terms,
+            SoakProtocol protocol,
             MemoryRegion pattern,
             MemoryRegion memory,
             RemoteRegion remote,
             SplittableRandom random,
             SoakClient.Findings findings) {
         this.pair = pair;
-        this.terms = terms;
+        this.protocol = protocol;
         this.pattern = pattern;
         this.memory = memory;
         this.remote = remote;
@@ -53,7 +53,7 @@ final class SoakLine {
     }
 
     private static int slotOf(long round) {
-        return (int) (round % SoakTerms.SLOTS);
+        return (int) (round % SoakProtocol.SLOTS);
     }
 
     boolean isSettled() {
@@ -64,11 +64,11 @@ final class SoakLine {
     boolean pump(boolean wantsMore) {
         int slot = slotOf(rounds);
         boolean begins = wantsMore
-                && rounds - Math.min(echoes, completed / REQUESTS_PER_ROUND) < SoakTerms.SLOTS
-                && pair.receive(rounds, memory, terms.messageAt(slot), terms.size());
+                && rounds - Math.min(echoes, completed / REQUESTS_PER_ROUND) < SoakProtocol.SLOTS
+                && pair.receive(rounds, memory, protocol.messageAt(slot), protocol.size());
         if (begins) {
-            starts[slot] = random.nextLong(pattern.length() - terms.size() + 1);
-            lengths[slot] = random.nextLong(terms.size() + 1L);
+            starts[slot] = random.nextLong(pattern.length() - protocol.size() + 1);
+            lengths[slot] = random.nextLong(protocol.size() + 1L);
             rounds++;
         }
         while (posted < REQUESTS_PER_ROUND * rounds && post(posted / REQUESTS_PER_ROUND)) {
@@ -81,11 +81,17 @@ final class SoakLine {
         int slot = slotOf(round);
         return switch ((int) (posted % REQUESTS_PER_ROUND)) {
             case 0 ->
-                pair.write(posted, pattern, starts[slot], lengths[slot], remote, terms.copyAt(slot), SendFlags.NONE);
+                pair.write(posted, pattern, starts[slot], lengths[slot], remote, protocol.copyAt(slot), SendFlags.NONE);
             case 1 ->
                 pair.read(
-                        posted, memory, terms.copyAt(slot), lengths[slot], remote, terms.copyAt(slot), SendFlags.NONE);
-            case 2 -> pair.fetchAndAdd(posted, memory, terms.wordAt(slot), remote, 0, 1, SendFlags.NONE);
+                        posted,
+                        memory,
+                        protocol.copyAt(slot),
+                        lengths[slot],
+                        remote,
+                        protocol.copyAt(slot),
+                        SendFlags.NONE);
+            case 2 -> pair.fetchAndAdd(posted, memory, protocol.wordAt(slot), remote, 0, 1, SendFlags.NONE);
             default ->
                 pair.sendWithImmediate(posted, pattern, starts[slot], lengths[slot], (int) round, SendFlags.NONE);
         };
@@ -96,16 +102,16 @@ final class SoakLine {
         if (completion.opcode().isReceive()) {
             int slot = slotOf(echoes);
             findings.compare(Integer.toUnsignedLong(completion.immediate()), echoes++ & 0xffff_ffffL);
-            check(terms.messageAt(slot), completion.length(), slot);
+            check(protocol.messageAt(slot), completion.length(), slot);
             return;
         }
         long round = completed / REQUESTS_PER_ROUND;
         findings.reordered += completion.id() == completed++ ? 0 : 1;
         if (completion.opcode() == CompletionOpcode.READ) {
-            check(terms.copyAt(slotOf(round)), lengths[slotOf(round)], slotOf(round));
+            check(protocol.copyAt(slotOf(round)), lengths[slotOf(round)], slotOf(round));
         } else if (completion.opcode() == CompletionOpcode.FETCH_AND_ADD) {
             // A counter that is ahead has been added to twice.
-            findings.compare(round, memory.memory().get(JAVA_LONG, terms.wordAt(slotOf(round))));
+            findings.compare(round, memory.memory().get(JAVA_LONG, protocol.wordAt(slotOf(round))));
         }
     }
 

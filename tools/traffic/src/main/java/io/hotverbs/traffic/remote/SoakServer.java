@@ -35,7 +35,7 @@ public final class SoakServer {
 
     private record Line(QueuePair pair, MemoryRegion memory, Connection connection) {}
 
-    private final SoakTerms terms;
+    private final SoakProtocol protocol;
     private final ProtectionDomain domain;
     private final CompletionQueue completions;
     private final Map<Integer, Line> lines = new HashMap<>();
@@ -43,27 +43,27 @@ public final class SoakServer {
     private long messages;
     private long bytes;
 
-    private SoakServer(Context context, SoakTerms terms) {
-        this.terms = terms;
+    private SoakServer(Context context, SoakProtocol protocol) {
+        this.protocol = protocol;
         domain = context.createProtectionDomain();
-        completions = terms.createCompletionQueue(context);
+        completions = protocol.createCompletionQueue(context);
     }
 
     public static SoakResult run(DeviceAdmin devices, Meeting meeting) {
         try (Context context = meeting.device().open();
-                Listener listener = Calls.listen(context, meeting)) {
-            ConnectionRequest first = Calls.first(listener);
-            while (SoakTerms.of(first.privateData()).isEmpty()) {
+                Listener listener = CmConnections.listen(context, meeting)) {
+            ConnectionRequest first = CmConnections.first(listener);
+            while (SoakProtocol.of(first.privateData()).isEmpty()) {
                 first.reject();
-                first = Calls.first(listener);
+                first = CmConnections.first(listener);
             }
             var server =
-                    new SoakServer(context, SoakTerms.of(first.privateData()).orElseThrow());
+                    new SoakServer(context, SoakProtocol.of(first.privateData()).orElseThrow());
             Gid client = first.peer();
             server.accept(first);
-            try (var swapper =
-                    new Swapper(devices, meeting, 2L * meeting.swaps() * SoakTerms.SLOTS * server.terms.queuePairs())) {
-                return Tallies.blaming(client, () -> {
+            try (var swapper = new Swapper(
+                    devices, meeting, 2L * meeting.swaps() * SoakProtocol.SLOTS * server.protocol.queuePairs())) {
+                return CompletionCounter.blaming(client, () -> {
                     server.acceptTheRest(listener, client, meeting.patience());
                     return server.serve(swapper, meeting.patience());
                 });
@@ -72,10 +72,10 @@ public final class SoakServer {
     }
 
     private void acceptTheRest(Listener listener, Gid client, Duration patience) {
-        while (lines.size() < terms.queuePairs()) {
+        while (lines.size() < protocol.queuePairs()) {
             ConnectionRequest next = Waits.on(() -> listener.await(patience))
                     .orElseThrow(() -> new WorkloadException(
-                            "it has made only " + lines.size() + " of its " + terms.queuePairs() + " connections"));
+                            "it has made only " + lines.size() + " of its " + protocol.queuePairs() + " connections"));
             if (next.peer().equals(client)) {
                 accept(next);
             } else {
@@ -85,9 +85,9 @@ public final class SoakServer {
     }
 
     private void accept(ConnectionRequest request) {
-        QueuePair pair = terms.createPair(domain, completions);
+        QueuePair pair = protocol.createPair(domain, completions);
         MemoryRegion memory = domain.allocate(
-                terms.bytesPerPair(),
+                protocol.bytesPerPair(),
                 Access.LOCAL_WRITE,
                 Access.REMOTE_WRITE,
                 Access.REMOTE_READ,
@@ -98,7 +98,7 @@ public final class SoakServer {
                 .array();
         var line = new Line(pair, memory, request.accept(pair, ConnectionOptions.DEFAULT.withPrivateData(offer)));
         lines.put(pair.number(), line);
-        for (int slot = 0; slot < SoakTerms.SLOTS; slot++) {
+        for (int slot = 0; slot < SoakProtocol.SLOTS; slot++) {
             receive(line, slot);
         }
     }
@@ -110,7 +110,7 @@ public final class SoakServer {
             swapper.step();
         });
         Connection any = lines.values().iterator().next().connection();
-        while (!Calls.hasEnded(any)) {
+        while (!CmConnections.hasEnded(any)) {
             while (!unposted.isEmpty() && unposted.element().getAsBoolean()) {
                 unposted.remove();
             }
@@ -144,13 +144,14 @@ public final class SoakServer {
             messages++;
             bytes += length;
             unposted.add(() -> line.pair()
-                    .sendWithImmediate(slot, line.memory(), terms.messageAt(slot), length, immediate, SendFlags.NONE));
+                    .sendWithImmediate(
+                            slot, line.memory(), protocol.messageAt(slot), length, immediate, SendFlags.NONE));
         } else {
             receive(line, slot);
         }
     }
 
     private void receive(Line line, int slot) {
-        unposted.add(() -> line.pair().receive(slot, line.memory(), terms.messageAt(slot), terms.size()));
+        unposted.add(() -> line.pair().receive(slot, line.memory(), protocol.messageAt(slot), protocol.size()));
     }
 }

@@ -28,14 +28,14 @@ public final class Partner {
     private Partner() {}
 
     /** Starts a second runtime, talks to it, and makes sure that it is gone afterwards. */
-    public static <T> T inProcess(BundleContext context, Function<Conversation, T> talk) {
+    public static <T> T inProcess(BundleContext context, Function<ControlChannel, T> talk) {
         Process process = launch(context);
         var orders = new PrintStream(process.getOutputStream(), false, UTF_8);
-        var conversation = new Conversation(process.getInputStream(), orders);
+        var control = new ControlChannel(process.getInputStream(), orders);
         try {
-            return talk.apply(conversation);
+            return talk.apply(control);
         } catch (WorkloadException | VerbsException symptom) {
-            throw diagnose(symptom, conversation, process);
+            throw diagnose(symptom, control, process);
         } finally {
             orders.close();
             if (!hasExited(process, Duration.ofSeconds(EXIT_DEADLINE_SECONDS))) {
@@ -45,7 +45,7 @@ public final class Partner {
     }
 
     /** Talks to {@code serve} on another thread. */
-    public static <T> T inThread(Consumer<Conversation> serve, Function<Conversation, T> talk) {
+    public static <T> T inThread(Consumer<ControlChannel> serve, Function<ControlChannel, T> talk) {
         try {
             Pipe there = Pipe.open();
             Pipe back = Pipe.open();
@@ -57,12 +57,11 @@ public final class Partner {
                         serve.accept(over(there, back));
                         return true;
                     })) {
-                Conversation conversation = over(back, there);
+                ControlChannel control = over(back, there);
                 try {
-                    return talk.apply(conversation);
+                    return talk.apply(control);
                 } catch (WorkloadException | VerbsException symptom) {
-                    throw conversation
-                            .failure(LAST_WORDS)
+                    throw control.failure(LAST_WORDS)
                             .<RuntimeException>map(WorkloadException::new)
                             .orElse(symptom);
                 }
@@ -72,8 +71,8 @@ public final class Partner {
         }
     }
 
-    private static Conversation over(Pipe in, Pipe out) {
-        return new Conversation(
+    private static ControlChannel over(Pipe in, Pipe out) {
+        return new ControlChannel(
                 Channels.newInputStream(in.source()),
                 new PrintStream(Channels.newOutputStream(out.sink()), false, UTF_8));
     }
@@ -95,12 +94,12 @@ public final class Partner {
     }
 
     /** What fails here is often only the echo of what happened over there. */
-    private static RuntimeException diagnose(RuntimeException symptom, Conversation conversation, Process process) {
+    private static RuntimeException diagnose(RuntimeException symptom, ControlChannel control, Process process) {
         if (Thread.currentThread().isInterrupted()) {
             return symptom;
         }
         String who = "the second process (pid " + process.pid() + ")";
-        Optional<String> failure = conversation.failure(LAST_WORDS);
+        Optional<String> failure = control.failure(LAST_WORDS);
         if (failure.isPresent()) {
             return new WorkloadException(who + " gave up: " + failure.get(), symptom);
         }

@@ -29,7 +29,7 @@ import io.hotverbs.traffic.remote.Pingpong;
 import io.hotverbs.traffic.remote.Rping;
 import io.hotverbs.traffic.remote.SoakClient;
 import io.hotverbs.traffic.remote.SoakServer;
-import io.hotverbs.traffic.rig.Conversation;
+import io.hotverbs.traffic.rig.ControlChannel;
 import io.hotverbs.traffic.rig.ProviderCopies;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.soak.BackgroundTraffic;
@@ -94,11 +94,11 @@ public final class WorkloadService implements Workloads {
 
     @Override
     public void servePeer(InputStream in, PrintStream out) {
-        serve(new Conversation(in, out));
+        serve(new ControlChannel(in, out));
     }
 
     /** The first side reports failures to the user, so this one only passes its own on. */
-    private void serve(Conversation first) {
+    private void serve(ControlChannel first) {
         try {
             switch (first.expectOneOf(
                     List.of(DemoReceiver.Order.class, Failover.Order.class, PerfServer.Order.class),

@@ -35,19 +35,19 @@ final class Flow {
     private static final long PAGE_BYTES = 4096;
 
     private static final Logger LOG = LoggerFactory.getLogger(Flow.class);
-    private static final Kind[] KINDS = Kind.values();
+    private static final Opcode[] KINDS = Opcode.values();
 
     /** {@code counter} is what an atomic must find; {@code spare} is the region whose key a SEND invalidates. */
     private record Message(
             long number,
-            Kind kind,
+            Opcode kind,
             long start,
             long length,
             long counter,
             @Nullable MemoryRegion spare) {}
 
-    private final Side from;
-    private final Side to;
+    private final SoakEnd from;
+    private final SoakEnd to;
     private final Tally tally;
     private final SplittableRandom random;
     private final long maxLength;
@@ -59,8 +59,8 @@ final class Flow {
     private final SendBatch requests;
     private final ReceiveBatch receives;
     private final @Nullable Message[] slots;
-    private final Ledger completions;
-    private final Ledger arrivals;
+    private final SequenceCheck completions;
+    private final SequenceCheck arrivals;
 
     /** The unsignalled requests in flight. The completion of a later one stands for theirs. */
     private final ArrayDeque<Long> unsignalled = new ArrayDeque<>();
@@ -70,9 +70,9 @@ final class Flow {
     private boolean failed;
 
     Flow(
-            Side from,
+            SoakEnd from,
             QueuePair requester,
-            Side to,
+            SoakEnd to,
             QueuePair responder,
             int window,
             long maxLength,
@@ -91,8 +91,8 @@ final class Flow {
         requests = requester.newSendBatch();
         receives = responder.newReceiveBatch();
         slots = new Message[window];
-        completions = new Ledger(tally);
-        arrivals = new Ledger(tally);
+        completions = new SequenceCheck(tally);
+        arrivals = new SequenceCheck(tally);
     }
 
     /** Large payloads start on a page, as an application that cares for their speed would have them. */
@@ -134,12 +134,12 @@ final class Flow {
 
     /** Half the lengths are drawn evenly and half by order of magnitude, so that small ones and the limit both occur. Most large ones are whole pages. */
     private Message draw() {
-        Kind kind = KINDS[random.nextInt(KINDS.length)];
-        if (kind == Kind.SEND_WITH_INVALIDATE && !to.hasKeysToInvalidate()) {
-            kind = Kind.SEND;
+        Opcode kind = KINDS[random.nextInt(KINDS.length)];
+        if (kind == Opcode.SEND_WITH_INVALIDATE && !to.hasKeysToInvalidate()) {
+            kind = Opcode.SEND;
         }
         if (kind.isAtomic() && !to.hasAtomics) {
-            kind = Kind.READ;
+            kind = Opcode.READ;
         }
         long length = random.nextBoolean()
                 ? random.nextLong(maxLength + 1)
@@ -147,11 +147,11 @@ final class Flow {
         if (length > 16 * PAGE_BYTES && random.nextInt(4) > 0) {
             length -= length % PAGE_BYTES;
         }
-        MemoryRegion spare = kind == Kind.SEND_WITH_INVALIDATE ? to.registerSpare() : null;
+        MemoryRegion spare = kind == Opcode.SEND_WITH_INVALIDATE ? to.registerSpare() : null;
         return new Message(
                 nextNumber++,
                 kind,
-                random.nextInt(Side.PATTERN_STARTS),
+                random.nextInt(SoakEnd.PATTERN_STARTS),
                 kind.isAtomic() ? Long.BYTES : length,
                 counter,
                 spare);
@@ -173,7 +173,7 @@ final class Flow {
             near.memory().set(JAVA_LONG, at, number);
             requests.buffer(near, at, HEADER);
         }
-        if (message.kind() == Kind.READ || message.kind().isAtomic()) {
+        if (message.kind() == Opcode.READ || message.kind().isAtomic()) {
             requests.buffer(near, at + HEADER, message.length());
         } else {
             requests.buffer(from.pattern, message.start(), message.length());
@@ -219,7 +219,7 @@ final class Flow {
         Message message = finish(completion.id());
         if (message != null) {
             check(completion.opcode() == message.kind().completion
-                    && (message.kind() != Kind.READ || completion.length() == message.length()));
+                    && (message.kind() != Opcode.READ || completion.length() == message.length()));
         }
     }
 
@@ -233,9 +233,9 @@ final class Flow {
         tally.bytes += message.length();
         if (message.kind().isAtomic()) {
             checkCounter(near.memory().get(JAVA_LONG, offsetOf(message.number()) + HEADER), message.counter());
-        } else if (message.kind() == Kind.READ) {
+        } else if (message.kind() == Opcode.READ) {
             check(holdsPayload(slotIn(near, number), message));
-        } else if (message.kind() == Kind.WRITE) {
+        } else if (message.kind() == Opcode.WRITE) {
             check(holdsPayload(slotIn(far, number), message));
         }
         return message;

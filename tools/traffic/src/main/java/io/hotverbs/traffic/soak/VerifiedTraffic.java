@@ -20,8 +20,8 @@ final class VerifiedTraffic {
 
     final Tally tally = new Tally();
 
-    private final Side left;
-    private final Side right;
+    private final SoakEnd left;
+    private final SoakEnd right;
     private final List<Flow> flows = new ArrayList<>();
     private final Duration patience;
     private volatile boolean wanted = true;
@@ -37,10 +37,10 @@ final class VerifiedTraffic {
         int window = (int) Math.min(MAX_WINDOW, MEMORY_BUDGET / bytesPerWindowSlot);
         patience = Duration.ofSeconds(10).plus(plan.delay().multipliedBy(20));
         var random = new SplittableRandom(plan.seed());
-        byte[] pattern = new byte[Math.toIntExact(plan.size() + Side.PATTERN_STARTS)];
+        byte[] pattern = new byte[Math.toIntExact(plan.size() + SoakEnd.PATTERN_STARTS)];
         random.nextBytes(pattern);
-        left = new Side(one, plan, window, pattern);
-        right = new Side(other, plan, window, pattern);
+        left = new SoakEnd(one, plan, window, pattern);
+        right = new SoakEnd(other, plan, window, pattern);
         var overrides = QueuePairAttributes.NONE.with(QueuePairAttribute.TIMEOUT, timeoutCodeFor(plan));
         for (int i = 0; i < plan.queuePairs(); i++) {
             QueuePair leftPair = left.createQueuePair(window);

@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What two perftest programs tell each other, as its version 6.06 does. Later ones fall back to that. */
-final class PerftestTalk {
+final class PerftestProtocol {
 
     private static final byte[] VERSION = Arrays.copyOf("6.06".getBytes(StandardCharsets.US_ASCII), 16);
     private static final Pattern ANY_VERSION = Pattern.compile("\\d+\\.\\d+");
@@ -32,7 +32,7 @@ final class PerftestTalk {
     private final SideChannel channel;
     private Mtu mtu = Mtu.MTU_256;
 
-    PerftestTalk(SideChannel channel) {
+    PerftestProtocol(SideChannel channel) {
         this.channel = channel;
     }
 

@@ -5,14 +5,14 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** A view that is drawn again and again in one place on a terminal. It changes no mode, so nothing is left to undo if the process is killed. */
-public final class Picture implements AutoCloseable {
+public final class LiveView implements AutoCloseable {
     private static final String CLEAR_BELOW = "\033[J";
     private static final String CLEAR_RIGHT = "\033[K";
 
     private final Consumer<String> screen;
     private int height;
 
-    public Picture(Consumer<String> screen) {
+    public LiveView(Consumer<String> screen) {
         this.screen = screen;
     }
 

@@ -10,7 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.stream.LongStream;
 
 /** The receives that all queue pairs of one side share. A receive's id is its slot. */
-final class ReceivePool {
+final class SharedReceives {
 
     final SharedReceiveQueue queue;
 
@@ -18,7 +18,7 @@ final class ReceivePool {
     private final ReceiveBatch batch;
     private final long slotBytes;
 
-    ReceivePool(ProtectionDomain domain, int slots, long maxLength) {
+    SharedReceives(ProtectionDomain domain, int slots, long maxLength) {
         queue = domain.createSharedReceiveQueue(slots, 2);
         slotBytes = Flow.slotBytesFor(maxLength);
         region = domain.allocate(slots * slotBytes, LOCAL_WRITE);

@@ -33,7 +33,7 @@ import io.hotverbs.verbs.QueuePairType;
 import java.util.List;
 
 /** One move of the state machine, with the attributes that it needs and those that it allows, besides the state. */
-record Move(QueuePairType type, QueuePairState from, QueuePairState to) {
+record Transition(QueuePairType type, QueuePairState from, QueuePairState to) {
     /** Every attribute but the state. */
     static final List<QueuePairAttribute<?>> ATTRIBUTES = List.of(
             CUR_STATE,
@@ -54,8 +54,9 @@ record Move(QueuePairType type, QueuePairState from, QueuePairState to) {
             RNR_RETRY);
 
     /** Returns the moves that lead from RESET to RTS. */
-    static List<Move> ladder(QueuePairType type) {
-        return List.of(new Move(type, RESET, INIT), new Move(type, INIT, RTR), new Move(type, RTR, RTS));
+    static List<Transition> ladder(QueuePairType type) {
+        return List.of(
+                new Transition(type, RESET, INIT), new Transition(type, INIT, RTR), new Transition(type, RTR, RTS));
     }
 
     boolean isLegal() {

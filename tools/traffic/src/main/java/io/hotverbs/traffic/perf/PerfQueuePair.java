@@ -10,7 +10,7 @@ import io.hotverbs.verbs.SendBatch;
 import io.hotverbs.verbs.SendFlags;
 
 /** One queue pair of a measurement. A completion's id is the pair's index, and above that a request's number. */
-final class PerfPair {
+final class PerfQueuePair {
     static final int INDEX_BITS = 16;
 
     /** What the requests move. */
@@ -35,7 +35,7 @@ final class PerfPair {
     private final ReceiveBatch receives;
     private int owedReceives;
 
-    PerfPair(QueuePair pair, int index, PerfPlan plan, Buffers buffers) {
+    PerfQueuePair(QueuePair pair, int index, PerfPlan plan, Buffers buffers) {
         this.pair = pair;
         this.index = index;
         test = plan.test();

@@ -41,16 +41,16 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Takes queue pairs through the state machine one move at a time, with valid attributes that lead to one peer. */
-final class Walker {
+final class StateWalker {
     private final Rig rig;
     private final QueuePairAttributes values;
 
     /** Leads to a pair that stays in RESET. */
-    Walker(Rig rig) {
+    StateWalker(Rig rig) {
         this(rig, rig.end(RC));
     }
 
-    Walker(Rig rig, End peer) {
+    StateWalker(Rig rig, End peer) {
         this.rig = rig;
         Endpoint endpoint = peer.pair.endpoint();
         values = QueuePairAttributes.NONE
@@ -80,9 +80,9 @@ final class Walker {
     }
 
     /** Returns the move's state, the attributes that it needs, and {@code more}. */
-    QueuePairAttributes attributes(Move move, QueuePairAttribute<?>... more) {
+    QueuePairAttributes attributes(Transition move, QueuePairAttribute<?>... more) {
         QueuePairAttributes chosen = values.with(moveTo(move.to())).with(CUR_STATE, move.from());
-        for (QueuePairAttribute<?> attribute : Move.ATTRIBUTES) {
+        for (QueuePairAttribute<?> attribute : Transition.ATTRIBUTES) {
             if (!move.required().contains(attribute) && !List.of(more).contains(attribute)) {
                 chosen = chosen.without(attribute);
             }
@@ -90,7 +90,7 @@ final class Walker {
         return chosen;
     }
 
-    void make(End end, Move move) {
+    void make(End end, Transition move) {
         end.pair.modify(attributes(move));
     }
 
@@ -102,7 +102,7 @@ final class Walker {
 
     /** Takes an end from RESET to {@code state}. */
     void walk(End end, QueuePairType type, QueuePairState state) {
-        for (Move move : Move.ladder(type)) {
+        for (Transition move : Transition.ladder(type)) {
             if (move.from() == state) {
                 return;
             }

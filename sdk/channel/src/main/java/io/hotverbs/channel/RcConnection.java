@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One connection that carries a stream. Data is WRITTEN into the peer's ring, and a SEND with a {@link Status} announces it. */
-final class Carrier implements AutoCloseable {
+final class RcConnection implements AutoCloseable {
     private static final int SLOTS = 32;
 
     /** A device that cannot wake a thread is polled this often. */
@@ -50,13 +50,13 @@ final class Carrier implements AutoCloseable {
     private final MemoryRegion slots;
 
     private final Deque<Integer> freeReceives = new ArrayDeque<>();
-    private @Nullable Connection connection;
+    private @Nullable Connection cmId;
     private RemoteRegion peerRing = new RemoteRegion(0, 0, 0);
     private long statusesPosted;
     private long statusesDone;
 
     /** {@code onClose} runs last, also if this throws. */
-    Carrier(Context context, Ring out, Ring in, Runnable onClose) {
+    RcConnection(Context context, Ring out, Ring in, Runnable onClose) {
         closers.push(onClose);
         try {
             device = context.device();
@@ -94,7 +94,7 @@ final class Carrier implements AutoCloseable {
 
     Connection own(Connection made) {
         closers.push(made::close);
-        connection = made;
+        cmId = made;
         return made;
     }
 
@@ -103,11 +103,11 @@ final class Carrier implements AutoCloseable {
     }
 
     Gid peer() {
-        return requireNonNull(connection).peer();
+        return requireNonNull(cmId).peer();
     }
 
     boolean hasEnded() {
-        ConnectionState state = requireNonNull(connection).state();
+        ConnectionState state = requireNonNull(cmId).state();
         return state != ConnectionState.CONNECTING && state != ConnectionState.ESTABLISHED;
     }
 

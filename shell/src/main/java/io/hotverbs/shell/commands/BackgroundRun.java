@@ -10,13 +10,13 @@ import io.hotverbs.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
 /** The one stream of traffic that may run between commands. */
-final class Background {
+final class BackgroundRun {
     private record Run(DeviceLease one, DeviceLease other, RunningTraffic traffic) {}
 
-    private final Meter meter;
+    private final ThroughputSampler meter;
     private @Nullable Run run;
 
-    Background(Meter meter) {
+    BackgroundRun(ThroughputSampler meter) {
         this.meter = meter;
     }
 

@@ -19,7 +19,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Counts what a completion queue brings. A send's id says how many requests its completion stands for. */
-final class Tallies {
+final class CompletionCounter {
 
     final CompletionQueue queue;
 
@@ -31,7 +31,7 @@ final class Tallies {
     private final List<QueuePair> pairs = new ArrayList<>();
     private CompletionHandler listener = _ -> {};
 
-    Tallies(Context context, int capacity, Meeting meeting) {
+    CompletionCounter(Context context, int capacity, Meeting meeting) {
         device = context.device();
         queue = context.createCompletionQueue(capacity);
         poller = new Poller(queue, meeting.patience(), this::onCompletion);

@@ -3,7 +3,7 @@ package io.hotverbs.traffic.soak;
 import io.hotverbs.verbs.CompletionOpcode;
 
 /** What a message of a soak does. */
-enum Kind {
+enum Opcode {
     SEND(CompletionOpcode.SEND),
     SEND_WITH_IMMEDIATE(CompletionOpcode.SEND),
     SEND_WITH_INVALIDATE(CompletionOpcode.SEND),
@@ -15,7 +15,7 @@ enum Kind {
 
     final CompletionOpcode completion;
 
-    Kind(CompletionOpcode completion) {
+    Opcode(CompletionOpcode completion) {
         this.completion = completion;
     }
 

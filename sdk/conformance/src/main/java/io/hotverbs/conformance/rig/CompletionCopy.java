@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A copy of a {@link Completion}, which outlives its handler. */
-public record Polled(
+public record CompletionCopy(
         long id,
         CompletionStatus status,
         int pair,
@@ -38,8 +38,8 @@ public record Polled(
         }
     }
 
-    public static Polled of(Completion entry) {
-        return new Polled(
+    public static CompletionCopy of(Completion entry) {
+        return new CompletionCopy(
                 entry.id(), entry.status(), entry.queuePairNumber(), entry.succeeded() ? detailsOf(entry) : null);
     }
 
@@ -54,14 +54,14 @@ public record Polled(
     }
 
     /** Waits for the oldest entry of a queue. */
-    public static Polled next(CompletionQueue queue) {
-        List<Polled> seen = new ArrayList<>();
+    public static CompletionCopy next(CompletionQueue queue) {
+        List<CompletionCopy> seen = new ArrayList<>();
         await("a completion", () -> queue.poll(1, entry -> seen.add(of(entry))) > 0);
         expectEqual("the number of entries from a poll for one", seen.size(), 1);
         return seen.getFirst();
     }
 
-    public static List<Polled> next(CompletionQueue queue, int count) {
+    public static List<CompletionCopy> next(CompletionQueue queue, int count) {
         return Stream.generate(() -> next(queue)).limit(count).toList();
     }
 }

@@ -5,12 +5,12 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 
 /** Two ends that spin can take all the cores there are, and keep the compiler from finishing for many seconds. */
-final class Compiler {
+final class JitCompiler {
 
     private static final Duration LOOK = Duration.ofMillis(30);
     private static final int MOST_LOOKS = 100;
 
-    private Compiler() {}
+    private JitCompiler() {}
 
     /** Waits, for up to three seconds, until this process has stopped using the processor. */
     static void letFinish() {

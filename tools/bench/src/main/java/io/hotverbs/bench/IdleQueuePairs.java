@@ -8,10 +8,10 @@ import io.hotverbs.verbs.QueuePairSpec;
 import java.lang.management.ManagementFactory;
 
 /** Prints the heap that each of many connected queue pairs takes. */
-public final class IdlePairs {
+public final class IdleQueuePairs {
     private static final int PAIRS = 10_000;
 
-    private IdlePairs() {}
+    private IdleQueuePairs() {}
 
     public static void main(String[] arguments) {
         try (Hotverbs hotverbs = Hotverbs.start();

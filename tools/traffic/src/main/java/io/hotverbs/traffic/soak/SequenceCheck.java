@@ -3,12 +3,12 @@ package io.hotverbs.traffic.soak;
 import java.util.ArrayDeque;
 
 /** Numbers that must each turn up once, in the order in which they were announced. */
-final class Ledger {
+final class SequenceCheck {
     private final Tally tally;
     private final ArrayDeque<Long> awaited = new ArrayDeque<>();
     private long highest = -1;
 
-    Ledger(Tally tally) {
+    SequenceCheck(Tally tally) {
         this.tally = tally;
     }
 

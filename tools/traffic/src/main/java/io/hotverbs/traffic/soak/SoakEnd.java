@@ -23,7 +23,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** One card's share of a soak. */
-final class Side {
+final class SoakEnd {
     /** How many different stretches of the pattern a message can be. */
     static final int PATTERN_STARTS = 4096;
 
@@ -36,7 +36,7 @@ final class Side {
     final MemoryRegion pattern;
 
     /** Null if each queue pair has its own receives. */
-    final @Nullable ReceivePool pool;
+    final @Nullable SharedReceives pool;
 
     final int inlineBytes;
     final boolean hasAtomics;
@@ -52,12 +52,12 @@ final class Side {
 
     private final CompletionQueue registrations;
 
-    Side(Context context, SoakPlan plan, int window, byte[] patternBytes) {
+    SoakEnd(Context context, SoakPlan plan, int window, byte[] patternBytes) {
         domain = context.createProtectionDomain();
         completions = context.createCompletionQueue(2 * window * plan.queuePairs());
         // Fewer receives than there can be messages, so that some are told to wait.
         pool = plan.sharedReceives()
-                ? new ReceivePool(domain, Math.ceilDiv(window * plan.queuePairs(), 2), plan.size())
+                ? new SharedReceives(domain, Math.ceilDiv(window * plan.queuePairs(), 2), plan.size())
                 : null;
         inlineBytes = (int) Math.min(INLINE_BYTES, context.device().limit(Limit.INLINE_BYTES));
         hasAtomics = context.device().supports(Capability.ATOMICS);

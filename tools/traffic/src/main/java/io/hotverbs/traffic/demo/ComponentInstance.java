@@ -18,7 +18,7 @@ import org.osgi.service.cm.Configuration;
 import org.osgi.util.tracker.ServiceTracker;
 
 /** One instance of a streaming component, with a count of how often it has been activated. */
-final class Instance<T> implements AutoCloseable {
+final class ComponentInstance<T> implements AutoCloseable {
     private static final long ACTIVATION_DEADLINE_MS = 30_000;
 
     private final Configuration configuration;
@@ -26,7 +26,7 @@ final class Instance<T> implements AutoCloseable {
     private final AtomicInteger activations = new AtomicInteger();
 
     /** Its reference is narrowed to the devices with these names. */
-    Instance(Services services, Class<T> type, String pid, List<String> devices) {
+    ComponentInstance(Services services, Class<T> type, String pid, List<String> devices) {
         String name = devices.getFirst();
         try {
             instances =

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 
 /** Samples every device's throughput for as long as anything holds it, and remembers the last few minutes. */
-final class Meter {
+final class ThroughputSampler {
     static final Duration INTERVAL = Duration.ofMillis(500);
 
     private static final int MOST_SAMPLES = 600;
@@ -36,7 +36,7 @@ final class Meter {
     private @Nullable ScheduledExecutorService sampler;
     private int holders;
 
-    Meter(BundleContext bundle) {
+    ThroughputSampler(BundleContext bundle) {
         this.bundle = bundle;
     }
 

@@ -10,17 +10,17 @@ import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.RemoteRegion;
 
 /** Two queue pairs that are connected to each other. As a rule {@code near} asks and {@code far} responds. */
-public record Couple(End near, End far) {
+public record ConnectedEnds(End near, End far) {
     private static final long MARKER = 0x6d61726b;
 
-    public static Couple between(End near, End far) {
+    public static ConnectedEnds between(End near, End far) {
         return between(near, far, QueuePairAttributes.NONE);
     }
 
-    public static Couple between(End near, End far, QueuePairAttributes overrides) {
+    public static ConnectedEnds between(End near, End far, QueuePairAttributes overrides) {
         near.pair.connect(far.pair.endpoint(), overrides);
         far.pair.connect(near.pair.endpoint(), overrides);
-        return new Couple(near, far);
+        return new ConnectedEnds(near, far);
     }
 
     /** Runs an operation on a word of the far side's memory, and expects its status. */

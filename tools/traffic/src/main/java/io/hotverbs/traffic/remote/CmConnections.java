@@ -16,11 +16,11 @@ import io.hotverbs.verbs.QueuePairAttributes;
 import java.time.Duration;
 
 /** Makes connections through the connection manager, as a client or as a server. */
-final class Calls {
+final class CmConnections {
 
     private static final Duration FOR_EVER = Duration.ofDays(365_000);
 
-    private Calls() {}
+    private CmConnections() {}
 
     static Listener listen(Context context, Meeting meeting) {
         Listener listener = context.listen(meeting.port(), 1024);

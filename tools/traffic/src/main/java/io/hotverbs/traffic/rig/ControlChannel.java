@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Records sent between the two sides of a workload, one a line: the record's name, a space, and JSON. */
-public final class Conversation {
+public final class ControlChannel {
     private static final Gson JSON = new Gson();
     private static final Duration DEADLINE = Duration.ofSeconds(60);
     private static final String END = "";
@@ -30,10 +30,10 @@ public final class Conversation {
     private final BlockingQueue<String> lines = new LinkedBlockingQueue<>();
     private final CompletableFuture<Optional<String>> lastWords = new CompletableFuture<>();
 
-    public Conversation(InputStream in, PrintStream out) {
+    public ControlChannel(InputStream in, PrintStream out) {
         this.out = out;
         // A read from a pipe cannot be interrupted or timed out, but a take from a queue can.
-        Thread.ofPlatform().name("hotverbs-conversation").daemon().start(() -> listen(in));
+        Thread.ofPlatform().name("hotverbs-control").daemon().start(() -> listen(in));
     }
 
     private void listen(InputStream in) {

@@ -25,7 +25,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 
 /** A pair of provider.sim that is connected to itself, both as a consumer sees it and as the core does. It has no thread. */
-final class Loop {
+final class LoopbackQueuePair {
     final QueuePair pair;
     final CompletionQueue completions;
     final MemoryRegion region;
@@ -55,7 +55,7 @@ final class Loop {
         }
     }
 
-    Loop() {
+    LoopbackQueuePair() {
         var card = new ModelledCard(
                 "loop",
                 new CardIdentity("sim", "0000:0001", "1.0.0", Set.of()),

@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 
 /** What the client of a soak between two hosts tells the server, as private data. */
-record SoakTerms(int queuePairs, int size) {
+record SoakProtocol(int queuePairs, int size) {
 
     /** How many rounds each pair has under way. */
     static final int SLOTS = 4;
@@ -20,10 +20,10 @@ record SoakTerms(int queuePairs, int size) {
     private static final long MOST_BYTES = 1L << 30;
 
     /** Returns nothing for another application's request, or one that would need too much memory. */
-    static Optional<SoakTerms> of(byte[] privateData) {
+    static Optional<SoakProtocol> of(byte[] privateData) {
         ByteBuffer in = ByteBuffer.wrap(privateData);
         return in.getInt() == MAGIC
-                ? Optional.of(new SoakTerms(in.getInt(), in.getInt())).filter(SoakTerms::fit)
+                ? Optional.of(new SoakProtocol(in.getInt(), in.getInt())).filter(SoakProtocol::fit)
                 : Optional.empty();
     }
 

@@ -10,7 +10,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code verbs:qps} found. */
-public record PairList(List<Entry> pairs) implements View {
+public record QueuePairList(List<Entry> pairs) implements View {
     public record Entry(
             String device,
             int number,

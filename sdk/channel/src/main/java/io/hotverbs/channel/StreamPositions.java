@@ -5,7 +5,7 @@ import io.hotverbs.verbs.VerbsException;
 import java.nio.ByteBuffer;
 
 /** How far each direction of a stream has come. */
-final class Ledger {
+final class StreamPositions {
     /** The most in one WRITE, which is also the least that goes by TID RDMA. */
     private static final int CHUNK_BYTES = Ring.BYTES / 4;
 
@@ -84,11 +84,11 @@ final class Ledger {
         told = new Status(sent, 0, 0, 0);
     }
 
-    /** Posts what is due, as far as the carrier takes it. With {@code always}, that is at least a status. */
-    void flush(Carrier carrier, boolean always) {
+    /** Posts what is due, as far as the connection takes it. With {@code always}, that is at least a status. */
+    void flush(RcConnection connection, boolean always) {
         for (boolean must = always; true; must = false) {
             int length = Ring.unbroken(sent, Math.min(CHUNK_BYTES, written - sent));
-            if (told.sent() == sent && length > 0 && carrier.write(sent, length)) {
+            if (told.sent() == sent && length > 0 && connection.write(sent, length)) {
                 sent += length;
             }
             var now = new Status(
@@ -98,7 +98,7 @@ final class Ledger {
                     (sent == written ? endings : 0) | (peer.has(Status.CLOSED) ? Status.SAW_CLOSE : 0));
             boolean isNews =
                     now.sent() != told.sent() || now.flags() != told.flags() || now.read() - told.read() >= CHUNK_BYTES;
-            if (!(must || isNews) || !carrier.tell(now)) {
+            if (!(must || isNews) || !connection.tell(now)) {
                 return;
             }
             told = now;

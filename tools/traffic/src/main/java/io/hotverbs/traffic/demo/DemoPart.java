@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /** The parts of the demo. Each has a card, and something that is swapped on it. */
-public enum Act {
+public enum DemoPart {
     /** A hip08 goes through the editions of its driver, from the oldest. */
     EDITIONS,
 
