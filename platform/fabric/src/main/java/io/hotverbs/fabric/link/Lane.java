@@ -9,7 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
 /**
- * The layout of a one-way packet queue in memory, for one {@link Outlet} and one {@link Inlet}.
+ * The layout of a one-way packet queue in memory, for one {@link TxLane} and one {@link RxLane}.
  *
  * <p>Each packet takes a slot, whose stamp is what the receiver polls. A small packet lies in the slot itself, so it
  * arrives with the stamp. A large one lies in the bulk area, at a cache line that both ends work out from the lengths, and
@@ -34,11 +34,11 @@ final class Lane {
 
     static final int GROUP_BYTES = 2 * Long.BYTES;
 
-    /** Added to the length of a bundle: several small packets, each behind its length. */
-    static final int BUNDLE = LENGTH_MASK + 1;
+    /** Added to the length of a batch: several small packets, each behind its length. */
+    static final int BATCH = LENGTH_MASK + 1;
 
-    static final int BUNDLE_BYTES = 4096;
-    static final int MAX_BUNDLED_BYTES = 512;
+    static final int BATCH_BYTES = 4096;
+    static final int MAX_BATCHED_BYTES = 512;
 
     private static final int CACHE_LINE = 64;
     private static final int SLOT_BYTES = 2 * CACHE_LINE;
@@ -54,10 +54,10 @@ final class Lane {
 
     private static final long FIRST_SLOT = 2L * SLOT_BYTES;
 
-    // Where each end has a bundle while it works on it. The other end never looks there.
-    static final long SENDERS_BUNDLE = FIRST_SLOT + (long) SLOTS * SLOT_BYTES + BUNDLE_BYTES;
-    static final long RECEIVERS_BUNDLE = SENDERS_BUNDLE + 2L * BUNDLE_BYTES;
-    private static final long BULK = RECEIVERS_BUNDLE + 2L * BUNDLE_BYTES;
+    // Where each end has a batch while it works on it. The other end never looks there.
+    static final long SENDERS_BATCH = FIRST_SLOT + (long) SLOTS * SLOT_BYTES + BATCH_BYTES;
+    static final long RECEIVERS_BATCH = SENDERS_BATCH + 2L * BATCH_BYTES;
+    private static final long BULK = RECEIVERS_BATCH + 2L * BATCH_BYTES;
 
     /** The size between processes. In so long a lap, the receiver's own cache has dropped a line before it is written again. */
     static final long SHARED_BYTES = BULK + 8L * WINDOW_BYTES;
@@ -112,7 +112,7 @@ final class Lane {
                         + (memory.get(JAVA_BYTE, inSlot) & (CACHE_LINE - 1));
     }
 
-    static int bundledSize(int length) {
+    static int batchedSize(int length) {
         return Integer.BYTES + ((length + 3) & -4);
     }
 

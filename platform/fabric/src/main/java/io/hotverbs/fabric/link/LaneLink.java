@@ -18,12 +18,12 @@ import java.util.stream.Stream;
 public final class LaneLink extends CardPort {
 
     private final Medium medium;
-    private final Map<Gid, Outlet> outlets = new ConcurrentHashMap<>();
-    private final Queue<Outlet> unflushed = new ArrayDeque<>();
-    private final Queue<Outlet> lostOutlets = new ConcurrentLinkedQueue<>();
-    private final Object dialling = new Object();
+    private final Map<Gid, TxLane> txLanes = new ConcurrentHashMap<>();
+    private final Queue<TxLane> unflushed = new ArrayDeque<>();
+    private final Queue<TxLane> lostTxLanes = new ConcurrentLinkedQueue<>();
+    private final Object connecting = new Object();
 
-    private volatile Inlet[] inlets = {};
+    private volatile RxLane[] rxLanes = {};
     private volatile boolean hasDepartures;
 
     private boolean paused;
@@ -36,24 +36,24 @@ public final class LaneLink extends CardPort {
 
     @Override
     public Route resolve(Gid destination) {
-        return destination.isMulticast() ? medium.routeToGroup(destination) : outletTo(destination);
+        return destination.isMulticast() ? medium.routeToGroup(destination) : txLaneTo(destination);
     }
 
-    Outlet outletTo(Gid destination) {
-        synchronized (dialling) {
-            Outlet outlet = outlets.get(destination);
-            if (outlet == null || outlet.isLost()) {
-                outlet = medium.dial(destination);
-                outlets.put(destination, outlet);
+    TxLane txLaneTo(Gid destination) {
+        synchronized (connecting) {
+            TxLane tx = txLanes.get(destination);
+            if (tx == null || tx.isLost()) {
+                tx = medium.openLaneTo(destination);
+                txLanes.put(destination, tx);
             }
-            return outlet;
+            return tx;
         }
     }
 
     @Override
     public int receive(PacketHandler handler, int limit) {
         flush();
-        Inlet[] all = inlets;
+        RxLane[] all = rxLanes;
         PacketHandler taker = admitting(handler);
         int received = all.length == 0 ? 0 : all[0].receive(taker, limit);
         for (int i = 1; i < all.length; i++) {
@@ -66,30 +66,30 @@ public final class LaneLink extends CardPort {
     private int reportDepartures(PacketHandler handler) {
         hasDepartures = false;
         int reported = 0;
-        for (Outlet outlet : List.copyOf(lostOutlets)) {
-            if (Stream.of(inlets).noneMatch(inlet -> inlet.source.equals(outlet.destination()) && inlet.hasPacket())) {
-                lostOutlets.remove(outlet);
-                outlets.remove(outlet.destination(), outlet);
-                handler.onRouteLost(outlet);
+        for (TxLane tx : List.copyOf(lostTxLanes)) {
+            if (Stream.of(rxLanes).noneMatch(rx -> rx.source.equals(tx.destination()) && rx.hasPacket())) {
+                lostTxLanes.remove(tx);
+                txLanes.remove(tx.destination(), tx);
+                handler.onRouteLost(tx);
                 reported++;
             }
         }
-        if (dropDrainedInlets() || !lostOutlets.isEmpty()) {
+        if (dropDrainedRxLanes() || !lostTxLanes.isEmpty()) {
             hasDepartures = true;
         }
         return reported;
     }
 
-    /** Returns whether an abandoned inlet is left. */
-    private synchronized boolean dropDrainedInlets() {
-        dropInlets(inlet -> inlet.abandoned && !inlet.hasPacket());
-        return Stream.of(inlets).anyMatch(inlet -> inlet.abandoned);
+    /** Returns whether an abandoned rx is left. */
+    private synchronized boolean dropDrainedRxLanes() {
+        dropRxLanes(rx -> rx.abandoned && !rx.hasPacket());
+        return Stream.of(rxLanes).anyMatch(rx -> rx.abandoned);
     }
 
-    private synchronized void dropInlets(Predicate<Inlet> isDone) {
-        List<Inlet> done = Stream.of(inlets).filter(isDone).toList();
-        inlets = Stream.of(inlets).filter(inlet -> !done.contains(inlet)).toArray(Inlet[]::new);
-        done.forEach(inlet -> inlet.lane.leave());
+    private synchronized void dropRxLanes(Predicate<RxLane> isDone) {
+        List<RxLane> done = Stream.of(rxLanes).filter(isDone).toList();
+        rxLanes = Stream.of(rxLanes).filter(rx -> !done.contains(rx)).toArray(RxLane[]::new);
+        done.forEach(rx -> rx.lane.leave());
     }
 
     @Override
@@ -102,9 +102,9 @@ public final class LaneLink extends CardPort {
     @Override
     public long arm() {
         boolean waiting = hasDepartures;
-        for (Inlet inlet : inlets) {
-            inlet.lane.arm();
-            waiting |= inlet.hasPacket();
+        for (RxLane rx : rxLanes) {
+            rx.lane.arm();
+            waiting |= rx.hasPacket();
         }
         return waiting ? 0 : Long.MAX_VALUE;
     }
@@ -112,8 +112,8 @@ public final class LaneLink extends CardPort {
     @Override
     public synchronized void setPaused(boolean paused) {
         this.paused = paused;
-        for (Inlet inlet : inlets) {
-            inlet.lane.setPaused(paused);
+        for (RxLane rx : rxLanes) {
+            rx.lane.setPaused(paused);
         }
     }
 
@@ -126,8 +126,8 @@ public final class LaneLink extends CardPort {
 
     @Override
     synchronized void onWatched() {
-        for (Inlet inlet : inlets) {
-            inlet.lane.setTakesBursts(readsBursts && !isWatched());
+        for (RxLane rx : rxLanes) {
+            rx.lane.setTakesBursts(readsBursts && !isWatched());
         }
     }
 
@@ -146,36 +146,36 @@ public final class LaneLink extends CardPort {
     public void close() {
         flush();
         medium.close();
-        outlets.values().forEach(Outlet::markLost);
-        dropInlets(_ -> true);
+        txLanes.values().forEach(TxLane::markLost);
+        dropRxLanes(_ -> true);
     }
 
-    Outlet newOutlet(Gid destination, Lane lane, Runnable doorbell) {
-        return new Outlet(destination, lane, doorbell, this);
+    TxLane newTxLane(Gid destination, Lane lane, Runnable doorbell) {
+        return new TxLane(destination, lane, doorbell, this);
     }
 
-    void flushLater(Outlet outlet) {
-        unflushed.add(outlet);
+    void flushLater(TxLane tx) {
+        unflushed.add(tx);
     }
 
-    synchronized Inlet addInlet(Gid source, Lane lane) {
-        var inlet = new Inlet(source, lane);
+    synchronized RxLane addRxLane(Gid source, Lane lane) {
+        var rx = new RxLane(source, lane);
         lane.setPaused(paused);
         lane.setTakesBursts(readsBursts && !isWatched());
         lane.arm();
-        inlets = Stream.concat(Stream.of(inlets), Stream.of(inlet)).toArray(Inlet[]::new);
-        return inlet;
+        rxLanes = Stream.concat(Stream.of(rxLanes), Stream.of(rx)).toArray(RxLane[]::new);
+        return rx;
     }
 
-    void onSenderGone(Inlet inlet) {
-        inlet.abandoned = true;
+    void onSenderGone(RxLane rx) {
+        rx.abandoned = true;
         hasDepartures = true;
         interrupt();
     }
 
-    void onReceiverGone(Outlet outlet) {
-        outlet.markLost();
-        lostOutlets.add(outlet);
+    void onReceiverGone(TxLane tx) {
+        tx.markLost();
+        lostTxLanes.add(tx);
         hasDepartures = true;
         interrupt();
     }

@@ -16,7 +16,7 @@ import java.util.Set;
 
 /** Joins cards within one process. */
 public final class LocalSwitch {
-    private record Cable(LaneLink sender, Outlet outlet, LaneLink receiver, Inlet inlet) {}
+    private record Cable(LaneLink sender, TxLane tx, LaneLink receiver, RxLane rx) {}
 
     private final Map<Gid, LaneLink> links = new HashMap<>();
     private final List<Cable> cables = new ArrayList<>();
@@ -35,15 +35,15 @@ public final class LocalSwitch {
         return link;
     }
 
-    private synchronized Outlet connect(LaneLink sender, Gid destination) {
+    private synchronized TxLane connect(LaneLink sender, Gid destination) {
         LaneLink receiver = links.get(destination);
         if (receiver == null) {
             throw new VerbsException(EHOSTUNREACH, "no card on the local link has the address " + destination);
         }
         Lane lane = Lane.allocate();
-        Outlet outlet = sender.newOutlet(destination, lane, receiver::interrupt);
-        cables.add(new Cable(sender, outlet, receiver, receiver.addInlet(sender.address(), lane)));
-        return outlet;
+        TxLane tx = sender.newTxLane(destination, lane, receiver::interrupt);
+        cables.add(new Cable(sender, tx, receiver, receiver.addRxLane(sender.address(), lane)));
+        return tx;
     }
 
     private synchronized void setGroupsOf(LaneLink link, Set<Gid> groups) {
@@ -60,10 +60,10 @@ public final class LocalSwitch {
         for (Iterator<Cable> remaining = cables.iterator(); remaining.hasNext(); ) {
             Cable cable = remaining.next();
             if (cable.sender().equals(link)) {
-                cable.receiver().onSenderGone(cable.inlet());
+                cable.receiver().onSenderGone(cable.rx());
                 remaining.remove();
             } else if (cable.receiver().equals(link)) {
-                cable.sender().onReceiverGone(cable.outlet());
+                cable.sender().onReceiverGone(cable.tx());
                 remaining.remove();
             }
         }
@@ -77,7 +77,7 @@ public final class LocalSwitch {
         }
 
         @Override
-        public Outlet dial(Gid destination) {
+        public TxLane openLaneTo(Gid destination) {
             return connect(link, destination);
         }
 

@@ -72,7 +72,7 @@ public final class SharedMemoryPort implements Medium {
     }
 
     @Override
-    public Outlet dial(Gid destination) {
+    public TxLane openLaneTo(Gid destination) {
         if (!Files.exists(rendezvous.socketOf(destination))) {
             throw new VerbsException(EHOSTUNREACH, "no card on the shm link has the address " + destination);
         }
@@ -92,7 +92,7 @@ public final class SharedMemoryPort implements Medium {
         }
     }
 
-    private Outlet connect(SocketChannel socket, Gid destination) throws IOException {
+    private TxLane connect(SocketChannel socket, Gid destination) throws IOException {
         // Never blocking, so that neither a stuck peer nor the caller's interrupt flag can harm it.
         socket.configureBlocking(false);
         socket.connect(UnixDomainSocketAddress.of(rendezvous.socketOf(destination)));
@@ -105,14 +105,14 @@ public final class SharedMemoryPort implements Medium {
             throw failure;
         }
         ByteBuffer oneByte = ByteBuffer.allocateDirect(1);
-        Outlet outlet = link.newOutlet(destination, lane, () -> ring(socket, oneByte));
+        TxLane tx = link.newTxLane(destination, lane, () -> ring(socket, oneByte));
         // A receiver sends nothing after its welcome, so the socket becomes readable only by closing.
         watcher.watch(socket, SelectionKey.OP_READ, () -> {
             socket.close();
-            link.onReceiverGone(outlet);
+            link.onReceiverGone(tx);
             rendezvous.sweep();
         });
-        return outlet;
+        return tx;
     }
 
     /** Returns when the receiver has mapped the lane. */
@@ -145,7 +145,7 @@ public final class SharedMemoryPort implements Medium {
     private void accept(ServerSocketChannel listener) throws IOException {
         SocketChannel socket = listener.accept();
         if (socket != null) {
-            watcher.watch(socket, SelectionKey.OP_READ, new Caller(socket));
+            watcher.watch(socket, SelectionKey.OP_READ, new SenderSocket(socket));
         }
     }
 
@@ -161,12 +161,12 @@ public final class SharedMemoryPort implements Medium {
     }
 
     /** The socket of a card that sends to this one. */
-    private final class Caller implements SocketWatcher.Reaction {
+    private final class SenderSocket implements SocketWatcher.Reaction {
         private final SocketChannel socket;
         private final ByteBuffer received = ByteBuffer.allocateDirect(GREETING_BYTES);
-        private @Nullable Inlet inlet;
+        private @Nullable RxLane rx;
 
-        Caller(SocketChannel socket) {
+        SenderSocket(SocketChannel socket) {
             this.socket = socket;
         }
 
@@ -175,7 +175,7 @@ public final class SharedMemoryPort implements Medium {
             try {
                 if (socket.read(received) < 0) {
                     hangUp();
-                } else if (inlet != null) {
+                } else if (rx != null) {
                     received.clear();
                     link.interrupt();
                 } else if (!received.hasRemaining()) {
@@ -195,14 +195,14 @@ public final class SharedMemoryPort implements Medium {
             }
             var source = new Gid(received.getLong(), received.getLong());
             received.clear();
-            inlet = link.addInlet(source, rendezvous.openLane(source));
+            rx = link.addRxLane(source, rendezvous.openLane(source));
             socket.write(ByteBuffer.allocate(1));
         }
 
         private void hangUp() throws IOException {
             socket.close();
-            if (inlet != null) {
-                link.onSenderGone(inlet);
+            if (rx != null) {
+                link.onSenderGone(rx);
             }
         }
     }

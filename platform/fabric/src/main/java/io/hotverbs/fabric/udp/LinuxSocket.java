@@ -114,7 +114,7 @@ final class LinuxSocket implements RoceSocket {
     }
 
     @Override
-    public boolean receive(Delivery into) {
+    public boolean receive(RxBatch into) {
         incoming.prepareToReceive(into);
         int length = (int) libc.receiveMessage(socket, incoming.memory);
         if (length >= 0) {

@@ -82,8 +82,8 @@ final class MessageHeader {
         memory.set(JAVA_SHORT, MESSAGE_DATA, (short) datagramBytes);
     }
 
-    void prepareToReceive(Delivery into) {
-        point(into.memory.address(), Delivery.MAX_BYTES);
+    void prepareToReceive(RxBatch into) {
+        point(into.memory.address(), RxBatch.MAX_BYTES);
         memory.set(JAVA_LONG, CONTROL_LENGTH, MESSAGE_BYTES);
     }
 
@@ -93,7 +93,7 @@ final class MessageHeader {
     }
 
     /** The only control message that the socket has asked for is the size of a batch's datagrams. */
-    void describe(Delivery received, int length) {
+    void describe(RxBatch received, int length) {
         received.length = length;
         received.datagramBytes =
                 memory.get(JAVA_LONG, CONTROL_LENGTH) == 0 ? length : memory.get(JAVA_INT, MESSAGE_DATA);

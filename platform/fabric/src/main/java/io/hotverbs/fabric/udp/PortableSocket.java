@@ -82,7 +82,7 @@ final class PortableSocket implements RoceSocket {
     }
 
     @Override
-    public boolean receive(Delivery into) {
+    public boolean receive(RxBatch into) {
         try {
             if (!(channel.receive(into.bytes.clear()) instanceof InetSocketAddress sender)) {
                 return false;

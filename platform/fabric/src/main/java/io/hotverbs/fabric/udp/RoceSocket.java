@@ -32,7 +32,7 @@ interface RoceSocket {
     Outcome send(Path path, MemorySegment buffer, int at, int length, int datagramBytes);
 
     /** Takes the next datagram or batch, or returns false if there is none. */
-    boolean receive(Delivery into);
+    boolean receive(RxBatch into);
 
     /** Waits until there may be a datagram, or until {@link #stopWaiting}. */
     void awaitDatagram();

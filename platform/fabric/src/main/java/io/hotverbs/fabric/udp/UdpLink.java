@@ -32,9 +32,9 @@ public final class UdpLink extends CardPort {
     private final Mtu mtu;
     private final int window;
     private final RoceSocket socket;
-    private final Batch batch;
-    private final Intake intake;
-    private final Alarm alarm;
+    private final TxBatch batch;
+    private final DatagramReceiver receiver;
+    private final SocketInterrupt socketInterrupt;
 
     /** The peer is taken to have as large a buffer as this side. */
     UdpLink(Gid address, UdpOptions options, Mtu mtu, RoceSocket socket) throws IOException {
@@ -44,9 +44,9 @@ public final class UdpLink extends CardPort {
         this.socket = socket;
         window = Math.clamp(
                 socket.receiveBufferBytes() / (2L * mtu.bytes() + DATAGRAM_OVERHEAD), LEAST_WINDOW, MOST_WINDOW);
-        batch = new Batch(socket, address);
-        intake = new Intake(socket, address, this::isAllowed);
-        alarm = new Alarm("hotverbs-udp-" + address, socket, this::interrupt);
+        batch = new TxBatch(socket, address);
+        receiver = new DatagramReceiver(socket, address, this::isAllowed);
+        socketInterrupt = new SocketInterrupt("hotverbs-udp-" + address, socket, this::interrupt);
     }
 
     /** Binds port 4791 of one of this host's addresses, or throws with the cause. */
@@ -139,7 +139,7 @@ public final class UdpLink extends CardPort {
     @Override
     public int receive(PacketHandler handler, int limit) {
         flush();
-        return intake.receive(admitting(handler), limit);
+        return receiver.receive(admitting(handler), limit);
     }
 
     @Override
@@ -147,10 +147,10 @@ public final class UdpLink extends CardPort {
         var _ = batch.flush();
     }
 
-    /** A datagram that is waiting already raises the alarm at once. */
+    /** A datagram that is waiting already raises the socketInterrupt at once. */
     @Override
     public long arm() {
-        alarm.arm();
+        socketInterrupt.arm();
         return batch.isEmpty() ? Long.MAX_VALUE : FULL_SOCKET_RETRY_NS;
     }
 
@@ -161,7 +161,7 @@ public final class UdpLink extends CardPort {
     @Override
     public void close() {
         flush();
-        alarm.close();
+        socketInterrupt.close();
         socket.close();
     }
 
@@ -184,7 +184,7 @@ public final class UdpLink extends CardPort {
 
         @Override
         public void commit() {
-            Batch batch = link.batch;
+            TxBatch batch = link.batch;
             if (link.letsOut(destination(), batch.memory, batch.claimedOffset(), batch.claimedLength())) {
                 batch.commit();
             }

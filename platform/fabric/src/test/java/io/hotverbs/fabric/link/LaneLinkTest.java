@@ -127,11 +127,11 @@ class LaneLinkTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {100_000, Lane.TO_GROUP | 4, Lane.TO_GROUP | 100_000, Lane.BUNDLE, Lane.BUNDLE | 100_000})
+    @ValueSource(ints = {100_000, Lane.TO_GROUP | 4, Lane.TO_GROUP | 100_000, Lane.BATCH, Lane.BATCH | 100_000})
     void aLengthThatNoSenderWouldPublishIsSkipped(int published) {
         try (LaneLink b = plug("local", B)) {
             Lane lane = Lane.allocate();
-            b.addInlet(A, lane);
+            b.addRxLane(A, lane);
             lane.publish(0, published);
             lane.memory.set(JAVA_INT_UNALIGNED, lane.place(1, 0, 16, 0), 0x700);
             lane.publish(1, 16);
@@ -146,7 +146,7 @@ class LaneLinkTest {
                 LaneLink b = plug("local", B)) {
             Route route = a.resolve(B);
             Recorder.send(route, 7, 16);
-            route.buffer().set(JAVA_INT_UNALIGNED, Lane.SENDERS_BUNDLE, -1);
+            route.buffer().set(JAVA_INT_UNALIGNED, Lane.SENDERS_BATCH, -1);
             a.flush();
 
             assertThat(recorder.drain(b)).containsExactly(7);

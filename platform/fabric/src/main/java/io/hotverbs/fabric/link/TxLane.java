@@ -13,7 +13,7 @@ import java.util.Objects;
  * The sending end of a lane. Small packets are built apart, and copied in together at the flush: stores that lie far apart in
  * time would each wait for their cache line to come back from the receiver.
  */
-final class Outlet implements Route {
+final class TxLane implements Route {
     private final Gid destination;
     private final Lane lane;
     private final Runnable doorbell;
@@ -26,13 +26,13 @@ final class Outlet implements Route {
 
     private long claimedAt;
     private int claimedLength;
-    private int bundledPackets;
-    private int bundledBytes;
-    private int lastBundledLength;
+    private int batchedPackets;
+    private int batchedBytes;
+    private int lastBatchedLength;
     private boolean awaitsFlush;
     private volatile boolean lost;
 
-    Outlet(Gid destination, Lane lane, Runnable doorbell, LaneLink link) {
+    TxLane(Gid destination, Lane lane, Runnable doorbell, LaneLink link) {
         this.destination = destination;
         this.lane = lane;
         this.doorbell = doorbell;
@@ -57,21 +57,21 @@ final class Outlet implements Route {
     @Override
     public long claim(int length, int headerBytes) {
         claimedLength = Objects.checkIndex(length, Lane.MAX_PACKET_BYTES);
-        claimedAt = length <= Lane.MAX_BUNDLED_BYTES ? claimInBundle(length) : claimAlone(length, headerBytes);
+        claimedAt = length <= Lane.MAX_BATCHED_BYTES ? claimInBatch(length) : claimAlone(length, headerBytes);
         return claimedAt;
     }
 
-    private long claimInBundle(int length) {
-        if (bundledBytes + Lane.bundledSize(length) > Lane.BUNDLE_BYTES) {
-            shipBundle();
+    private long claimInBatch(int length) {
+        if (batchedBytes + Lane.batchedSize(length) > Lane.BATCH_BYTES) {
+            shipBatch();
         }
-        return bundledPackets > 0 || hasRoomFor(Lane.BUNDLE_BYTES)
-                ? Lane.SENDERS_BUNDLE + bundledBytes + Integer.BYTES
+        return batchedPackets > 0 || hasRoomFor(Lane.BATCH_BYTES)
+                ? Lane.SENDERS_BATCH + batchedBytes + Integer.BYTES
                 : FULL;
     }
 
     private long claimAlone(int length, int headerBytes) {
-        shipBundle();
+        shipBatch();
         return hasRoomFor(length) ? lane.place(slot, lane.bulkAfter(bulk, length), length, headerBytes) : FULL;
     }
 
@@ -96,11 +96,11 @@ final class Outlet implements Route {
         if (lost || !link.letsOut(destination, lane.memory, claimedAt, claimedLength)) {
             return;
         }
-        if (claimedLength <= Lane.MAX_BUNDLED_BYTES) {
+        if (claimedLength <= Lane.MAX_BATCHED_BYTES) {
             lane.memory.set(JAVA_INT_UNALIGNED, claimedAt - Integer.BYTES, claimedLength);
-            bundledBytes += Lane.bundledSize(claimedLength);
-            lastBundledLength = claimedLength;
-            bundledPackets++;
+            batchedBytes += Lane.batchedSize(claimedLength);
+            lastBatchedLength = claimedLength;
+            batchedPackets++;
         } else {
             publish(claimedLength, 0);
         }
@@ -118,16 +118,16 @@ final class Outlet implements Route {
         }
     }
 
-    private void shipBundle() {
-        if (bundledPackets == 0) {
+    private void shipBatch() {
+        if (batchedPackets == 0) {
             return;
         }
-        boolean isLone = bundledPackets == 1;
-        int length = isLone ? lastBundledLength : bundledBytes;
+        boolean isLone = batchedPackets == 1;
+        int length = isLone ? lastBatchedLength : batchedBytes;
         long at = lane.place(slot, lane.bulkAfter(bulk, length), length, 0);
-        MemorySegment.copy(lane.memory, Lane.SENDERS_BUNDLE + (isLone ? Integer.BYTES : 0), lane.memory, at, length);
-        publish(length, isLone ? 0 : Lane.BUNDLE);
-        bundledPackets = bundledBytes = 0;
+        MemorySegment.copy(lane.memory, Lane.SENDERS_BATCH + (isLone ? Integer.BYTES : 0), lane.memory, at, length);
+        publish(length, isLone ? 0 : Lane.BATCH);
+        batchedPackets = batchedBytes = 0;
     }
 
     private void publish(int length, int kind) {
@@ -144,7 +144,7 @@ final class Outlet implements Route {
 
     void flush() {
         awaitsFlush = false;
-        shipBundle();
+        shipBatch();
         // The receiver arms and then looks for packets; we publish and then look for arming. One sees the other.
         VarHandle.fullFence();
         if (lane.disarm()) {

@@ -8,7 +8,7 @@ import io.hotverbs.verbs.spi.PacketHandler;
 import java.lang.foreign.MemorySegment;
 
 /** The receiving end of a lane. */
-final class Inlet {
+final class RxLane {
     /** The sender gets its room back only at the end of a call. */
     private static final int BYTES_PER_CALL = Lane.WINDOW_BYTES / 4;
 
@@ -28,7 +28,7 @@ final class Inlet {
     /** Kept so that a stream to one group allocates nothing. */
     private Gid lastGroup = new Gid(0, 0);
 
-    Inlet(Gid source, Lane lane) {
+    RxLane(Gid source, Lane lane) {
         this.source = source;
         this.lane = lane;
     }
@@ -60,12 +60,12 @@ final class Inlet {
         int length = published & Lane.LENGTH_MASK;
         bulk = lane.bulkAfter(bulk, length);
         long at = lane.packetOffset(slot++, bulk, length);
-        // A length that no outlet would publish is skipped, so that a broken peer cannot fail the device.
+        // A length that no tx would publish is skipped, so that a broken peer cannot fail the device.
         int kind = published - length;
         if (kind == 0 && length < Lane.MAX_PACKET_BYTES) {
             handler.onPacket(source, lane.memory, at, length);
-        } else if (kind == Lane.BUNDLE && length > 0 && length <= Lane.BUNDLE_BYTES) {
-            return unbundle(handler, at, length);
+        } else if (kind == Lane.BATCH && length > 0 && length <= Lane.BATCH_BYTES) {
+            return unbatch(handler, at, length);
         } else if (kind == Lane.TO_GROUP && length >= Lane.GROUP_BYTES && length < Lane.MAX_PACKET_BYTES) {
             handler.onMulticast(source, groupAt(at), lane.memory, at + Lane.GROUP_BYTES, length - Lane.GROUP_BYTES);
         }
@@ -73,15 +73,15 @@ final class Inlet {
     }
 
     /** Copying it first fetches all its cache lines at once. */
-    private int unbundle(PacketHandler handler, long from, int bytes) {
+    private int unbatch(PacketHandler handler, long from, int bytes) {
         MemorySegment memory = lane.memory;
-        MemorySegment.copy(memory, from, memory, Lane.RECEIVERS_BUNDLE, bytes);
+        MemorySegment.copy(memory, from, memory, Lane.RECEIVERS_BATCH, bytes);
         int packets = 0;
         for (int at = 0; at < bytes; packets++) {
             int length =
-                    Math.clamp(memory.get(JAVA_INT_UNALIGNED, Lane.RECEIVERS_BUNDLE + at), 0, Lane.MAX_BUNDLED_BYTES);
-            handler.onPacket(source, memory, Lane.RECEIVERS_BUNDLE + at + Integer.BYTES, length);
-            at += Lane.bundledSize(length);
+                    Math.clamp(memory.get(JAVA_INT_UNALIGNED, Lane.RECEIVERS_BATCH + at), 0, Lane.MAX_BATCHED_BYTES);
+            handler.onPacket(source, memory, Lane.RECEIVERS_BATCH + at + Integer.BYTES, length);
+            at += Lane.batchedSize(length);
         }
         return packets;
     }

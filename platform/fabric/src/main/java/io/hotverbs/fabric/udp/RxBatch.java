@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
 /** What one call took from a socket: datagrams of one sender and, but for the last, of one size. */
-final class Delivery {
+final class RxBatch {
 
     static final int MAX_BYTES = 1 << 16;
 

@@ -9,7 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
 /** The packets that wait to leave in one call. They go the same way and, but for the last, have the same size. */
-final class Batch {
+final class TxBatch {
 
     /** What every Linux that has batches takes at once. */
     private static final int MAX_DATAGRAMS = 64;
@@ -31,7 +31,7 @@ final class Batch {
     private int end;
     private int claimedBytes;
 
-    Batch(RoceSocket socket, Gid source) {
+    TxBatch(RoceSocket socket, Gid source) {
         this.socket = socket;
         this.source = source;
         this.path = new RoceSocket.Path(source, 0);

@@ -8,21 +8,21 @@ import java.util.Arrays;
 import java.util.function.Predicate;
 
 /** Takes datagrams from the socket, and passes on the packets that are sound and come from an allowed peer. */
-final class Intake {
+final class DatagramReceiver {
 
     private static final int REMEMBERED_SOURCES = 256;
 
     private final RoceSocket socket;
     private final Gid address;
     private final Predicate<Gid> isAllowed;
-    private final Delivery delivery = new Delivery();
+    private final RxBatch batch = new RxBatch();
     private final Icrc icrc = new Icrc();
     private final Envelope envelope = new Envelope();
 
     /** So that a stream from known peers allocates nothing, and one from ever new addresses takes no memory. */
     private final Gid[] sources = new Gid[REMEMBERED_SOURCES];
 
-    Intake(RoceSocket socket, Gid address, Predicate<Gid> isAllowed) {
+    DatagramReceiver(RoceSocket socket, Gid address, Predicate<Gid> isAllowed) {
         this.socket = socket;
         this.address = address;
         this.isAllowed = isAllowed;
@@ -32,29 +32,29 @@ final class Intake {
     /** What is not passed on arrives as an empty packet, which the driver counts as dropped. */
     int receive(PacketHandler handler, int limit) {
         int received = 0;
-        while (received < limit && socket.receive(delivery)) {
+        while (received < limit && socket.receive(batch)) {
             Gid source = source();
             boolean allowed = isAllowed.test(source);
             envelope.address(source.high(), source.low(), address.high(), address.low());
-            envelope.sourcePort = delivery.sourcePort;
+            envelope.sourcePort = batch.sourcePort;
             envelope.identification = 0;
             int at = 0;
             do {
-                envelope.datagramBytes = Math.min(delivery.datagramBytes, delivery.length - at);
-                boolean sound = allowed && icrc.isValidForSomeIdentification(envelope, delivery.bytes, at);
-                handler.onPacket(source, delivery.memory, at, sound ? envelope.datagramBytes - Icrc.BYTES : 0);
+                envelope.datagramBytes = Math.min(batch.datagramBytes, batch.length - at);
+                boolean sound = allowed && icrc.isValidForSomeIdentification(envelope, batch.bytes, at);
+                handler.onPacket(source, batch.memory, at, sound ? envelope.datagramBytes - Icrc.BYTES : 0);
                 envelope.identification++;
                 received++;
-                at += delivery.datagramBytes;
-            } while (at < delivery.length);
+                at += batch.datagramBytes;
+            } while (at < batch.length);
         }
         return received;
     }
 
     private Gid source() {
-        int slot = Long.hashCode(delivery.sourceLow) & (REMEMBERED_SOURCES - 1);
-        if (sources[slot].low() != delivery.sourceLow || sources[slot].high() != delivery.sourceHigh) {
-            sources[slot] = new Gid(delivery.sourceHigh, delivery.sourceLow);
+        int slot = Long.hashCode(batch.sourceLow) & (REMEMBERED_SOURCES - 1);
+        if (sources[slot].low() != batch.sourceLow || sources[slot].high() != batch.sourceHigh) {
+            sources[slot] = new Gid(batch.sourceHigh, batch.sourceLow);
         }
         return sources[slot];
     }

@@ -4,14 +4,14 @@ import io.hotverbs.fabric.link.Threads;
 import java.util.concurrent.locks.LockSupport;
 
 /** A thread that, each time it is armed, waits for a datagram and then interrupts the device. */
-final class Alarm {
+final class SocketInterrupt {
 
     private final RoceSocket socket;
     private final Thread thread;
     private volatile boolean armed;
     private volatile boolean closing;
 
-    Alarm(String name, RoceSocket socket, Runnable interrupt) {
+    SocketInterrupt(String name, RoceSocket socket, Runnable interrupt) {
         this.socket = socket;
         thread = Threads.named(name).newThread(() -> watch(interrupt));
         thread.start();
