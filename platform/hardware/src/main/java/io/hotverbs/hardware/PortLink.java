@@ -1,7 +1,7 @@
 package io.hotverbs.hardware;
 
 import io.hotverbs.hardware.cm.PathQuery;
-import io.hotverbs.hardware.cm.SystemManager;
+import io.hotverbs.hardware.cm.RdmacmManager;
 import io.hotverbs.hardware.ffi.Library;
 import io.hotverbs.hardware.ffi.Watch;
 import io.hotverbs.hardware.port.GidTable;
@@ -35,7 +35,7 @@ final class PortLink implements RealLink {
 
     private final Port port;
     private final boolean isEthernet;
-    private final SystemManager manager;
+    private final RdmacmManager manager;
     private final List<Watch> watches = new CopyOnWriteArrayList<>();
     private volatile Runnable interrupt = () -> {};
     private volatile boolean failed;
@@ -44,7 +44,7 @@ final class PortLink implements RealLink {
         this.port = port;
         this.gids = gids;
         this.isEthernet = port.isEthernet();
-        this.manager = new SystemManager(port.name(), gids);
+        this.manager = new RdmacmManager(port.name(), gids);
     }
 
     @Override

@@ -38,7 +38,7 @@ public final class ManagedLink extends WrappingLink {
 
     private final CardPort port;
     private final boolean omniPath;
-    private final Exchange exchange;
+    private final SoftCm cm;
     private final Queue<Outgoing> outgoing = new LinkedBlockingQueue<>(MOST_OUTGOING);
     private final Sorter sorter = new Sorter();
     private final Packet packet = new Packet();
@@ -51,13 +51,13 @@ public final class ManagedLink extends WrappingLink {
         super(link);
         this.port = port;
         this.omniPath = omniPath;
-        this.exchange = new Exchange(
+        this.cm = new SoftCm(
                 this, omniPath ? Mtu.MTU_10240.bytes() : Math.min(link.mtu().bytes(), Mtu.MTU_4096.bytes()));
     }
 
     @Override
     public Optional<ConnectionManager> connectionManager() {
-        return Optional.of(exchange);
+        return Optional.of(cm);
     }
 
     /** Routes are used under the device's lock, so the message waits for the device's next round. */
@@ -109,15 +109,15 @@ public final class ManagedLink extends WrappingLink {
 
     /** Tells the peers of all connections, and closes the port. The device must be gone. */
     public void close() {
-        exchange.hangUp();
+        cm.disconnectAll();
         transmit();
         // On a network a DREQ can be lost, and nothing else would tell the peer.
         long startNs = System.nanoTime();
-        while (window() > 0 && exchange.hasCalls() && System.nanoTime() - startNs < LINGER_NS) {
+        while (window() > 0 && cm.hasCmIds() && System.nanoTime() - startNs < LINGER_NS) {
             LockSupport.parkNanos(LINGER_NS / 1000);
             var _ = receive(CardPort.DISCARD, MOST_OUTGOING);
         }
-        exchange.close();
+        cm.close();
         port.close();
     }
 
@@ -141,7 +141,7 @@ public final class ManagedLink extends WrappingLink {
                     : frame.decode(buffer, offset, length)
                             ? CmMessage.decode(packet, buffer, offset + frame.headerBytes(), frame.contentBytes)
                             : null;
-            return message != null && exchange.offer(source, message);
+            return message != null && cm.offer(source, message);
         }
 
         @Override
@@ -151,7 +151,7 @@ public final class ManagedLink extends WrappingLink {
 
         @Override
         public void onRouteLost(Route route) {
-            exchange.onPeerLost(route.destination());
+            cm.onPeerLost(route.destination());
             requireNonNull(driver).onRouteLost(route);
         }
     }

@@ -33,17 +33,17 @@ final class EventChannel {
     private static final Logger LOG = LoggerFactory.getLogger(EventChannel.class);
 
     private final long address = Rdmacm.CREATE_CHANNEL.create();
-    private final Map<Long, Id> ids = new HashMap<>();
+    private final Map<Long, NativeId> ids = new HashMap<>();
     private final ScheduledThreadPoolExecutor thread;
     private final Watch watch;
     private boolean closed;
 
     /** An {@code rdma_cm_id}. */
-    final class Id {
+    final class NativeId {
         private final long id;
         volatile Consumer<CmEvent> handler;
 
-        private Id(long id, Consumer<CmEvent> handler) {
+        private NativeId(long id, Consumer<CmEvent> handler) {
             this.id = id;
             this.handler = handler;
             ids.put(id, this);
@@ -93,15 +93,15 @@ final class EventChannel {
         }
     }
 
-    synchronized Id newId(Consumer<CmEvent> handler) {
+    synchronized NativeId newId(Consumer<CmEvent> handler) {
         if (closed) {
             throw new VerbsException(Errno.ENODEV, "the card has been removed");
         }
-        return new Id(createId(address), handler);
+        return new NativeId(createId(address), handler);
     }
 
     /** Returns the id that came with a request to connect. */
-    synchronized Optional<Id> idOf(CmEvent request) {
+    synchronized Optional<NativeId> idOf(CmEvent request) {
         return Optional.ofNullable(ids.get(request.id()));
     }
 
@@ -144,9 +144,9 @@ final class EventChannel {
             return copy.map(news -> {
                 boolean isRequest = news.kind() == CmEvent.Kind.CONNECT_REQUEST;
                 if (isRequest) {
-                    var _ = new Id(news.id(), _ -> {});
+                    var _ = new NativeId(news.id(), _ -> {});
                 }
-                Id target = requireNonNull(ids.get(isRequest ? listener : news.id()));
+                NativeId target = requireNonNull(ids.get(isRequest ? listener : news.id()));
                 return () -> target.handler.accept(news);
             });
         }
@@ -158,7 +158,7 @@ final class EventChannel {
         thread.shutdown();
         synchronized (this) {
             closed = true;
-            List.copyOf(ids.values()).forEach(Id::destroy);
+            List.copyOf(ids.values()).forEach(NativeId::destroy);
             var _ = Rdmacm.DESTROY_CHANNEL.call(address);
         }
     }

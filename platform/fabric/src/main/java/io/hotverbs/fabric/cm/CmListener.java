@@ -14,18 +14,18 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A port that is listened on, with its half-open calls. It is thread-safe. */
-final class PortListener implements Listener {
+final class CmListener implements Listener {
 
-    private final Exchange exchange;
+    private final SoftCm cm;
     private final int port;
     private final int backlog;
     private final AtomicInteger halfOpen = new AtomicInteger();
 
     /** The calls that nobody has taken. An empty entry says that the listener is closed. */
-    private final BlockingQueue<Optional<IncomingCall>> untaken = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Optional<PassiveCmId>> untaken = new LinkedBlockingQueue<>();
 
-    PortListener(Exchange exchange, int port, int backlog) {
-        this.exchange = exchange;
+    CmListener(SoftCm cm, int port, int backlog) {
+        this.cm = cm;
         this.port = port;
         this.backlog = backlog;
     }
@@ -38,14 +38,14 @@ final class PortListener implements Listener {
         return halfOpen() >= backlog;
     }
 
-    void add(IncomingCall call) {
+    void add(PassiveCmId cmId) {
         halfOpen.incrementAndGet();
-        untaken.add(Optional.of(call));
+        untaken.add(Optional.of(cmId));
     }
 
-    void remove(IncomingCall call) {
+    void remove(PassiveCmId cmId) {
         halfOpen.decrementAndGet();
-        untaken.remove(Optional.of(call));
+        untaken.remove(Optional.of(cmId));
     }
 
     @Override
@@ -55,22 +55,22 @@ final class PortListener implements Listener {
 
     @Override
     public Optional<ConnectionRequest> await(Duration timeout) throws InterruptedException {
-        Optional<IncomingCall> next = untaken.poll(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
+        Optional<PassiveCmId> next = untaken.poll(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
         if (Optional.empty().equals(next)) {
             untaken.add(Optional.empty());
         }
-        return Objects.requireNonNullElse(next, Optional.<IncomingCall>empty()).map(call -> call);
+        return Objects.requireNonNullElse(next, Optional.<PassiveCmId>empty()).map(cmId -> cmId);
     }
 
-    /** The calls are turned away on the exchange's thread, behind any that is just arriving. */
+    /** The calls are turned away on the cm's thread, behind any that is just arriving. */
     @Override
     public void close() {
-        if (exchange.listeners.remove(port, this)) {
-            exchange.later(() -> {
-                List<Optional<IncomingCall>> left = new ArrayList<>();
+        if (cm.listeners.remove(port, this)) {
+            cm.later(() -> {
+                List<Optional<PassiveCmId>> left = new ArrayList<>();
                 untaken.drainTo(left);
                 untaken.add(Optional.empty());
-                left.forEach(call -> call.orElseThrow().turnAway(Rejection.NO_LISTENER));
+                left.forEach(cmId -> cmId.orElseThrow().refuse(Rejection.NO_LISTENER));
             });
         }
     }

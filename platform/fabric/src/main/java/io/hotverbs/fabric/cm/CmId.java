@@ -21,14 +21,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** What the two sides of a connection have in common. But for the public methods, it runs on its exchange's thread. */
-abstract sealed class Call implements Connection permits IncomingCall, OutgoingCall {
+/** What the two sides of a connection have in common. But for the public methods, it runs on its cm's thread. */
+abstract sealed class CmId implements Connection permits PassiveCmId, ActiveCmId {
 
     private static final Duration FIRST_WAIT = Duration.ofMillis(100);
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
     private static final int ABOUT_NEITHER_REQ_NOR_REP = 2;
 
-    final Exchange exchange;
+    final SoftCm cm;
     final Route route;
 
     int id;
@@ -52,8 +52,8 @@ abstract sealed class Call implements Connection permits IncomingCall, OutgoingC
 
     private Future<?> timer = CompletableFuture.completedFuture(true);
 
-    Call(Exchange exchange, Route route) {
-        this.exchange = exchange;
+    CmId(SoftCm cm, Route route) {
+        this.cm = cm;
         this.route = route;
     }
 
@@ -69,7 +69,7 @@ abstract sealed class Call implements Connection permits IncomingCall, OutgoingC
     /** Called once, when it is in its final state. */
     void onEnded() {}
 
-    final boolean isFrom(Exchange.Origin origin) {
+    final boolean isFrom(SoftCm.Origin origin) {
         return origin.peer().equals(peer()) && (peerId == 0 || origin.id() == peerId);
     }
 
@@ -111,7 +111,7 @@ abstract sealed class Call implements Connection permits IncomingCall, OutgoingC
     private void onDisconnectRequest(CmMessage request) {
         if (pair != null && peerId != 0) {
             end(ConnectionState.DISCONNECTED);
-            send(Messages.answer(CmKind.DREP, request));
+            send(CmMessages.answer(CmKind.DREP, request));
             forget();
         }
     }
@@ -130,7 +130,7 @@ abstract sealed class Call implements Connection permits IncomingCall, OutgoingC
     }
 
     final void send(CmMessage message) {
-        exchange.link.send(route, message);
+        cm.link.send(route, message);
     }
 
     /** Sends a message at growing intervals, until another takes its place or the timeout is over. */
@@ -150,7 +150,7 @@ abstract sealed class Call implements Connection permits IncomingCall, OutgoingC
 
     final void expireIn(Duration time, Runnable onTimeout) {
         timer.cancel(false);
-        timer = exchange.after(time, onTimeout);
+        timer = cm.after(time, onTimeout);
     }
 
     final void onUnanswered() {
@@ -164,7 +164,7 @@ abstract sealed class Call implements Connection permits IncomingCall, OutgoingC
                 .set(CmField.REJ_MESSAGE, ABOUT_NEITHER_REQ_NOR_REP)
                 .set(CmField.REJ_REASON, Rejection.TIMEOUT)
                 .set(CmField.REJ_INFO_BYTES, Long.BYTES)
-                .set(CmField.REJ_INFO, Messages.guidOf(exchange.link.address())));
+                .set(CmField.REJ_INFO, CmMessages.guidOf(cm.link.address())));
     }
 
     final void establish() {
@@ -196,11 +196,11 @@ abstract sealed class Call implements Connection permits IncomingCall, OutgoingC
 
     final void forget() {
         timer.cancel(false);
-        exchange.remove(id);
+        cm.remove(id);
     }
 
     /** A side that has accepted may have been used already, so it disconnects though it has had no RTU. */
-    final void hangUp() {
+    final void disconnectNow() {
         if (state == ConnectionState.ESTABLISHED || (isConnecting() && pair != null && peerId != 0)) {
             end(ConnectionState.DISCONNECTED);
             transaction++;
@@ -253,6 +253,6 @@ abstract sealed class Call implements Connection permits IncomingCall, OutgoingC
 
     @Override
     public final void close() {
-        exchange.later(this::hangUp);
+        cm.later(this::disconnectNow);
     }
 }

@@ -14,12 +14,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Linux's connection manager, for one port. It takes no part in a swap, since it reaches the pairs through their public verbs. */
-public final class SystemManager implements ConnectionManager {
+public final class RdmacmManager implements ConnectionManager {
     private final String device;
     private final GidTable gids;
     private @Nullable EventChannel channel;
 
-    public SystemManager(String device, GidTable gids) {
+    public RdmacmManager(String device, GidTable gids) {
         this.device = device;
         this.gids = gids;
     }
@@ -38,7 +38,7 @@ public final class SystemManager implements ConnectionManager {
             throw new VerbsException(
                     Errno.EADDRNOTAVAIL, device + " has no IP address to listen on; give its network interface one");
         }
-        return new SystemListener(channel(), addresses, port, backlog);
+        return new RdmacmListener(channel(), addresses, port, backlog);
     }
 
     @Override
@@ -54,7 +54,7 @@ public final class SystemManager implements ConnectionManager {
                         Errno.EHOSTUNREACH,
                         peer + " cannot be dialled from the addresses of " + device + ", "
                                 + addresses.stream().map(Gid::of).toList()));
-        return new Dialling(channel(), pair, source, target, port, options);
+        return new ActiveRdmacmId(channel(), pair, source, target, port, options);
     }
 
     public synchronized void close() {

@@ -15,13 +15,13 @@ import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 
 /** The side that dials: it has the address and the route resolved, asks, and confirms the answer. */
-final class Dialling extends SystemCall {
+final class ActiveRdmacmId extends RdmacmId {
     private final InetAddress source;
     private final int port;
     private final ConnectionOptions options;
     private final int timeoutMs;
 
-    Dialling(EventChannel channel, QueuePair pair, InetAddress source, Gid peer, int port, ConnectionOptions options) {
+    ActiveRdmacmId(EventChannel channel, QueuePair pair, InetAddress source, Gid peer, int port, ConnectionOptions options) {
         super(channel, channel.newId(_ -> {}), peer);
         this.pair = pair;
         this.source = source;
@@ -59,7 +59,7 @@ final class Dialling extends SystemCall {
                 try (Arena arena = Arena.ofConfined()) {
                     id.run(
                             Rdmacm.CONNECT,
-                            Terms.offer(arena, requireNonNull(pair), options.privateData(), options.attributes()));
+                            ConnParams.offer(arena, requireNonNull(pair), options.privateData(), options.attributes()));
                 }
                 expireIn(options.timeout());
             }
@@ -71,7 +71,7 @@ final class Dialling extends SystemCall {
 
     private void confirm(CmEvent response) {
         try {
-            connect(requireNonNull(pair), Terms.within(response, options.attributes()));
+            connect(requireNonNull(pair), ConnParams.within(response, options.attributes()));
             channel.later(() -> step(() -> {
                 id.run(Rdmacm.ESTABLISH);
                 peerData = response.privateData();

@@ -12,8 +12,8 @@ import io.hotverbs.verbs.QueuePairState;
 import java.lang.foreign.Arena;
 
 /** What a side asks of a connection, and what Linux makes of both sides' wishes. */
-final class Terms {
-    private Terms() {}
+final class ConnParams {
+    private ConnParams() {}
 
     /** Returns an {@code rdma_conn_param}. */
     static long offer(Arena arena, QueuePair pair, byte[] privateData, QueuePairAttributes own) {

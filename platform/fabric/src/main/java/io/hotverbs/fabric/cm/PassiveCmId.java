@@ -19,7 +19,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The side that listens: it gets a REQ, answers with a REP or a REJ as the application says, and waits for the RTU. */
-final class IncomingCall extends Call implements ConnectionRequest {
+final class PassiveCmId extends CmId implements ConnectionRequest {
 
     private static final Duration TIME_TO_ANSWER = Duration.ofSeconds(30);
 
@@ -27,14 +27,14 @@ final class IncomingCall extends Call implements ConnectionRequest {
     private static final int TIME_ASKED_FOR = 23;
 
     private final CmMessage request;
-    private final PortListener listener;
+    private final CmListener listener;
     private final AtomicBoolean isOpen = new AtomicBoolean(true);
 
     /** What a repeated REQ gets. */
     private CmMessage answer;
 
-    IncomingCall(Exchange exchange, Route route, CmMessage request, PortListener listener) {
-        super(exchange, route);
+    PassiveCmId(SoftCm cm, Route route, CmMessage request, CmListener listener) {
+        super(cm, route);
         this.request = request;
         this.listener = listener;
         peerId = request.get(CmField.SENDER_ID);
@@ -45,9 +45,9 @@ final class IncomingCall extends Call implements ConnectionRequest {
     }
 
     void start() {
-        id = exchange.add(this);
+        id = cm.add(this);
         answer = newMessage(CmKind.MRA).set(CmField.MRA_WAIT, TIME_ASKED_FOR);
-        expireIn(TIME_TO_ANSWER, () -> turnAway(Rejection.TIMEOUT));
+        expireIn(TIME_TO_ANSWER, () -> refuse(Rejection.TIMEOUT));
         listener.add(this);
     }
 
@@ -73,9 +73,9 @@ final class IncomingCall extends Call implements ConnectionRequest {
 
     @Override
     void onEnded() {
-        exchange.remember(
-                new Exchange.Origin(peer(), peerId),
-                answer.kind() == CmKind.REJ ? answer : Messages.rejection(request, Rejection.STALE));
+        cm.remember(
+                new SoftCm.Origin(peer(), peerId),
+                answer.kind() == CmKind.REJ ? answer : CmMessages.rejection(request, Rejection.STALE));
     }
 
     @Override
@@ -99,18 +99,18 @@ final class IncomingCall extends Call implements ConnectionRequest {
             self = chosen.endpoint();
             chosen.connect(new Endpoint(peer(), peerQueuePair, self.firstPsn(), self.mtu()), terms);
         } catch (VerbsException refusal) {
-            exchange.later(() -> sendRejection(Rejection.BY_APPLICATION));
+            cm.later(() -> sendRejection(Rejection.BY_APPLICATION));
             throw refusal;
         }
         timeout = options.timeout();
         pair = chosen;
-        exchange.later(() -> reply(self, terms, options));
+        cm.later(() -> reply(self, terms, options));
         return this;
     }
 
     private QueuePairAttributes termsFrom(QueuePairAttributes own) {
         return own.with(QueuePairAttribute.SQ_PSN, request.get(CmField.REQ_PSN))
-                .with(QueuePairAttribute.PATH_MTU, Messages.mtuOf(request).orElseThrow())
+                .with(QueuePairAttribute.PATH_MTU, CmMessages.mtuOf(request).orElseThrow())
                 .with(QueuePairAttribute.TRAFFIC_CLASS, request.get(CmField.REQ_TRAFFIC_CLASS))
                 .with(QueuePairAttribute.SERVICE_LEVEL, request.get(CmField.REQ_SERVICE_LEVEL))
                 .with(QueuePairAttribute.TIMEOUT, request.get(CmField.REQ_ACK_TIMEOUT))
@@ -132,7 +132,7 @@ final class IncomingCall extends Call implements ConnectionRequest {
                     .set(CmField.REP_RESPONDER_RESOURCES, terms.get(QueuePairAttribute.MAX_DEST_RD_ATOMIC))
                     .set(CmField.REP_INITIATOR_DEPTH, terms.get(QueuePairAttribute.MAX_QP_RD_ATOMIC))
                     .set(CmField.REP_RNR_RETRIES, options.attributes().get(QueuePairAttribute.RNR_RETRY))
-                    .set(CmField.REP_GUID, Messages.guidOf(self.gid()))
+                    .set(CmField.REP_GUID, CmMessages.guidOf(self.gid()))
                     .privateData(options.privateData());
             repeat(answer, this::onUnanswered);
         }
@@ -140,19 +140,19 @@ final class IncomingCall extends Call implements ConnectionRequest {
 
     @Override
     public void reject(byte... privateData) {
-        turnAway(Rejection.BY_APPLICATION, privateData.clone());
+        refuse(Rejection.BY_APPLICATION, privateData.clone());
     }
 
     /** This may be called on any thread. */
-    void turnAway(int reason, byte... privateData) {
+    void refuse(int reason, byte... privateData) {
         if (isOpen.compareAndSet(true, false)) {
-            exchange.later(() -> sendRejection(reason, privateData));
+            cm.later(() -> sendRejection(reason, privateData));
         }
     }
 
     private void sendRejection(int reason, byte... privateData) {
         if (isConnecting()) {
-            answer = Messages.rejection(request, reason).privateData(privateData);
+            answer = CmMessages.rejection(request, reason).privateData(privateData);
             send(answer);
             fail(ConnectionState.REJECTED, Errno.ECONNABORTED, "this side has refused");
         }

@@ -20,11 +20,11 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What the two sides of a connection have in common. Its state changes only on the channel's thread. */
-abstract sealed class SystemCall implements Connection permits Dialling, Answering {
+abstract sealed class RdmacmId implements Connection permits ActiveRdmacmId, PassiveRdmacmId {
     private static final int NO_LISTENER = 8;
 
     final EventChannel channel;
-    final EventChannel.Id id;
+    final EventChannel.NativeId id;
     volatile byte[] peerData = {};
     volatile @Nullable QueuePair pair;
 
@@ -35,7 +35,7 @@ abstract sealed class SystemCall implements Connection permits Dialling, Answeri
     private volatile int rejectReason;
     private Future<?> timer = CompletableFuture.completedFuture(true);
 
-    SystemCall(EventChannel channel, EventChannel.Id id, Gid peer) {
+    RdmacmId(EventChannel channel, EventChannel.NativeId id, Gid peer) {
         this.channel = channel;
         this.id = id;
         this.peer = peer;
@@ -100,7 +100,7 @@ abstract sealed class SystemCall implements Connection permits Dialling, Answeri
 
     /** Takes the pair to RTS on the path that Linux has agreed with the peer. */
     final void connect(QueuePair chosen, QueuePairAttributes own) {
-        QueuePairAttributes terms = id.use(address -> Terms.agreed(address, own));
+        QueuePairAttributes terms = id.use(address -> ConnParams.agreed(address, own));
         chosen.connect(
                 new Endpoint(
                         terms.get(QueuePairAttribute.AV),
@@ -136,7 +136,7 @@ abstract sealed class SystemCall implements Connection permits Dialling, Answeri
     }
 
     /** Linux repeats its request to disconnect only while the id exists, so that stays until the outcome is reported. */
-    private void hangUp() {
+    private void disconnectNow() {
         if (ended.getCount() > 0) {
             try {
                 if (hasAgreed()) {
@@ -195,6 +195,6 @@ abstract sealed class SystemCall implements Connection permits Dialling, Answeri
 
     @Override
     public final void close() {
-        channel.later(this::hangUp);
+        channel.later(this::disconnectNow);
     }
 }

@@ -36,9 +36,9 @@ import org.slf4j.LoggerFactory;
  * One card's listeners and calls. They belong to one thread, which exists only while there is work, so they need no
  * locks. It may use a pair's verbs, which the thread that receives packets may not.
  */
-final class Exchange implements ConnectionManager {
+final class SoftCm implements ConnectionManager {
 
-    private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
+    private static final Logger LOG = LoggerFactory.getLogger(SoftCm.class);
 
     private static final int MOST_UNREAD = 4096;
     private static final int MOST_HALF_OPEN = 4096;
@@ -54,18 +54,18 @@ final class Exchange implements ConnectionManager {
     final int mtuBytes;
 
     /** This is used on any thread. */
-    final Map<Integer, PortListener> listeners = new ConcurrentHashMap<>();
+    final Map<Integer, CmListener> listeners = new ConcurrentHashMap<>();
 
     private final ScheduledThreadPoolExecutor thread;
     private final Semaphore unread = new Semaphore(MOST_UNREAD);
     private final SecureRandom random = new SecureRandom();
-    private final Map<Integer, Call> calls = new HashMap<>();
-    private final Map<Origin, IncomingCall> incoming = new HashMap<>();
+    private final Map<Integer, CmId> cmIds = new HashMap<>();
+    private final Map<Origin, PassiveCmId> passiveIds = new HashMap<>();
 
     /** How incoming calls have ended, for a REQ that comes again. */
     private final LinkedHashMap<Origin, CmMessage> endings = new LinkedHashMap<>();
 
-    Exchange(ManagedLink link, int mtuBytes) {
+    SoftCm(ManagedLink link, int mtuBytes) {
         this.link = link;
         this.mtuBytes = mtuBytes;
         thread = new ScheduledThreadPoolExecutor(
@@ -83,7 +83,7 @@ final class Exchange implements ConnectionManager {
         return (port == 0
                         ? IntStream.range(0, span).map(step -> FIRST_FREE_PORT + (start + step) % span)
                         : IntStream.of(port))
-                .mapToObj(free -> new PortListener(this, free, backlog))
+                .mapToObj(free -> new CmListener(this, free, backlog))
                 .filter(listener -> listeners.putIfAbsent(listener.port(), listener) == null)
                 .findFirst()
                 .orElseThrow(() -> new VerbsException(
@@ -95,9 +95,9 @@ final class Exchange implements ConnectionManager {
     @Override
     public Connection dial(QueuePair pair, Gid peer, int port, ConnectionOptions options) {
         Route route = link.resolve(peer, options.attributes().get(QueuePairAttribute.TRAFFIC_CLASS));
-        var call = new OutgoingCall(this, route, pair, port, options);
-        later(call::start);
-        return call;
+        var cmId = new ActiveCmId(this, route, pair, port, options);
+        later(cmId::start);
+        return cmId;
     }
 
     void later(Runnable task) {
@@ -130,26 +130,26 @@ final class Exchange implements ConnectionManager {
     }
 
     void onPeerLost(Gid peer) {
-        later(() -> List.copyOf(calls.values()).stream()
-                .filter(call -> call.peer().equals(peer))
-                .forEach(Call::onPeerLost));
+        later(() -> List.copyOf(cmIds.values()).stream()
+                .filter(cmId -> cmId.peer().equals(peer))
+                .forEach(CmId::onPeerLost));
     }
 
     private void take(Gid source, CmMessage message) {
         var origin = new Origin(source, message.get(CmField.SENDER_ID));
         // A caller that gives up may never have learnt this side's id.
-        Call call = message.kind() == CmKind.REQ || message.get(CmField.RECEIVER_ID) == 0
-                ? incoming.get(origin)
-                : calls.get(message.get(CmField.RECEIVER_ID));
-        if (call != null && call.isFrom(origin)) {
-            call.onMessage(message);
+        CmId cmId = message.kind() == CmKind.REQ || message.get(CmField.RECEIVER_ID) == 0
+                ? passiveIds.get(origin)
+                : cmIds.get(message.get(CmField.RECEIVER_ID));
+        if (cmId != null && cmId.isFrom(origin)) {
+            cmId.onMessage(message);
             return;
         }
         try {
             switch (message.kind()) {
                 case REQ -> onRequest(origin, message, link.resolve(source, message.get(CmField.REQ_TRAFFIC_CLASS)));
-                case REP -> link.send(link.resolve(source), Messages.rejection(message, Rejection.UNKNOWN_ID));
-                case DREQ -> link.send(link.resolve(source), Messages.answer(CmKind.DREP, message));
+                case REP -> link.send(link.resolve(source), CmMessages.rejection(message, Rejection.UNKNOWN_ID));
+                case DREQ -> link.send(link.resolve(source), CmMessages.answer(CmKind.DREP, message));
                 case MRA, REJ, RTU, DREP -> {}
             }
         } catch (VerbsException unreachable) {
@@ -159,51 +159,51 @@ final class Exchange implements ConnectionManager {
 
     private void onRequest(Origin origin, CmMessage request, Route route) {
         CmMessage ending = endings.get(origin);
-        PortListener listener = listeners.get(request.get(CmField.REQ_PORT));
+        CmListener listener = listeners.get(request.get(CmField.REQ_PORT));
         if (ending != null) {
             link.send(route, ending);
-        } else if (listener == null || request.getLong(CmField.REQ_PORT_SPACE) != Messages.RC_PORT_SPACE) {
-            link.send(route, Messages.rejection(request, Rejection.NO_LISTENER));
+        } else if (listener == null || request.getLong(CmField.REQ_PORT_SPACE) != CmMessages.RC_PORT_SPACE) {
+            link.send(route, CmMessages.rejection(request, Rejection.NO_LISTENER));
         } else if (objectionTo(origin.peer(), request, listener) != 0) {
-            link.send(route, Messages.rejection(request, objectionTo(origin.peer(), request, listener)));
+            link.send(route, CmMessages.rejection(request, objectionTo(origin.peer(), request, listener)));
         } else {
-            var call = new IncomingCall(this, route, request, listener);
-            incoming.put(origin, call);
-            call.start();
+            var cmId = new PassiveCmId(this, route, request, listener);
+            passiveIds.put(origin, cmId);
+            cmId.start();
         }
     }
 
     /** Returns the reason to reject it for, or 0. */
-    private int objectionTo(Gid source, CmMessage request, PortListener listener) {
+    private int objectionTo(Gid source, CmMessage request, CmListener listener) {
         if (request.get(CmField.REQ_TRANSPORT) != 0) {
             return Rejection.BAD_TRANSPORT;
         }
-        if (!Messages.isBetween(request, source, link.address())) {
+        if (!CmMessages.isBetween(request, source, link.address())) {
             return Rejection.BAD_GID;
         }
-        if (Messages.mtuOf(request).filter(mtu -> mtu.bytes() <= mtuBytes).isEmpty()) {
+        if (CmMessages.mtuOf(request).filter(mtu -> mtu.bytes() <= mtuBytes).isEmpty()) {
             return Rejection.BAD_MTU;
         }
         int halfOpen =
-                listeners.values().stream().mapToInt(PortListener::halfOpen).sum();
+                listeners.values().stream().mapToInt(CmListener::halfOpen).sum();
         return listener.isFull() || halfOpen >= MOST_HALF_OPEN ? Rejection.NO_RESOURCES : 0;
     }
 
     /** Returns an id that nobody can guess. */
-    int add(Call call) {
+    int add(CmId cmId) {
         int id;
         do {
             id = random.nextInt();
-        } while (id == 0 || calls.putIfAbsent(id, call) != null);
+        } while (id == 0 || cmIds.putIfAbsent(id, cmId) != null);
         return id;
     }
 
     void remove(int id) {
-        calls.remove(id);
+        cmIds.remove(id);
     }
 
     void remember(Origin origin, CmMessage ending) {
-        incoming.remove(origin);
+        passiveIds.remove(origin);
         endings.put(origin, ending);
         if (endings.size() > MOST_REMEMBERED) {
             endings.pollFirstEntry();
@@ -211,14 +211,14 @@ final class Exchange implements ConnectionManager {
     }
 
     /** Returns when every call has said so. */
-    void hangUp() {
-        List.copyOf(listeners.values()).forEach(PortListener::close);
-        CompletableFuture.runAsync(() -> List.copyOf(calls.values()).forEach(Call::hangUp), thread)
+    void disconnectAll() {
+        List.copyOf(listeners.values()).forEach(CmListener::close);
+        CompletableFuture.runAsync(() -> List.copyOf(cmIds.values()).forEach(CmId::disconnectNow), thread)
                 .join();
     }
 
-    boolean hasCalls() {
-        return CompletableFuture.supplyAsync(() -> !calls.isEmpty(), thread).join();
+    boolean hasCmIds() {
+        return CompletableFuture.supplyAsync(() -> !cmIds.isEmpty(), thread).join();
     }
 
     void close() {

@@ -17,10 +17,10 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
 /** Listens on each address of one port, and not on all of the host's, so that other cards can have the same port number. */
-final class SystemListener implements Listener {
+final class RdmacmListener implements Listener {
     private final EventChannel channel;
     private final int backlog;
-    private final List<EventChannel.Id> ids = new CopyOnWriteArrayList<>();
+    private final List<EventChannel.NativeId> ids = new CopyOnWriteArrayList<>();
 
     /** The requests that nobody has taken. An empty entry says that the listener is closed. */
     private final BlockingQueue<Optional<ConnectionRequest>> untaken = new LinkedBlockingQueue<>();
@@ -31,7 +31,7 @@ final class SystemListener implements Listener {
     private int halfOpen;
     private boolean closed;
 
-    SystemListener(EventChannel channel, List<InetAddress> addresses, int wantedPort, int backlog) {
+    RdmacmListener(EventChannel channel, List<InetAddress> addresses, int wantedPort, int backlog) {
         this.channel = channel;
         this.backlog = backlog;
         this.port = wantedPort;
@@ -52,7 +52,7 @@ final class SystemListener implements Listener {
     }
 
     private void listenOn(InetAddress address) {
-        EventChannel.Id id = channel.newId(_ -> {});
+        EventChannel.NativeId id = channel.newId(_ -> {});
         id.handler = event -> {
             if (event.kind() == CmEvent.Kind.DEVICE_REMOVAL) {
                 id.destroy();
@@ -69,16 +69,16 @@ final class SystemListener implements Listener {
     }
 
     private void onRequest(CmEvent event) {
-        channel.idOf(event).map(id -> new Answering(channel, id, event)).ifPresent(call -> {
+        channel.idOf(event).map(id -> new PassiveRdmacmId(channel, id, event)).ifPresent(cmId -> {
             if (closed || halfOpen >= backlog) {
-                call.reject();
+                cmId.reject();
                 return;
             }
             halfOpen++;
-            untaken.add(Optional.of(call));
-            call.whenSettled(() -> {
+            untaken.add(Optional.of(cmId));
+            cmId.whenSettled(() -> {
                 halfOpen--;
-                untaken.remove(Optional.of(call));
+                untaken.remove(Optional.of(cmId));
             });
         });
     }
@@ -99,7 +99,7 @@ final class SystemListener implements Listener {
 
     @Override
     public void close() {
-        ids.forEach(EventChannel.Id::destroy);
+        ids.forEach(EventChannel.NativeId::destroy);
         untaken.add(Optional.empty());
         channel.later(() -> {
             closed = true;

@@ -15,13 +15,13 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The side that listens: it has a request, accepts or rejects it as the application says, and waits for the confirmation. */
-final class Answering extends SystemCall implements ConnectionRequest {
+final class PassiveRdmacmId extends RdmacmId implements ConnectionRequest {
     private static final Duration TIME_TO_ANSWER = Duration.ofSeconds(30);
 
     private final CmEvent request;
     private final AtomicBoolean isOpen = new AtomicBoolean(true);
 
-    Answering(EventChannel channel, EventChannel.Id id, CmEvent request) {
+    PassiveRdmacmId(EventChannel channel, EventChannel.NativeId id, CmEvent request) {
         super(channel, id, id.use(address -> SocketAddresses.addressOf(Rdmacm.ID_DESTINATION.addressIn(address))));
         this.request = request;
         peerData = request.privateData();
@@ -62,10 +62,10 @@ final class Answering extends SystemCall implements ConnectionRequest {
         if (!isOpen.compareAndSet(true, false)) {
             throw new VerbsException(Errno.ENOENT, "the request of " + peer() + " is no longer open");
         }
-        QueuePairAttributes own = Terms.within(request, options.attributes());
+        QueuePairAttributes own = ConnParams.within(request, options.attributes());
         try (Arena arena = Arena.ofConfined()) {
             connect(chosen, own);
-            id.run(Rdmacm.ACCEPT, Terms.offer(arena, chosen, options.privateData(), own));
+            id.run(Rdmacm.ACCEPT, ConnParams.offer(arena, chosen, options.privateData(), own));
         } catch (VerbsException refusal) {
             close();
             throw refusal;

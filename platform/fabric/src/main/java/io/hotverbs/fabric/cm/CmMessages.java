@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Builds and reads the messages as Linux's rdma_cm does. */
-final class Messages {
+final class CmMessages {
 
     static final long RC_PORT_SPACE = 0x0106;
 
@@ -26,7 +26,7 @@ final class Messages {
     /** In the order of their codes, from 1. */
     private static final List<Mtu> MTUS = List.of(Mtu.values());
 
-    private Messages() {}
+    private CmMessages() {}
 
     static CmMessage request(int id, Endpoint self, Gid peer, int port, QueuePairAttributes terms) {
         Gid own = self.gid();

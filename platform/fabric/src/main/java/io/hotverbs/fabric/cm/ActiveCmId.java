@@ -18,15 +18,15 @@ import io.hotverbs.wire.cm.Rejection;
 import java.util.Optional;
 
 /** The side that dials: it sends a REQ, and answers the REP with an RTU. */
-final class OutgoingCall extends Call {
+final class ActiveCmId extends CmId {
 
     private final Endpoint self;
     private final int port;
     private final byte[] ownData;
     private QueuePairAttributes terms;
 
-    OutgoingCall(Exchange exchange, Route route, QueuePair pair, int port, ConnectionOptions options) {
-        super(exchange, route);
+    ActiveCmId(SoftCm cm, Route route, QueuePair pair, int port, ConnectionOptions options) {
+        super(cm, route);
         this.pair = pair;
         this.self = pair.endpoint();
         this.port = port;
@@ -36,8 +36,8 @@ final class OutgoingCall extends Call {
     }
 
     void start() {
-        id = exchange.add(this);
-        CmMessage request = Messages.request(id, self, peer(), port, terms).privateData(ownData);
+        id = cm.add(this);
+        CmMessage request = CmMessages.request(id, self, peer(), port, terms).privateData(ownData);
         transaction = request.transaction();
         repeat(request, this::onUnanswered);
     }
@@ -50,7 +50,7 @@ final class OutgoingCall extends Call {
     /** A peer on a narrower link is asked again with a lower MTU. */
     @Override
     void onRejection(CmMessage rejection) {
-        Optional<Mtu> lower = Messages.below(terms.get(QueuePairAttribute.PATH_MTU));
+        Optional<Mtu> lower = CmMessages.below(terms.get(QueuePairAttribute.PATH_MTU));
         if (isConnecting() && rejection.get(CmField.REJ_REASON) == Rejection.BAD_MTU && lower.isPresent()) {
             forget();
             terms = terms.with(QueuePairAttribute.PATH_MTU, lower.get());
@@ -70,7 +70,7 @@ final class OutgoingCall extends Call {
         }
         // Also after a DREQ, which may else overtake a lost RTU and find the peer still waiting.
         if (peerId != 0) {
-            send(Messages.answer(CmKind.RTU, reply));
+            send(CmMessages.answer(CmKind.RTU, reply));
         }
     }
 
@@ -87,7 +87,7 @@ final class OutgoingCall extends Call {
                                     .with(QueuePairAttribute.RNR_RETRY, reply.get(CmField.REP_RNR_RETRIES))
                                     .with(QueuePairAttribute.MAX_QP_RD_ATOMIC, reads));
         } catch (VerbsException refusal) {
-            send(Messages.rejection(reply, Rejection.BY_APPLICATION));
+            send(CmMessages.rejection(reply, Rejection.BY_APPLICATION));
             fail(ConnectionState.DISCONNECTED, refusal.errno(), refusal.reason());
             return;
         }
