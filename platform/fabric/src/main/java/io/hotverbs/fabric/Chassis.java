@@ -3,7 +3,7 @@ package io.hotverbs.fabric;
 import static io.hotverbs.verbs.Errno.EEXIST;
 import static io.hotverbs.verbs.Errno.ENODEV;
 
-import io.hotverbs.fabric.cm.ManagedLink;
+import io.hotverbs.fabric.cm.GsiQueuePair;
 import io.hotverbs.fabric.link.CardPort;
 import io.hotverbs.fabric.link.LocalSwitch;
 import io.hotverbs.fabric.link.Probe;
@@ -39,7 +39,7 @@ final class Chassis implements ManagedServiceFactory {
     private record Slot(
             CardSettings settings,
             CardPort port,
-            ManagedLink link,
+            GsiQueuePair link,
             Probe probe,
             PluggedCard card,
             ServiceRegistration<Card> registration) {}
@@ -145,7 +145,7 @@ final class Chassis implements ManagedServiceFactory {
             case UDP -> UdpLink.plug(address, settings.udp());
         };
         pull(pid);
-        var link = new ManagedLink(port, settings.faults().wrap(port, System::nanoTime), omniPath);
+        var link = new GsiQueuePair(port, settings.faults().wrap(port, System::nanoTime), omniPath);
         var card = new PluggedCard(
                 new ModelledCard(settings.name(), settings.identity(), settings.options(), link),
                 firmware -> flasher.accept(pid, firmware));

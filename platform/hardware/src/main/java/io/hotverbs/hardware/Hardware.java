@@ -112,7 +112,7 @@ public final class Hardware implements HardwareAdmin {
     private void plug(Port port) {
         var gids = new GidTable(port);
         gids.prefer(choices.of(port.name()));
-        var card = new RealCard(new PortLink(port, gids));
+        var card = new RealCard(new RealPort(port, gids));
         slots.put(
                 port,
                 new Slot(

@@ -5,10 +5,10 @@ import io.hotverbs.verbs.spi.CardIdentity;
 
 /** A port of a real card. */
 final class RealCard implements Card {
-    private final PortLink link;
+    private final RealPort link;
     private volatile CardIdentity identity;
 
-    RealCard(PortLink link) {
+    RealCard(RealPort link) {
         this.link = link;
         this.identity = link.port().identity();
     }
@@ -28,13 +28,13 @@ final class RealCard implements Card {
     }
 
     @Override
-    public PortLink link() {
+    public RealPort link() {
         return link;
     }
 
     /** It is the same port, which the provider opens once more. */
     @Override
     public Card scratch() {
-        return new RealCard(new PortLink(link.port(), link.gids));
+        return new RealCard(new RealPort(link.port(), link.gids));
     }
 }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
-import io.hotverbs.fabric.cm.ManagedLink;
+import io.hotverbs.fabric.cm.GsiQueuePair;
 import io.hotverbs.fabric.link.LaneLink;
 import io.hotverbs.fabric.link.LocalSwitch;
 import io.hotverbs.testkit.Model;
@@ -55,7 +55,7 @@ final class Victim implements AutoCloseable {
     final RemoteRegion remote;
     final List<QueuePair> pairs = new ArrayList<>();
 
-    private final ManagedLink link;
+    private final GsiQueuePair link;
     private final LaneLink peer;
     private final Route inbound;
     private final Arena arena = Arena.ofShared();
@@ -67,7 +67,7 @@ final class Victim implements AutoCloseable {
         LaneLink port = network.plug(new Gid(0, 1));
         peer = network.plug(PEER);
         inbound = peer.resolve(port.address());
-        link = new ManagedLink(port, port, model == Model.HFI1);
+        link = new GsiQueuePair(port, port, model == Model.HFI1);
         device = new ManagedDevice(
                 new ModelledCard("victim", model.identity(), link), () -> nowNs, new SplittableRandom(1), () -> {});
         device.handover().to(new PlainSource(provider));

@@ -5,7 +5,7 @@ import io.hotverbs.conformance.SpareCard;
 import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
-import io.hotverbs.fabric.cm.ManagedLink;
+import io.hotverbs.fabric.cm.GsiQueuePair;
 import io.hotverbs.fabric.link.LaneLink;
 import io.hotverbs.fabric.link.LocalSwitch;
 import io.hotverbs.fabric.link.Probe;
@@ -58,7 +58,7 @@ public final class Rack implements Operator, AutoCloseable {
 
         public final Probe probe;
         private final LaneLink port;
-        private final ManagedLink link;
+        private final GsiQueuePair link;
         private final ModelledCard card;
         private final ManagedDevice managed;
         private final DeviceHandle device;
@@ -66,7 +66,7 @@ public final class Rack implements Operator, AutoCloseable {
         private Slot(int number) {
             port = network.plug(new Gid(0, number));
             probe = new Probe(port, false);
-            link = new ManagedLink(port, port, model.identity().model().equals("hfi1"));
+            link = new GsiQueuePair(port, port, model.identity().model().equals("hfi1"));
             card = new ModelledCard("card" + number, model.identity(), link);
             managed = new ManagedDevice(card, System::nanoTime, new SplittableRandom(number), () -> {});
             device = new DeviceHandle(managed);

@@ -1,6 +1,6 @@
 /** What several bundles of Hotverbs need and no consumer does. Internal to Hotverbs. */
 @Export(attribute = "x-internal:=true")
-@Version("0.1.0")
+@Version("0.2.0")
 @NullMarked
 package io.hotverbs.verbs.internal;
 

@@ -1,6 +1,5 @@
 package io.hotverbs.fabric.cm;
 
-import io.hotverbs.fabric.link.Threads;
 import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.ConnectionOptions;
 import io.hotverbs.verbs.Errno;
@@ -9,6 +8,7 @@ import io.hotverbs.verbs.Listener;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.Threads;
 import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.cm.CmField;
@@ -50,7 +50,7 @@ final class SoftCm implements ConnectionManager {
     /** A caller's own name for its call. */
     record Origin(Gid peer, int id) {}
 
-    final ManagedLink link;
+    final GsiQueuePair link;
     final int mtuBytes;
 
     /** This is used on any thread. */
@@ -65,7 +65,7 @@ final class SoftCm implements ConnectionManager {
     /** How incoming calls have ended, for a REQ that comes again. */
     private final LinkedHashMap<Origin, CmMessage> endings = new LinkedHashMap<>();
 
-    SoftCm(ManagedLink link, int mtuBytes) {
+    SoftCm(GsiQueuePair link, int mtuBytes) {
         this.link = link;
         this.mtuBytes = mtuBytes;
         thread = new ScheduledThreadPoolExecutor(

@@ -17,6 +17,6 @@ public record Faults(double loss, double duplication, double reordering, long de
     public Link wrap(Link link, LongSupplier clockNs) {
         return loss == 0 && duplication == 0 && reordering == 0 && delayNs == 0
                 ? link
-                : new FaultyLink(link, this, clockNs);
+                : new FaultInjector(link, this, clockNs);
     }
 }

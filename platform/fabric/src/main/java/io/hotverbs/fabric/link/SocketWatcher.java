@@ -1,5 +1,6 @@
 package io.hotverbs.fabric.link;
 
+import io.hotverbs.verbs.internal.Threads;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;

@@ -1,6 +1,6 @@
 package io.hotverbs.fabric.udp;
 
-import io.hotverbs.fabric.link.Threads;
+import io.hotverbs.verbs.internal.Threads;
 import java.util.concurrent.locks.LockSupport;
 
 /** A thread that, each time it is armed, waits for a datagram and then interrupts the device. */

@@ -7,15 +7,6 @@ public final class Threads {
     private Threads() {}
 
     public static ThreadFactory named(String name) {
-        ThreadFactory plain = Thread.ofPlatform()
-                .name(name)
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .factory();
-        return task -> {
-            Thread made = plain.newThread(task);
-            made.setContextClassLoader(null);
-            return made;
-        };
+        return io.hotverbs.verbs.internal.Threads.named(name);
     }
 }

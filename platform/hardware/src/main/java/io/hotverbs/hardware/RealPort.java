@@ -28,7 +28,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The link of a real port. No packet passes through it: it knows addresses, and wakes the device for the card's events. */
-final class PortLink implements RealLink {
+final class RealPort implements RealLink {
     private static final Path MANAGER_NODE = Path.of("/dev/infiniband/rdma_cm");
 
     final GidTable gids;
@@ -40,7 +40,7 @@ final class PortLink implements RealLink {
     private volatile Runnable interrupt = () -> {};
     private volatile boolean failed;
 
-    PortLink(Port port, GidTable gids) {
+    RealPort(Port port, GidTable gids) {
         this.port = port;
         this.gids = gids;
         this.isEthernet = port.isEthernet();

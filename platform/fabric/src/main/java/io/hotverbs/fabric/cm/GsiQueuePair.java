@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A link with a connection manager on its queue pair 1. That pair's packets go past the provider, so every provider has
  * it, and no swap touches it.
  */
-public final class ManagedLink extends WrappingLink {
+public final class GsiQueuePair extends WrappingLink {
 
     /** No frame adds more to a packet. */
     private static final int MOST_FRAMING_BYTES = 64;
@@ -47,7 +47,7 @@ public final class ManagedLink extends WrappingLink {
     private int psn;
 
     /** {@code link} is {@code port}, perhaps with faults. */
-    public ManagedLink(CardPort port, Link link, boolean omniPath) {
+    public GsiQueuePair(CardPort port, Link link, boolean omniPath) {
         super(link);
         this.port = port;
         this.omniPath = omniPath;

@@ -15,7 +15,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Spoils what another link receives. */
-final class FaultyLink extends WrappingLink {
+final class FaultInjector extends WrappingLink {
     /** While this many packets are held, the rest wait in the link underneath. */
     private static final int MAX_HELD = 2048;
 
@@ -31,7 +31,7 @@ final class FaultyLink extends WrappingLink {
     private long arrivals;
     private long nowNs;
 
-    FaultyLink(Link link, Faults faults, LongSupplier clockNs) {
+    FaultInjector(Link link, Faults faults, LongSupplier clockNs) {
         super(link);
         this.faults = faults;
         this.clockNs = clockNs;

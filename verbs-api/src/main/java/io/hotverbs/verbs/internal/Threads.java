@@ -1,8 +1,8 @@
-package io.hotverbs.fabric.link;
+package io.hotverbs.verbs.internal;
 
 import java.util.concurrent.ThreadFactory;
 
-/** The fabric's threads. They inherit nothing from their creator, or they could keep its class loader alive. */
+/** Makes daemon threads that inherit nothing from their creator, so that they cannot keep a provider's classes loaded. */
 public final class Threads {
 
     private Threads() {}
@@ -19,7 +19,7 @@ public final class Threads {
         };
     }
 
-    /** An interrupt does not end the wait, and stays set. */
+    /** Waits for a thread to end. An interrupt does not end the wait, and stays set. */
     public static void join(Thread thread) {
         boolean interrupted = false;
         while (thread.isAlive()) {
