@@ -1,7 +1,9 @@
 package io.hotverbs.fabric;
 
+import io.hotverbs.fabric.cm.CmFraming;
+
 /** The kinds of card that can be modelled. */
-enum CardModel {
+public enum CardModel {
     SIM("0000:0001", "1.0.0", ""),
     HIP08("19e5:a222", "0.264.005", "atomic,cq-record-db,mw,qp-record-db,rereg-mr,srq"),
     HFI1("8086:24f0", "1.27.0", "opfn,tid-rdma");
@@ -9,7 +11,7 @@ enum CardModel {
     final String pciId;
     final String defaultFirmware;
 
-    /** All that its firmware can report, joined by commas. It does report them unless the card is configured otherwise. */
+    /** The flags that its firmware can report, joined by commas. A card reports them all by default. */
     final String flags;
 
     CardModel(String pciId, String defaultFirmware, String flags) {
@@ -21,5 +23,10 @@ enum CardModel {
     /** Omni-Path is a network of its own, whose cards and those of RoCE cannot reach each other. */
     boolean isOmniPath() {
         return this == HFI1;
+    }
+
+    /** Returns a framing for one card of this model. */
+    public CmFraming newCmFraming() {
+        return isOmniPath() ? new OmniPathCmFraming() : new CmFraming();
     }
 }

@@ -23,6 +23,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.FrameworkUtil;
@@ -39,7 +40,7 @@ final class Chassis implements ManagedServiceFactory {
     private record Slot(
             CardSettings settings,
             CardPort port,
-            GsiQueuePair link,
+            GsiQueuePair gsi,
             Probe probe,
             PluggedCard card,
             ServiceRegistration<Card> registration) {}
@@ -126,13 +127,13 @@ final class Chassis implements ManagedServiceFactory {
             return;
         }
         if (current != null && current.settings().differAtMostInFirmware(settings)) {
-            current.card().onFlashed(settings.identity());
+            current.card().flashed().set(settings.identity());
             return;
         }
         if (!pidsByName().getOrDefault(settings.name(), pid).equals(pid)) {
             throw nameTaken(settings.name());
         }
-        // A card that moves to an address which cannot be had stays as it is.
+        // The old card is pulled first only if the new one needs its address, so a move that fails leaves it as it was.
         boolean keepsItsPlace = current != null && current.port().address().equals(settings.address());
         if (keepsItsPlace) {
             pull(pid);
@@ -145,9 +146,9 @@ final class Chassis implements ManagedServiceFactory {
             case UDP -> UdpLink.plug(address, settings.udp());
         };
         pull(pid);
-        var link = new GsiQueuePair(port, settings.faults().wrap(port, System::nanoTime), omniPath);
-        var card = new PluggedCard(
-                new ModelledCard(settings.name(), settings.identity(), settings.options(), link),
+        settings.faults().injectInto(port, System::nanoTime);
+        var gsi = GsiQueuePair.open(port, settings.model().newCmFraming());
+        var card = new PluggedCard(settings.name(), new AtomicReference<>(settings.identity()), settings.options(), port,
                 firmware -> flasher.accept(pid, firmware));
         var properties = FrameworkUtil.asDictionary(Map.of(Device.NAME, card.name()));
         slotsByPid.put(
@@ -155,7 +156,7 @@ final class Chassis implements ManagedServiceFactory {
                 new Slot(
                         settings,
                         port,
-                        link,
+                        gsi,
                         new Probe(port, omniPath),
                         card,
                         context.registerService(Card.class, card, properties)));
@@ -187,7 +188,7 @@ final class Chassis implements ManagedServiceFactory {
         Slot slot = slotsByPid.remove(pid);
         if (slot != null) {
             slot.registration().unregister();
-            slot.link().close();
+            slot.gsi().close();
             try {
                 var _ = slot.probe().stopCapture();
             } catch (VerbsException lost) {

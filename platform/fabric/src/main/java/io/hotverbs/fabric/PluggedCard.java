@@ -1,48 +1,27 @@
 package io.hotverbs.fabric;
 
+import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Link;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** A card that comes from a configuration, through which its firmware can change while it runs. */
-final class PluggedCard implements Card {
-    private final Consumer<String> flasher;
-    private volatile ModelledCard card;
-
-    PluggedCard(ModelledCard card, Consumer<String> flasher) {
-        this.card = card;
-        this.flasher = flasher;
-    }
-
-    synchronized void onFlashed(CardIdentity identity) {
-        card = new ModelledCard(card.name(), identity, card.options(), card.link());
-    }
-
-    @Override
-    public String name() {
-        return card.name();
-    }
+record PluggedCard(
+        String name, AtomicReference<CardIdentity> flashed, Map<String, String> options, Link link, Consumer<String> flasher)
+        implements Card {
 
     @Override
     public CardIdentity identity() {
-        return card.identity();
-    }
-
-    @Override
-    public Map<String, String> options() {
-        return card.options();
-    }
-
-    @Override
-    public Link link() {
-        return card.link();
+        return requireNonNull(flashed.get());
     }
 
     @Override
     public Card scratch() {
-        return card.scratch();
+        return new ModelledCard(name, identity(), options, link).scratch();
     }
 
     @Override

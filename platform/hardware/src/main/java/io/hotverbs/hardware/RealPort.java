@@ -16,6 +16,7 @@ import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.AbstractPort;
 import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
@@ -27,8 +28,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** The link of a real port. No packet passes through it: it knows addresses, and wakes the device for the card's events. */
-final class RealPort implements RealLink {
+/** A real card's port. The card does the packet I/O, so this only knows addresses, and wakes the device for the card's events. */
+final class RealPort extends AbstractPort implements RealLink {
     private static final Path MANAGER_NODE = Path.of("/dev/infiniband/rdma_cm");
 
     final GidTable gids;
@@ -37,7 +38,6 @@ final class RealPort implements RealLink {
     private final boolean isEthernet;
     private final RdmacmManager manager;
     private final List<Watch> watches = new CopyOnWriteArrayList<>();
-    private volatile Runnable interrupt = () -> {};
     private volatile boolean failed;
 
     RealPort(Port port, GidTable gids) {
@@ -97,32 +97,15 @@ final class RealPort implements RealLink {
 
     @Override
     public Watch watch(String purpose, int descriptor) {
-        var watch = new Watch("hotverbs-" + purpose + "-" + port.name(), descriptor, () -> interrupt.run());
+        var watch = new Watch("hotverbs-" + purpose + "-" + port.name(), descriptor, this::interrupt);
         watches.add(watch);
         return watch;
-    }
-
-    @Override
-    public void onInterrupt(Runnable listener) {
-        interrupt = listener;
     }
 
     @Override
     public long arm() {
         return watches.stream().anyMatch(Watch::isReady) ? 0 : Long.MAX_VALUE;
     }
-
-    @Override
-    public int receive(PacketHandler handler, int limit) {
-        return 0;
-    }
-
-    @Override
-    public void flush() {}
-
-    /** The card goes on answering without a provider. */
-    @Override
-    public void setPaused(boolean paused) {}
 
     @Override
     public boolean isUp() {
@@ -136,13 +119,13 @@ final class RealPort implements RealLink {
                 : Mtu.MTU_4096;
     }
 
-    /** On InfiniBand a group would have to be joined at the subnet's manager. */
+    /** On InfiniBand a group would have to be joined at the subnet manager. */
     @Override
     public boolean carriesMulticast() {
         return isEthernet;
     }
 
-    /** Attaching a pair has told the card. */
+    /** The card has joined the groups already, when the provider attached a QP to them. */
     @Override
     public void setGroups(Set<Gid> groups) {}
 

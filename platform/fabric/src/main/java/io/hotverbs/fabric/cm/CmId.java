@@ -130,7 +130,7 @@ abstract sealed class CmId implements Connection permits PassiveCmId, ActiveCmId
     }
 
     final void send(CmMessage message) {
-        cm.link.send(route, message);
+        cm.gsi.send(route, message);
     }
 
     /** Sends a message at growing intervals, until another takes its place or the timeout is over. */

@@ -6,6 +6,7 @@ import io.hotverbs.fabric.link.CardPort;
 import io.hotverbs.fabric.link.WrappingLink;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.internal.PacketSource;
 import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
@@ -21,43 +22,39 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A link with a connection manager on its queue pair 1. That pair's packets go past the provider, so every provider has
- * it, and no swap touches it.
+ * Queue pair 1, the general services interface, which carries the connection manager's messages. It takes them out of the
+ * receive path before the provider sees them, so every provider has a connection manager, and no swap touches it.
  */
-public final class GsiQueuePair extends WrappingLink {
-
-    /** No frame adds more to a packet. */
-    private static final int MOST_FRAMING_BYTES = 64;
-
-    private static final int MOST_OUTGOING = 4096;
+public final class GsiQueuePair implements PacketSource, PacketHandler {
+    private static final int MAX_OUTGOING = 4096;
     private static final long LINGER_NS = 1_000_000_000;
-
-    private static final int LOW_24 = 0xff_ffff;
+    private static final int PSN_MASK = 0xff_ffff;
 
     private record Outgoing(Route route, CmMessage message) {}
 
     private final CardPort port;
-    private final boolean omniPath;
+    private final PacketSource upstream;
+    private final CmFraming framing;
     private final SoftCm cm;
-    private final Queue<Outgoing> outgoing = new LinkedBlockingQueue<>(MOST_OUTGOING);
-    private final Sorter sorter = new Sorter();
-    private final Packet packet = new Packet();
-    private final Frame frame = new Frame();
+    private final Queue<Outgoing> outgoing = new LinkedBlockingQueue<>(MAX_OUTGOING);
     private volatile boolean hasOutgoing;
     private int psn;
 
-    /** {@code link} is {@code port}, perhaps with faults. */
-    public GsiQueuePair(CardPort port, Link link, boolean omniPath) {
-        super(link);
+    /** Set only during {@link #receive}, or it would keep a stopped provider's classes loaded. */
+    private @Nullable PacketHandler driver;
+
+    private GsiQueuePair(CardPort port, PacketSource upstream, CmFraming framing) {
         this.port = port;
-        this.omniPath = omniPath;
-        this.cm = new SoftCm(
-                this, omniPath ? Mtu.MTU_10240.bytes() : Math.min(link.mtu().bytes(), Mtu.MTU_4096.bytes()));
+        this.upstream = upstream;
+        this.framing = framing;
+        this.cm = new SoftCm(port, this, framing.maxPathMtuBytes(port.mtu()));
     }
 
-    @Override
-    public Optional<ConnectionManager> connectionManager() {
-        return Optional.of(cm);
+    /** Gives a port its connection manager. Faults that were injected earlier strike CM messages too. */
+    public static GsiQueuePair open(CardPort port, CmFraming framing) {
+        GsiQueuePair gsi = port.receiveThrough(upstream -> new GsiQueuePair(port, upstream, framing));
+        port.setConnectionManager(gsi.cm);
+        return gsi;
     }
 
     /** Routes are used under the device's lock, so the message waits for the device's next round. */
@@ -72,87 +69,64 @@ public final class GsiQueuePair extends WrappingLink {
         if (hasOutgoing) {
             transmit();
         }
-        sorter.driver = handler;
+        driver = handler;
         try {
-            return link.receive(sorter, limit);
+            return upstream.receive(this, limit);
         } finally {
-            sorter.driver = null;
+            driver = null;
         }
     }
 
     @Override
     public long arm() {
-        return hasOutgoing ? 0 : link.arm();
+        return hasOutgoing ? 0 : upstream.arm();
     }
 
-    /** A message that finds the link full is lost, and is made up for like any other that is. */
+    /** A message that finds the link full is dropped. The CM's retries make up for it, as for any other loss. */
     private void transmit() {
         hasOutgoing = false;
         for (Outgoing next = outgoing.poll(); next != null; next = outgoing.poll()) {
             Route route = next.route();
-            frame.wide = true;
-            frame.global = false;
-            frame.sourceLid = (int) address().low() & LOW_24;
-            frame.destinationLid = (int) route.destination().low() & LOW_24;
-            frame.contentBytes = CmMessage.PACKET_BYTES;
-            long at = route.claim(omniPath ? frame.length() : CmMessage.PACKET_BYTES);
+            long at = framing.claim(port.address(), route);
             if (at != Route.FULL) {
-                next.message().encode(route.buffer(), omniPath ? at + frame.headerBytes() : at, psn++ & LOW_24);
-                if (omniPath) {
-                    frame.encode(route.buffer(), at);
-                }
-                route.commit();
+                next.message().encode(route.buffer(), at, psn++ & PSN_MASK);
+                framing.commit(route, at);
             }
         }
-        link.flush();
+        port.flush();
     }
 
-    /** Tells the peers of all connections, and closes the port. The device must be gone. */
+    @Override
+    public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
+        boolean fits = length >= CmMessage.PACKET_BYTES && length <= CmMessage.PACKET_BYTES + CmFraming.MAX_ADDED_BYTES;
+        CmMessage message = fits ? framing.decode(buffer, offset, length) : null;
+        if (message == null || !cm.offer(source, message)) {
+            requireNonNull(driver).onPacket(source, buffer, offset, length);
+        }
+    }
+
+    @Override
+    public void onMulticast(Gid source, Gid group, MemorySegment buffer, long offset, int length) {
+        requireNonNull(driver).onMulticast(source, group, buffer, offset, length);
+    }
+
+    @Override
+    public void onRouteLost(Route route) {
+        cm.onPeerLost(route.destination());
+        requireNonNull(driver).onRouteLost(route);
+    }
+
+    /** Disconnects all connections, and closes the port. The device must be gone. */
     public void close() {
         cm.disconnectAll();
         transmit();
-        // On a network a DREQ can be lost, and nothing else would tell the peer.
+        // On a lossy link a DREQ may have to be repeated, since nothing else would tell the peer.
         long startNs = System.nanoTime();
-        while (window() > 0 && cm.hasCmIds() && System.nanoTime() - startNs < LINGER_NS) {
+        while (port.window() > 0 && cm.hasCmIds() && System.nanoTime() - startNs < LINGER_NS) {
             LockSupport.parkNanos(LINGER_NS / 1000);
-            var _ = receive(CardPort.DISCARD, MOST_OUTGOING);
+            var _ = receive(CardPort.DISCARD, MAX_OUTGOING);
         }
-        cm.close();
+        cm.thread.shutdown();
         port.close();
-    }
-
-    private final class Sorter implements PacketHandler {
-
-        /** Set only during a call, or it would keep a stopped provider's classes alive. */
-        @Nullable
-        PacketHandler driver;
-
-        @Override
-        public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
-            boolean fits = length >= CmMessage.PACKET_BYTES && length <= CmMessage.PACKET_BYTES + MOST_FRAMING_BYTES;
-            if (!fits || !takeMessage(source, buffer, offset, length)) {
-                requireNonNull(driver).onPacket(source, buffer, offset, length);
-            }
-        }
-
-        private boolean takeMessage(Gid source, MemorySegment buffer, long offset, int length) {
-            CmMessage message = !omniPath
-                    ? CmMessage.decode(packet, buffer, offset, length)
-                    : frame.decode(buffer, offset, length)
-                            ? CmMessage.decode(packet, buffer, offset + frame.headerBytes(), frame.contentBytes)
-                            : null;
-            return message != null && cm.offer(source, message);
-        }
-
-        @Override
-        public void onMulticast(Gid source, Gid group, MemorySegment buffer, long offset, int length) {
-            requireNonNull(driver).onMulticast(source, group, buffer, offset, length);
-        }
-
-        @Override
-        public void onRouteLost(Route route) {
-            cm.onPeerLost(route.destination());
-            requireNonNull(driver).onRouteLost(route);
-        }
     }
 }

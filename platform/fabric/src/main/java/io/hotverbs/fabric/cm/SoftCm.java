@@ -1,5 +1,6 @@
 package io.hotverbs.fabric.cm;
 
+import io.hotverbs.fabric.link.CardPort;
 import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.ConnectionOptions;
 import io.hotverbs.verbs.Errno;
@@ -50,13 +51,14 @@ final class SoftCm implements ConnectionManager {
     /** A caller's own name for its call. */
     record Origin(Gid peer, int id) {}
 
-    final GsiQueuePair link;
-    final int mtuBytes;
+    final CardPort link;
+    final GsiQueuePair gsi;
+    final ScheduledThreadPoolExecutor thread;
 
     /** This is used on any thread. */
     final Map<Integer, CmListener> listeners = new ConcurrentHashMap<>();
 
-    private final ScheduledThreadPoolExecutor thread;
+    private final int mtuBytes;
     private final Semaphore unread = new Semaphore(MOST_UNREAD);
     private final SecureRandom random = new SecureRandom();
     private final Map<Integer, CmId> cmIds = new HashMap<>();
@@ -65,8 +67,9 @@ final class SoftCm implements ConnectionManager {
     /** How incoming calls have ended, for a REQ that comes again. */
     private final LinkedHashMap<Origin, CmMessage> endings = new LinkedHashMap<>();
 
-    SoftCm(GsiQueuePair link, int mtuBytes) {
+    SoftCm(CardPort link, GsiQueuePair gsi, int mtuBytes) {
         this.link = link;
+        this.gsi = gsi;
         this.mtuBytes = mtuBytes;
         thread = new ScheduledThreadPoolExecutor(
                 1, Threads.named("hotverbs-cm-" + link.address()), new ThreadPoolExecutor.DiscardPolicy());
@@ -148,8 +151,8 @@ final class SoftCm implements ConnectionManager {
         try {
             switch (message.kind()) {
                 case REQ -> onRequest(origin, message, link.resolve(source, message.get(CmField.REQ_TRAFFIC_CLASS)));
-                case REP -> link.send(link.resolve(source), CmMessages.rejection(message, Rejection.UNKNOWN_ID));
-                case DREQ -> link.send(link.resolve(source), CmMessages.answer(CmKind.DREP, message));
+                case REP -> gsi.send(link.resolve(source), CmMessages.rejection(message, Rejection.UNKNOWN_ID));
+                case DREQ -> gsi.send(link.resolve(source), CmMessages.answer(CmKind.DREP, message));
                 case MRA, REJ, RTU, DREP -> {}
             }
         } catch (VerbsException unreachable) {
@@ -161,11 +164,11 @@ final class SoftCm implements ConnectionManager {
         CmMessage ending = endings.get(origin);
         CmListener listener = listeners.get(request.get(CmField.REQ_PORT));
         if (ending != null) {
-            link.send(route, ending);
+            gsi.send(route, ending);
         } else if (listener == null || request.getLong(CmField.REQ_PORT_SPACE) != CmMessages.RC_PORT_SPACE) {
-            link.send(route, CmMessages.rejection(request, Rejection.NO_LISTENER));
+            gsi.send(route, CmMessages.rejection(request, Rejection.NO_LISTENER));
         } else if (objectionTo(origin.peer(), request, listener) != 0) {
-            link.send(route, CmMessages.rejection(request, objectionTo(origin.peer(), request, listener)));
+            gsi.send(route, CmMessages.rejection(request, objectionTo(origin.peer(), request, listener)));
         } else {
             var cmId = new PassiveCmId(this, route, request, listener);
             passiveIds.put(origin, cmId);
@@ -219,9 +222,5 @@ final class SoftCm implements ConnectionManager {
 
     boolean hasCmIds() {
         return CompletableFuture.supplyAsync(() -> !cmIds.isEmpty(), thread).join();
-    }
-
-    void close() {
-        thread.shutdown();
     }
 }

@@ -1,14 +1,17 @@
 package io.hotverbs.fabric.link;
 
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.internal.AbstractPort;
+import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
 import java.lang.foreign.MemorySegment;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What the links of modelled cards have in common: a cable that can be pulled, and a place for a {@link Probe}. */
-public abstract class CardPort implements Link, AutoCloseable {
+/** A modelled card's port, with a cable that can be pulled, a connection manager and a place for a {@link Probe}. */
+public abstract class CardPort extends AbstractPort implements AutoCloseable {
 
     public static final PacketHandler DISCARD = new PacketHandler() {
         @Override
@@ -18,12 +21,12 @@ public abstract class CardPort implements Link, AutoCloseable {
         public void onRouteLost(Route route) {}
     };
 
-    /** Null unless it has something to do. */
+    /** Null unless the probe is recording, capturing or waiting to drop a packet. */
     volatile @Nullable Probe probe;
 
     private final String kind;
     private final Gid address;
-    private volatile Runnable interrupt = () -> {};
+    private @Nullable ConnectionManager manager;
     private volatile Runnable upOrDown = () -> {};
     private volatile boolean up = true;
     private volatile boolean hasFaults;
@@ -44,13 +47,13 @@ public abstract class CardPort implements Link, AutoCloseable {
     }
 
     @Override
-    public final void onInterrupt(Runnable handler) {
-        interrupt = handler;
+    public final Optional<ConnectionManager> connectionManager() {
+        return Optional.ofNullable(manager);
     }
 
-    /** Wakes the device. */
-    public final void interrupt() {
-        interrupt.run();
+    /** Call this before another thread uses the port. */
+    public final void setConnectionManager(ConnectionManager newManager) {
+        manager = newManager;
     }
 
     @Override
@@ -78,7 +81,7 @@ public abstract class CardPort implements Link, AutoCloseable {
         }
     }
 
-    /** Notes that faults will strike what arrives here. */
+    /** Notes that a {@link FaultInjector} is on the receive path. */
     final void expectFaults() {
         hasFaults = true;
         onWatched();
@@ -92,18 +95,19 @@ public abstract class CardPort implements Link, AutoCloseable {
     /** Learns that {@link #isWatched} may have changed. */
     void onWatched() {}
 
-    /** Returns what to hand arriving packets to, for them to reach {@code handler} unless they are lost at the port. */
+    /** Returns {@code handler} behind the probe, or a handler that drops all packets while the link is down. */
     protected final PacketHandler admitting(PacketHandler handler) {
         Probe watching = probe;
         return !up ? DISCARD : watching == null ? handler : watching.before(handler);
     }
 
+    /** Shows an outgoing packet to the probe, and returns false if that drops it or the link is down. */
     protected final boolean letsOut(Gid destination, MemorySegment buffer, long at, int length) {
         Probe watching = probe;
         return up && (watching == null || watching.passes(true, destination, buffer, at, length));
     }
 
-    /** What has been sent still arrives. */
+    /** Closes the port. What has been sent still arrives. */
     @Override
     public abstract void close();
 }

@@ -3,6 +3,7 @@ package io.hotverbs.fabric.link;
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.internal.PacketSource;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
@@ -14,42 +15,40 @@ import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Spoils what another link receives. */
-final class FaultInjector extends WrappingLink {
-    /** While this many packets are held, the rest wait in the link underneath. */
+/** Loses, duplicates, reorders and delays the packets of another source. */
+final class FaultInjector implements PacketSource {
+    /** While this many packets are held, the rest wait upstream. */
     private static final int MAX_HELD = 2048;
 
     /** The longest that an overtaken packet is late by. */
     private static final long MAX_LATENESS_NS = 200_000;
 
+    private final PacketSource upstream;
     private final Faults faults;
     private final LongSupplier clockNs;
     private final SplittableRandom random;
     private final PriorityQueue<Held> held = new PriorityQueue<>();
     private final ArrayDeque<Held> spares = new ArrayDeque<>();
-    private final Intake intake = new Intake();
+    private final Spoiler spoiler = new Spoiler();
     private long arrivals;
     private long nowNs;
 
-    FaultInjector(Link link, Faults faults, LongSupplier clockNs) {
-        super(link);
+    FaultInjector(PacketSource upstream, Faults faults, LongSupplier clockNs) {
+        this.upstream = upstream;
         this.faults = faults;
         this.clockNs = clockNs;
         this.random = new SplittableRandom(faults.seed());
-        if (link instanceof CardPort port) {
-            port.expectFaults();
-        }
     }
 
     @Override
     public int receive(PacketHandler handler, int limit) {
         nowNs = clockNs.getAsLong();
-        intake.direct = faults.delayNs() == 0 && faults.reordering() == 0 && held.isEmpty() ? handler : null;
+        spoiler.direct = faults.delayNs() == 0 && faults.reordering() == 0 && held.isEmpty() ? handler : null;
         int work;
         try {
-            work = held.size() < MAX_HELD ? link.receive(intake, limit) : 0;
+            work = held.size() < MAX_HELD ? upstream.receive(spoiler, limit) : 0;
         } finally {
-            intake.direct = null;
+            spoiler.direct = null;
         }
         for (int left = Math.max(work, limit);
                 left > 0 && !held.isEmpty() && held.element().dueNs - nowNs <= 0;
@@ -64,12 +63,12 @@ final class FaultInjector extends WrappingLink {
 
     @Override
     public long arm() {
-        long sleepNs = held.size() < MAX_HELD ? link.arm() : Long.MAX_VALUE;
+        long sleepNs = held.size() < MAX_HELD ? upstream.arm() : Long.MAX_VALUE;
         return held.isEmpty() ? sleepNs : Math.clamp(held.element().dueNs - clockNs.getAsLong(), 0, sleepNs);
     }
 
-    private final class Intake implements PacketHandler {
-        /** Set during a call in which nothing need be held, and so nothing copied. */
+    private final class Spoiler implements PacketHandler {
+        /** The handler, during a call in which no packet is delayed and so none has to be copied. Otherwise null. */
         @Nullable
         PacketHandler direct;
 

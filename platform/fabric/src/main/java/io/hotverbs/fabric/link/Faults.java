@@ -13,10 +13,11 @@ import java.util.function.LongSupplier;
  * @param seed what the choices follow from
  */
 public record Faults(double loss, double duplication, double reordering, long delayNs, long seed) {
-    /** Returns a link with these faults, which is {@code link} itself if there are none. */
-    public Link wrap(Link link, LongSupplier clockNs) {
-        return loss == 0 && duplication == 0 && reordering == 0 && delayNs == 0
-                ? link
-                : new FaultInjector(link, this, clockNs);
+    /** Puts these faults on a port's receive path, unless there are none. */
+    public void injectInto(CardPort port, LongSupplier clockNs) {
+        if (loss != 0 || duplication != 0 || reordering != 0 || delayNs != 0) {
+            port.expectFaults();
+            port.receiveThrough(source -> new FaultInjector(source, this, clockNs));
+        }
     }
 }

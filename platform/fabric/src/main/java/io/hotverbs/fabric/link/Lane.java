@@ -18,15 +18,15 @@ import java.lang.invoke.VarHandle;
 final class Lane {
     static final int SLOTS = 1024;
 
-    /** The most of the bulk area that is in use at a time. */
+    /** How much of the bulk area may be unread at a time. */
     static final int WINDOW_BYTES = 512 * 1024;
 
     static final int BURST_BYTES = 32 * 1024;
 
-    /** A burst with its headers. A capture that starts while one is in flight must be able to hold it. */
+    /** The size of a burst with its headers. It must fit a capture file, since a capture can start while a burst is in flight. */
     static final int MAX_PACKET_BYTES = BURST_BYTES + 1024;
 
-    /** What a published length can say. The bits above it tell the kind of packet. */
+    /** The bits of a published length that hold the length. Those above them tell the kind of packet. */
     static final int LENGTH_MASK = 128 * 1024 - 1;
 
     /** Added to a published length when the packet comes after the 16 bytes of its multicast group. */
@@ -54,12 +54,12 @@ final class Lane {
 
     private static final long FIRST_SLOT = 2L * SLOT_BYTES;
 
-    // Where each end has a batch while it works on it. The other end never looks there.
+    // Scratch areas, in which the sender packs a batch and the receiver unpacks one. Each is private to its end.
     static final long SENDERS_BATCH = FIRST_SLOT + (long) SLOTS * SLOT_BYTES + BATCH_BYTES;
     static final long RECEIVERS_BATCH = SENDERS_BATCH + 2L * BATCH_BYTES;
     private static final long BULK = RECEIVERS_BATCH + 2L * BATCH_BYTES;
 
-    /** The size between processes. In so long a lap, the receiver's own cache has dropped a line before it is written again. */
+    /** The size of a lane between processes. It exceeds the receiver's L2 cache, so the sender rarely writes a line that is cached there. */
     static final long SHARED_BYTES = BULK + 8L * WINDOW_BYTES;
 
     private static final VarHandle INT = JAVA_INT.varHandle();
@@ -76,7 +76,7 @@ final class Lane {
         bulkBytes = (int) (memory.byteSize() - BULK);
     }
 
-    /** The memory is freed when neither end refers to it any more, so no end can pull it from under the other. */
+    /** Makes a lane within one process. The garbage collector frees it, so neither end can free it under the other. */
     static Lane allocate() {
         return new Lane(Arena.ofAuto().allocate(BULK + WINDOW_BYTES, SLOT_BYTES), () -> {});
     }
@@ -128,7 +128,7 @@ final class Lane {
         return FIRST_SLOT + (long) (slot & (SLOTS - 1)) * SLOT_BYTES;
     }
 
-    /** The stamp holds the slot's count above the length, so the last lap's is never taken for new and none is cleared. */
+    /** Writes a slot's stamp: its sequence number above the length. A stamp of the previous lap differs, so none needs clearing. */
     void publish(int slot, int length) {
         INT.setRelease(memory, slotOffset(slot), ((slot + 1) << LENGTH_BITS) | length);
     }
@@ -139,7 +139,7 @@ final class Lane {
         return length >>> LENGTH_BITS == 0 ? length : -1;
     }
 
-    /** Returns a word of no meaning from a slot's second cache line. */
+    /** Reads from a slot's second cache line, only to prefetch it. */
     int peekAtSecondLine(int slot) {
         return (int) INT.getOpaque(memory, slotOffset(slot) + CACHE_LINE);
     }

@@ -1,6 +1,7 @@
 package io.hotverbs.fabric.link;
 
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.internal.PacketSource;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
 import java.util.ArrayDeque;
@@ -31,6 +32,7 @@ public final class LaneLink extends CardPort {
 
     LaneLink(String kind, Gid address, Function<LaneLink, Medium> medium) {
         super(kind, address);
+        receiveThrough(_ -> new RxLanes());
         this.medium = medium.apply(this);
     }
 
@@ -48,18 +50,6 @@ public final class LaneLink extends CardPort {
             }
             return tx;
         }
-    }
-
-    @Override
-    public int receive(PacketHandler handler, int limit) {
-        flush();
-        RxLane[] all = rxLanes;
-        PacketHandler taker = admitting(handler);
-        int received = all.length == 0 ? 0 : all[0].receive(taker, limit);
-        for (int i = 1; i < all.length; i++) {
-            received += all[i].receive(taker, limit);
-        }
-        return hasDepartures ? received + reportDepartures(handler) : received;
     }
 
     /** A route counts as lost only when all that its card sent has been delivered. */
@@ -80,7 +70,7 @@ public final class LaneLink extends CardPort {
         return reported;
     }
 
-    /** Returns whether an abandoned rx is left. */
+    /** Returns whether an abandoned lane still has packets. */
     private synchronized boolean dropDrainedRxLanes() {
         dropRxLanes(rx -> rx.abandoned && !rx.hasPacket());
         return Stream.of(rxLanes).anyMatch(rx -> rx.abandoned);
@@ -97,16 +87,6 @@ public final class LaneLink extends CardPort {
         while (!unflushed.isEmpty()) {
             unflushed.remove().flush();
         }
-    }
-
-    @Override
-    public long arm() {
-        boolean waiting = hasDepartures;
-        for (RxLane rx : rxLanes) {
-            rx.lane.arm();
-            waiting |= rx.hasPacket();
-        }
-        return waiting ? 0 : Long.MAX_VALUE;
     }
 
     @Override
@@ -150,10 +130,6 @@ public final class LaneLink extends CardPort {
         dropRxLanes(_ -> true);
     }
 
-    TxLane newTxLane(Gid destination, Lane lane, Runnable doorbell) {
-        return new TxLane(destination, lane, doorbell, this);
-    }
-
     void flushLater(TxLane tx) {
         unflushed.add(tx);
     }
@@ -178,5 +154,29 @@ public final class LaneLink extends CardPort {
         lostTxLanes.add(tx);
         hasDepartures = true;
         interrupt();
+    }
+
+    private final class RxLanes implements PacketSource {
+    @Override
+    public int receive(PacketHandler handler, int limit) {
+        flush();
+        RxLane[] all = rxLanes;
+        PacketHandler taker = admitting(handler);
+        int received = all.length == 0 ? 0 : all[0].receive(taker, limit);
+        for (int i = 1; i < all.length; i++) {
+            received += all[i].receive(taker, limit);
+        }
+        return hasDepartures ? received + reportDepartures(handler) : received;
+    }
+
+    @Override
+    public long arm() {
+        boolean waiting = hasDepartures;
+        for (RxLane rx : rxLanes) {
+            rx.lane.arm();
+            waiting |= rx.hasPacket();
+        }
+        return waiting ? 0 : Long.MAX_VALUE;
+    }
     }
 }

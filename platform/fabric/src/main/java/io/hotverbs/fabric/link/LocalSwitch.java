@@ -41,7 +41,7 @@ public final class LocalSwitch {
             throw new VerbsException(EHOSTUNREACH, "no card on the local link has the address " + destination);
         }
         Lane lane = Lane.allocate();
-        TxLane tx = sender.newTxLane(destination, lane, receiver::interrupt);
+        var tx = new TxLane(destination, lane, receiver::interrupt, sender);
         cables.add(new Cable(sender, tx, receiver, receiver.addRxLane(sender.address(), lane)));
         return tx;
     }

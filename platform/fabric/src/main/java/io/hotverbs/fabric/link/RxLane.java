@@ -9,7 +9,7 @@ import java.lang.foreign.MemorySegment;
 
 /** The receiving end of a lane. */
 final class RxLane {
-    /** The sender gets its room back only at the end of a call. */
+    /** Limits one {@link #receive}, because the sender gets its room back only when that returns. */
     private static final int BYTES_PER_CALL = Lane.WINDOW_BYTES / 4;
 
     final Gid source;
@@ -21,11 +21,11 @@ final class RxLane {
     private int slot;
     private int bulk;
 
-    /** Polling both lines of a slot makes them arrive together. The compiler would drop a read that went nowhere. */
+    /** Takes the prefetch of a slot's second cache line, which the compiler would remove if its result went nowhere. */
     @SuppressWarnings({"unused", "UnusedVariable"})
     private int peeked;
 
-    /** Kept so that a stream to one group allocates nothing. */
+    /** The last multicast group, kept so that a stream to one group allocates nothing. */
     private Gid lastGroup = new Gid(0, 0);
 
     RxLane(Gid source, Lane lane) {
@@ -60,7 +60,7 @@ final class RxLane {
         int length = published & Lane.LENGTH_MASK;
         bulk = lane.bulkAfter(bulk, length);
         long at = lane.packetOffset(slot++, bulk, length);
-        // A length that no tx would publish is skipped, so that a broken peer cannot fail the device.
+        // A length that no TxLane would publish is skipped, so that a broken peer cannot fail the device.
         int kind = published - length;
         if (kind == 0 && length < Lane.MAX_PACKET_BYTES) {
             handler.onPacket(source, lane.memory, at, length);
@@ -72,7 +72,7 @@ final class RxLane {
         return 1;
     }
 
-    /** Copying it first fetches all its cache lines at once. */
+    /** Delivers the packets of a batch. It is copied first, because that fetches all its cache lines in parallel. */
     private int unbatch(PacketHandler handler, long from, int bytes) {
         MemorySegment memory = lane.memory;
         MemorySegment.copy(memory, from, memory, Lane.RECEIVERS_BATCH, bytes);

@@ -105,7 +105,7 @@ public final class SharedMemoryPort implements Medium {
             throw failure;
         }
         ByteBuffer oneByte = ByteBuffer.allocateDirect(1);
-        TxLane tx = link.newTxLane(destination, lane, () -> ring(socket, oneByte));
+        var tx = new TxLane(destination, lane, () -> ring(socket, oneByte), link);
         // A receiver sends nothing after its welcome, so the socket becomes readable only by closing.
         watcher.watch(socket, SelectionKey.OP_READ, () -> {
             socket.close();

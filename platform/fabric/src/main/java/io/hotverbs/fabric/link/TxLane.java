@@ -10,8 +10,8 @@ import java.lang.invoke.VarHandle;
 import java.util.Objects;
 
 /**
- * The sending end of a lane. Small packets are built apart, and copied in together at the flush: stores that lie far apart in
- * time would each wait for their cache line to come back from the receiver.
+ * The sending end of a lane. It packs small packets into a private batch, and copies that into the lane at the flush. Written
+ * one by one, each packet would have to take its cache line back from the polling receiver.
  */
 final class TxLane implements Route {
     private final Gid destination;
@@ -83,7 +83,7 @@ final class TxLane implements Route {
         long consumed = lane.consumed();
         consumedSlots = (int) consumed;
         consumedBulk = (int) (consumed >>> Integer.SIZE);
-        // Nobody reads a lost lane any more, so its packets may fall on each other.
+        // Nobody reads a lost lane any more, so its packets may overwrite each other.
         return fitsUpTo(end) || lost;
     }
 
@@ -145,7 +145,8 @@ final class TxLane implements Route {
     void flush() {
         awaitsFlush = false;
         shipBatch();
-        // The receiver arms and then looks for packets; we publish and then look for arming. One sees the other.
+        // The receiver arms, then looks for packets. This end publishes, then looks for the armed flag. With the fence,
+        // at least one of them sees what the other wrote, so no wake-up is lost.
         VarHandle.fullFence();
         if (lane.disarm()) {
             doorbell.run();

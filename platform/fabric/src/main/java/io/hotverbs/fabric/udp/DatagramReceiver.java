@@ -19,7 +19,7 @@ final class DatagramReceiver {
     private final Icrc icrc = new Icrc();
     private final Envelope envelope = new Envelope();
 
-    /** So that a stream from known peers allocates nothing, and one from ever new addresses takes no memory. */
+    /** A cache of source addresses, so that known peers cause no allocation. Its size is fixed, so a flood cannot grow it. */
     private final Gid[] sources = new Gid[REMEMBERED_SOURCES];
 
     DatagramReceiver(RoceSocket socket, Gid address, Predicate<Gid> isAllowed) {
@@ -29,7 +29,7 @@ final class DatagramReceiver {
         Arrays.fill(sources, address);
     }
 
-    /** What is not passed on arrives as an empty packet, which the driver counts as dropped. */
+    /** A datagram with a bad ICRC or source is passed on as an empty packet, which the driver counts as dropped. */
     int receive(PacketHandler handler, int limit) {
         int received = 0;
         while (received < limit && socket.receive(batch)) {

@@ -4,7 +4,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
-/** What one call took from a socket: datagrams of one sender and, but for the last, of one size. */
+/** The datagrams that one system call received (GRO). They have one sender, and all but the last have one size. */
 final class RxBatch {
 
     static final int MAX_BYTES = 1 << 16;

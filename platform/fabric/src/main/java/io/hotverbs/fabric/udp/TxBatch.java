@@ -8,10 +8,10 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
-/** The packets that wait to leave in one call. They go the same way and, but for the last, have the same size. */
+/** The packets that one system call will send (GSO). They have one path, and all but the last have one size. */
 final class TxBatch {
 
-    /** What every Linux that has batches takes at once. */
+    /** The most segments that every Linux with UDP GSO takes in one call. */
     private static final int MAX_DATAGRAMS = 64;
 
     private static final int MAX_BYTES = 65_000;

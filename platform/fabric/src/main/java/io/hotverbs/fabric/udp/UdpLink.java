@@ -5,6 +5,7 @@ import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.PacketSource;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.ip.Envelope;
@@ -36,7 +37,7 @@ public final class UdpLink extends CardPort {
     private final DatagramReceiver receiver;
     private final SocketInterrupt socketInterrupt;
 
-    /** The peer is taken to have as large a buffer as this side. */
+    /** The window assumes that the peer's socket buffer is as large as this one. */
     UdpLink(Gid address, UdpOptions options, Mtu mtu, RoceSocket socket) throws IOException {
         super("udp", address);
         this.options = options;
@@ -47,6 +48,7 @@ public final class UdpLink extends CardPort {
         batch = new TxBatch(socket, address);
         receiver = new DatagramReceiver(socket, address, this::isAllowed);
         socketInterrupt = new SocketInterrupt("hotverbs-udp-" + address, socket, this::interrupt);
+        receiveThrough(_ -> new Datagrams());
     }
 
     /** Binds port 4791 of one of this host's addresses, or throws with the cause. */
@@ -137,32 +139,30 @@ public final class UdpLink extends CardPort {
     }
 
     @Override
-    public int receive(PacketHandler handler, int limit) {
-        flush();
-        return receiver.receive(admitting(handler), limit);
-    }
-
-    @Override
     public void flush() {
         var _ = batch.flush();
     }
-
-    /** A datagram that is waiting already raises the socketInterrupt at once. */
-    @Override
-    public long arm() {
-        socketInterrupt.arm();
-        return batch.isEmpty() ? Long.MAX_VALUE : FULL_SOCKET_RETRY_NS;
-    }
-
-    /** RoCE has no way to say so. */
-    @Override
-    public void setPaused(boolean paused) {}
 
     @Override
     public void close() {
         flush();
         socketInterrupt.close();
         socket.close();
+    }
+
+    private final class Datagrams implements PacketSource {
+        @Override
+        public int receive(PacketHandler handler, int limit) {
+            flush();
+            return receiver.receive(admitting(handler), limit);
+        }
+
+        /** A datagram that is waiting already causes an interrupt at once. */
+        @Override
+        public long arm() {
+            socketInterrupt.arm();
+            return batch.isEmpty() ? Long.MAX_VALUE : FULL_SOCKET_RETRY_NS;
+        }
     }
 
     private record UdpRoute(UdpLink link, RoceSocket.Path path) implements Route {
