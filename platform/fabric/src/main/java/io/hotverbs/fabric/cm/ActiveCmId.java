@@ -17,7 +17,7 @@ import io.hotverbs.wire.cm.CmMessage;
 import io.hotverbs.wire.cm.Rejection;
 import java.util.Optional;
 
-/** The side that dials: it sends a REQ, and answers the REP with an RTU. */
+/** The active side, which dials: it sends a REQ, and answers the REP with an RTU. */
 final class ActiveCmId extends CmId {
 
     private final Endpoint self;
@@ -43,11 +43,11 @@ final class ActiveCmId extends CmId {
     }
 
     @Override
-    String describePeer() {
+    protected String describePeer() {
         return peer() + " port " + port;
     }
 
-    /** A peer on a narrower link is asked again with a lower MTU. */
+    /** If the peer has rejected the MTU, the REQ is sent again with the next lower one. */
     @Override
     void onRejection(CmMessage rejection) {
         Optional<Mtu> lower = CmMessages.below(terms.get(QueuePairAttribute.PATH_MTU));
@@ -68,7 +68,7 @@ final class ActiveCmId extends CmId {
         if (isConnecting()) {
             connect(reply);
         }
-        // Also after a DREQ, which may else overtake a lost RTU and find the peer still waiting.
+        // A repeated REP gets its RTU even after this side has sent a DREQ, since the peer is still waiting for it.
         if (peerId != 0) {
             send(CmMessages.answer(CmKind.RTU, reply));
         }
@@ -79,7 +79,7 @@ final class ActiveCmId extends CmId {
         int reads =
                 Math.min(terms.get(QueuePairAttribute.MAX_QP_RD_ATOMIC), reply.get(CmField.REP_RESPONDER_RESOURCES));
         try {
-            // Each side has named the PSN that it expects, where an endpoint names the one that it sends.
+            // A CM message names the PSN that its sender expects, but an Endpoint names the one that it sends.
             requireNonNull(pair)
                     .connect(
                             new Endpoint(peer(), peerQueuePair, self.firstPsn(), self.mtu()),

@@ -16,7 +16,7 @@ final class CmMessages {
 
     static final long RC_PORT_SPACE = 0x0106;
 
-    /** About a second, after which Linux sends a REP again, up to the most times that can be asked for. */
+    /** The CM response timeout: 4.096 µs * 2^18 is about a second. After it, Linux sends its REP again. */
     private static final int ANSWER_TIME = 18;
 
     private static final int MOST_RETRIES = 15;
@@ -85,7 +85,7 @@ final class CmMessages {
         return MTUS.subList(0, MTUS.indexOf(mtu)).reversed().stream().findFirst();
     }
 
-    /** Answers a message that belongs to no call. */
+    /** Builds an answer from the ids in the question, so that it needs no CM id. */
     static CmMessage answer(CmKind kind, CmMessage question) {
         return new CmMessage(kind, question.transaction())
                 .set(CmField.SENDER_ID, question.get(CmField.RECEIVER_ID))

@@ -18,19 +18,19 @@ import io.hotverbs.wire.cm.Rejection;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The side that listens: it gets a REQ, answers with a REP or a REJ as the application says, and waits for the RTU. */
+/** The passive side, which listens: it gets a REQ, answers with a REP or a REJ as the application says, and waits for the RTU. */
 final class PassiveCmId extends CmId implements ConnectionRequest {
 
     private static final Duration TIME_TO_ANSWER = Duration.ofSeconds(30);
 
-    /** The code of the next longer time than that. */
+    /** The MRA's service timeout: 4.096 µs * 2^23 is 34 s, the shortest that covers the time to answer. */
     private static final int TIME_ASKED_FOR = 23;
 
     private final CmMessage request;
     private final CmListener listener;
     private final AtomicBoolean isOpen = new AtomicBoolean(true);
 
-    /** What a repeated REQ gets. */
+    /** The MRA, REP or REJ that a repeated REQ gets. */
     private CmMessage answer;
 
     PassiveCmId(SoftCm cm, Route route, CmMessage request, CmListener listener) {
@@ -47,13 +47,8 @@ final class PassiveCmId extends CmId implements ConnectionRequest {
     void start() {
         id = cm.add(this);
         answer = newMessage(CmKind.MRA).set(CmField.MRA_WAIT, TIME_ASKED_FOR);
-        expireIn(TIME_TO_ANSWER, () -> refuse(Rejection.TIMEOUT));
+        startTimer(TIME_TO_ANSWER, () -> refuse(Rejection.TIMEOUT));
         listener.add(this);
-    }
-
-    @Override
-    String describePeer() {
-        return peer().toString();
     }
 
     @Override
@@ -66,13 +61,13 @@ final class PassiveCmId extends CmId implements ConnectionRequest {
     }
 
     @Override
-    void onSettled() {
+    protected void onSettled() {
         isOpen.set(false);
         listener.remove(this);
     }
 
     @Override
-    void onEnded() {
+    protected void onEnded() {
         cm.remember(
                 new SoftCm.Origin(peer(), peerId),
                 answer.kind() == CmKind.REJ ? answer : CmMessages.rejection(request, Rejection.STALE));
@@ -99,12 +94,12 @@ final class PassiveCmId extends CmId implements ConnectionRequest {
             self = chosen.endpoint();
             chosen.connect(new Endpoint(peer(), peerQueuePair, self.firstPsn(), self.mtu()), terms);
         } catch (VerbsException refusal) {
-            cm.later(() -> sendRejection(Rejection.BY_APPLICATION));
+            thread.later(() -> sendRejection(Rejection.BY_APPLICATION));
             throw refusal;
         }
         timeout = options.timeout();
         pair = chosen;
-        cm.later(() -> reply(self, terms, options));
+        thread.later(() -> reply(self, terms, options));
         return this;
     }
 
@@ -143,10 +138,10 @@ final class PassiveCmId extends CmId implements ConnectionRequest {
         refuse(Rejection.BY_APPLICATION, privateData.clone());
     }
 
-    /** This may be called on any thread. */
+    /** Rejects the request, unless it has been answered. Any thread may call this. */
     void refuse(int reason, byte... privateData) {
         if (isOpen.compareAndSet(true, false)) {
-            cm.later(() -> sendRejection(reason, privateData));
+            thread.later(() -> sendRejection(reason, privateData));
         }
     }
 

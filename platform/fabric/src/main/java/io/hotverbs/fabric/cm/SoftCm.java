@@ -9,6 +9,7 @@ import io.hotverbs.verbs.Listener;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.CmThread;
 import io.hotverbs.verbs.internal.Threads;
 import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.Route;
@@ -34,8 +35,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One card's listeners and calls. They belong to one thread, which exists only while there is work, so they need no
- * locks. It may use a pair's verbs, which the thread that receives packets may not.
+ * A modelled card's connection manager, with its listeners and CM ids. They belong to one thread, so they need no locks.
+ * That thread may call a QP's verbs, which the thread that receives packets may not.
  */
 final class SoftCm implements ConnectionManager {
 
@@ -46,16 +47,15 @@ final class SoftCm implements ConnectionManager {
     private static final int MOST_REMEMBERED = 4096;
     private static final int FIRST_FREE_PORT = 32_768;
     private static final int PORTS = 65_536;
-    private static final long IDLE_SECONDS = 1;
 
-    /** A caller's own name for its call. */
+    /** The active side of a connection: its card and its communication id. */
     record Origin(Gid peer, int id) {}
 
     final CardPort link;
     final GsiQueuePair gsi;
-    final ScheduledThreadPoolExecutor thread;
+    final CmThread thread;
 
-    /** This is used on any thread. */
+    /** Unlike the other maps, this one is used on any thread. */
     final Map<Integer, CmListener> listeners = new ConcurrentHashMap<>();
 
     private final int mtuBytes;
@@ -64,19 +64,14 @@ final class SoftCm implements ConnectionManager {
     private final Map<Integer, CmId> cmIds = new HashMap<>();
     private final Map<Origin, PassiveCmId> passiveIds = new HashMap<>();
 
-    /** How incoming calls have ended, for a REQ that comes again. */
+    /** The REJ for each passive side that has ended, in case its REQ comes again. */
     private final LinkedHashMap<Origin, CmMessage> endings = new LinkedHashMap<>();
 
     SoftCm(CardPort link, GsiQueuePair gsi, int mtuBytes) {
         this.link = link;
         this.gsi = gsi;
         this.mtuBytes = mtuBytes;
-        thread = new ScheduledThreadPoolExecutor(
-                1, Threads.named("hotverbs-cm-" + link.address()), new ThreadPoolExecutor.DiscardPolicy());
-        thread.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
-        thread.allowCoreThreadTimeOut(true);
-        thread.setRemoveOnCancelPolicy(true);
-        thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        thread = new CmThread("hotverbs-cm-" + link.address(), failure -> LOG.error("The connection manager of {} has failed at a step", link.address(), failure));
     }
 
     @Override
@@ -99,32 +94,15 @@ final class SoftCm implements ConnectionManager {
     public Connection dial(QueuePair pair, Gid peer, int port, ConnectionOptions options) {
         Route route = link.resolve(peer, options.attributes().get(QueuePairAttribute.TRAFFIC_CLASS));
         var cmId = new ActiveCmId(this, route, pair, port, options);
-        later(cmId::start);
+        thread.later(cmId::start);
         return cmId;
     }
 
-    void later(Runnable task) {
-        var _ = after(Duration.ZERO, task);
-    }
-
-    Future<?> after(Duration delay, Runnable task) {
-        return thread.schedule(
-                () -> {
-                    try {
-                        task.run();
-                    } catch (RuntimeException failure) {
-                        LOG.error("The connection manager of {} has failed at a step", link.address(), failure);
-                    }
-                },
-                delay.toNanos(),
-                TimeUnit.NANOSECONDS);
-    }
-
-    /** Returns false if too many messages are waiting. */
+    /** Queues a message for the CM's thread, or returns false if too many are waiting. */
     boolean offer(Gid source, CmMessage message) {
         boolean hasRoom = unread.tryAcquire();
         if (hasRoom) {
-            later(() -> {
+            thread.later(() -> {
                 unread.release();
                 take(source, message);
             });
@@ -133,14 +111,14 @@ final class SoftCm implements ConnectionManager {
     }
 
     void onPeerLost(Gid peer) {
-        later(() -> List.copyOf(cmIds.values()).stream()
+        thread.later(() -> List.copyOf(cmIds.values()).stream()
                 .filter(cmId -> cmId.peer().equals(peer))
                 .forEach(CmId::onPeerLost));
     }
 
     private void take(Gid source, CmMessage message) {
         var origin = new Origin(source, message.get(CmField.SENDER_ID));
-        // A caller that gives up may never have learnt this side's id.
+        // An active side that gives up may never have learnt this side's id.
         CmId cmId = message.kind() == CmKind.REQ || message.get(CmField.RECEIVER_ID) == 0
                 ? passiveIds.get(origin)
                 : cmIds.get(message.get(CmField.RECEIVER_ID));
@@ -176,7 +154,7 @@ final class SoftCm implements ConnectionManager {
         }
     }
 
-    /** Returns the reason to reject it for, or 0. */
+    /** Returns the reason for which to reject a REQ, or 0. */
     private int objectionTo(Gid source, CmMessage request, CmListener listener) {
         if (request.get(CmField.REQ_TRANSPORT) != 0) {
             return Rejection.BAD_TRANSPORT;
@@ -192,7 +170,7 @@ final class SoftCm implements ConnectionManager {
         return listener.isFull() || halfOpen >= MOST_HALF_OPEN ? Rejection.NO_RESOURCES : 0;
     }
 
-    /** Returns an id that nobody can guess. */
+    /** Adds a CM id under a random communication id, which a third party cannot guess, and returns that. */
     int add(CmId cmId) {
         int id;
         do {
@@ -213,7 +191,7 @@ final class SoftCm implements ConnectionManager {
         }
     }
 
-    /** Returns when every call has said so. */
+    /** Closes all listeners and CM ids, and returns when their DREQs and REJs are queued. */
     void disconnectAll() {
         List.copyOf(listeners.values()).forEach(CmListener::close);
         CompletableFuture.runAsync(() -> List.copyOf(cmIds.values()).forEach(CmId::disconnectNow), thread)

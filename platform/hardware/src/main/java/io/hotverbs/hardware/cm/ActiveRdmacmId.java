@@ -14,7 +14,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 
-/** The side that dials: it has the address and the route resolved, asks, and confirms the answer. */
+/** The active side, which dials: it resolves the address and the route, connects, and confirms the response. */
 final class ActiveRdmacmId extends RdmacmId {
     private final InetAddress source;
     private final int port;
@@ -29,7 +29,7 @@ final class ActiveRdmacmId extends RdmacmId {
         this.options = options;
         this.timeoutMs = (int) options.timeout().toMillis();
         id.handler = this::onEvent;
-        channel.later(() -> step(this::start));
+        thread.later(() -> step(this::start));
     }
 
     private void start() {
@@ -63,7 +63,7 @@ final class ActiveRdmacmId extends RdmacmId {
                 }
                 expireIn(options.timeout());
             }
-            // Connecting waits while the device is parked, and the other connections must not.
+            // Connecting the QP blocks while the device is parked, so it must not run on the CM's thread.
             case CONNECT_RESPONSE -> Thread.ofVirtual().start(() -> confirm(event));
             default -> {}
         }
@@ -72,18 +72,18 @@ final class ActiveRdmacmId extends RdmacmId {
     private void confirm(CmEvent response) {
         try {
             connect(requireNonNull(pair), ConnParams.within(response, options.attributes()));
-            channel.later(() -> step(() -> {
+            thread.later(() -> step(() -> {
                 id.run(Rdmacm.ESTABLISH);
                 peerData = response.privateData();
                 establish();
             }));
         } catch (VerbsException refusal) {
-            channel.later(() -> fail(ConnectionState.DISCONNECTED, refusal.errno(), refusal.reason()));
+            thread.later(() -> fail(ConnectionState.DISCONNECTED, refusal.errno(), refusal.reason()));
         }
     }
 
     @Override
-    String describe() {
+    protected String describePeer() {
         return peer() + " port " + port + " from " + Gid.of(source);
     }
 

@@ -11,7 +11,7 @@ import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairState;
 import java.lang.foreign.Arena;
 
-/** What a side asks of a connection, and what Linux makes of both sides' wishes. */
+/** Converts between QP attributes and the parameters that rdma_cm negotiates. */
 final class ConnParams {
     private ConnParams() {}
 
@@ -29,7 +29,7 @@ final class ConnParams {
         return terms;
     }
 
-    /** Lowers the numbers of READs to those that the peer has sent. */
+    /** Lowers the limits on READs in flight to those in the peer's event. */
     static QueuePairAttributes within(CmEvent peer, QueuePairAttributes own) {
         return own.with(
                         QueuePairAttribute.MAX_DEST_RD_ATOMIC,

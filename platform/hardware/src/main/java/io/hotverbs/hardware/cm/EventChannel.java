@@ -8,6 +8,7 @@ import io.hotverbs.hardware.ffi.Threads;
 import io.hotverbs.hardware.ffi.Watch;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.CmThread;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -32,9 +33,10 @@ import org.slf4j.LoggerFactory;
 final class EventChannel {
     private static final Logger LOG = LoggerFactory.getLogger(EventChannel.class);
 
+    final CmThread thread;
+
     private final long address = Rdmacm.CREATE_CHANNEL.create();
     private final Map<Long, NativeId> ids = new HashMap<>();
-    private final ScheduledThreadPoolExecutor thread;
     private final Watch watch;
     private boolean closed;
 
@@ -77,12 +79,9 @@ final class EventChannel {
     }
 
     EventChannel(String device) {
-        thread = new ScheduledThreadPoolExecutor(
-                1, Threads.named("hotverbs-cm-" + device), new ThreadPoolExecutor.DiscardPolicy());
-        thread.setRemoveOnCancelPolicy(true);
-        thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        thread = new CmThread("hotverbs-cm-" + device, failure -> LOG.error("The connection manager has failed at a step", failure));
         watch = new Watch(
-                "hotverbs-cm-events-" + device, Rdmacm.CHANNEL_FD.getInt(address), () -> later(this::dispatch));
+                "hotverbs-cm-events-" + device, Rdmacm.CHANNEL_FD.getInt(address), () -> thread.later(this::dispatch));
     }
 
     static long createId(long channel) {
@@ -105,23 +104,6 @@ final class EventChannel {
         return Optional.ofNullable(ids.get(request.id()));
     }
 
-    void later(Runnable task) {
-        var _ = after(Duration.ZERO, task);
-    }
-
-    Future<?> after(Duration delay, Runnable task) {
-        return thread.schedule(
-                () -> {
-                    try {
-                        task.run();
-                    } catch (RuntimeException failure) {
-                        LOG.error("The connection manager has failed at a step", failure);
-                    }
-                },
-                delay.toNanos(),
-                TimeUnit.NANOSECONDS);
-    }
-
     private void dispatch() {
         try {
             takeEvent().ifPresent(Runnable::run);
@@ -130,7 +112,7 @@ final class EventChannel {
         }
     }
 
-    /** It is acknowledged at once, since destroying its id would wait for that. */
+    /** Copies the next event and acknowledges it at once, since destroying an id blocks until its events are acknowledged. */
     private synchronized Optional<Runnable> takeEvent() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment taken = arena.allocate(JAVA_LONG);

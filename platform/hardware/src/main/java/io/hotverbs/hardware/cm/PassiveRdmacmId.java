@@ -14,19 +14,20 @@ import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The side that listens: it has a request, accepts or rejects it as the application says, and waits for the confirmation. */
+/** The passive side, which listens: it has a request, accepts or rejects it as the application says, and waits for the confirmation. */
 final class PassiveRdmacmId extends RdmacmId implements ConnectionRequest {
     private static final Duration TIME_TO_ANSWER = Duration.ofSeconds(30);
 
     private final CmEvent request;
+    private final RdmacmListener listener;
     private final AtomicBoolean isOpen = new AtomicBoolean(true);
 
-    PassiveRdmacmId(EventChannel channel, EventChannel.NativeId id, CmEvent request) {
+    PassiveRdmacmId(EventChannel channel, EventChannel.NativeId id, CmEvent request, RdmacmListener listener) {
         super(channel, id, id.use(address -> SocketAddresses.addressOf(Rdmacm.ID_DESTINATION.addressIn(address))));
         this.request = request;
+        this.listener = listener;
         peerData = request.privateData();
         id.handler = this::onEvent;
-        whenSettled(() -> isOpen.set(false));
         expireIn(TIME_TO_ANSWER);
     }
 
@@ -38,8 +39,9 @@ final class PassiveRdmacmId extends RdmacmId implements ConnectionRequest {
     }
 
     @Override
-    String describe() {
-        return peer().toString();
+    protected void onSettled() {
+        isOpen.set(false);
+        listener.remove(this);
     }
 
     @Override
@@ -71,7 +73,7 @@ final class PassiveRdmacmId extends RdmacmId implements ConnectionRequest {
             throw refusal;
         }
         pair = chosen;
-        channel.later(() -> step(() -> expireIn(options.timeout())));
+        thread.later(() -> step(() -> expireIn(options.timeout())));
         return this;
     }
 
@@ -79,7 +81,7 @@ final class PassiveRdmacmId extends RdmacmId implements ConnectionRequest {
     public void reject(byte... privateData) {
         byte[] data = privateData.clone();
         if (isOpen.compareAndSet(true, false)) {
-            channel.later(() -> step(() -> {
+            thread.later(() -> step(() -> {
                 try (Arena arena = Arena.ofConfined()) {
                     id.run(Rdmacm.REJECT, arena.allocateFrom(JAVA_BYTE, data).address(), data.length);
                 }

@@ -10,6 +10,7 @@ import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.AbstractCmId;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -19,33 +20,19 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** What the two sides of a connection have in common. Its state changes only on the channel's thread. */
-abstract sealed class RdmacmId implements Connection permits ActiveRdmacmId, PassiveRdmacmId {
+/** One side of a connection that Linux manages: the errors and the disconnecting, which both sides handle alike. */
+abstract sealed class RdmacmId extends AbstractCmId permits ActiveRdmacmId, PassiveRdmacmId {
     private static final int NO_LISTENER = 8;
 
-    final EventChannel channel;
     final EventChannel.NativeId id;
-    volatile byte[] peerData = {};
-    volatile @Nullable QueuePair pair;
-
-    private final Gid peer;
-    private final CompletableFuture<Optional<VerbsException>> settled = new CompletableFuture<>();
-    private final CountDownLatch ended = new CountDownLatch(1);
-    private volatile ConnectionState state = ConnectionState.CONNECTING;
-    private volatile int rejectReason;
-    private Future<?> timer = CompletableFuture.completedFuture(true);
 
     RdmacmId(EventChannel channel, EventChannel.NativeId id, Gid peer) {
-        this.channel = channel;
+        super(channel.thread, peer);
         this.id = id;
-        this.peer = peer;
     }
 
     /** Takes an event that leads towards an established connection. */
     abstract void onSetUp(CmEvent event);
-
-    /** Returns the call for a message, such as "192.0.2.7 port 7174". */
-    abstract String describe();
 
     /** Returns whether this side has told the peer that it agrees. */
     abstract boolean hasAgreed();
@@ -65,10 +52,10 @@ abstract sealed class RdmacmId implements Connection permits ActiveRdmacmId, Pas
         }
     }
 
-    /** Makes a step of connecting, and gives up if it is refused. */
+    /** Runs a step of the set-up unless that is over, and fails the connection if the step throws. */
     final void step(Runnable action) {
         try {
-            if (state == ConnectionState.CONNECTING) {
+            if (isConnecting()) {
                 action.run();
             }
         } catch (VerbsException refusal) {
@@ -77,7 +64,7 @@ abstract sealed class RdmacmId implements Connection permits ActiveRdmacmId, Pas
     }
 
     private void onRejection(CmEvent event) {
-        if (state == ConnectionState.CONNECTING) {
+        if (isConnecting()) {
             rejectReason = event.status();
             peerData = event.privateData();
         }
@@ -89,8 +76,7 @@ abstract sealed class RdmacmId implements Connection permits ActiveRdmacmId, Pas
     }
 
     final void expireIn(Duration time) {
-        timer.cancel(false);
-        timer = channel.after(
+        startTimer(
                 time,
                 () -> step(() -> fail(
                         ConnectionState.UNREACHABLE,
@@ -110,34 +96,16 @@ abstract sealed class RdmacmId implements Connection permits ActiveRdmacmId, Pas
                 terms);
     }
 
-    final void establish() {
-        timer.cancel(false);
-        state = ConnectionState.ESTABLISHED;
-        settled.complete(Optional.empty());
-    }
-
-    /** Destroying the id makes Linux tell the peer whatever is still to be said. */
+    /** Destroying the id makes Linux send the REJ or DREQ that the peer needs. */
     final void fail(ConnectionState outcome, Errno errno, String why) {
         id.destroy();
-        end(outcome, errno, why);
+        abort(outcome, errno, why);
     }
 
-    private void end(ConnectionState outcome, Errno errno, String why) {
-        if (ended.getCount() > 0) {
-            timer.cancel(false);
-            state = state == ConnectionState.CONNECTING ? outcome : ConnectionState.DISCONNECTED;
-            settled.complete(Optional.of(new VerbsException(errno, "cannot connect to " + describe() + ": " + why)));
-            ended.countDown();
-        }
-    }
-
-    final void whenSettled(Runnable action) {
-        var _ = settled.thenRun(action);
-    }
-
-    /** Linux repeats its request to disconnect only while the id exists, so that stays until the outcome is reported. */
-    private void disconnectNow() {
-        if (ended.getCount() > 0) {
+    /** Linux repeats a DREQ only while the id exists, so the id is kept until the DISCONNECTED event. */
+    @Override
+    protected final void disconnectNow() {
+        if (!hasEnded()) {
             try {
                 if (hasAgreed()) {
                     id.run(Rdmacm.DISCONNECT);
@@ -147,54 +115,7 @@ abstract sealed class RdmacmId implements Connection permits ActiveRdmacmId, Pas
             } catch (VerbsException tooEarly) {
                 id.destroy();
             }
-            end(ConnectionState.DISCONNECTED, Errno.ECONNABORTED, "this side has given up");
+            abort(ConnectionState.DISCONNECTED, Errno.ECONNABORTED, "this side has given up");
         }
-    }
-
-    @Override
-    public final Gid peer() {
-        return peer;
-    }
-
-    @Override
-    public final ConnectionState state() {
-        return state;
-    }
-
-    @Override
-    public final Connection awaitEstablished() throws InterruptedException {
-        try {
-            settled.get().ifPresent(cause -> {
-                throw new VerbsException(cause.errno(), cause.reason());
-            });
-            return this;
-        } catch (ExecutionException impossible) {
-            throw new AssertionError(impossible);
-        }
-    }
-
-    @Override
-    public final byte[] privateData() {
-        return peerData.clone();
-    }
-
-    @Override
-    public final int rejectReason() {
-        return rejectReason;
-    }
-
-    @Override
-    public final void disconnect() {
-        close();
-    }
-
-    @Override
-    public final boolean awaitEnd(Duration limit) throws InterruptedException {
-        return ended.await(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS);
-    }
-
-    @Override
-    public final void close() {
-        channel.later(this::disconnectNow);
     }
 }

@@ -5,6 +5,7 @@ import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Listener;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.AbstractListener;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -17,23 +18,17 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
 /** Listens on each address of one port, and not on all of the host's, so that other cards can have the same port number. */
-final class RdmacmListener implements Listener {
+final class RdmacmListener extends AbstractListener<PassiveRdmacmId> {
     private final EventChannel channel;
-    private final int backlog;
     private final List<EventChannel.NativeId> ids = new CopyOnWriteArrayList<>();
-
-    /** The requests that nobody has taken. An empty entry says that the listener is closed. */
-    private final BlockingQueue<Optional<ConnectionRequest>> untaken = new LinkedBlockingQueue<>();
-
     private int port;
 
-    // These two belong to the channel's thread.
-    private int halfOpen;
+    /** Used only on the CM's thread. */
     private boolean closed;
 
     RdmacmListener(EventChannel channel, List<InetAddress> addresses, int wantedPort, int backlog) {
+        super(backlog);
         this.channel = channel;
-        this.backlog = backlog;
         this.port = wantedPort;
         for (InetAddress address : addresses) {
             try {
@@ -69,17 +64,12 @@ final class RdmacmListener implements Listener {
     }
 
     private void onRequest(CmEvent event) {
-        channel.idOf(event).map(id -> new PassiveRdmacmId(channel, id, event)).ifPresent(cmId -> {
-            if (closed || halfOpen >= backlog) {
+        channel.idOf(event).map(id -> new PassiveRdmacmId(channel, id, event, this)).ifPresent(cmId -> {
+            if (closed || isFull()) {
                 cmId.reject();
-                return;
+            } else {
+                add(cmId);
             }
-            halfOpen++;
-            untaken.add(Optional.of(cmId));
-            cmId.whenSettled(() -> {
-                halfOpen--;
-                untaken.remove(Optional.of(cmId));
-            });
         });
     }
 
@@ -89,21 +79,12 @@ final class RdmacmListener implements Listener {
     }
 
     @Override
-    public Optional<ConnectionRequest> await(Duration timeout) throws InterruptedException {
-        Optional<ConnectionRequest> next = untaken.poll(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
-        if (Optional.empty().equals(next)) {
-            untaken.add(Optional.empty());
-        }
-        return Objects.requireNonNullElse(next, Optional.empty());
-    }
-
-    @Override
     public void close() {
         ids.forEach(EventChannel.NativeId::destroy);
-        untaken.add(Optional.empty());
-        channel.later(() -> {
+        wakeWaiters();
+        channel.thread.later(() -> {
             closed = true;
-            untaken.forEach(left -> left.ifPresent(ConnectionRequest::reject));
+            drain().forEach(PassiveRdmacmId::reject);
         });
     }
 }
