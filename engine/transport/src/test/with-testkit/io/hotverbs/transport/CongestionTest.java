@@ -7,7 +7,6 @@ import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LocalSwitch;
-import io.hotverbs.fabric.link.WrappingLink;
 import io.hotverbs.testkit.Model;
 import io.hotverbs.testkit.PlainSource;
 import io.hotverbs.verbs.Access;
@@ -24,6 +23,8 @@ import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.SendFlags;
+import io.hotverbs.verbs.internal.AbstractPort;
+import io.hotverbs.verbs.internal.PacketSource;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
@@ -61,9 +62,10 @@ class CongestionTest {
         final List<String> done = new ArrayList<>();
 
         End(int number) {
-            link = new Leaky(network.plug(new Gid(0, number)));
+            var port = new PortWithWindow(network.plug(new Gid(0, number)));
+            link = port.receiveThrough(_ -> new Leaky(port.cable));
             device = new ManagedDevice(
-                    new ModelledCard("card", Model.SIM.identity(), link),
+                    new ModelledCard("card", Model.SIM.identity(), port),
                     () -> nowNs,
                     new SplittableRandom(number),
                     () -> {});
@@ -84,18 +86,53 @@ class CongestionTest {
         }
     }
 
-    /** Takes all that has been sent into a queue of {@link #ROOM}, and gives the device a few of those at each round. */
-    private static final class Leaky extends WrappingLink {
-        final Queue<Map.Entry<Gid, byte[]>> queue = new ArrayDeque<>();
-        int allowance;
+    /** Sends on a local link, but reports a window, as a UDP port does. */
+    private static final class PortWithWindow extends AbstractPort {
+        final Link cable;
 
-        Leaky(Link link) {
-            super(link);
+        PortWithWindow(Link cable) {
+            this.cable = cable;
         }
 
         @Override
         public int window() {
             return 512;
+        }
+
+        @Override
+        public String kind() {
+            return cable.kind();
+        }
+
+        @Override
+        public Gid address() {
+            return cable.address();
+        }
+
+        @Override
+        public Route resolve(Gid destination) {
+            return cable.resolve(destination);
+        }
+
+        @Override
+        public void flush() {
+            cable.flush();
+        }
+    }
+
+    /** Takes all that has been sent into a queue of {@link #ROOM}, and gives the device a few of those at each round. */
+    private static final class Leaky implements PacketSource {
+        final Queue<Map.Entry<Gid, byte[]>> queue = new ArrayDeque<>();
+        int allowance;
+        private final Link link;
+
+        Leaky(Link link) {
+            this.link = link;
+        }
+
+        @Override
+        public long arm() {
+            return link.arm();
         }
 
         @Override

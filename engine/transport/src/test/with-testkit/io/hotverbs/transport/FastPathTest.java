@@ -252,7 +252,7 @@ class FastPathTest extends TwoNodes {
     @Test
     void faultsStrikeSinglePackets() {
         connect();
-        var _ = new Faults(0.01, 0, 0, 0, 1).wrap(b.port, () -> nowNs);
+        new Faults(Double.MIN_VALUE, 0, 0, 0, 1).injectInto(b.port, () -> nowNs);
         a.pair.write(1, a.region, 0, LONG_MESSAGE, b.region.remote(), 0, SIGNALED);
         run(0);
         assertThat(b.tap.seen).hasSize(101);

@@ -148,7 +148,11 @@ final class Chassis implements ManagedServiceFactory {
         pull(pid);
         settings.faults().injectInto(port, System::nanoTime);
         var gsi = GsiQueuePair.open(port, settings.model().newCmFraming());
-        var card = new PluggedCard(settings.name(), new AtomicReference<>(settings.identity()), settings.options(), port,
+        var card = new PluggedCard(
+                settings.name(),
+                new AtomicReference<>(settings.identity()),
+                settings.options(),
+                port,
                 firmware -> flasher.accept(pid, firmware));
         var properties = FrameworkUtil.asDictionary(Map.of(Device.NAME, card.name()));
         slotsByPid.put(

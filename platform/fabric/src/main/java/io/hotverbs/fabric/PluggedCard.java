@@ -11,7 +11,11 @@ import java.util.function.Consumer;
 
 /** A card that comes from a configuration, through which its firmware can change while it runs. */
 record PluggedCard(
-        String name, AtomicReference<CardIdentity> flashed, Map<String, String> options, Link link, Consumer<String> flasher)
+        String name,
+        AtomicReference<CardIdentity> flashed,
+        Map<String, String> options,
+        Link link,
+        Consumer<String> flasher)
         implements Card {
 
     @Override

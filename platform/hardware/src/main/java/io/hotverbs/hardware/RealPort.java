@@ -18,7 +18,6 @@ import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.AbstractPort;
 import io.hotverbs.verbs.spi.ConnectionManager;
-import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -55,7 +55,7 @@ final class Victim implements AutoCloseable {
     final RemoteRegion remote;
     final List<QueuePair> pairs = new ArrayList<>();
 
-    private final GsiQueuePair link;
+    private final GsiQueuePair gsi;
     private final LaneLink peer;
     private final Route inbound;
     private final Arena arena = Arena.ofShared();
@@ -67,9 +67,9 @@ final class Victim implements AutoCloseable {
         LaneLink port = network.plug(new Gid(0, 1));
         peer = network.plug(PEER);
         inbound = peer.resolve(port.address());
-        link = new GsiQueuePair(port, port, model == Model.HFI1);
+        gsi = GsiQueuePair.open(port, model.newCmFraming());
         device = new ManagedDevice(
-                new ModelledCard("victim", model.identity(), link), () -> nowNs, new SplittableRandom(1), () -> {});
+                new ModelledCard("victim", model.identity(), port), () -> nowNs, new SplittableRandom(1), () -> {});
         device.handover().to(new PlainSource(provider));
         handle = new DeviceHandle(device);
         context = handle.open();
@@ -143,7 +143,7 @@ final class Victim implements AutoCloseable {
     public void close() {
         try (arena) {
             device.shutDown("the run is over");
-            link.close();
+            gsi.close();
             assertThat(List.of(memory.asSlice(0, BYTES), memory.asSlice(2 * BYTES)))
                     .allMatch(guard -> guard.mismatch(GUARD) < 0);
         }

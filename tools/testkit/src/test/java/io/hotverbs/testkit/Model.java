@@ -1,5 +1,7 @@
 package io.hotverbs.testkit;
 
+import io.hotverbs.fabric.CardModel;
+import io.hotverbs.fabric.cm.CmFraming;
 import io.hotverbs.provider.hfi1.EarlyEdition;
 import io.hotverbs.provider.hfi1.LateEdition;
 import io.hotverbs.provider.hip08.BaseEdition;
@@ -9,6 +11,7 @@ import io.hotverbs.tidrdma.TidRdma;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Provider;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -38,6 +41,10 @@ public enum Model {
 
     private static CardIdentity hip08(String... flags) {
         return new CardIdentity("hip08", "19e5:a222", "0.264.005", Set.of(flags));
+    }
+
+    public CmFraming newCmFraming() {
+        return CardModel.valueOf(identity().model().toUpperCase(Locale.ROOT)).newCmFraming();
     }
 
     public Provider provider() {

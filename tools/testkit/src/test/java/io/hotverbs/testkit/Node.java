@@ -45,10 +45,10 @@ public final class Node {
     public Node(Model model, LaneLink port, LongSupplier clockNs) {
         provider = model.provider();
         this.port = port;
-        tap = new Tap(port);
+        tap = port.receiveThrough(Tap::new);
 
         device = new ManagedDevice(
-                new ModelledCard("node", model.identity(), tap),
+                new ModelledCard("node", model.identity(), port),
                 clockNs,
                 new SplittableRandom(port.address().low()),
                 () -> {});

@@ -58,7 +58,7 @@ public final class Rack implements Operator, AutoCloseable {
 
         public final Probe probe;
         private final LaneLink port;
-        private final GsiQueuePair link;
+        private final GsiQueuePair gsi;
         private final ModelledCard card;
         private final ManagedDevice managed;
         private final DeviceHandle device;
@@ -66,8 +66,8 @@ public final class Rack implements Operator, AutoCloseable {
         private Slot(int number) {
             port = network.plug(new Gid(0, number));
             probe = new Probe(port, false);
-            link = new GsiQueuePair(port, port, model.identity().model().equals("hfi1"));
-            card = new ModelledCard("card" + number, model.identity(), link);
+            gsi = GsiQueuePair.open(port, model.newCmFraming());
+            card = new ModelledCard("card" + number, model.identity(), port);
             managed = new ManagedDevice(card, System::nanoTime, new SplittableRandom(number), () -> {});
             device = new DeviceHandle(managed);
             swap();
@@ -104,7 +104,7 @@ public final class Rack implements Operator, AutoCloseable {
             managed.shutDown("unplugged");
             // As the framework does when the service goes.
             device.release();
-            link.close();
+            gsi.close();
         }
     }
 }

@@ -2,9 +2,8 @@ package io.hotverbs.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hotverbs.fabric.link.WrappingLink;
 import io.hotverbs.verbs.Gid;
-import io.hotverbs.verbs.spi.Link;
+import io.hotverbs.verbs.internal.PacketSource;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.Packet;
@@ -18,12 +17,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 
 /** Shows a test the packets that a link receives, and drops those that the test picks. */
-public final class Tap extends WrappingLink {
+public final class Tap implements PacketSource {
     public final List<Packet> seen = new ArrayList<>();
     public Predicate<Packet> dropping = _ -> false;
 
-    public Tap(Link link) {
-        super(link);
+    private final PacketSource upstream;
+
+    public Tap(PacketSource upstream) {
+        this.upstream = upstream;
     }
 
     public void dropOnce(Predicate<Packet> wanted) {
@@ -40,8 +41,13 @@ public final class Tap extends WrappingLink {
     }
 
     @Override
+    public long arm() {
+        return upstream.arm();
+    }
+
+    @Override
     public int receive(PacketHandler handler, int limit) {
-        return link.receive(
+        return upstream.receive(
                 new PacketHandler() {
                     @Override
                     public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 
 /** A listener's backlog: the requests that are neither established nor ended. It is thread-safe. */
 public abstract class AbstractListener<R extends ConnectionRequest> implements Listener {
-    private final int backlog;
+    protected final int backlog;
     private final Set<R> halfOpen = ConcurrentHashMap.newKeySet();
 
     /** The requests that {@link #await} has not returned yet. An empty entry says that the listener is closed. */

@@ -1,12 +1,8 @@
 package io.hotverbs.fabric.cm;
 
-import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.ConnectionOptions;
 import io.hotverbs.verbs.ConnectionState;
 import io.hotverbs.verbs.Errno;
-import io.hotverbs.verbs.Gid;
-import io.hotverbs.verbs.QueuePair;
-import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.AbstractCmId;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.cm.CmField;
@@ -16,11 +12,6 @@ import io.hotverbs.wire.cm.Rejection;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** One side of a connection of the {@link SoftCm}: retries, rejections and disconnecting, which both sides do alike. */
 abstract sealed class CmId extends AbstractCmId permits PassiveCmId, ActiveCmId {

@@ -1,18 +1,7 @@
 package io.hotverbs.fabric.cm;
 
-import io.hotverbs.verbs.ConnectionRequest;
-import io.hotverbs.verbs.Listener;
 import io.hotverbs.verbs.internal.AbstractListener;
 import io.hotverbs.wire.cm.Rejection;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** A port number that the {@link SoftCm} listens on. */
 final class CmListener extends AbstractListener<PassiveCmId> {

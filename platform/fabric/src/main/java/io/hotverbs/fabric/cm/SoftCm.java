@@ -10,7 +10,6 @@ import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.CmThread;
-import io.hotverbs.verbs.internal.Threads;
 import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.cm.CmField;
@@ -18,18 +17,13 @@ import io.hotverbs.wire.cm.CmKind;
 import io.hotverbs.wire.cm.CmMessage;
 import io.hotverbs.wire.cm.Rejection;
 import java.security.SecureRandom;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,7 +65,9 @@ final class SoftCm implements ConnectionManager {
         this.link = link;
         this.gsi = gsi;
         this.mtuBytes = mtuBytes;
-        thread = new CmThread("hotverbs-cm-" + link.address(), failure -> LOG.error("The connection manager of {} has failed at a step", link.address(), failure));
+        thread = new CmThread(
+                "hotverbs-cm-" + link.address(),
+                failure -> LOG.error("The connection manager of {} has failed at a step", link.address(), failure));
     }
 
     @Override

@@ -3,7 +3,6 @@ package io.hotverbs.fabric.link;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.internal.AbstractPort;
 import io.hotverbs.verbs.spi.ConnectionManager;
-import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
 import java.lang.foreign.MemorySegment;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.internal.PacketSource;
-import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
 import java.lang.foreign.Arena;

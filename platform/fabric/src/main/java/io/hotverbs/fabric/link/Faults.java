@@ -1,6 +1,5 @@
 package io.hotverbs.fabric.link;
 
-import io.hotverbs.verbs.spi.Link;
 import java.util.function.LongSupplier;
 
 /**

@@ -157,26 +157,26 @@ public final class LaneLink extends CardPort {
     }
 
     private final class RxLanes implements PacketSource {
-    @Override
-    public int receive(PacketHandler handler, int limit) {
-        flush();
-        RxLane[] all = rxLanes;
-        PacketHandler taker = admitting(handler);
-        int received = all.length == 0 ? 0 : all[0].receive(taker, limit);
-        for (int i = 1; i < all.length; i++) {
-            received += all[i].receive(taker, limit);
+        @Override
+        public int receive(PacketHandler handler, int limit) {
+            flush();
+            RxLane[] all = rxLanes;
+            PacketHandler taker = admitting(handler);
+            int received = all.length == 0 ? 0 : all[0].receive(taker, limit);
+            for (int i = 1; i < all.length; i++) {
+                received += all[i].receive(taker, limit);
+            }
+            return hasDepartures ? received + reportDepartures(handler) : received;
         }
-        return hasDepartures ? received + reportDepartures(handler) : received;
-    }
 
-    @Override
-    public long arm() {
-        boolean waiting = hasDepartures;
-        for (RxLane rx : rxLanes) {
-            rx.lane.arm();
-            waiting |= rx.hasPacket();
+        @Override
+        public long arm() {
+            boolean waiting = hasDepartures;
+            for (RxLane rx : rxLanes) {
+                rx.lane.arm();
+                waiting |= rx.hasPacket();
+            }
+            return waiting ? 0 : Long.MAX_VALUE;
         }
-        return waiting ? 0 : Long.MAX_VALUE;
-    }
     }
 }

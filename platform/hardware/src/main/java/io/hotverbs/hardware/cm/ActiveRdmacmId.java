@@ -21,7 +21,8 @@ final class ActiveRdmacmId extends RdmacmId {
     private final ConnectionOptions options;
     private final int timeoutMs;
 
-    ActiveRdmacmId(EventChannel channel, QueuePair pair, InetAddress source, Gid peer, int port, ConnectionOptions options) {
+    ActiveRdmacmId(
+            EventChannel channel, QueuePair pair, InetAddress source, Gid peer, int port, ConnectionOptions options) {
         super(channel, channel.newId(_ -> {}), peer);
         this.pair = pair;
         this.source = source;

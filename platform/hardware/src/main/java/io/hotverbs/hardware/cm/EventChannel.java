@@ -4,22 +4,16 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.hardware.ffi.CFunction;
-import io.hotverbs.hardware.ffi.Threads;
 import io.hotverbs.hardware.ffi.Watch;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.CmThread;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
@@ -79,7 +73,8 @@ final class EventChannel {
     }
 
     EventChannel(String device) {
-        thread = new CmThread("hotverbs-cm-" + device, failure -> LOG.error("The connection manager has failed at a step", failure));
+        thread = new CmThread(
+                "hotverbs-cm-" + device, failure -> LOG.error("The connection manager has failed at a step", failure));
         watch = new Watch(
                 "hotverbs-cm-events-" + device, Rdmacm.CHANNEL_FD.getInt(address), () -> thread.later(this::dispatch));
     }

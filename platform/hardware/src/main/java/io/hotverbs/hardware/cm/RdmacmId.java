@@ -1,7 +1,6 @@
 package io.hotverbs.hardware.cm;
 
 import io.hotverbs.hardware.ffi.Errnos;
-import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.ConnectionState;
 import io.hotverbs.verbs.Endpoint;
 import io.hotverbs.verbs.Errno;
@@ -12,13 +11,6 @@ import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.AbstractCmId;
 import java.time.Duration;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** One side of a connection that Linux manages: the errors and the disconnecting, which both sides handle alike. */
 abstract sealed class RdmacmId extends AbstractCmId permits ActiveRdmacmId, PassiveRdmacmId {

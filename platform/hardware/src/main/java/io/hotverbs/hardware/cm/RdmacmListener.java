@@ -1,21 +1,13 @@
 package io.hotverbs.hardware.cm;
 
-import io.hotverbs.verbs.ConnectionRequest;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
-import io.hotverbs.verbs.Listener;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.AbstractListener;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
-import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 
 /** Listens on each address of one port, and not on all of the host's, so that other cards can have the same port number. */
 final class RdmacmListener extends AbstractListener<PassiveRdmacmId> {
@@ -64,13 +56,15 @@ final class RdmacmListener extends AbstractListener<PassiveRdmacmId> {
     }
 
     private void onRequest(CmEvent event) {
-        channel.idOf(event).map(id -> new PassiveRdmacmId(channel, id, event, this)).ifPresent(cmId -> {
-            if (closed || isFull()) {
-                cmId.reject();
-            } else {
-                add(cmId);
-            }
-        });
+        channel.idOf(event)
+                .map(id -> new PassiveRdmacmId(channel, id, event, this))
+                .ifPresent(cmId -> {
+                    if (closed || isFull()) {
+                        cmId.reject();
+                    } else {
+                        add(cmId);
+                    }
+                });
     }
 
     @Override

@@ -8,14 +8,20 @@ import io.hotverbs.verbs.spi.Route;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class FaultyLinkTest {
+class FaultInjectorTest {
     private static final int PACKETS = 10_000;
 
     private long nowNs;
 
+    private Link linkWith(Faults faults) {
+        LaneLink link = new LocalSwitch().plug(A);
+        faults.injectInto(link, () -> nowNs);
+        return link;
+    }
+
     private List<Integer> arrivals(Faults faults) {
         nowNs = 0;
-        Link link = faults.wrap(new LocalSwitch().plug(A), () -> nowNs);
+        Link link = linkWith(faults);
         Route route = link.resolve(A);
         var recorder = new Recorder();
         for (int number = 0; number < PACKETS; number++) {
@@ -61,7 +67,7 @@ class FaultyLinkTest {
 
     @Test
     void aDelayedPacketTellsTheSleeperWhenToWake() {
-        Link link = new Faults(0, 0, 0, 500, 1).wrap(new LocalSwitch().plug(A), () -> nowNs);
+        Link link = linkWith(new Faults(0, 0, 0, 500, 1));
         var recorder = new Recorder();
         Recorder.send(link.resolve(A), 1, 16);
 
