@@ -1,6 +1,6 @@
 package io.hotverbs.depot;
 
-import io.hotverbs.core.shelf.ShelvedJar;
+import io.hotverbs.core.jars.ProviderJar;
 import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -31,8 +31,8 @@ final class Content {
         try (InputStream in = open(place)) {
             for (int read = in.read(chunk); read >= 0; read = in.read(chunk)) {
                 bytes.write(chunk, 0, read);
-                if (bytes.size() > ShelvedJar.MOST_MEBIBYTES << 20) {
-                    throw new IOException("it is larger than " + ShelvedJar.MOST_MEBIBYTES + " MiB");
+                if (bytes.size() > ProviderJar.MOST_MEBIBYTES << 20) {
+                    throw new IOException("it is larger than " + ProviderJar.MOST_MEBIBYTES + " MiB");
                 }
                 if (System.nanoTime() - startNs > patience.toNanos()
                         || Thread.currentThread().isInterrupted()) {

@@ -1,7 +1,7 @@
 package io.hotverbs.depot;
 
-import io.hotverbs.core.shelf.Shelf;
-import io.hotverbs.core.shelf.ShelvedJar;
+import io.hotverbs.core.jars.JarSource;
+import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.verbs.VerbsException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 
 /** Watches the providers folder and the repository. */
 @Component(immediate = true, configurationPid = DepotSettings.PID)
-public final class Depot implements Shelf {
+public final class Depot implements JarSource {
     private static final Logger LOG = LoggerFactory.getLogger(Depot.class);
     private static final Duration FOLDER_INTERVAL = Duration.ofSeconds(1);
 
@@ -130,10 +130,10 @@ public final class Depot implements Shelf {
     }
 
     @Override
-    public List<ShelvedJar> jars() {
+    public List<ProviderJar> jars() {
         return stock.jars().stream()
                 .filter(Listing::drivesCards)
-                .<ShelvedJar>map(listing -> new Entry(this, listing))
+                .<ProviderJar>map(listing -> new Entry(this, listing))
                 .toList();
     }
 
@@ -147,7 +147,7 @@ public final class Depot implements Shelf {
         listener = newListener;
     }
 
-    private record Entry(Depot depot, Listing listing) implements ShelvedJar {
+    private record Entry(Depot depot, Listing listing) implements ProviderJar {
         @Override
         public String origin() {
             return listing.origin();

@@ -1,7 +1,7 @@
 package io.hotverbs.depot;
 
 import aQute.bnd.osgi.resource.ResourceBuilder;
-import io.hotverbs.core.shelf.Checksums;
+import io.hotverbs.core.jars.Checksums;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

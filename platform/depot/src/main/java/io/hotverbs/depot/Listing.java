@@ -1,8 +1,8 @@
 package io.hotverbs.depot;
 
 import aQute.bnd.osgi.resource.ResourceUtils;
-import io.hotverbs.core.shelf.Checksums;
-import io.hotverbs.core.shelf.ShelvedJar;
+import io.hotverbs.core.jars.Checksums;
+import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Provider;
@@ -55,7 +55,7 @@ final class Listing {
                 Checksums.require(jar, checksum);
             }
             return context.installBundle(
-                    ShelvedJar.LOCATION + identity().replace(' ', '/') + "#" + UUID.randomUUID(),
+                    ProviderJar.LOCATION + identity().replace(' ', '/') + "#" + UUID.randomUUID(),
                     new ByteArrayInputStream(jar));
         } catch (IOException | BundleException failure) {
             throw new VerbsException(Errno.EIO, origin() + ": " + Content.explain(failure), failure);

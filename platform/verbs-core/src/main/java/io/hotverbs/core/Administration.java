@@ -109,7 +109,7 @@ final class Administration implements DeviceAdmin {
     @Override
     public List<String> problems() {
         return Stream.concat(
-                        matchmaker.shelves.stream().flatMap(shelf -> shelf.problems().stream()),
+                        matchmaker.jarSources.stream().flatMap(source -> source.problems().stream()),
                         catalog.problems().stream())
                 .toList();
     }

@@ -3,7 +3,7 @@ package io.hotverbs.core;
 import io.hotverbs.core.device.DriverSource;
 import io.hotverbs.core.device.Handover;
 import io.hotverbs.core.device.ManagedDevice;
-import io.hotverbs.core.shelf.Shelf;
+import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.Catalog;
 import io.hotverbs.verbs.DeviceState;
@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 final class Matchmaker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Matchmaker.class);
 
-    final Set<Shelf> shelves = ConcurrentHashMap.newKeySet();
+    final Set<JarSource> jarSources = ConcurrentHashMap.newKeySet();
     volatile Duration parkTimeout = Duration.ZERO;
 
     private final BundleContext context;
@@ -114,9 +114,9 @@ final class Matchmaker implements AutoCloseable {
         findProvidersLater();
     }
 
-    void onShelfChanged() {
-        List<String> arrivals = catalog.shelve(
-                shelves.stream().flatMap(shelf -> shelf.jars().stream()).toList());
+    void onJarsChanged() {
+        List<String> arrivals = catalog.setJars(
+                jarSources.stream().flatMap(source -> source.jars().stream()).toList());
         mover.swapThread.later(() -> tryJars(arrivals));
     }
 
@@ -181,7 +181,7 @@ final class Matchmaker implements AutoCloseable {
         try {
             Map<Boolean, List<Candidate>> matching = wish.demands().select(catalog.candidates(last)).stream()
                     .collect(Collectors.partitioningBy(
-                            candidate -> candidate.isShelved() && failures.containsKey(candidate.id())));
+                            candidate -> candidate.needsInstalling() && failures.containsKey(candidate.id())));
             List<Candidate> untried = matching.getOrDefault(false, List.of());
             if (!untried.isEmpty()) {
                 mover.move(published, wish, swap -> swap.toBest(untried));
@@ -199,7 +199,7 @@ final class Matchmaker implements AutoCloseable {
                 published,
                 id,
                 (offered, current) -> current.extension() == null
-                        && !offered.isShelved()
+                        && !offered.needsInstalling()
                         && offered.provider().equals(current.provider()));
     }
 

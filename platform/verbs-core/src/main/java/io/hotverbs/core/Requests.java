@@ -3,7 +3,7 @@ package io.hotverbs.core;
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.core.history.SwapListener;
-import io.hotverbs.core.shelf.Shelf;
+import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.Catalog;
 import io.hotverbs.core.swap.Demands;
@@ -149,9 +149,9 @@ final class Requests {
         SwapListener collector = swaps::add;
         mover.history.listeners.add(collector);
         try {
-            matchmaker.shelves.forEach(Shelf::refresh);
+            matchmaker.jarSources.forEach(JarSource::refresh);
             mover.swapThread.call(() -> {
-                matchmaker.tryJars(catalog.shelvedIds());
+                matchmaker.tryJars(catalog.jarIds());
                 matchmaker.devices().forEach(this::matchIfFlashed);
                 return true;
             });

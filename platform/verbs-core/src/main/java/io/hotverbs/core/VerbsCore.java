@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.hotverbs.core.device.Deadline;
 import io.hotverbs.core.device.Deadlines;
 import io.hotverbs.core.history.SwapListener;
-import io.hotverbs.core.shelf.Shelf;
+import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.swap.Catalog;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.DeviceAdmin;
@@ -102,17 +102,17 @@ public final class VerbsCore {
         matchmaker.remove(reference);
     }
 
-    @Reference(name = "3shelves", cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
-    void addShelf(Shelf shelf) {
-        matchmaker.shelves.add(shelf);
-        shelf.onChange(matchmaker::onShelfChanged);
-        matchmaker.onShelfChanged();
+    @Reference(name = "3jars", cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    void addJarSource(JarSource source) {
+        matchmaker.jarSources.add(source);
+        source.onChange(matchmaker::onJarsChanged);
+        matchmaker.onJarsChanged();
     }
 
-    void removeShelf(Shelf shelf) {
-        shelf.onChange(() -> {});
-        matchmaker.shelves.remove(shelf);
-        matchmaker.onShelfChanged();
+    void removeJarSource(JarSource source) {
+        source.onChange(() -> {});
+        matchmaker.jarSources.remove(source);
+        matchmaker.onJarsChanged();
     }
 
     @Reference(name = "4listeners", cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)

@@ -23,7 +23,7 @@ class ArchitectureTest {
             verbs        | verbs
             wire         | wire
             core         | verbs
-            depot        | verbs core.shelf
+            depot        | verbs core.jars
             hardware               | verbs
             provider.ibverbs       | verbs hardware.ffi hardware.port
             fabric                 | verbs wire

@@ -1,7 +1,7 @@
 package io.hotverbs.core.swap;
 
 import io.hotverbs.core.device.DriverSource;
-import io.hotverbs.core.shelf.ShelvedJar;
+import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.Host;
@@ -37,17 +37,17 @@ public record Candidate(
         return manifest.id().equals(id) || (extension != null && extension.id().equals(id));
     }
 
-    List<ShelvedJar> shelvedJars() {
-        return offers().<ShelvedJar>mapMulti((offer, jars) -> {
-                    if (offer instanceof Offer.Shelved<?>(ShelvedJar jar)) {
+    List<ProviderJar> jars() {
+        return offers().<ProviderJar>mapMulti((offer, jars) -> {
+                    if (offer instanceof Offer.Jar<?>(ProviderJar jar)) {
                         jars.accept(jar);
                     }
                 })
                 .toList();
     }
 
-    public boolean isShelved() {
-        return !shelvedJars().isEmpty();
+    public boolean needsInstalling() {
+        return !jars().isEmpty();
     }
 
     /** Returns whether it has a higher provider, or else the same with a higher extension. */

@@ -1,6 +1,6 @@
 package io.hotverbs.core.swap;
 
-import io.hotverbs.core.shelf.ShelvedJar;
+import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Provider;
@@ -18,15 +18,15 @@ import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
 import org.osgi.framework.Version;
 
-/** The providers and extensions that there are now, registered or on a shelf. It is thread-safe. */
+/** The providers and extensions that there are now, installed or still in jars. It is thread-safe. */
 public final class Catalog {
     final BundleContext context;
     private final Map<ServiceReference<?>, Candidate> providers = new ConcurrentHashMap<>();
     private final Map<ServiceReference<?>, Addon> extensions = new ConcurrentHashMap<>();
-    private volatile Shelved shelved = Shelved.NONE;
+    private volatile Jars jars = Jars.NONE;
 
-    private record Shelved(List<Candidate> providers, List<Addon> extensions, List<String> problems) {
-        static final Shelved NONE = new Shelved(List.of(), List.of(), List.of());
+    private record Jars(List<Candidate> providers, List<Addon> extensions, List<String> problems) {
+        static final Jars NONE = new Jars(List.of(), List.of(), List.of());
     }
 
     public Catalog(BundleContext context) {
@@ -59,65 +59,64 @@ public final class Catalog {
                 .forEach(offer -> ((Offer.Registered<?>) offer).withdraw());
     }
 
-    /** Takes what the shelves hold now, and returns the ids of the jars that are new on them, the highest first. */
-    public synchronized List<String> shelve(List<ShelvedJar> jars) {
-        Shelved before = shelved;
-        var now = new Shelved(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        for (ShelvedJar jar : jars) {
+    /** Replaces the known jars, and returns the ids of those that are new, the highest version first. */
+    public synchronized List<String> setJars(List<ProviderJar> found) {
+        Jars before = jars;
+        var now = new Jars(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        for (ProviderJar jar : found) {
             try {
                 if (Addon.isDeclaredBy(jar.resource())) {
-                    now.extensions().add(Addon.of(new Offer.Shelved<>(jar), jar.resource()));
+                    now.extensions().add(Addon.of(new Offer.Jar<>(jar), jar.resource()));
                 } else {
-                    now.providers()
-                            .add(new Candidate(new Offer.Shelved<>(jar), ProviderManifest.of(jar.resource()), null));
+                    now.providers().add(new Candidate(new Offer.Jar<>(jar), ProviderManifest.of(jar.resource()), null));
                 }
             } catch (VerbsException unreadable) {
                 now.problems().add(jar.origin() + ": " + unreadable.reason());
             }
         }
-        shelved = now;
-        return shelvedIdsBut(before);
+        jars = now;
+        return jarIdsBut(before);
     }
 
     /** Returns the ids of the jars that are not installed, the highest first. */
-    public List<String> shelvedIds() {
-        return shelvedIdsBut(Shelved.NONE);
+    public List<String> jarIds() {
+        return jarIdsBut(Jars.NONE);
     }
 
-    private List<String> shelvedIdsBut(Shelved known) {
+    private List<String> jarIdsBut(Jars known) {
         return Stream.concat(
                         providers().stream()
-                                .filter(provider -> provider.isShelved()
+                                .filter(provider -> provider.needsInstalling()
                                         && !known.providers().contains(provider))
                                 .map(Candidate::id),
                         extensions().stream()
-                                .filter(addon -> addon.offer() instanceof Offer.Shelved<?>
+                                .filter(addon -> addon.offer() instanceof Offer.Jar<?>
                                         && !known.extensions().contains(addon))
                                 .map(Addon::id))
                 .toList();
     }
 
     public List<String> problems() {
-        return shelved.problems();
+        return jars.problems();
     }
 
     /** Returns the providers without extensions: the highest version first and, among equals, the one installed last. */
     public List<Candidate> providers() {
         return ranked(
                 providers.values(),
-                shelved.providers(),
+                jars.providers(),
                 Candidate::provider,
                 provider -> provider.manifest().version());
     }
 
     /** Returns the extensions in the same order. */
     public List<Addon> extensions() {
-        return ranked(extensions.values(), shelved.extensions(), Addon::offer, Addon::version);
+        return ranked(extensions.values(), jars.extensions(), Addon::offer, Addon::version);
     }
 
     private <T> List<T> ranked(
-            Collection<T> registered, List<T> onShelves, Function<T, Offer<?>> offer, Function<T, Version> version) {
-        return Stream.concat(registered.stream(), onShelves.stream().filter(entry -> !isInstalled(offer.apply(entry))))
+            Collection<T> registered, List<T> inJars, Function<T, Offer<?>> offer, Function<T, Version> version) {
+        return Stream.concat(registered.stream(), inJars.stream().filter(entry -> !isInstalled(offer.apply(entry))))
                 .sorted(Comparator.comparing(version)
                         .thenComparingLong(entry -> offer.apply(entry).bundleId())
                         .reversed())
@@ -126,7 +125,7 @@ public final class Catalog {
 
     /** Such a jar stays hidden even while its bundle is stopped, since somebody meant that. */
     private boolean isInstalled(Offer<?> offer) {
-        return offer instanceof Offer.Shelved<?>(ShelvedJar jar)
+        return offer instanceof Offer.Jar<?>(ProviderJar jar)
                 && Stream.of(context.getBundles()).anyMatch(bundle -> Manifests.describes(jar.resource(), bundle));
     }
 
@@ -139,7 +138,7 @@ public final class Catalog {
         return byVersion(last).stream()
                 .sorted(Comparator.comparing((Candidate candidate) ->
                                 last == null || !last.provider().equals(candidate.provider()))
-                        .thenComparing(candidate -> last != null && candidate.isShelved()))
+                        .thenComparing(candidate -> last != null && candidate.needsInstalling()))
                 .toList();
     }
 

@@ -1,6 +1,6 @@
 package io.hotverbs.core.swap;
 
-import io.hotverbs.core.shelf.ShelvedJar;
+import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import org.osgi.framework.BundleContext;
@@ -63,7 +63,7 @@ public sealed interface Offer<S> {
     }
 
     /** A jar that has to be installed first. */
-    record Shelved<S>(ShelvedJar jar) implements Offer<S> {
+    record Jar<S>(ProviderJar jar) implements Offer<S> {
         @Override
         public long bundleId() {
             return NOT_INSTALLED;

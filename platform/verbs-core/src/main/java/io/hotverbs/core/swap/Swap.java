@@ -81,7 +81,7 @@ public final class Swap {
 
     private SwapReport to(Candidate candidate) {
         try (var trial = new Trial(catalog, deadlines.step())) {
-            SwapReport report = run(SwapStep.LOAD.run(() -> trial.load(candidate)), trial, candidate.isShelved());
+            SwapReport report = run(SwapStep.LOAD.run(() -> trial.load(candidate)), trial, candidate.needsInstalling());
             failures.remove(candidate.id());
             return report;
         } catch (VerbsException failure) {

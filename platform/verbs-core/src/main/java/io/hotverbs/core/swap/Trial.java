@@ -1,8 +1,8 @@
 package io.hotverbs.core.swap;
 
 import io.hotverbs.core.device.Deadline;
-import io.hotverbs.core.shelf.Checksums;
-import io.hotverbs.core.shelf.ShelvedJar;
+import io.hotverbs.core.jars.Checksums;
+import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import java.io.ByteArrayInputStream;
@@ -44,15 +44,15 @@ final class Trial implements AutoCloseable {
 
     /** Returns the candidate as it is once its jars are installed and started. */
     Candidate load(Candidate candidate) {
-        if (!candidate.isShelved()) {
+        if (!candidate.needsInstalling()) {
             return candidate;
         }
         deadline.run(() -> {
-            candidate.shelvedJars().forEach(jar -> jar.install(this::add));
+            candidate.jars().forEach(jar -> jar.install(this::add));
             return startAll();
         });
         return catalog.byVersion(null).stream()
-                .filter(loaded -> !loaded.isShelved() && loaded.id().equals(candidate.id()))
+                .filter(loaded -> !loaded.needsInstalling() && loaded.id().equals(candidate.id()))
                 .findFirst()
                 .orElseThrow(
                         () -> new VerbsException(Errno.EINVAL, candidate.id() + " started, but registered no service"));
@@ -94,13 +94,13 @@ final class Trial implements AutoCloseable {
         }
         // A new location each time, or a changed jar under an old name would be taken for the bundle already installed.
         try {
-            if (Files.size(jar) > ShelvedJar.MOST_MEBIBYTES << 20) {
-                throw new IOException("it is larger than " + ShelvedJar.MOST_MEBIBYTES + " MiB");
+            if (Files.size(jar) > ProviderJar.MOST_MEBIBYTES << 20) {
+                throw new IOException("it is larger than " + ProviderJar.MOST_MEBIBYTES + " MiB");
             }
             byte[] content = Files.readAllBytes(jar);
             Checksums.requireAsListed(jar, content);
             return catalog.context.installBundle(
-                    ShelvedJar.LOCATION + jar.toUri() + "#" + UUID.randomUUID(), new ByteArrayInputStream(content));
+                    ProviderJar.LOCATION + jar.toUri() + "#" + UUID.randomUUID(), new ByteArrayInputStream(content));
         } catch (IOException failure) {
             throw new VerbsException(
                     Errno.EIO,
@@ -173,7 +173,7 @@ final class Trial implements AutoCloseable {
     /** Uninstalls the bundles of trials that a kill cut short. */
     static void sweep(BundleContext context) {
         for (Bundle bundle : context.getBundles()) {
-            File mark = bundle.getLocation().startsWith(ShelvedJar.LOCATION) ? bundle.getDataFile(KEPT) : null;
+            File mark = bundle.getLocation().startsWith(ProviderJar.LOCATION) ? bundle.getDataFile(KEPT) : null;
             if (mark != null && !mark.exists()) {
                 uninstall(bundle);
             }

@@ -1,11 +1,11 @@
-package io.hotverbs.core.shelf;
+package io.hotverbs.core.jars;
 
 import io.hotverbs.verbs.VerbsException;
 import java.util.function.Consumer;
 import org.osgi.framework.Bundle;
 
 /** A provider or extension that can be installed. Two are equal if they have the same place and content. */
-public interface ShelvedJar {
+public interface ProviderJar {
     /** The size of the largest jar or index. */
     int MOST_MEBIBYTES = 64;
 

@@ -1,11 +1,11 @@
-package io.hotverbs.core.shelf;
+package io.hotverbs.core.jars;
 
 import java.util.List;
 
 /** The service that knows of provider jars which are not installed. It is thread-safe. */
-public interface Shelf {
+public interface JarSource {
     /** Returns the providers and extensions that it had at its last look. */
-    List<ShelvedJar> jars();
+    List<ProviderJar> jars();
 
     /** Returns what it could not use then, each with its place and why. */
     List<String> problems();

@@ -2,7 +2,7 @@
 @Export(attribute = "x-internal:=true")
 @Version("0.1.0")
 @NullMarked
-package io.hotverbs.core.shelf;
+package io.hotverbs.core.jars;
 
 import org.jspecify.annotations.NullMarked;
 import org.osgi.annotation.bundle.Export;

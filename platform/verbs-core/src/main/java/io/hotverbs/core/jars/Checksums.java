@@ -1,4 +1,4 @@
-package io.hotverbs.core.shelf;
+package io.hotverbs.core.jars;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
