@@ -1,6 +1,7 @@
 package io.hotverbs.queues;
 
 import io.hotverbs.transport.Transport;
+import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.spi.Driver;
@@ -46,6 +47,28 @@ public abstract class SoftDriver implements Driver {
             case PORTS, COMPLETION_VECTORS, PARTITION_KEYS -> 1;
             case SERVICE_LEVELS, GID_SLOTS -> 16;
             case MULTICAST_GROUPS -> 256;
+            default -> 0;
+        };
+    }
+
+    @Override
+    public boolean supports(Capability capability) {
+        return switch (capability) {
+            case ATOMICS,
+                    UNRELIABLE_CONNECTED,
+                    DATAGRAMS,
+                    MULTICAST,
+                    SHARED_RECEIVE_QUEUES,
+                    SHARED_RECEIVE_QUEUE_RESIZE,
+                    COMPLETION_QUEUE_RESIZE,
+                    COMPLETION_CHANNELS,
+                    QUEUE_EVENTS,
+                    MEMORY_WINDOWS,
+                    FAST_REGISTRATION,
+                    REREGISTRATION,
+                    SEND_QUEUE_DRAIN,
+                    PAIR_COUNTERS -> true;
+            default -> false;
         };
     }
 

@@ -15,6 +15,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
+import org.osgi.resource.Capability;
+import org.osgi.resource.Requirement;
+import org.osgi.resource.Resource;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -154,13 +157,23 @@ public final class Depot implements JarSource {
         }
 
         @Override
-        public org.osgi.resource.Resource resource() {
+        public Resource resource() {
             return listing.resource;
         }
 
         @Override
+        public List<Capability> findProviders(Requirement requirement) {
+            List<Capability> installed = Needs.installedProviders(depot.context, requirement);
+            return installed.isEmpty() ? needs().findProviders(requirement) : installed;
+        }
+
+        private Needs needs() {
+            return new Needs(depot.context, listing, depot.stock.jars());
+        }
+
+        @Override
         public Bundle install(Consumer<Bundle> installed) {
-            for (Listing needed : new Needs(depot.context, listing, depot.stock.jars()).resolveWith(depot.resolver)) {
+            for (Listing needed : needs().resolveWith(depot.resolver)) {
                 installed.accept(needed.install(depot.context));
             }
             Bundle own = listing.install(depot.context);

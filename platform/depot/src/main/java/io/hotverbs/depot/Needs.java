@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.framework.wiring.BundleWiring;
@@ -40,12 +41,30 @@ final class Needs extends ResolveContext {
         Set<String> installed = Stream.of(context.getBundles())
                 .map(bundle -> bundle.getSymbolicName() + " " + bundle.getVersion())
                 .collect(Collectors.toSet());
+        // An older hardware bundle, say, would find every real card a second time.
+        Set<String> singletons = Stream.of(context.getBundles())
+                .filter(Needs::isSingleton)
+                .map(Bundle::getSymbolicName)
+                .collect(Collectors.toSet());
         this.stock = stock.stream()
                 .filter(jar -> !jar.identity().equals(wanted.identity()) && !installed.contains(jar.identity()))
+                .filter(jar -> !singletons.contains(ResourceUtils.getIdentity(jar.resource)))
                 .toList();
         this.repository = new ResourcesRepository(Stream.concat(Stream.of(wanted), this.stock.stream())
                 .map(jar -> jar.resource)
                 .toList());
+    }
+
+    private static boolean isSingleton(Bundle bundle) {
+        return String.valueOf(bundle.getHeaders("").get(Constants.BUNDLE_SYMBOLICNAME))
+                .matches(".*singleton:=\"?true.*");
+    }
+
+    /** Returns the capabilities of installed bundles that meet a requirement. */
+    static List<Capability> installedProviders(BundleContext context, Requirement requirement) {
+        return List.copyOf(context.getBundle(Constants.SYSTEM_BUNDLE_ID)
+                .adapt(FrameworkWiring.class)
+                .findProviders(requirement));
     }
 
     List<Listing> resolveWith(Resolver resolver) {
@@ -65,9 +84,7 @@ final class Needs extends ResolveContext {
 
     @Override
     public List<Capability> findProviders(Requirement requirement) {
-        List<Capability> found = new ArrayList<>(context.getBundle(Constants.SYSTEM_BUNDLE_ID)
-                .adapt(FrameworkWiring.class)
-                .findProviders(requirement));
+        List<Capability> found = new ArrayList<>(installedProviders(context, requirement));
         if (!Namespace.RESOLUTION_OPTIONAL.equals(
                 requirement.getDirectives().get(Namespace.REQUIREMENT_RESOLUTION_DIRECTIVE))) {
             repository.findProvider(requirement).stream()

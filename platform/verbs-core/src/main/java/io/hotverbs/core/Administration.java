@@ -101,7 +101,7 @@ final class Administration implements DeviceAdmin {
                 card.firmware(),
                 card.flags().stream().sorted().toList(),
                 demands.format(),
-                demands.pin(),
+                mover.pins.of(device),
                 Verdicts.of(catalog, demands, current, published.lineage.failures),
                 problems());
     }

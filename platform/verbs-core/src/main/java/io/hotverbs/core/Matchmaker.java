@@ -143,7 +143,7 @@ final class Matchmaker implements AutoCloseable {
         Duration timeout = parkTimeout;
         Handover handover = published.device.handover();
         if (handover.park(source)) {
-            published.lastCandidate = source;
+
             if (published.lineage.homes.isEmpty()) {
                 published.lineage.homes.addAll(source.bundleIds());
             }

@@ -37,8 +37,9 @@ final class Mover {
     }
 
     Demands demandsOf(PublishedDevice published) {
+        String pin = pins.of(published.name());
         return new Demands(
-                published.device.card().identity(), published.device.handover().format(), pins.of(published.name()));
+                published.device.card().identity(), published.candidate(), pin == null ? null : catalog.updated(pin));
     }
 
     Wish wish(PublishedDevice published, SwapRecord.Cause cause, String wanted) {
@@ -57,7 +58,7 @@ final class Mover {
             SwapReport report = how.apply(swap);
             swap.passedOver.forEach((id, why) -> history.add(
                     new SwapRecord(Instant.now(), published.name(), wish.cause(), from, id, Duration.ZERO, why)));
-            published.onMoved(wish.cause(), report.to(), wish.demands().card());
+            published.lineage.onMoved(wish.cause(), report.to(), wish.demands().card());
             history.add(new SwapRecord(
                     Instant.now(), published.name(), wish.cause(), from, report.to(), report.pause(), null));
             return report;

@@ -8,9 +8,7 @@ import io.hotverbs.core.swap.ProviderManifest;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.admin.DeviceInfo;
-import io.hotverbs.verbs.admin.SwapRecord;
 import io.hotverbs.verbs.spi.Card;
-import io.hotverbs.verbs.spi.CardIdentity;
 import java.security.SecureRandom;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -29,9 +27,6 @@ final class PublishedDevice implements ServiceFactory<Device> {
 
     final ManagedDevice device;
     final Lineage lineage = new Lineage();
-
-    /** What drove the device until it was parked. */
-    volatile @Nullable Candidate lastCandidate;
 
     private final BundleContext context;
     private final AtomicBoolean published = new AtomicBoolean();
@@ -53,17 +48,12 @@ final class PublishedDevice implements ServiceFactory<Device> {
     /** Returns what drives the device, or did last. */
     @Nullable
     Candidate candidate() {
-        return device.status().source() instanceof Candidate current ? current : lastCandidate;
+        return (Candidate) device.handover().writer();
     }
 
     boolean needsProvider() {
         DeviceState state = device.status().state();
         return state == DeviceState.PARKED || state == DeviceState.UNMATCHED;
-    }
-
-    void onMoved(SwapRecord.Cause cause, String to, CardIdentity card) {
-        lastCandidate = null;
-        lineage.onMoved(cause, to, card);
     }
 
     void onSearchFailed(String reason) {

@@ -90,7 +90,7 @@ final class Requests {
             }
             Demands now = mover.demandsOf(published);
             CardIdentity flashed = now.card().withFirmware(firmware);
-            SwapReport report = toBest(published, new Demands(flashed, now.format(), now.pin()), mode);
+            SwapReport report = toBest(published, new Demands(flashed, now.writer(), now.pin()), mode);
             if (mode == SwapMode.FOR_REAL) {
                 card.flash(flashed.firmware());
             }
@@ -110,11 +110,8 @@ final class Requests {
     String pin(String device, @Nullable String provider) {
         return run(device, "its pin", published -> {
             Demands now = mover.demandsOf(published);
-            var wish = new Mover.Wish(
-                    SwapRecord.Cause.PIN,
-                    String.valueOf(provider),
-                    new Demands(now.card(), now.format(), null),
-                    SwapMode.FOR_REAL);
+            var wish =
+                    new Mover.Wish(SwapRecord.Cause.PIN, String.valueOf(provider), now.withoutPin(), SwapMode.FOR_REAL);
             Candidate current = published.candidate();
             if (provider == null && current == null) {
                 throw new VerbsException(Errno.ENOENT, "it has no provider, so name the one to pin it to");

@@ -49,9 +49,9 @@ final class Hfi1Driver extends SoftDriver {
     @Override
     public boolean supports(Capability capability) {
         return switch (capability) {
-            case MEMORY_WINDOWS, REREGISTRATION, PINNED_MEMORY -> false;
+            case MEMORY_WINDOWS, REREGISTRATION -> false;
             case LINK_RESET -> resetsLink;
-            default -> true;
+            default -> super.supports(capability);
         };
     }
 

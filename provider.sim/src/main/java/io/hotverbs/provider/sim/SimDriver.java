@@ -5,7 +5,6 @@ import io.hotverbs.queues.SoftDriver;
 import io.hotverbs.transport.Dialect;
 import io.hotverbs.transport.Framing;
 import io.hotverbs.transport.Transport;
-import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.QueuePairSetup;
@@ -14,11 +13,6 @@ final class SimDriver extends SoftDriver {
 
     SimDriver(Link link, Host host) {
         super(host, new Transport(link, host, Dialect.ROCE, Framing.NONE));
-    }
-
-    @Override
-    public boolean supports(Capability capability) {
-        return capability != Capability.PINNED_MEMORY && capability != Capability.LINK_RESET;
     }
 
     @Override

@@ -18,7 +18,10 @@ import org.osgi.annotation.versioning.ConsumerType;
  */
 @ConsumerType
 public interface Driver {
-    /** Returns the largest value accepted for {@code limit}, or 0 for a limit that this driver does not know. */
+    /**
+     * Returns the largest value accepted for {@code limit}, or 0 for a limit that this driver does not know. The core asks
+     * only about the limits and capabilities of the oldest API version that the provider's bundle imports.
+     */
     long limit(Limit limit);
 
     /** Returns whether this driver offers {@code capability}. The core calls nothing that needs one that it lacks. */

@@ -1,6 +1,6 @@
 /** Where the TID RDMA protocol and an adapter meet, so that neither needs the other's bundle. Internal to Hotverbs. */
 @Export(attribute = "x-internal:=true")
-@Version("0.1.0")
+@Version("1.0.0")
 @NullMarked
 package io.hotverbs.transport.tid;
 

@@ -20,5 +20,10 @@ public interface DriverSource {
         return "provider " + id();
     }
 
+    /** Returns what its drivers may be asked about. */
+    default ApiLevel apiLevel() {
+        return ApiLevel.LATEST;
+    }
+
     Driver attach(Card card, Host host);
 }

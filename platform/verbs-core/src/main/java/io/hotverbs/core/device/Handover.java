@@ -28,9 +28,9 @@ public final class Handover {
         this.device = device;
     }
 
-    /** Returns the format that a successor must read, or null if the device has never had a driver. */
-    public @Nullable String format() {
-        return device.inventory.format;
+    /** Returns the source of the driver whose state a successor must read, or null if the device has never had one. */
+    public @Nullable DriverSource writer() {
+        return device.inventory.writer;
     }
 
     /** Names what to run, under the gate, when the last queue of a parked device is closed and any provider would do. */
@@ -113,9 +113,9 @@ public final class Handover {
     }
 
     private void takeOver(DriverSource source, Successor successor) {
+        device.inventory.writer = source;
         successor.takeOver();
         parked = null;
-        device.inventory.format = source.writes();
         device.inventory.dismantleClosed();
     }
 

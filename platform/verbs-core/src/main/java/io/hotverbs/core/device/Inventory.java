@@ -49,8 +49,8 @@ final class Inventory implements Host {
 
     final RingStore cardMemory = new RingStore();
 
-    /** What the driver writes, or the last one wrote. */
-    volatile @Nullable String format;
+    /** The source of the present driver, or of the last one. The rings and any checkpoint are in its format. */
+    volatile @Nullable DriverSource writer;
 
     private long serials;
 
@@ -153,6 +153,7 @@ final class Inventory implements Host {
 
     @Override
     public @Nullable String format() {
-        return format;
+        DriverSource source = writer;
+        return source == null ? null : source.writes();
     }
 }

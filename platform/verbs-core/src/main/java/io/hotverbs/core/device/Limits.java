@@ -13,37 +13,32 @@ import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** A driver's limits and capabilities, copied so that they can be asked for while there is no driver. */
 final class Limits {
-    static final Limits NONE = new Limits(_ -> 0L, _ -> false);
+    static final Limits NONE = new Limits();
 
     private final Map<Limit, Long> values = new EnumMap<>(Limit.class);
 
     private final Set<Capability> capabilities = EnumSet.noneOf(Capability.class);
 
-    Limits(Function<Limit, Long> source, Predicate<Capability> offered) {
-        Stream.of(Capability.values()).filter(offered).forEach(capabilities::add);
-        for (Limit limit : Limit.values()) {
-            values.put(limit, source.apply(limit));
-        }
-    }
+    private Limits() {}
 
-    static Limits of(Driver driver, Link link) {
-        return new Limits(
-                limit -> switch (limit) {
-                    case MTU_BYTES -> Math.min(driver.limit(limit), link.mtu().bytes());
-                    case GID_SLOTS, PARTITION_KEYS -> Math.max(1, driver.limit(limit));
-                    default -> driver.limit(limit);
-                },
-                capability -> switch (capability) {
-                    case CONNECTION_MANAGER -> link.connectionManager().isPresent();
-                    case MULTICAST -> link.carriesMulticast() && driver.supports(capability);
-                    default -> driver.supports(capability);
-                });
+    /** Asks a driver about what its API level has. Any newer limit is 0, and any newer capability is missing. */
+    Limits(Driver driver, ApiLevel level, Link link) {
+        level.limits().forEach(limit -> values.put(limit, driver.limit(limit)));
+        values.merge(Limit.MTU_BYTES, (long) link.mtu().bytes(), Math::min);
+        values.merge(Limit.GID_SLOTS, 1L, Math::max);
+        values.merge(Limit.PARTITION_KEYS, 1L, Math::max);
+
+        level.capabilities().stream().filter(driver::supports).forEach(capabilities::add);
+        capabilities.remove(Capability.CONNECTION_MANAGER);
+        if (link.connectionManager().isPresent()) {
+            capabilities.add(Capability.CONNECTION_MANAGER);
+        }
+        if (!link.carriesMulticast()) {
+            capabilities.remove(Capability.MULTICAST);
+        }
     }
 
     boolean supports(Capability capability) {

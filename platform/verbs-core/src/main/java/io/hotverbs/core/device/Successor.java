@@ -31,7 +31,7 @@ final class Successor {
         this.source = source;
         driver = source.attach(card, device.inventory);
         resources = driver.resources().orElse(null);
-        limits = Limits.of(driver, device.card.link());
+        limits = new Limits(driver, source.apiLevel(), device.card.link());
         device.inventory.contexts.forEach(context -> context.handles.forEach(this::requireFeaturesOf));
         handles = device.inventory.driverHandles.toArray(DriverHandle[]::new);
         device.inventory.closedWhileParked.forEach(this::requireFeaturesOf);

@@ -2,6 +2,7 @@ package io.hotverbs.core.device;
 
 import static io.hotverbs.verbs.Errno.EIO;
 
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import java.util.Locale;
 import java.util.function.Supplier;
@@ -23,6 +24,10 @@ public enum SwapStep {
         } catch (RuntimeException | Error failure) {
             throw new VerbsException(EIO, failedBecause(failure.toString()), failure);
         }
+    }
+
+    public VerbsException refusal(Errno errno, String reason) {
+        return new VerbsException(errno, failedBecause(reason));
     }
 
     private String failedBecause(String reason) {

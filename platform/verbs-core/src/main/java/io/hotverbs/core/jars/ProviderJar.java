@@ -1,8 +1,12 @@
 package io.hotverbs.core.jars;
 
 import io.hotverbs.verbs.VerbsException;
+import java.util.List;
 import java.util.function.Consumer;
 import org.osgi.framework.Bundle;
+import org.osgi.resource.Capability;
+import org.osgi.resource.Requirement;
+import org.osgi.resource.Resource;
 
 /** A provider or extension that can be installed. Two are equal if they have the same place and content. */
 public interface ProviderJar {
@@ -16,7 +20,10 @@ public interface ProviderJar {
     String origin();
 
     /** Returns its identity and its capabilities, as its manifest or an index gives them. */
-    org.osgi.resource.Resource resource();
+    Resource resource();
+
+    /** Returns what would meet one of its requirements: installed bundles or, if none does, other jars. */
+    List<Capability> findProviders(Requirement requirement);
 
     /**
      * Installs it after the bundles that it needs, passing each to {@code installed}, and returns its own.

@@ -1,5 +1,6 @@
 package io.hotverbs.core.swap;
 
+import io.hotverbs.core.device.ApiLevel;
 import io.hotverbs.core.device.DriverSource;
 import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.verbs.spi.Card;
@@ -7,6 +8,7 @@ import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Provider;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -78,6 +80,41 @@ public record Candidate(
     @Override
     public String writes() {
         return manifest.writes();
+    }
+
+    @Override
+    public ApiLevel apiLevel() {
+        return provider.imports().apiLevel();
+    }
+
+    /** Returns why its bundles cannot run, or cannot run together. */
+    Optional<String> objectionToItsImports() {
+        Imports own = provider.imports();
+        if (extension == null || !own.missing().isEmpty()) {
+            return own.objection(manifest.id());
+        }
+        Imports theirs = extension.offer().imports();
+        boolean clash = own.transport() != null
+                && theirs.transport() != null
+                && !own.transport().equals(theirs.transport());
+        return theirs.objection(extension.id())
+                .or(() -> clash
+                        ? Optional.of(extension.id() + " is built on another transport than " + manifest.id())
+                        : Optional.empty());
+    }
+
+    /** Returns why its transport or its extension cannot read the parts of a checkpoint that those of {@code writer} wrote. */
+    Optional<String> objectionToPartsOf(Candidate writer) {
+        Imports.Transport ours = provider.imports().transport();
+        Imports.Transport theirs = writer.provider.imports().transport();
+        Optional<String> ofTransport = ours == null || theirs == null
+                ? Optional.empty()
+                : ours.formats()
+                        .objectionTo(theirs.formats(), "the transport " + ours.version() + " of " + manifest.id());
+        Addon earlier = writer.extension;
+        return extension == null || earlier == null || !extension.name().equals(earlier.name())
+                ? ofTransport
+                : ofTransport.or(() -> extension.formats().objectionTo(earlier.formats(), extension.id()));
     }
 
     @Override

@@ -12,8 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
 import org.osgi.framework.Version;
@@ -96,8 +98,15 @@ public final class Catalog {
                 .toList();
     }
 
+    /** Returns the jars that cannot be read, and the installed providers and extensions that an upgrade has left unable to start. */
     public List<String> problems() {
-        return jars.problems();
+        Stream<String> stranded = Stream.of(context.getBundles())
+                .filter(bundle -> bundle.getState() == Bundle.INSTALLED && Manifests.drivesCards(bundle))
+                .flatMap(bundle ->
+                        Imports.of(bundle, context)
+                                .objection(bundle.getSymbolicName() + " " + bundle.getVersion())
+                                .stream());
+        return Stream.concat(jars.problems().stream(), stranded).toList();
     }
 
     /** Returns the providers without extensions: the highest version first and, among equals, the one installed last. */
@@ -158,10 +167,11 @@ public final class Catalog {
     }
 
     /**
-     * Returns those that are meant, best first, or throws {@code ENOENT}. {@code wanted} is {@code NAME} or {@code
+     * Returns those that are meant, best first, or throws {@code ENOENT}. {@code given} is {@code NAME} or {@code
      * NAME:VERSION} of a provider or extension, or the id of both together.
      */
-    public List<Candidate> named(String wanted, @Nullable Candidate last) {
+    public List<Candidate> named(String given, @Nullable Candidate last) {
+        String wanted = updated(given);
         Stream<Candidate> byProvider = byVersion(last).stream()
                 .filter(candidate -> means(
                                 wanted,
@@ -178,14 +188,45 @@ public final class Catalog {
                             extensions().stream().map(Addon::id))
                     .sorted()
                     .toList();
-            throw new VerbsException(Errno.ENOENT, "no active provider is named '" + wanted + "'; there are " + ids);
+            throw new VerbsException(Errno.ENOENT, "no active provider is named '" + given + "'; there are " + ids);
         }
         return named;
     }
 
+    /**
+     * Returns a name or pin in which each version that cannot be had is exchanged for the build that replaces it. That
+     * keeps pins and scripts working after an upgrade.
+     */
+    public String updated(String wanted) {
+        return Stream.of(wanted.split("\\+", -1)).map(this::updatedPart).collect(Collectors.joining("+"));
+    }
+
+    private String updatedPart(String wanted) {
+        record Build(String id, List<String> replaces, Offer<?> offer) {}
+        // The lowest version first, since copies of a build under higher versions have its manifest too.
+        List<Build> builds = Stream.concat(
+                        providers().reversed().stream()
+                                .map(bare ->
+                                        new Build(bare.id(), bare.manifest().replaces(), bare.provider())),
+                        extensions().reversed().stream()
+                                .map(addon -> new Build(addon.id(), addon.replaces(), addon.offer())))
+                .toList();
+        Stream<Build> itself = builds.stream().filter(build -> meansVersion(wanted, build.id()));
+        Stream<Build> replacements =
+                builds.stream().filter(build -> build.replaces().stream().anyMatch(id -> meansVersion(wanted, id)));
+        return Stream.concat(itself, replacements)
+                .filter(build -> build.offer().imports().missing().isEmpty())
+                .findFirst()
+                .map(Build::id)
+                .orElse(wanted);
+    }
+
     static boolean means(String wanted, String name, String id) {
-        // A version may leave out its trailing zeros.
-        return Stream.of(wanted, wanted + ".0", wanted + ".0.0").anyMatch(id::equalsIgnoreCase)
-                || name.equalsIgnoreCase(wanted);
+        return meansVersion(wanted, id) || name.equalsIgnoreCase(wanted);
+    }
+
+    /** A version may leave out its trailing zeros. */
+    private static boolean meansVersion(String wanted, String id) {
+        return Stream.of(wanted, wanted + ".0", wanted + ".0.0").anyMatch(id::equalsIgnoreCase);
     }
 }

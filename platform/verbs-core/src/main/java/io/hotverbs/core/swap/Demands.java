@@ -11,17 +11,28 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a provider must suit to drive a device.
  *
- * @param format that of the device's live state, if it has had a provider
+ * @param writer what has written the device's state, if it has had a provider
  * @param pin the only provider, or provider and extension, that the device may have, if it is pinned
  */
 public record Demands(
         CardIdentity card,
-        @Nullable String format,
+        @Nullable Candidate writer,
         @Nullable String pin) {
+    /** Returns the name of the format that the device's state is in. */
+    public @Nullable String format() {
+        return writer == null ? null : writer.writes();
+    }
+
+    public Demands withoutPin() {
+        return new Demands(card, writer, null);
+    }
+
     Optional<String> objectionTo(Candidate candidate) {
         return candidate
                 .manifest()
-                .objectionTo(card, format)
+                .objectionTo(card, format())
+                .or(candidate::objectionToItsImports)
+                .or(() -> writer == null ? Optional.empty() : candidate.objectionToPartsOf(writer))
                 .or(() -> pin == null || isPinned(pin, candidate) ? Optional.empty() : Optional.of(pinned()));
     }
 
@@ -68,7 +79,7 @@ public record Demands(
             ProviderManifest other = wanted.getFirst().manifest();
             throw new VerbsException(
                     Errno.EOPNOTSUPP,
-                    other.objectionTo(card, format).orElseThrow()
+                    other.objectionTo(card, format()).orElseThrow()
                             + ". Queue pairs cannot move to another kind of card: plug in one that " + other.name()
                             + " drives (verbs:add), and have the consumer connect again through its device");
         }

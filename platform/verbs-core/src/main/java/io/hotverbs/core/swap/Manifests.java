@@ -2,8 +2,11 @@ package io.hotverbs.core.swap;
 
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Provider;
+import io.hotverbs.verbs.spi.ProviderExtension;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.Version;
 import org.osgi.framework.namespace.IdentityNamespace;
@@ -17,6 +20,15 @@ final class Manifests {
 
     static Resource of(Bundle bundle) {
         return bundle.adapt(BundleRevision.class);
+    }
+
+    static boolean drivesCards(Bundle bundle) {
+        Resource revision = bundle.adapt(BundleRevision.class);
+        // Null if it has just been uninstalled.
+        return revision != null
+                && Stream.of(Provider.NAMESPACE, ProviderExtension.NAMESPACE)
+                        .anyMatch(namespace ->
+                                !revision.getCapabilities(namespace).isEmpty());
     }
 
     static Map<String, Object> onlyCapability(Resource bundle, String namespace) {
@@ -40,5 +52,26 @@ final class Manifests {
 
     private static Map<String, Object> identityOf(Resource bundle) {
         return onlyCapability(bundle, IdentityNamespace.IDENTITY_NAMESPACE);
+    }
+
+    /** Returns an attribute's values. An export has no typed lists, so text is split at commas. */
+    static List<String> list(Map<String, Object> attributes, String key) {
+        Object value = attributes.getOrDefault(key, List.of());
+        Stream<?> values = value instanceof List<?> many
+                ? many.stream()
+                : Stream.of(value.toString().split(","));
+        return values.map(item -> item.toString().strip()).toList();
+    }
+
+    /** Returns the ids that the attribute {@code replaces} gives to earlier builds of the provider or extension. */
+    static List<String> replacedIds(String name, Map<String, Object> attributes) {
+        try {
+            return list(attributes, "replaces").stream()
+                    .map(version -> name + ":" + Version.valueOf(version))
+                    .toList();
+        } catch (IllegalArgumentException unreadable) {
+            throw new VerbsException(
+                    Errno.EINVAL, "replaces must list versions, not '" + attributes.get("replaces") + "'", unreadable);
+        }
     }
 }

@@ -16,6 +16,8 @@ public sealed interface Offer<S> {
 
     boolean isWithdrawn();
 
+    Imports imports();
+
     S fetch(String id);
 
     /** A service of an active bundle. */
@@ -23,12 +25,17 @@ public sealed interface Offer<S> {
         private final BundleContext context;
         private final ServiceReference<S> reference;
         private final long bundleId;
+
+        /** Read at once, since the wiring is gone after a refresh and a parked device still needs to know its format. */
+        private final Imports imports;
+
         private volatile boolean withdrawn;
 
         Registered(BundleContext context, ServiceReference<S> reference) {
             this.context = context;
             this.reference = reference;
             this.bundleId = reference.getBundle().getBundleId();
+            this.imports = Imports.of(reference.getBundle(), context);
         }
 
         void withdraw() {
@@ -48,6 +55,11 @@ public sealed interface Offer<S> {
         @Override
         public boolean isWithdrawn() {
             return withdrawn;
+        }
+
+        @Override
+        public Imports imports() {
+            return imports;
         }
 
         /** The service is not given back here: the framework does that when either bundle stops. */
@@ -77,6 +89,11 @@ public sealed interface Offer<S> {
         @Override
         public boolean isWithdrawn() {
             return false;
+        }
+
+        @Override
+        public Imports imports() {
+            return Imports.of(jar.resource(), jar::findProviders);
         }
 
         @Override

@@ -9,12 +9,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Version;
 import org.osgi.framework.VersionRange;
 
-/** What a provider's {@code Provide-Capability} says. */
+/**
+ * What a provider's {@code Provide-Capability} says.
+ *
+ * @param replaces the ids of the earlier builds that it stands in for
+ */
 public record ProviderManifest(
         String name,
         Version version,
@@ -22,23 +25,26 @@ public record ProviderManifest(
         VersionRange firmware,
         List<String> flags,
         String writes,
-        List<String> reads) {
+        List<String> reads,
+        List<String> replaces) {
     /** Reads the capability, or throws {@code EINVAL} naming what is wrong with it. */
     static ProviderManifest of(org.osgi.resource.Resource bundle) {
         return of(Manifests.onlyCapability(bundle, Provider.NAMESPACE), Manifests.versionOf(bundle));
     }
 
     static ProviderManifest of(Map<String, Object> attributes, Version version) {
+        String name = required(attributes, Provider.NAMESPACE).getFirst();
         return new ProviderManifest(
-                required(attributes, Provider.NAMESPACE).getFirst(),
+                name,
                 version,
                 required(attributes, "pci").stream()
                         .map(id -> id.toLowerCase(Locale.ROOT))
                         .toList(),
                 range(attributes.getOrDefault("firmware", "0").toString()),
-                list(attributes, "flags"),
+                Manifests.list(attributes, "flags"),
                 required(attributes, "writes").getFirst(),
-                required(attributes, "reads"));
+                required(attributes, "reads"),
+                Manifests.replacedIds(name, attributes));
     }
 
     private static VersionRange range(String text) {
@@ -51,17 +57,11 @@ public record ProviderManifest(
     }
 
     private static List<String> required(Map<String, Object> attributes, String key) {
-        List<String> values = list(attributes, key);
+        List<String> values = Manifests.list(attributes, key);
         if (values.isEmpty()) {
             throw new VerbsException(EINVAL, "the provider's capability lacks the attribute " + key);
         }
         return values;
-    }
-
-    private static List<String> list(Map<String, Object> attributes, String key) {
-        Object value = attributes.getOrDefault(key, List.of());
-        Stream<?> values = value instanceof List<?> many ? many.stream() : Stream.of(value);
-        return values.map(item -> item.toString().strip()).toList();
     }
 
     public String id() {

@@ -16,8 +16,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
 
 /** The steps of a swap, in order. Until the last has opened the gate, a failure leaves the device as it was. */
 public final class Swap {
@@ -54,7 +56,12 @@ public final class Swap {
 
     public SwapReport toJar(Path jar, @Nullable Candidate last) {
         try (var trial = new Trial(catalog, deadlines.step())) {
-            return run(match(SwapStep.LOAD.run(() -> trial.load(jar, last))), trial, true);
+            Bundle bundle = SwapStep.LOAD.run(() -> trial.installProvider(jar));
+            Optional<String> objection = Imports.of(bundle, catalog.context).objection(jar.toString());
+            if (objection.isPresent()) {
+                throw SwapStep.MATCH.refusal(Errno.EOPNOTSUPP, objection.get());
+            }
+            return run(match(SwapStep.LOAD.run(() -> trial.start(bundle, jar, last))), trial, true);
         }
     }
 
@@ -81,7 +88,9 @@ public final class Swap {
 
     private SwapReport to(Candidate candidate) {
         try (var trial = new Trial(catalog, deadlines.step())) {
-            SwapReport report = run(SwapStep.LOAD.run(() -> trial.load(candidate)), trial, candidate.needsInstalling());
+            // Matched again, because the framework may have wired a jar to another transport than was foreseen.
+            Candidate loaded = match(List.of(SwapStep.LOAD.run(() -> trial.load(candidate))));
+            SwapReport report = run(loaded, trial, candidate.needsInstalling());
             failures.remove(candidate.id());
             return report;
         } catch (VerbsException failure) {

@@ -58,17 +58,21 @@ final class Trial implements AutoCloseable {
                         () -> new VerbsException(Errno.EINVAL, candidate.id() + " started, but registered no service"));
     }
 
-    /** Installs and starts a jar, and returns the candidates that have it. */
-    List<Candidate> load(Path jar, @Nullable Candidate last) {
-        long bundleId = deadline.run(() -> {
+    /** Installs a jar, and refuses it if it is no provider or extension. None of its code runs yet. */
+    Bundle installProvider(Path jar) {
+        return deadline.run(() -> {
             Bundle bundle = install(jar);
             add(bundle);
             requireProvider(jar, bundle);
-            startAll();
-            return bundle.getBundleId();
+            return bundle;
         });
+    }
+
+    /** Starts what {@link #installProvider} has installed from {@code jar}, and returns the candidates that have it. */
+    List<Candidate> start(Bundle bundle, Path jar, @Nullable Candidate last) {
+        deadline.run(this::startAll);
         List<Candidate> offered = catalog.candidates(last).stream()
-                .filter(candidate -> candidate.hasBundle(bundleId))
+                .filter(candidate -> candidate.hasBundle(bundle.getBundleId()))
                 .toList();
         if (offered.isEmpty()) {
             throw new VerbsException(

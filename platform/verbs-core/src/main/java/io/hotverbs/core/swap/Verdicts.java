@@ -43,24 +43,18 @@ public final class Verdicts {
 
     private MatchReport.Verdict onProvider(Candidate bare) {
         Predicate<Candidate> hasIt = candidate -> candidate.provider().equals(bare.provider());
-        boolean matches =
-                bare.manifest().objectionTo(demands.card(), demands.format()).isEmpty();
-        return verdict(bare.id(), bare.provider(), bare.manifest().needs(), matches, hasIt);
+
+        return verdict(bare.id(), bare.provider(), bare.manifest().needs(), hasIt);
     }
 
     private MatchReport.Verdict onExtension(Addon addon) {
         Predicate<Candidate> hasIt = candidate -> addon.equals(candidate.extension());
-        boolean matches = candidates.stream()
-                .filter(hasIt)
-                .anyMatch(candidate -> candidate
-                        .manifest()
-                        .objectionTo(demands.card(), demands.format())
-                        .isEmpty());
-        return verdict(addon.id(), addon.offer(), "the provider " + addon.provider(), matches, hasIt);
+
+        return verdict(addon.id(), addon.offer(), "the provider " + addon.provider(), hasIt);
     }
 
-    private MatchReport.Verdict verdict(
-            String id, Offer<?> offer, String needs, boolean matches, Predicate<Candidate> hasIt) {
+    private MatchReport.Verdict verdict(String id, Offer<?> offer, String needs, Predicate<Candidate> hasIt) {
+        boolean matches = candidates.stream().filter(hasIt).anyMatch(demands.withoutPin()::areMetBy);
         boolean won = winner != null && hasIt.test(winner);
         String reason = won
                 ? demands.pin() == null ? "it comes first of those that match" : demands.pinned()

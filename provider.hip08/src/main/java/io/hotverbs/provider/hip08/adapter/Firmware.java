@@ -59,6 +59,7 @@ final class Firmware {
             case SERVICE_LEVELS -> 8;
             case GID_SLOTS -> 16;
             case ADDRESS_HANDLES, MULTICAST_GROUPS -> 0;
+            default -> 0;
         };
     }
 }

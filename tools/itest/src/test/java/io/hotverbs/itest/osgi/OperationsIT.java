@@ -94,7 +94,7 @@ public class OperationsIT extends UnderTraffic {
             settings.put("firmware", "0.1");
             card.update(settings);
             await("it is flashed", () -> device("left").firmware().equals("0.1"));
-            assertEquals("2.0.0", device("left").providerVersion());
+            assertEquals("2.1.0", device("left").providerVersion());
 
             assertEquals(
                     List.of("left hip08:1.1.0"),
