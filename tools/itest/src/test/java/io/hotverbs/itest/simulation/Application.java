@@ -6,7 +6,7 @@ import io.hotverbs.verbs.Completion;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
-/** Plays a program as an erratic user would: it posts in bursts, is late with receives, and polls when it likes. */
+/** Plays a program as an erratic user would: it posts in spurts, is late with receives, and polls when it likes. */
 final class Application {
     private static final int LONGEST_PAUSE_NS = Weather.TIMEOUT_NS / 2;
 
@@ -15,7 +15,7 @@ final class Application {
     private final Dice dice;
     private final Coverage coverage;
     private final int usualPauseNs;
-    private final int longestBurst;
+    private final int longestSpurt;
     private final int receivePercentage;
     private final int meddlingPercentage;
     private int pauseNs;
@@ -30,7 +30,7 @@ final class Application {
                 .flatMap(connection -> wiring.connect(connection).stream())
                 .toList();
         usualPauseNs = dice.oneOf(5_000, 30_000, 150_000);
-        longestBurst = dice.oneOf(2, 8, 32);
+        longestSpurt = dice.oneOf(2, 8, 32);
         receivePercentage = dice.oneOf(15, 60, 100);
         meddlingPercentage = dice.oneOf(0, 0, 5, 20);
         pauseNs = usualPauseNs;
@@ -50,10 +50,10 @@ final class Application {
         long before = achievements;
         for (End end : ends) {
             if (dice.percent(receivePercentage)) {
-                burst(end.incoming.inbox::postNext);
+                spurt(end.incoming.inbox::postNext);
             }
             if (dice.percent(50)) {
-                burst(end.poster::postNext);
+                spurt(() -> end.poster.postNext(dice.oneOf(1, 3, 32)));
             }
             if (dice.percent(30)) {
                 end.resume();
@@ -71,8 +71,8 @@ final class Application {
         return dice.between(1, pauseNs);
     }
 
-    private void burst(BooleanSupplier post) {
-        for (int left = dice.between(1, longestBurst); left > 0 && post.getAsBoolean(); left--) {
+    private void spurt(BooleanSupplier post) {
+        for (int left = dice.between(1, longestSpurt); left > 0 && post.getAsBoolean(); left--) {
             achievements++;
         }
     }

@@ -45,10 +45,14 @@ final class ConnectionWriter {
     void write() {
         directions.forEach(direction -> direction.user.addTransfer(null));
         int keyPercentage = grantKinds.isEmpty() ? 0 : dice.oneOf(0, 10, 30);
+        Flow any = directions.getFirst().user.flow;
+        int rowPercentage = any.isReliable() && any.requester.link.acceptsBursts ? dice.oneOf(0, 5, 20) : 0;
         int forwardPercentage = dice.oneOf(10, 50, 90);
         for (int left = dice.between(2, mostRequests); left > 0; left--) {
             Direction direction = directions.get(dice.percent(forwardPercentage) ? 0 : 1);
-            if (!dice.percent(keyPercentage)) {
+            if (dice.percent(rowPercentage)) {
+                direction.user.addShortSends(dice.between(2, 8));
+            } else if (!dice.percent(keyPercentage)) {
                 direction.user.addTransfer(direction.hasKey() && dice.percent(70) ? direction.grant : null);
             } else if (direction.hasKey()) {
                 revokeKey(direction);

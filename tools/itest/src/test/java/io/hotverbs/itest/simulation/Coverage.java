@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 public final class Coverage {
     private final Map<Enum<?>, Long> counts = new HashMap<>();
 
-    /** What is counted besides each {@link Verb}, {@link Mistake}, {@link Harm} and kind of {@link Grant}. */
+    /** What is counted besides each {@link Verb}, {@link Mistake}, {@link Harm}, {@link FastPath} and kind of {@link Grant}. */
     enum Event {
         PSN_WRAP,
         RECEIVER_NOT_READY,
@@ -75,6 +75,7 @@ public final class Coverage {
                         Mistake.values(),
                         Harm.values(),
                         Event.values(),
+                        FastPath.values(),
                         scale == Scale.SMALL ? new Tid[0] : Tid.values())
                 .flatMap(Arrays::stream);
     }

@@ -58,6 +58,18 @@ final class FlowWriter {
         commit(request);
     }
 
+    /** Adds SENDs that can go as a row: short, from one buffer, and neither fenced nor inline. A few are just too long. */
+    void addShortSends(int count) {
+        for (int left = count; left > 0; left--) {
+            Request request = begin(Verb.SEND);
+            int length = dice.percent(10) ? dice.between(255, 257) : dice.between(1, 64);
+            request.buffers = List.of(flow.requester.memory.allocate(length));
+            request.payload = flow.requester.memory.expected(request.buffers);
+            request.target = new Span(flow.target.span.offset(), length);
+            commit(request);
+        }
+    }
+
     void addRemoteInvalidation(Grant grant) {
         Request request = transfer(Verb.SEND_WITH_INVALIDATE, flow.target.span, 0);
         // A READ whose response is lost is asked for again, and then needs the key.

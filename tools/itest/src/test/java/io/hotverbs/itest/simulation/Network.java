@@ -6,6 +6,7 @@ import static io.hotverbs.itest.simulation.Coverage.Event.RECEIVER_NOT_READY;
 
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.wire.Syndrome;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,6 +22,7 @@ final class Network {
     private static final int TID_RESYNC = 0xe6;
 
     final List<Sighting> trace = new ArrayList<>();
+    final FastPathWatch fastPaths;
 
     private final Map<Gid, SimulatedLink> links = new HashMap<>();
     private final Set<Integer> pairsAtLastPsn = new HashSet<>();
@@ -34,6 +36,7 @@ final class Network {
         this.omniPath = omniPath;
         this.weather = weather;
         this.coverage = coverage;
+        fastPaths = new FastPathWatch(coverage);
     }
 
     SimulatedLink plug() {
@@ -56,9 +59,26 @@ final class Network {
         return full;
     }
 
-    void carry(Gid source, Gid destination, byte[] packet) {
+    boolean carriesBursts() {
+        return !omniPath && weather.burstBytes > 0;
+    }
+
+    int burstBytesTo(Gid destination) {
+        return links.get(destination).acceptsBursts ? weather.burstBytesAt(nowNs) : 0;
+    }
+
+    /** {@code builder} is the class that claimed the packet. */
+    void carry(Gid source, Gid destination, byte[] packet, Class<?> builder) {
         var sighting = Sighting.of(nowNs, source, packet, omniPath, weather.strike(nowNs));
         record(sighting);
+        if (!omniPath) {
+            fastPaths.onSent(
+                    destination,
+                    sighting,
+                    MemorySegment.ofArray(packet),
+                    builder,
+                    links.get(source).isStalled());
+        }
         SimulatedLink link = links.get(destination);
         if (sighting.harm().isEmpty()) {
             link.expect(source, packet, nowNs + weather.latencyNs());

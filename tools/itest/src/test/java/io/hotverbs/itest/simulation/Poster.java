@@ -11,6 +11,7 @@ import io.hotverbs.verbs.SendBatch;
 import io.hotverbs.verbs.SendFlags;
 import java.lang.foreign.MemorySegment;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -35,20 +36,33 @@ final class Poster {
         destination = peer;
     }
 
-    /** Posts the next request, and returns whether there was one that is ready and the queue took it. */
-    boolean postNext() {
-        if (flow.posted == flow.requests.size()) {
-            return false;
+    /**
+     * Posts the next request, and returns whether there was one that is ready and the queue took it. Consecutive SENDs share
+     * one doorbell, up to {@code mostSends}, so that they can form a row.
+     */
+    boolean postNext(int mostSends) {
+        List<Request> ready = flow.requests.stream()
+                .skip(flow.posted)
+                .limit(mostSends)
+                .takeWhile(Request::isReady)
+                .toList();
+        List<Request> sends =
+                ready.stream().takeWhile(request -> request.verb == Verb.SEND).toList();
+        int taken;
+        if (sends.size() < 2) {
+            taken = !ready.isEmpty() && post(ready.getFirst()) ? 1 : 0;
+        } else {
+            sends.forEach(send -> addBuffers(send, batch.send(send.index, send.flags())));
+            batch.post();
+            taken = sends.size() - batch.pending();
+            batch.clear();
         }
-        Request request = flow.requests.get(flow.posted);
-        if (!request.isReady() || !post(request)) {
-            return false;
-        }
-        flow.posted++;
-        if (request.inline) {
-            machine.memory.reuse(request.buffers);
-        }
-        return true;
+        flow.posted += taken;
+        ready.stream()
+                .limit(taken)
+                .filter(request -> request.inline)
+                .forEach(request -> machine.memory.reuse(request.buffers));
+        return taken > 0;
     }
 
     private boolean post(Request request) {
@@ -80,6 +94,13 @@ final class Poster {
     }
 
     private boolean postWithBuffers(Request request, SendBatch started) {
+        addBuffers(request, started);
+        boolean taken = started.post();
+        started.clear();
+        return taken;
+    }
+
+    private void addBuffers(Request request, SendBatch started) {
         if (destination != null) {
             started.to(destination);
         }
@@ -89,9 +110,6 @@ final class Poster {
         } else {
             request.buffers.forEach(span -> started.buffer(region, span.offset(), span.length()));
         }
-        boolean taken = started.post();
-        started.clear();
-        return taken;
     }
 
     private RemoteRegion remote(Request request) {

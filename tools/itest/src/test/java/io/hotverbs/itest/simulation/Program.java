@@ -14,7 +14,7 @@ final class Program {
     private static final int DATAGRAM_BYTES = 256;
     private static final int USUAL_BYTES = 1024;
 
-    /** Long enough for a message to outlast its connection's turn on the link. */
+    /** Long enough for a message to outlast its connection's turn on the link, and to need several bursts. */
     private static final int LONG_BYTES = 5000;
 
     record Connection(Flow forward, Flow backward) {}
@@ -45,8 +45,10 @@ final class Program {
 
     private void addConnection(QueuePairType type, boolean sharing) {
         Mtu mtu = Mtu.ofBytes(first.within(Limit.MTU_BYTES, dice.oneOf(256, 256, 256, 512)));
-        int longest =
-                type == QueuePairType.UD ? DATAGRAM_BYTES : !sharing && dice.percent(5) ? LONG_BYTES : USUAL_BYTES;
+        int longPercentage = first.link.acceptsBursts ? 20 : 5;
+        int longest = type == QueuePairType.UD
+                ? DATAGRAM_BYTES
+                : !sharing && dice.percent(longPercentage) ? LONG_BYTES : USUAL_BYTES;
         if (first.scale == Scale.TID_SIZED && type == QueuePairType.RC && !sharing) {
             mtu = dice.percent(30) ? Mtu.MTU_4096 : Mtu.MTU_8192;
             longest = dice.oneOf(80, 144, 144, 400) * Scale.PAGE_BYTES;

@@ -17,11 +17,14 @@ import java.util.Set;
 
 /** A port on the {@link Network}. It can stall after any packet, so that a swap falls in the middle of a round. */
 final class SimulatedLink implements Link {
-    private static final int LARGEST_PACKET_BYTES = 8192 + 128;
+    private static final int LARGEST_PACKET_BYTES = Weather.LARGEST_BURST_BYTES + 128;
+    private static final StackWalker STACK = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
     private record Arrival(long timeNs, long serial, Gid source, MemorySegment packet) {}
 
-    private final Network network;
+    final Network network;
+    boolean acceptsBursts;
+
     private final Gid address;
     private final int window;
     private final MemorySegment outgoing = MemorySegment.ofArray(new long[LARGEST_PACKET_BYTES / Long.BYTES]);
@@ -63,7 +66,7 @@ final class SimulatedLink implements Link {
             Arrival arrival = arrivals.remove();
             packetsUntilStall--;
             received++;
-            handler.onPacket(arrival.source, arrival.packet, 0, (int) arrival.packet.byteSize());
+            network.fastPaths.deliver(handler, arrival.source, arrival.packet);
         }
         return received;
     }
@@ -94,6 +97,12 @@ final class SimulatedLink implements Link {
     }
 
     @Override
+    public boolean acceptBursts() {
+        acceptsBursts = network.carriesBursts();
+        return acceptsBursts;
+    }
+
+    @Override
     public void flush() {}
 
     @Override
@@ -106,6 +115,7 @@ final class SimulatedLink implements Link {
     private final class SimulatedRoute implements Route {
         private final Gid destination;
         private int claimed;
+        private Class<?> builder = Route.class;
 
         SimulatedRoute(Gid destination) {
             this.destination = destination;
@@ -128,9 +138,21 @@ final class SimulatedLink implements Link {
         }
 
         @Override
+        public long claim(int length, int headerBytes) {
+            // A look at the stack is slow, so only the runs with bursts pay for it.
+            builder = acceptsBursts ? STACK.getCallerClass() : builder;
+            return claim(length);
+        }
+
+        @Override
+        public int burstBytes() {
+            return network.burstBytesTo(destination);
+        }
+
+        @Override
         public void commit() {
             packetsUntilStall--;
-            network.carry(address, destination, outgoing.asSlice(0, claimed).toArray(JAVA_BYTE));
+            network.carry(address, destination, outgoing.asSlice(0, claimed).toArray(JAVA_BYTE), builder);
         }
 
         @Override

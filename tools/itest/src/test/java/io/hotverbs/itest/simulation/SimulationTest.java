@@ -40,7 +40,8 @@ class SimulationTest {
         System.out.println(model + ", " + scale + ", " + seeds + " seeds: " + simulation.coverage());
         assertThat(simulation.coverage().missing())
                 .as("what never happened")
-                .containsExactlyInAnyOrderElementsOf(notOfferedBy(model));
+                .containsExactlyInAnyOrderElementsOf(Stream.concat(notOfferedBy(model).stream(), fastPathsNotIn(model))
+                        .toList());
     }
 
     /** A name may end in {@code +tid}, for requests of that size. */
@@ -70,6 +71,15 @@ class SimulationTest {
             case HIP08_BASE, HIP08_IN_TURN ->
                 Stream.concat(onHip08.stream(), Stream.of("SHARED_RECEIVE")).toList();
         };
+    }
+
+    /** Omni-Path has no fast paths. The hip08 adapter has those that need nothing from a provider's rings. */
+    private static Stream<String> fastPathsNotIn(Model model) {
+        return Stream.of(FastPath.values()).map(Enum::name).filter(name -> switch (model) {
+            case SIM -> false;
+            case HFI1, HFI1_PLAIN -> true;
+            case HIP08, HIP08_BASE, HIP08_IN_TURN -> name.startsWith("ROW_") || name.equals("SHORT_SEND_PLACED");
+        });
     }
 
     @Test

@@ -14,13 +14,19 @@ final class Weather {
 
     static final int TIMEOUT_NS = 4096 << TIMEOUT_CODE;
 
+    static final int LARGEST_BURST_BYTES = 32 * 1024;
+
     private static final int STORM_NS = 3 * TIMEOUT_NS;
     private static final int CALM_NS = 2 * TIMEOUT_NS;
 
     /** That of the links, which is 0 but for a network like UDP. */
     final int window;
 
+    /** The most payload of a row or a burst. It is 0 on a network that carries none, as one with a window never does. */
+    final int burstBytes;
+
     private final Dice dice;
+    private final boolean burstsInStorms;
     private final Map<Harm, Integer> percentages = new EnumMap<>(Harm.class);
     private final int fullPercentage;
     private final int latencyNs;
@@ -34,6 +40,8 @@ final class Weather {
         fullPercentage = dice.oneOf(0, 0, 5);
         latencyNs = dice.between(1_000, 40_000);
         window = dice.oneOf(0, 0, 0, 4, 12, 256);
+        burstBytes = window == 0 ? dice.oneOf(0, 600, 1024, LARGEST_BURST_BYTES, LARGEST_BURST_BYTES) : 0;
+        burstsInStorms = dice.percent(80);
     }
 
     /** Decides what happens to a packet that is sent now. */
@@ -50,6 +58,11 @@ final class Weather {
 
     boolean fillsLink(long nowNs) {
         return isStormy(nowNs) && dice.percent(fullPercentage);
+    }
+
+    /** A real link stops carrying bursts while it has faults or a trace. Most runs are harsher, and harm bursts too. */
+    int burstBytesAt(long nowNs) {
+        return burstsInStorms || !isStormy(nowNs) ? burstBytes : 0;
     }
 
     long latencyNs() {

@@ -63,7 +63,9 @@ final class Wiring {
         } else {
             end.pair.connect(peer.endpoint(), attributes(flow, sending, receiving));
         }
-        if (!flow.isReliable()) {
+        if (flow.isReliable()) {
+            flow.requester.link.network.fastPaths.watch(flow, end.pair.number(), peer.number());
+        } else {
             // Nothing is sent again here, so the model can tell what arrives only if the receives come first.
             for (int left = end.incoming.inbox.total(); left > 0; left--) {
                 Mismatch.require(end.incoming.inbox.postNext(), end.incoming, "its receive queue is full too early");
