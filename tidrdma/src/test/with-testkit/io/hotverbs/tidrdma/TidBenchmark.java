@@ -2,7 +2,6 @@ package io.hotverbs.tidrdma;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LocalSwitch;
@@ -93,7 +92,7 @@ class TidBenchmark {
                     new SplittableRandom(),
                     () -> {});
             device.handover().to(new PlainSource(model.provider()));
-            context = new DeviceHandle(device).open();
+            context = device.newHandle().open();
             ProtectionDomain domain = context.createProtectionDomain();
             region = domain.allocate(MIB, Access.LOCAL_WRITE, Access.REMOTE_WRITE, Access.REMOTE_READ);
             completions = context.createCompletionQueue(DEPTH);

@@ -3,7 +3,6 @@ package io.hotverbs.transport;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LocalSwitch;
@@ -70,7 +69,7 @@ class CongestionTest {
                     new SplittableRandom(number),
                     () -> {});
             device.handover().to(PlainSource.sim());
-            handle = new DeviceHandle(device);
+            handle = device.newHandle();
             Context context = handle.open();
             domain = context.createProtectionDomain();
             completions = context.createCompletionQueue(4096);

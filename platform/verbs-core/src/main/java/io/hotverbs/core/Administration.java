@@ -1,6 +1,5 @@
 package io.hotverbs.core;
 
-import io.hotverbs.core.device.Inspection;
 import io.hotverbs.core.swap.Addon;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.Catalog;
@@ -116,12 +115,12 @@ final class Administration implements DeviceAdmin {
 
     @Override
     public List<QueuePairInfo> queuePairs(String device) {
-        return Inspection.queuePairs(matchmaker.find(device).device);
+        return matchmaker.find(device).device.queuePairs();
     }
 
     @Override
     public List<RingView> rings(String device, int queuePair) {
-        return Inspection.rings(matchmaker.find(device).device, queuePair);
+        return matchmaker.find(device).device.rings(queuePair);
     }
 
     @Override

@@ -1,8 +1,8 @@
 package io.hotverbs.core;
 
-import io.hotverbs.core.device.DriverSource;
-import io.hotverbs.core.device.Handover;
-import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.core.driver.DeviceStatus;
+import io.hotverbs.core.driver.DriverSource;
+import io.hotverbs.core.handover.Handover;
 import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.Catalog;
@@ -147,7 +147,7 @@ final class Matchmaker implements AutoCloseable {
             if (published.lineage.homes.isEmpty()) {
                 published.lineage.homes.addAll(source.bundleIds());
             }
-            ManagedDevice.Status parked = published.device.status();
+            DeviceStatus parked = published.device.status();
             if (parked.state() == DeviceState.PARKED) {
                 LOG.info("{} is parked: {}", published.name(), parked.reason());
                 String reason = parked.reason() + ", and none took over within " + timeout.toMillis() + " ms";

@@ -1,6 +1,6 @@
 package io.hotverbs.core;
 
-import io.hotverbs.core.device.Deadlines;
+import io.hotverbs.core.handover.Deadlines;
 import io.hotverbs.core.history.History;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.Catalog;

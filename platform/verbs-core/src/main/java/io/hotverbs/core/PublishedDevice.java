@@ -1,7 +1,8 @@
 package io.hotverbs.core;
 
-import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.core.driver.DeviceStatus;
+import io.hotverbs.core.handle.DeviceHandle;
 import io.hotverbs.core.swap.Addon;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.ProviderManifest;
@@ -91,7 +92,7 @@ final class PublishedDevice implements ServiceFactory<Device> {
 
     DeviceInfo info(@Nullable String pin) {
         Card card = device.card();
-        ManagedDevice.Status status = device.status();
+        DeviceStatus status = device.status();
         ProviderManifest provider = status.source() instanceof Candidate candidate ? candidate.manifest() : null;
         Addon extension = status.source() instanceof Candidate candidate ? candidate.extension() : null;
         String failure = searchFailure;
@@ -111,7 +112,7 @@ final class PublishedDevice implements ServiceFactory<Device> {
 
     @Override
     public Device getService(Bundle consumer, ServiceRegistration<Device> unused) {
-        return new DeviceHandle(device);
+        return device.newHandle();
     }
 
     @Override

@@ -4,8 +4,8 @@ import static io.hotverbs.verbs.Errno.EINTR;
 import static io.hotverbs.verbs.Errno.EIO;
 import static io.hotverbs.verbs.Errno.ENODEV;
 
-import io.hotverbs.core.device.BackgroundThreads;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.Threads;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -24,7 +24,7 @@ final class TaskThread implements AutoCloseable {
     private final ScheduledThreadPoolExecutor executor;
 
     TaskThread(String name) {
-        executor = new ScheduledThreadPoolExecutor(1, task -> BackgroundThreads.unstarted(name, task));
+        executor = new ScheduledThreadPoolExecutor(1, Threads.named(name));
         executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
 

@@ -2,8 +2,8 @@ package io.hotverbs.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.hotverbs.core.device.Deadline;
-import io.hotverbs.core.device.Deadlines;
+import io.hotverbs.core.handover.Deadline;
+import io.hotverbs.core.handover.Deadlines;
 import io.hotverbs.core.history.SwapListener;
 import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.swap.Catalog;

@@ -9,7 +9,6 @@ import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.testkit.Node;
 import io.hotverbs.testkit.PlainSource;
@@ -172,7 +171,7 @@ class HandlesTest extends TwoNodes {
         // Straight through the port, since the tap keeps what it sees.
         var device = new ManagedDevice(a.device.card().scratch(), System::nanoTime, new SplittableRandom(), () -> {});
         device.handover().to(PlainSource.sim());
-        Context context = new DeviceHandle(device).open();
+        Context context = device.newHandle().open();
         ProtectionDomain domain = context.createProtectionDomain();
         CompletionQueue queue = context.createCompletionQueue(16);
         MemoryRegion region = domain.register(a.memory, LOCAL_WRITE, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC);

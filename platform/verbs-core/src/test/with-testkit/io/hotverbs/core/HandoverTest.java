@@ -5,7 +5,7 @@ import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hotverbs.core.device.DriverSource;
+import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.core.swap.Rehearsal;
 import io.hotverbs.provider.sim.SimProvider;
 import io.hotverbs.testkit.Model;

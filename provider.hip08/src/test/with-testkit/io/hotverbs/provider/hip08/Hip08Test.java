@@ -8,7 +8,6 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hotverbs.core.device.Inspection;
 import io.hotverbs.testkit.Model;
 import io.hotverbs.testkit.Node;
 import io.hotverbs.testkit.TwoNodes;
@@ -267,12 +266,12 @@ class Hip08Test extends TwoNodes {
         assertThat(ring("completion queue").entries().getFirst().fields())
                 .containsAllEntriesOf(Map.of(
                         "status", "SUCCESS(0x0)", "qp_number", Integer.toString(b.pair.number()), "polled", "false"));
-        assertThatThrownBy(() -> Inspection.rings(a.device, a.pair.number())).hasMessageContaining("EOPNOTSUPP");
-        assertThatThrownBy(() -> Inspection.rings(b.device, 1)).hasMessageContaining("has no queue pair 1");
+        assertThatThrownBy(() -> a.device.rings(a.pair.number())).hasMessageContaining("EOPNOTSUPP");
+        assertThatThrownBy(() -> b.device.rings(1)).hasMessageContaining("has no queue pair 1");
     }
 
     private RingView ring(String name) {
-        return Inspection.rings(b.device, b.pair.number()).stream()
+        return b.device.rings(b.pair.number()).stream()
                 .filter(ring -> ring.name().startsWith(name))
                 .findFirst()
                 .orElseThrow();

@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LocalSwitch;
@@ -178,7 +177,7 @@ class StoredFormatsTest {
                     new SplittableRandom(number),
                     () -> {});
             device.handover().to(new PlainSource(freezer));
-            Context context = new DeviceHandle(device).open();
+            Context context = device.newHandle().open();
             ProtectionDomain domain = context.createProtectionDomain();
             for (int at = 0; at < LARGE; at++) {
                 memory.set(JAVA_BYTE, at, (byte) (1 + at % 251));

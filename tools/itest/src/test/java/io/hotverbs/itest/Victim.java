@@ -3,8 +3,8 @@ package io.hotverbs.itest;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.core.handle.DeviceHandle;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.cm.GsiQueuePair;
 import io.hotverbs.fabric.link.LaneLink;
@@ -71,7 +71,7 @@ final class Victim implements AutoCloseable {
         device = new ManagedDevice(
                 new ModelledCard("victim", model.identity(), port), () -> nowNs, new SplittableRandom(1), () -> {});
         device.handover().to(new PlainSource(provider));
-        handle = new DeviceHandle(device);
+        handle = device.newHandle();
         context = handle.open();
         domain = context.createProtectionDomain();
         completions = context.createCompletionQueue(128);

@@ -2,7 +2,6 @@ package io.hotverbs.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LocalSwitch;
@@ -27,7 +26,7 @@ public final class Loopback implements AutoCloseable {
                 "loop", new CardIdentity("sim", "0000:0001", "1.0.0", Set.of()), new LocalSwitch().plug(new Gid(0, 1)));
         device = new ManagedDevice(card, System::nanoTime, new SplittableRandom(1), () -> {});
         swap();
-        context = new DeviceHandle(device).open();
+        context = device.newHandle().open();
         domain = context.createProtectionDomain();
     }
 

@@ -7,7 +7,6 @@ import static io.hotverbs.verbs.Access.REMOTE_WRITE;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LaneLink;
@@ -53,7 +52,7 @@ public final class Node {
                 new SplittableRandom(port.address().low()),
                 () -> {});
         swap();
-        context = new DeviceHandle(device).open();
+        context = device.newHandle().open();
         domain = context.createProtectionDomain();
         completions = context.createCompletionQueue(64);
         memory = Arena.ofAuto().allocate(BYTES, Long.BYTES);

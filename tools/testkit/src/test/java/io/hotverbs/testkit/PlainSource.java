@@ -1,6 +1,6 @@
 package io.hotverbs.testkit;
 
-import io.hotverbs.core.device.DriverSource;
+import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.provider.sim.SimProvider;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Driver;

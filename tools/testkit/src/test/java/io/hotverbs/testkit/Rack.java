@@ -2,8 +2,8 @@ package io.hotverbs.testkit;
 
 import io.hotverbs.conformance.Operator;
 import io.hotverbs.conformance.SpareCard;
-import io.hotverbs.core.device.DeviceHandle;
 import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.core.handle.DeviceHandle;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.cm.GsiQueuePair;
 import io.hotverbs.fabric.link.LaneLink;
@@ -69,7 +69,7 @@ public final class Rack implements Operator, AutoCloseable {
             gsi = GsiQueuePair.open(port, model.newCmFraming());
             card = new ModelledCard("card" + number, model.identity(), port);
             managed = new ManagedDevice(card, System::nanoTime, new SplittableRandom(number), () -> {});
-            device = new DeviceHandle(managed);
+            device = managed.newHandle();
             swap();
             managed.startProgressThread();
         }

@@ -1,4 +1,4 @@
-/** A device and its handles: all that stays the same while the driver underneath is replaced. It needs no framework. */
+/** Puts a device together from a card, its handles and its driver. It and the packages that it uses need no framework. */
 @NullMarked
 package io.hotverbs.core.device;
 

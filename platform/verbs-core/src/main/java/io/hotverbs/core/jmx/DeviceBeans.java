@@ -1,8 +1,8 @@
 package io.hotverbs.core.jmx;
 
-import io.hotverbs.core.device.BackgroundThreads;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.DeviceAdmin;
+import io.hotverbs.verbs.internal.Threads;
 import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.List;
@@ -38,8 +38,7 @@ public final class DeviceBeans {
     private final DeviceAdmin admin;
     private final String framework;
     private final Map<Device, ObjectName> names = new HashMap<>();
-    private final ExecutorService thread =
-            Executors.newSingleThreadExecutor(task -> BackgroundThreads.unstarted("hotverbs-jmx", task));
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(Threads.named("hotverbs-jmx"));
 
     @Activate
     public DeviceBeans(BundleContext context, @Reference DeviceAdmin admin) {

@@ -1,7 +1,7 @@
 package io.hotverbs.core.swap;
 
-import io.hotverbs.core.device.ApiLevel;
-import io.hotverbs.core.device.DriverSource;
+import io.hotverbs.core.driver.ApiLevel;
+import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Driver;

@@ -1,6 +1,6 @@
 package io.hotverbs.core.swap;
 
-import io.hotverbs.core.device.ApiLevel;
+import io.hotverbs.core.driver.ApiLevel;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -8,10 +8,9 @@ import static io.hotverbs.verbs.Errno.EIO;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import io.hotverbs.core.device.Deadlines;
-import io.hotverbs.core.device.DeviceHandle;
-import io.hotverbs.core.device.DriverSource;
 import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.core.driver.DriverSource;
+import io.hotverbs.core.handover.Deadlines;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Completion;
 import io.hotverbs.verbs.CompletionQueue;
@@ -83,7 +82,7 @@ public final class Rehearsal {
     }
 
     private static int rehearse(ManagedDevice device, DriverSource candidate, CardIdentity identity) {
-        try (Context context = new DeviceHandle(device).open()) {
+        try (Context context = device.newHandle().open()) {
             var rehearsal = new Rehearsal(context, Arena.ofAuto().allocate(FETCHED + Long.BYTES, Long.BYTES));
             for (int pass = 0; pass < 2; pass++) {
                 rehearsal.begin(pass);

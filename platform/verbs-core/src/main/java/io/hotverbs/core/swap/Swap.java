@@ -1,10 +1,11 @@
 package io.hotverbs.core.swap;
 
-import io.hotverbs.core.device.Deadlines;
-import io.hotverbs.core.device.DriverSource;
-import io.hotverbs.core.device.Handover;
 import io.hotverbs.core.device.ManagedDevice;
-import io.hotverbs.core.device.SwapStep;
+import io.hotverbs.core.driver.DeviceStatus;
+import io.hotverbs.core.driver.DriverSource;
+import io.hotverbs.core.handover.Deadlines;
+import io.hotverbs.core.handover.Handover;
+import io.hotverbs.core.handover.SwapStep;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
@@ -102,7 +103,7 @@ public final class Swap {
     }
 
     private SwapReport run(Candidate candidate, Trial trial, boolean isNewCode) {
-        ManagedDevice.Status status = device.status();
+        DeviceStatus status = device.status();
         // A card's first provider puts no traffic at risk.
         if (status.state() != DeviceState.UNMATCHED || isNewCode) {
             DriverSource predecessor = Objects.requireNonNullElse(status.source(), candidate);

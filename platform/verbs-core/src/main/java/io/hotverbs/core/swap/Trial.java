@@ -1,6 +1,6 @@
 package io.hotverbs.core.swap;
 
-import io.hotverbs.core.device.Deadline;
+import io.hotverbs.core.handover.Deadline;
 import io.hotverbs.core.jars.Checksums;
 import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.verbs.Errno;

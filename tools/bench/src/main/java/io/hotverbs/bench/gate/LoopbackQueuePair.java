@@ -1,8 +1,7 @@
 package io.hotverbs.bench.gate;
 
-import io.hotverbs.core.device.DeviceHandle;
-import io.hotverbs.core.device.DriverSource;
 import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LocalSwitch;
 import io.hotverbs.provider.sim.SimProvider;
@@ -62,7 +61,7 @@ final class LoopbackQueuePair {
                 new LocalSwitch().plug(Gid.parse("fe80::1")));
         var device = new ManagedDevice(card, System::nanoTime, new SplittableRandom(1), () -> {});
         device.handover().to(new Source(new SimProvider()));
-        Context context = new DeviceHandle(device).open();
+        Context context = device.newHandle().open();
         ProtectionDomain domain = context.createProtectionDomain();
         completions = context.createCompletionQueue(4);
         region = domain.allocate(4096, Access.LOCAL_WRITE);

@@ -3,10 +3,8 @@ package io.hotverbs.itest.simulation;
 import static io.hotverbs.itest.simulation.Coverage.Event.COMPLETION_QUEUE_RESIZE;
 import static io.hotverbs.itest.simulation.Coverage.Event.SWAP;
 
-import io.hotverbs.core.device.DeviceHandle;
-import io.hotverbs.core.device.DriverSource;
-import io.hotverbs.core.device.Inspection;
 import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Capability;
@@ -72,7 +70,7 @@ final class Machine {
         source = new Unbundled(provider);
         mostPacketsBetweenSwaps = dice.oneOf(8, 40, 40, 200, 200, 100_000) * (scale == Scale.SMALL ? 1 : 4);
         loadDriver();
-        device = new DeviceHandle(managed);
+        device = managed.newHandle();
         Context context = device.open();
         domain = context.createProtectionDomain();
         sendCompletions = context.createCompletionQueue(COMPLETION_CAPACITY);
@@ -128,8 +126,8 @@ final class Machine {
     }
 
     void requireNothingMapped() {
-        for (QueuePairInfo pair : scale == Scale.SMALL ? List.<QueuePairInfo>of() : Inspection.queuePairs(managed)) {
-            RingView context = Inspection.rings(managed, pair.number()).getLast();
+        for (QueuePairInfo pair : scale == Scale.SMALL ? List.<QueuePairInfo>of() : managed.queuePairs()) {
+            RingView context = managed.rings(pair.number()).getLast();
             Mismatch.require(Set.copyOf(context.summary().values()).equals(Set.of("0")), this, "it keeps " + context);
         }
     }

@@ -3,8 +3,6 @@ package io.hotverbs.testkit.hfi1;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hotverbs.core.device.DeviceHandle;
-import io.hotverbs.core.device.Inspection;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.testkit.Model;
@@ -53,7 +51,7 @@ public final class Station {
                 new SplittableRandom(name),
                 () -> {});
         swapTo(Model.HFI1);
-        context = new DeviceHandle(device).open();
+        context = device.newHandle().open();
         domain = context.createProtectionDomain();
         completions = context.createCompletionQueue(64);
         original = PATTERNS.get(name).asSlice(0, bytes);
@@ -110,7 +108,7 @@ public final class Station {
 
     /** Returns a figure that {@code verbs:rings} shows. */
     public String shown(String key) {
-        return Inspection.rings(device, Inspection.queuePairs(device).getFirst().number()).stream()
+        return device.rings(device.queuePairs().getFirst().number()).stream()
                 .map(view -> view.summary().get(key))
                 .filter(Objects::nonNull)
                 .findFirst()

@@ -4,9 +4,8 @@ import static io.hotverbs.verbs.Access.REMOTE_ATOMIC;
 import static io.hotverbs.verbs.Access.REMOTE_WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hotverbs.core.device.DeviceHandle;
-import io.hotverbs.core.device.DriverSource;
 import io.hotverbs.core.device.ManagedDevice;
+import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LocalSwitch;
 import io.hotverbs.provider.sim.SimProvider;
@@ -84,7 +83,7 @@ class VerifiedTrafficTest {
                         Driver.class, new SimProvider().attach(to, (Host) meddled(Host.class, host, meddler)), meddler);
             }
         });
-        try (Context context = new DeviceHandle(device).open()) {
+        try (Context context = device.newHandle().open()) {
             var traffic = new VerifiedTraffic(
                     context,
                     context,

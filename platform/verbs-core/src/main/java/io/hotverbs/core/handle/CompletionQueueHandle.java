@@ -1,0 +1,223 @@
+package io.hotverbs.core.handle;
+
+import static io.hotverbs.verbs.Errno.EINVAL;
+import static io.hotverbs.verbs.Errno.EOVERFLOW;
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.core.driver.Limits;
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.CompletionHandler;
+import io.hotverbs.verbs.CompletionQueue;
+import io.hotverbs.verbs.CompletionQueueSpec;
+import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.CompletionEntry;
+import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.DriverCompletionQueue;
+import io.hotverbs.verbs.spi.DriverObject;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+final class CompletionQueueHandle extends DriverHandle implements CompletionQueue {
+    final int number;
+
+    private final @Nullable ChannelHandle channel;
+    private final @Nullable Object attachment;
+    private final int vector;
+    private int askedCapacity;
+    private volatile int capacity;
+    private @Nullable DriverCompletionQueue queue;
+
+    /** Whether the channel holds an event of this queue that nobody has taken. */
+    final AtomicBoolean eventPending = new AtomicBoolean();
+
+    private boolean armed;
+    private boolean polledWhileParked;
+
+    /** One for each poll that has been under way at the same time, from other threads or from within a handler. */
+    private CompletionBuffer[] buffers = {};
+
+    CompletionQueueHandle(
+            ContextHandle context, int number, CompletionQueueSpec spec, @Nullable ChannelHandle channel) {
+        super(context, channel == null ? List.of() : List.of(channel));
+        Limits.requireRange(
+                "the completion vector",
+                spec.vector(),
+                0,
+                Math.max(0, slot.limits().get(Limit.COMPLETION_VECTORS) - 1));
+        this.number = number;
+        this.channel = channel;
+        this.vector = spec.vector();
+        this.attachment = spec.attachment();
+        this.askedCapacity = spec.capacity();
+        DriverCompletionQueue created = slot.ask(() -> recreate(requireNonNull(slot.driver()), slot.limits()));
+        this.capacity = slot.ask(created::capacity);
+        this.queue = created;
+    }
+
+    @Override
+    public int capacity() {
+        return capacity;
+    }
+
+    @Override
+    public int poll(int max, CompletionHandler handler) {
+        Limits.requireRange("max", max, 0, Long.MAX_VALUE);
+        CompletionBuffer buffer;
+        gate.lock();
+        try {
+            buffer = fillBuffer(max);
+        } finally {
+            gate.unlock();
+        }
+        return buffer == null ? 0 : buffer.serve(max, handler);
+    }
+
+    private @Nullable CompletionBuffer fillBuffer(int max) {
+        DriverCompletionQueue current = queue;
+        if (current == null || max == 0) {
+            requireUsable();
+            polledWhileParked |= current == null;
+            return null;
+        }
+        CompletionBuffer buffer = buffers.length == 1 && buffers[0].isFree() ? buffers[0] : freeBuffer();
+        int count = buffer.leftovers();
+        if (count == 0) {
+            count = fetch(current, buffer.entries, Math.min(max, buffer.entries.length));
+            buffer.filled(Math.max(count, 0));
+        }
+        if (count == DriverCompletionQueue.OVERRUN) {
+            throw new VerbsException(
+                    EOVERFLOW, this + " was overrun: more than its " + capacity + " completions were left unpolled");
+        }
+        return count == 0 ? null : buffer.take();
+    }
+
+    private int fetch(DriverCompletionQueue current, CompletionEntry[] entries, int max) {
+        try {
+            int count = current.poll(entries, max);
+            return count == 0 && device.progress.drive() > 0 ? current.poll(entries, max) : count;
+        } catch (RuntimeException | Error failure) {
+            throw slot.driverFailed(failure);
+        }
+    }
+
+    /** Prefers a buffer with completions that a handler left when it threw, since those are older than any in the queue. */
+    private CompletionBuffer freeBuffer() {
+        CompletionBuffer free = null;
+        for (CompletionBuffer buffer : buffers) {
+            if (buffer.isFree() && (free == null || buffer.leftovers() > 0)) {
+                free = buffer;
+            }
+        }
+        if (free == null) {
+            free = new CompletionBuffer(capacity);
+            buffers = Arrays.copyOf(buffers, buffers.length + 1);
+            buffers[buffers.length - 1] = free;
+        }
+        return free;
+    }
+
+    @Override
+    public @Nullable Object attachment() {
+        return attachment;
+    }
+
+    @Override
+    public void arm() {
+        arm(false);
+    }
+
+    @Override
+    public void armSolicited() {
+        arm(true);
+    }
+
+    /** Arming is part of a consumer's loop, so it takes the gate alone unless it must wait for a driver. */
+    private void arm(boolean solicitedOnly) {
+        slot.require(Capability.COMPLETION_CHANNELS);
+        if (channel == null) {
+            throw new VerbsException(EINVAL, this + " has no channel to be armed for");
+        }
+        while (!tryArm(solicitedOnly)) {
+            slot.awaitDriver();
+        }
+    }
+
+    private boolean tryArm(boolean solicitedOnly) {
+        gate.lock();
+        try {
+            requireUsable();
+            DriverCompletionQueue current = queue;
+            try {
+                if (current != null) {
+                    current.arm(solicitedOnly);
+                    armed = true;
+                }
+                return current != null;
+            } catch (RuntimeException | Error failure) {
+                throw slot.driverFailed(failure);
+            }
+        } finally {
+            gate.unlock();
+        }
+    }
+
+    void notifyChannel() {
+        armed = false;
+        requireNonNull(channel).add(this);
+    }
+
+    @Override
+    public void resize(int newCapacity) {
+        control(() -> {
+            slot.require(Capability.COMPLETION_QUEUE_RESIZE);
+            requireCapacity(slot.limits(), newCapacity);
+            DriverCompletionQueue current = requireNonNull(queue);
+            slot.tell(() -> current.resize(newCapacity));
+            askedCapacity = newCapacity;
+            capacity = slot.ask(current::capacity);
+        });
+    }
+
+    private static void requireCapacity(Limits limits, int asked) {
+        limits.require("a completion queue's capacity", asked, 1, Limit.COMPLETION_QUEUE_CAPACITY);
+    }
+
+    @Override
+    public DriverCompletionQueue recreate(Driver driver, Limits limits) {
+        requireCapacity(limits, askedCapacity);
+        return driver.createCompletionQueue(number, askedCapacity, vector, rings);
+    }
+
+    @Override
+    void repoint(@Nullable DriverObject object) {
+        queue = (DriverCompletionQueue) object;
+        // A consumer may have armed the queue, polled nothing because it was parked, and gone to sleep with completions
+        // in it.
+        if (object != null && polledWhileParked) {
+            polledWhileParked = false;
+            if (armed) {
+                requireNonNull(channel).add(this);
+            }
+        }
+    }
+
+    @Override
+    @Nullable
+    DriverObject current() {
+        return queue;
+    }
+
+    @Override
+    void unlist() {
+        device.inventory.completionQueues.remove(number);
+    }
+
+    @Override
+    public String toString() {
+        return "completion queue " + number + " of " + device.card.name();
+    }
+}

@@ -1,0 +1,52 @@
+package io.hotverbs.core.handle;
+
+import io.hotverbs.core.driver.DriverSlot;
+import io.hotverbs.core.progress.DeviceLocks;
+import io.hotverbs.core.progress.Gate;
+import io.hotverbs.core.progress.ProgressThread;
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.spi.Card;
+import io.hotverbs.verbs.spi.ConnectionManager;
+import io.hotverbs.verbs.spi.WorkRequest;
+import java.util.function.LongSupplier;
+import java.util.random.RandomGenerator;
+
+/** What all the handles of one device share. */
+public final class DeviceParts {
+    public final Card card;
+    public final Gate gate = new Gate();
+    public final DriverSlot slot;
+    public final DeviceLocks locks;
+    public final ProgressThread progress;
+    public final Inventory inventory;
+
+    /** The request of a post that is not batched. It is used under the gate. */
+    final WorkRequest request = new WorkRequest();
+
+    final WorkRequest[] loneRequest = {request};
+
+    public DeviceParts(Card card, LongSupplier clockNs, RandomGenerator random, DriverSlot.Listener listener) {
+        this.card = card;
+        this.slot = new DriverSlot(card, listener);
+        this.locks = new DeviceLocks(card.name(), gate, slot);
+        this.progress = new ProgressThread(card, gate, slot, clockNs);
+        this.inventory = new Inventory(random);
+    }
+
+    ConnectionManager connectionManager() {
+        slot.requireNotLost();
+        slot.require(Capability.CONNECTION_MANAGER);
+        return card.link().connectionManager().orElseThrow();
+    }
+
+    void requirePort(int port) {
+        slot.limits().require("the port", port, 1, Limit.PORTS);
+    }
+
+    Mtu activeMtu() {
+        return Mtu.ofBytes(Math.min(
+                slot.limits().get(Limit.MTU_BYTES), card.link().activeMtu().bytes()));
+    }
+}

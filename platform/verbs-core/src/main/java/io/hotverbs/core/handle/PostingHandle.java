@@ -1,0 +1,329 @@
+package io.hotverbs.core.handle;
+
+import static io.hotverbs.verbs.Errno.EINVAL;
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.core.driver.Limits;
+import io.hotverbs.core.rules.RequestRules;
+import io.hotverbs.core.rules.StateMachine;
+import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Destination;
+import io.hotverbs.verbs.FastRegion;
+import io.hotverbs.verbs.MemoryRegion;
+import io.hotverbs.verbs.MemoryWindow;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.QueuePairType;
+import io.hotverbs.verbs.RemoteRegion;
+import io.hotverbs.verbs.SendBatch;
+import io.hotverbs.verbs.SendFlags;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.DriverQueuePair;
+import io.hotverbs.verbs.spi.DriverReceiveQueue;
+import io.hotverbs.verbs.spi.Opcode;
+import io.hotverbs.verbs.spi.QueuePairSetup;
+import io.hotverbs.verbs.spi.WorkRequest;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The data path of a queue pair: all that posts. {@link QueuePairHandle} adds its life cycle. */
+abstract class PostingHandle extends ReceivingHandle implements QueuePair {
+    /** Null while the device has no driver, and after closing. */
+    @Nullable
+    DriverQueuePair pair;
+
+    final QueuePairSetup setup;
+
+    /** Whether the pair was set up with room for no READ or atomic at all. */
+    volatile boolean fetchesForbidden;
+
+    PostingHandle(ContextHandle context, QueuePairSetup setup, List<Handle> used, Capability... needs) {
+        super(context, used, needs);
+        this.setup = setup;
+    }
+
+    @Override
+    final @Nullable DriverReceiveQueue receiver() {
+        if (setup.sharedReceives() != 0) {
+            throw RequestRules.noReceiveQueue();
+        }
+        DriverQueuePair current = pair;
+        if (current != null && stateOf(current) == QueuePairState.RESET) {
+            throw new VerbsException(EINVAL, this + " is in RESET, and takes receives only from INIT on");
+        }
+        return current;
+    }
+
+    @Override
+    public final boolean send(long id, MemoryRegion region, long offset, long length, SendFlags flags) {
+        return post(Opcode.SEND, id, region, offset, length, null, 0, 0, 0, flags);
+    }
+
+    @Override
+    public final boolean sendWithImmediate(
+            long id, MemoryRegion region, long offset, long length, int immediate, SendFlags flags) {
+        return post(Opcode.SEND_WITH_IMMEDIATE, id, region, offset, length, null, 0, immediate, 0, flags);
+    }
+
+    @Override
+    public final boolean sendWithInvalidate(
+            long id, MemoryRegion region, long offset, long length, int remoteKey, SendFlags flags) {
+        return post(Opcode.SEND_WITH_INVALIDATE, id, region, offset, length, null, 0, remoteKey, 0, flags);
+    }
+
+    @Override
+    public final boolean write(
+            long id,
+            MemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion target,
+            long targetOffset,
+            SendFlags flags) {
+        return post(Opcode.WRITE, id, region, offset, length, requireNonNull(target), targetOffset, 0, 0, flags);
+    }
+
+    @Override
+    public final boolean writeWithImmediate(
+            long id,
+            MemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion target,
+            long targetOffset,
+            int immediate,
+            SendFlags flags) {
+        return post(
+                Opcode.WRITE_WITH_IMMEDIATE,
+                id,
+                region,
+                offset,
+                length,
+                requireNonNull(target),
+                targetOffset,
+                immediate,
+                0,
+                flags);
+    }
+
+    @Override
+    public final boolean read(
+            long id,
+            MemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion source,
+            long sourceOffset,
+            SendFlags flags) {
+        return post(Opcode.READ, id, region, offset, length, requireNonNull(source), sourceOffset, 0, 0, flags);
+    }
+
+    @Override
+    public final boolean compareAndSwap(
+            long id,
+            MemoryRegion region,
+            long offset,
+            RemoteRegion target,
+            long targetOffset,
+            long expected,
+            long update,
+            SendFlags flags) {
+        return post(
+                Opcode.COMPARE_AND_SWAP,
+                id,
+                region,
+                offset,
+                Long.BYTES,
+                requireNonNull(target),
+                targetOffset,
+                update,
+                expected,
+                flags);
+    }
+
+    @Override
+    public final boolean fetchAndAdd(
+            long id,
+            MemoryRegion region,
+            long offset,
+            RemoteRegion target,
+            long targetOffset,
+            long addend,
+            SendFlags flags) {
+        return post(
+                Opcode.FETCH_AND_ADD,
+                id,
+                region,
+                offset,
+                Long.BYTES,
+                requireNonNull(target),
+                targetOffset,
+                addend,
+                0,
+                flags);
+    }
+
+    private boolean post(
+            Opcode opcode,
+            long id,
+            MemoryRegion region,
+            long offset,
+            long length,
+            @Nullable RemoteRegion remote,
+            long remoteOffset,
+            long operand,
+            long compare,
+            SendFlags flags) {
+        gate.lock();
+        try {
+            rules().begin(device.request, opcode, id, remote, remoteOffset, operand, compare, flags);
+            rules().addToSend(device.request, region, offset, length);
+            return postLoneSend();
+        } finally {
+            gate.unlock();
+        }
+    }
+
+    @Override
+    public final boolean sendTo(
+            long id, MemoryRegion region, long offset, long length, Destination destination, SendFlags flags) {
+        gate.lock();
+        try {
+            rules().begin(device.request, Opcode.SEND, id, null, 0, 0, 0, flags);
+            rules().addToSend(device.request, region, offset, length);
+            address(device.request, destination);
+            return postLoneSend();
+        } finally {
+            gate.unlock();
+        }
+    }
+
+    final void address(WorkRequest request, Destination destination) {
+        if (setup.type() != QueuePairType.UD) {
+            throw new VerbsException(
+                    EINVAL, "only a UD queue pair takes a destination, and " + this + " is " + setup.type());
+        }
+        AddressHandleImpl handle = context.own(destination.address(), AddressHandleImpl.class);
+        handle.requireOpenAsArgument();
+        if (handle.domain != setup.domain()) {
+            throw new VerbsException(EINVAL, handle + " is in another protection domain than " + this);
+        }
+        Limits.requireRange("a queue pair number", destination.queuePairNumber(), 0, StateMachine.MAX_24_BITS);
+        request.addressHandle = handle.number;
+        request.destinationQueuePair = destination.queuePairNumber();
+        request.queueKey = destination.queueKey();
+    }
+
+    @Override
+    public final boolean bind(
+            long id,
+            MemoryWindow window,
+            MemoryRegion region,
+            long offset,
+            long length,
+            SendFlags flags,
+            Access... access) {
+        return KeyRequests.bind(this, id, window, region, offset, length, flags, access);
+    }
+
+    @Override
+    public final boolean fastRegister(
+            long id, FastRegion region, MemorySegment memory, SendFlags flags, Access... access) {
+        return KeyRequests.fastRegister(this, id, region, memory, flags, access);
+    }
+
+    @Override
+    public final boolean invalidate(long id, int key, SendFlags flags) {
+        return KeyRequests.invalidate(this, id, key, flags);
+    }
+
+    @Override
+    public final SendBatch newSendBatch() {
+        requireUsable();
+        return new SendBatchHandle(this);
+    }
+
+    /** Posts a batch's requests under the gate, and returns the index of the first that was not taken. */
+    final int postSends(WorkRequest[] requests, int from, int to, Runnable onRefused) {
+        DriverQueuePair current = sender();
+        if (current == null || from == to) {
+            return from;
+        }
+        try {
+            int next = current.postSends(requests, from, to);
+            device.progress.onCallerWork();
+            return next;
+        } catch (RuntimeException | Error failure) {
+            VerbsException outcome = slot.postFailed(failure);
+            onRefused.run();
+            throw outcome;
+        }
+    }
+
+    /** Posts the device's scratch request, under the gate. */
+    final boolean postLoneSend() {
+        vet(device.request.opcode);
+        if (lacksDestination(device.request)) {
+            throw noDestination();
+        }
+        DriverQueuePair current = sender();
+        try {
+            if (current == null || !current.postSend(device.request)) {
+                return false;
+            }
+            current.ringSend();
+            device.progress.onCallerWork();
+            return true;
+        } catch (RuntimeException | Error failure) {
+            throw slot.postFailed(failure);
+        }
+    }
+
+    private @Nullable DriverQueuePair sender() {
+        DriverQueuePair current = pair;
+        if (current == null) {
+            requireUsable();
+            return null;
+        }
+        QueuePairState state = stateOf(current);
+        if (state.code() < QueuePairState.RTS.code()) {
+            throw new VerbsException(
+                    EINVAL, this + " is in " + state + ", and sends only from RTS on; connect it first");
+        }
+        return current;
+    }
+
+    /** Refuses an operation that this pair or device cannot do. */
+    final void vet(Opcode opcode) {
+        if (setup.type() == QueuePairType.UC && (opcode.fetches() || opcode == Opcode.SEND_WITH_INVALIDATE)) {
+            throw new VerbsException(EINVAL, "the UC " + this + " takes no " + opcode);
+        }
+        if (setup.type() == QueuePairType.UD && opcode != Opcode.SEND && opcode != Opcode.SEND_WITH_IMMEDIATE) {
+            throw new VerbsException(EINVAL, "the UD " + this + " takes no " + opcode);
+        }
+        if (opcode.fetches() && fetchesForbidden) {
+            throw new VerbsException(EINVAL, this + " takes no " + opcode + ", as its MAX_QP_RD_ATOMIC is 0");
+        }
+        if (opcode.isAtomic()) {
+            slot.require(Capability.ATOMICS);
+        }
+    }
+
+    final boolean lacksDestination(WorkRequest request) {
+        return setup.type() == QueuePairType.UD && request.addressHandle == 0;
+    }
+
+    final VerbsException noDestination() {
+        return new VerbsException(EINVAL, "a SEND on the UD " + this + " needs a destination");
+    }
+
+    final QueuePairState stateOf(DriverQueuePair current) {
+        try {
+            return current.state();
+        } catch (RuntimeException | Error failure) {
+            throw slot.driverFailed(failure);
+        }
+    }
+}

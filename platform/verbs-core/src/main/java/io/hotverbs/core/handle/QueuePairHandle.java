@@ -1,0 +1,309 @@
+package io.hotverbs.core.handle;
+
+import static io.hotverbs.verbs.Errno.EINVAL;
+import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
+import static io.hotverbs.verbs.QueuePairAttribute.AV;
+import static io.hotverbs.verbs.QueuePairAttribute.CUR_STATE;
+import static io.hotverbs.verbs.QueuePairAttribute.MAX_QP_RD_ATOMIC;
+import static io.hotverbs.verbs.QueuePairAttribute.STATE;
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.core.driver.Limits;
+import io.hotverbs.core.rules.ConnectDefaults;
+import io.hotverbs.core.rules.RequestRules;
+import io.hotverbs.core.rules.StateMachine;
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.Endpoint;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.QueuePairCapacity;
+import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.QueuePairType;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.QueuePairInfo;
+import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.DriverObject;
+import io.hotverbs.verbs.spi.DriverQueuePair;
+import io.hotverbs.verbs.spi.QueuePairSetup;
+import io.hotverbs.verbs.spi.Route;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The life cycle of a queue pair. Its attributes are kept here, so that any successor can be configured from them. */
+final class QueuePairHandle extends PostingHandle {
+    private final int number;
+    private final MulticastGroups multicast;
+    private final QueuePairCapacity capacity;
+    private final RequestRules rules;
+
+    private QueuePairAttributes attributes = QueuePairAttributes.NONE;
+    private @Nullable Route route;
+    private boolean toldToDrain;
+    private volatile int firstPsn;
+
+    /** The state at the last checkpoint, which holds for as long as the device is parked. */
+    private QueuePairState parkedState = QueuePairState.RESET;
+
+    QueuePairHandle(ContextHandle context, QueuePairSetup setup, List<Handle> used) {
+        super(context, setup, used, needsOf(setup.type()));
+        this.multicast = new MulticastGroups(device);
+        slot.limits().require(setup.capacity());
+        DriverQueuePair created = slot.ask(() -> requireNonNull(slot.driver()).createQueuePair(setup, rings));
+        this.capacity = slot.ask(created::capacity);
+        this.number = slot.ask(created::cardNumber).orElse(setup.number());
+        this.rules = new RequestRules(capacity, slot.limits());
+        this.pair = created;
+        this.firstPsn = drawPsn();
+    }
+
+    private static Capability[] needsOf(QueuePairType type) {
+        return switch (type) {
+            case RC -> new Capability[0];
+            case UC -> new Capability[] {Capability.UNRELIABLE_CONNECTED};
+            case UD -> new Capability[] {Capability.DATAGRAMS};
+        };
+    }
+
+    @Override
+    Set<Capability> needs() {
+        Set<Capability> needs = super.needs();
+        if (toldToDrain) {
+            needs.add(Capability.SEND_QUEUE_DRAIN);
+        }
+        if (!multicast.groups().isEmpty()) {
+            needs.add(Capability.MULTICAST);
+        }
+        return needs;
+    }
+
+    @Override
+    public QueuePairType type() {
+        return setup.type();
+    }
+
+    private int drawPsn() {
+        return device.inventory.random.nextInt(StateMachine.MAX_24_BITS + 1);
+    }
+
+    @Override
+    RequestRules rules() {
+        return rules;
+    }
+
+    @Override
+    public int number() {
+        return number;
+    }
+
+    @Override
+    public QueuePairCapacity capacity() {
+        return capacity;
+    }
+
+    @Override
+    public QueuePairState state() {
+        gate.lock();
+        try {
+            return currentState();
+        } finally {
+            gate.unlock();
+        }
+    }
+
+    @Override
+    public QueuePairAttributes query() {
+        return gate.call(() -> attributes.with(STATE, currentState()));
+    }
+
+    /** Called under the gate. */
+    QueuePairInfo describe() {
+        return new QueuePairInfo(
+                number,
+                type(),
+                currentState(),
+                attributes.find(QueuePairAttribute.AV).orElse(null),
+                attributes.find(QueuePairAttribute.DEST_QPN).orElse(null),
+                capacity,
+                rings.counts.snapshot());
+    }
+
+    /** Called under the gate. */
+    QueuePairState currentState() {
+        requireUsable();
+        DriverQueuePair current = pair;
+        return current == null ? parkedState : slot.ask(current::queryState);
+    }
+
+    @Override
+    public Endpoint endpoint() {
+        requireUsable();
+        return new Endpoint(device.card.link().address(), number(), firstPsn, device.activeMtu());
+    }
+
+    @Override
+    public void modify(QueuePairAttributes changes) {
+        move(_ -> List.of(changes), changes);
+    }
+
+    @Override
+    public void connect(Endpoint peer, QueuePairAttributes overrides) {
+        if (type() == QueuePairType.UD) {
+            throw new VerbsException(EINVAL, "the UD " + this + " has no peer to connect to; activate it instead");
+        }
+        QueuePairAttributes all =
+                ConnectDefaults.between(endpoint(), peer, slot.limits()).with(overrides);
+        move(from -> StateMachine.stepsToRts(type(), from, all), all);
+    }
+
+    @Override
+    public void activate(int queueKey) {
+        requireDatagrams("be activated");
+        QueuePairAttributes all = ConnectDefaults.alone(endpoint()).with(QueuePairAttribute.QKEY, queueKey);
+        move(from -> StateMachine.stepsToRts(type(), from, all), all);
+    }
+
+    @Override
+    public void attachMulticast(Gid group) {
+        changeGroups(() -> multicast.join(group));
+    }
+
+    @Override
+    public void detachMulticast(Gid group) {
+        changeGroups(() -> multicast.leave(group));
+    }
+
+    private void changeGroups(Runnable change) {
+        control(() -> {
+            slot.require(Capability.MULTICAST);
+            requireDatagrams("be in a multicast group");
+            Set<Gid> before = multicast.groups();
+            change.run();
+            try {
+                slot.tell(() -> requireNonNull(pair).setGroups(multicast.groups()));
+            } catch (VerbsException refusal) {
+                multicast.goBackTo(before);
+                throw refusal;
+            }
+        });
+    }
+
+    private void requireDatagrams(String action) {
+        if (type() != QueuePairType.UD) {
+            throw new VerbsException(EINVAL, "only a UD queue pair can " + action + ", and " + this + " is " + type());
+        }
+    }
+
+    @Override
+    public Map<Counter, Long> counters() {
+        return gate.call(() -> {
+            requireUsable();
+            return rings.counts.snapshot();
+        });
+    }
+
+    /** Checks all the moves before it makes the first. */
+    private void move(Function<QueuePairState, List<QueuePairAttributes>> plan, QueuePairAttributes path) {
+        requireUsable();
+        Gid peer = path.find(AV).orElse(null);
+        if (peer != null && peer.isMulticast()) {
+            throw new VerbsException(EINVAL, "a queue pair cannot connect to the multicast group " + peer);
+        }
+        Route resolved = peer == null
+                ? null
+                : device.card
+                        .link()
+                        .resolve(
+                                peer,
+                                query().without(QueuePairAttribute.SGID_INDEX)
+                                        .without(QueuePairAttribute.DLID)
+                                        .with(path));
+        control(() -> {
+            QueuePairState state = currentState();
+            List<QueuePairAttributes> moves = plan.apply(state);
+            StateMachine.check(type(), state, moves, slot.limits());
+            moves.forEach(changes -> apply(changes, resolved));
+            device.progress.onCallerWork();
+        });
+    }
+
+    private void apply(QueuePairAttributes changes, @Nullable Route resolved) {
+        QueuePairState target = changes.find(STATE).orElseGet(this::currentState);
+        boolean reset = target == QueuePairState.RESET;
+        QueuePairAttributes next = reset
+                ? QueuePairAttributes.NONE
+                : attributes.with(changes).without(STATE).without(CUR_STATE);
+        Route nextRoute = changes.find(AV).isPresent() || reset ? resolved : route;
+        DriverQueuePair current = requireNonNull(pair);
+        slot.tell(() -> {
+            current.configure(next, nextRoute);
+            current.moveTo(target, changes);
+        });
+        attributes = next;
+        route = nextRoute;
+        toldToDrain = target == QueuePairState.SQD;
+        fetchesForbidden = next.find(MAX_QP_RD_ATOMIC).equals(Optional.of(0));
+        if (reset) {
+            firstPsn = drawPsn();
+        }
+    }
+
+    @Override
+    public DriverObject recreate(Driver driver, Limits limits) {
+        limits.require(setup.capacity());
+        StateMachine.checkValues(attributes, limits);
+        DriverQueuePair successor = driver.createQueuePair(setup, rings);
+        if (!successor.capacity().equals(capacity)) {
+            throw new VerbsException(EOPNOTSUPP, this + " has " + capacity + ", and would get " + successor.capacity());
+        }
+        successor.configure(attributes, route);
+        if (!multicast.groups().isEmpty()) {
+            successor.setGroups(multicast.groups());
+        }
+        return successor;
+    }
+
+    @Override
+    public void checkpoint(ByteBuffer out, long nowNs) {
+        parkedState = requireNonNull(pair).state();
+        super.checkpoint(out, nowNs);
+    }
+
+    @Override
+    void repoint(@Nullable DriverObject object) {
+        pair = (DriverQueuePair) object;
+    }
+
+    @Override
+    @Nullable
+    DriverObject current() {
+        return pair;
+    }
+
+    @Override
+    Optional<String> obstacleToClosing() {
+        // Detaching needs a driver, and closing must work without one.
+        if (pair == null) {
+            return Optional.empty();
+        }
+        return multicast.groups().stream().findAny().map(group -> "detach it from " + group + " first");
+    }
+
+    @Override
+    void unlist() {
+        multicast.groups().forEach(multicast::leave);
+        device.inventory.counts.add(rings.counters());
+        device.inventory.queuePairs.remove(setup.number());
+    }
+
+    @Override
+    public String toString() {
+        return "queue pair " + number() + " of " + device.card.name();
+    }
+}

@@ -1,0 +1,60 @@
+package io.hotverbs.core.handle;
+
+import io.hotverbs.core.rules.RequestRules;
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.MemoryRegion;
+import io.hotverbs.verbs.ReceiveBatch;
+import io.hotverbs.verbs.ReceiveQueue;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.DriverReceiveQueue;
+import io.hotverbs.verbs.spi.WorkRequest;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The data path that queue pairs and shared receive queues have in common. */
+abstract class ReceivingHandle extends DriverHandle implements ReceiveQueue {
+    ReceivingHandle(ContextHandle context, List<Handle> used, Capability... needs) {
+        super(context, used, needs);
+    }
+
+    abstract RequestRules rules();
+
+    /** Called under the gate. Returns null while there is no driver, and throws if no receive may be posted now. */
+    abstract @Nullable DriverReceiveQueue receiver();
+
+    @Override
+    public final boolean receive(long id, MemoryRegion region, long offset, long length) {
+        gate.lock();
+        try {
+            WorkRequest request = device.request;
+            request.id = id;
+            request.buffers.clear();
+            rules().addToReceive(request.buffers, region, offset, length);
+            return postReceives(device.loneRequest, 0, 1, () -> {}) == 1;
+        } finally {
+            gate.unlock();
+        }
+    }
+
+    @Override
+    public final ReceiveBatch newReceiveBatch() {
+        requireUsable();
+        return new ReceiveBatchHandle(this);
+    }
+
+    /** Posts the ids and buffers of {@code requests} under the gate, and returns the index of the first that was not taken. */
+    final int postReceives(WorkRequest[] requests, int from, int to, Runnable onRefused) {
+        DriverReceiveQueue current = receiver();
+        if (current == null) {
+            requireUsable();
+            return from;
+        }
+        try {
+            return current.postReceives(requests, from, to);
+        } catch (RuntimeException | Error failure) {
+            VerbsException outcome = slot.postFailed(failure);
+            onRefused.run();
+            throw outcome;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package io.hotverbs.core.handle;
+
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.core.driver.Limits;
+import io.hotverbs.core.rules.RequestRules;
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.QueuePairCapacity;
+import io.hotverbs.verbs.SharedReceiveQueue;
+import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.DriverObject;
+import io.hotverbs.verbs.spi.DriverReceiveQueue;
+import io.hotverbs.verbs.spi.DriverSharedQueue;
+import io.hotverbs.verbs.spi.SharedQueueSetup;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+final class SharedQueueHandle extends ReceivingHandle implements SharedReceiveQueue {
+    private final int buffers;
+    private final RequestRules rules;
+    private SharedQueueSetup setup;
+    private volatile int depth;
+    private @Nullable DriverSharedQueue queue;
+
+    SharedQueueHandle(DomainHandle domain, SharedQueueSetup setup) {
+        super(domain.context, List.of(domain), Capability.SHARED_RECEIVE_QUEUES);
+        this.setup = setup;
+        DriverSharedQueue created = slot.ask(() -> recreate(requireNonNull(slot.driver()), slot.limits()));
+        this.depth = slot.ask(created::depth);
+        this.buffers = slot.ask(created::buffersPerReceive);
+        this.rules = new RequestRules(new QueuePairCapacity(0, depth, 0, buffers, 0), slot.limits());
+        this.queue = created;
+    }
+
+    int number() {
+        return setup.number();
+    }
+
+    @Override
+    RequestRules rules() {
+        return rules;
+    }
+
+    @Override
+    @Nullable
+    DriverReceiveQueue receiver() {
+        return queue;
+    }
+
+    @Override
+    public int depth() {
+        return depth;
+    }
+
+    @Override
+    public int buffersPerReceive() {
+        return buffers;
+    }
+
+    @Override
+    public int limit() {
+        return device.locks.control(() -> {
+            requireUsable();
+            return slot.ask(requireNonNull(queue)::limit);
+        });
+    }
+
+    @Override
+    public void armLimit(int limit) {
+        control(() -> {
+            Limits.requireRange("the limit", limit, 0, depth);
+            slot.tell(() -> requireNonNull(queue).armLimit(limit));
+        });
+    }
+
+    @Override
+    public void resize(int newDepth) {
+        control(() -> {
+            slot.require(Capability.SHARED_RECEIVE_QUEUE_RESIZE);
+            DriverSharedQueue current = requireNonNull(queue);
+            slot.limits()
+                    .require("the depth", newDepth, Math.max(1, slot.ask(current::limit)), Limit.SHARED_QUEUE_DEPTH);
+            slot.tell(() -> current.resize(newDepth));
+            setup = new SharedQueueSetup(setup.number(), setup.domain(), newDepth, setup.buffers());
+            depth = slot.ask(current::depth);
+        });
+    }
+
+    @Override
+    public DriverSharedQueue recreate(Driver driver, Limits limits) {
+        limits.require("the depth", setup.depth(), 1, Limit.SHARED_QUEUE_DEPTH);
+        limits.require("the buffers per receive", setup.buffers(), 1, Limit.BUFFERS_PER_REQUEST);
+        return driver.createSharedQueue(setup, rings);
+    }
+
+    @Override
+    void repoint(@Nullable DriverObject object) {
+        queue = (DriverSharedQueue) object;
+    }
+
+    @Override
+    @Nullable
+    DriverObject current() {
+        return queue;
+    }
+
+    @Override
+    void unlist() {
+        device.inventory.sharedQueues.remove(number());
+    }
+
+    @Override
+    public String toString() {
+        return "shared receive queue " + number() + " of " + device.card.name();
+    }
+}

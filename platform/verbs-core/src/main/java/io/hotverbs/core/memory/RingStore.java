@@ -1,0 +1,126 @@
+package io.hotverbs.core.memory;
+
+import static io.hotverbs.verbs.Errno.ENOMEM;
+import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
+
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Resource;
+import io.hotverbs.verbs.spi.Rings;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The rings of one queue, or of the card, which pass from each driver to the next. It is synchronized because a driver
+ * that hung in a swap, and was abandoned, may still ask for a ring at any time.
+ */
+public final class RingStore implements Rings {
+    private static final Logger LOG = LoggerFactory.getLogger(RingStore.class);
+    private static final long PAGE_BYTES = 4096;
+
+    public final Counts counts = new Counts();
+
+    private final Map<String, long[]> rings = new HashMap<>();
+    private final Map<String, MemorySegment> offHeapRings = new HashMap<>();
+    private final LinkedHashMap<String, Resource> resources = new LinkedHashMap<>();
+    private boolean isOnRealCard;
+    private boolean isDestroyed;
+
+    @Override
+    public synchronized long[] words(String name, int count) {
+        long[] ring = rings.computeIfAbsent(name, _ -> allocate(count));
+        if (ring.length != count) {
+            throw new VerbsException(EOPNOTSUPP, "the ring '" + name + "' has " + ring.length + " words, not " + count);
+        }
+        return ring;
+    }
+
+    @Override
+    public synchronized long[] replaceWords(String name, int count) {
+        long[] ring = allocate(count);
+        rings.put(name, ring);
+        return ring;
+    }
+
+    @Override
+    public synchronized MemorySegment memory(String name, long bytes) {
+        MemorySegment ring = offHeapRings.computeIfAbsent(name, _ -> allocatePages(bytes));
+        if (ring.byteSize() != bytes) {
+            throw new VerbsException(
+                    EOPNOTSUPP, "the ring '" + name + "' has " + ring.byteSize() + " bytes, not " + bytes);
+        }
+        return ring;
+    }
+
+    @Override
+    public long[] counters() {
+        return counts.values;
+    }
+
+    @Override
+    public synchronized Resource resource(String name, Supplier<Resource> maker) {
+        // An abandoned driver would otherwise create it again, from the addresses of objects that are gone.
+        if (isDestroyed) {
+            throw new VerbsException(Errno.ENOENT, "the " + name + " has been destroyed");
+        }
+        isOnRealCard = true;
+        return resources.computeIfAbsent(name, _ -> maker.get());
+    }
+
+    @Override
+    public synchronized void release(String name) {
+        Resource resource = resources.get(name);
+        if (resource != null) {
+            resource.close();
+            resources.remove(name);
+        }
+    }
+
+    public synchronized boolean isOnRealCard() {
+        return isOnRealCard;
+    }
+
+    /** Stops at the first that the card refuses to destroy. */
+    public synchronized void releaseAll() {
+        while (!resources.isEmpty()) {
+            release(resources.lastEntry().getKey());
+        }
+    }
+
+    private static long[] allocate(int count) {
+        try {
+            return new long[count];
+        } catch (OutOfMemoryError tooMuch) {
+            throw new VerbsException(
+                    ENOMEM, "the heap has no room for a ring of " + (long) count * Long.BYTES + " bytes", tooMuch);
+        }
+    }
+
+    private static MemorySegment allocatePages(long bytes) {
+        try {
+            return Arena.ofAuto().allocate(bytes, PAGE_BYTES);
+        } catch (OutOfMemoryError tooMuch) {
+            throw new VerbsException(
+                    ENOMEM, "there is no room outside the heap for a ring of " + bytes + " bytes", tooMuch);
+        }
+    }
+
+    public synchronized void clear() {
+        isDestroyed = isOnRealCard;
+        while (!resources.isEmpty()) {
+            try {
+                resources.pollLastEntry().getValue().close();
+            } catch (VerbsException refusal) {
+                LOG.warn("A card keeps something that is no longer used: {}", refusal.getMessage());
+            }
+        }
+        rings.clear();
+        offHeapRings.clear();
+    }
+}
