@@ -60,7 +60,7 @@ public final class Syndrome {
         return code < 2 ? code : (2 + code % 2) << (code / 2 - 1);
     }
 
-    static String describe(int nak) {
+    public static String describe(int nak) {
         return switch (nak) {
             case SEQUENCE_ERROR -> "sequence error";
             case INVALID_REQUEST -> "invalid request";

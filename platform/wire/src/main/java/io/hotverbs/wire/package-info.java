@@ -1,6 +1,6 @@
 /** The InfiniBand packet layouts. Internal to Hotverbs. */
 @Export(attribute = "x-internal:=true")
-@Version("0.1.0")
+@Version("1.0.0")
 @NullMarked
 package io.hotverbs.wire;
 

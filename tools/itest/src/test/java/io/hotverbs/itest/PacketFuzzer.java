@@ -6,8 +6,8 @@ import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.Service;
-import io.hotverbs.wire.Summary;
 import io.hotverbs.wire.opa.Frame;
+import io.hotverbs.wire.pcap.Summary;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 

@@ -9,7 +9,7 @@ import io.hotverbs.verbs.admin.PacketInfo;
 import io.hotverbs.verbs.admin.Recording;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
-import io.hotverbs.wire.Summary;
+import io.hotverbs.wire.pcap.Summary;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package io.hotverbs.wire.pcap;
 
-import io.hotverbs.wire.Summary;
 import io.hotverbs.wire.ip.Envelope;
 import io.hotverbs.wire.ip.Icrc;
 import java.io.IOException;

@@ -1,6 +1,6 @@
-/** Capture files. Internal to Hotverbs. */
+/** Capture files, and packets in words for traces. Internal to Hotverbs. */
 @Export(attribute = "x-internal:=true")
-@Version("0.1.0")
+@Version("0.2.0")
 @NullMarked
 package io.hotverbs.wire.pcap;
 

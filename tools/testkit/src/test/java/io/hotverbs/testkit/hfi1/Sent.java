@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.wire.Packet;
-import io.hotverbs.wire.Summary;
 import io.hotverbs.wire.opa.Frame;
 import io.hotverbs.wire.opa.TidPacket;
+import io.hotverbs.wire.pcap.Summary;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import java.util.List;

@@ -1,5 +1,9 @@
-package io.hotverbs.wire;
+package io.hotverbs.wire.pcap;
 
+import io.hotverbs.wire.Header;
+import io.hotverbs.wire.Packet;
+import io.hotverbs.wire.PacketType;
+import io.hotverbs.wire.Syndrome;
 import io.hotverbs.wire.cm.CmKind;
 import io.hotverbs.wire.cm.CmMessage;
 import io.hotverbs.wire.opa.FlowPsn;
