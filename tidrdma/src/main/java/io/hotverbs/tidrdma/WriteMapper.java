@@ -99,7 +99,7 @@ final class WriteMapper {
             write.turnedAway = true;
             write.withheldFrom = Math.min(write.withheldFrom, write.mapped);
             line.receives.retreatTo(psn);
-            line.receives.refuse(notReadyFor(segmentsToWait));
+            line.receives.refuse(rnrNakFor(segmentsToWait));
         }
     }
 
@@ -112,9 +112,8 @@ final class WriteMapper {
         return writes.get(place).firstPsn + psns == line.receives.expectedPsn();
     }
 
-    int notReadyFor(int segments) {
-        return Syndrome.notReadyFor(
-                (long) segments * Parameters.SEGMENT_BYTES / line.port.bytesPerMicrosecond() * 1000);
+    int rnrNakFor(int segments) {
+        return Syndrome.rnrNakFor((long) segments * Parameters.SEGMENT_BYTES / line.port.bytesPerMicrosecond() * 1000);
     }
 
     void onRead(long psn) {

@@ -62,7 +62,7 @@ final class WriteResponder {
 
     /** A fatal NAK would take the earlier WRITEs with it, so until they are done the request is only told to come again. */
     private void refuse(int syndrome) {
-        receives.refuse(writes.isEmpty() ? syndrome : mapper.notReadyFor(Parameters.WRITE_SEGMENTS));
+        receives.refuse(writes.isEmpty() ? syndrome : mapper.rnrNakFor(Parameters.WRITE_SEGMENTS));
     }
 
     /** The requester has gone back, so it will ask again for the later WRITEs too, and drops their offers until then. */

@@ -99,7 +99,7 @@ class TidWriteTest extends TwoCards {
         "tid.flows, 1, MTU_4096, 0x2D, 0x2F",
         "tid.flows, 1, MTU_8192, 0x2F, 0x31"
     })
-    void notReady(String table, String size, Mtu mtu, int atPlace1, int atPlace2) {
+    void rnrNak(String table, String size, Mtu mtu, int atPlace1, int atPlace2) {
         options.putAll(Map.of(table, size, "page.runs", "1"));
         set(QueuePairAttribute.PATH_MTU, mtu);
         set(QueuePairAttribute.RNR_RETRY, 0);

@@ -4,7 +4,7 @@ import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.transport.Extension;
 import io.hotverbs.transport.Marks;
-import io.hotverbs.transport.Pair;
+import io.hotverbs.transport.Qp;
 import io.hotverbs.transport.ReliableConnection;
 import io.hotverbs.transport.WorkQueues;
 import io.hotverbs.verbs.VerbsException;
@@ -18,7 +18,7 @@ public interface Quirks {
 
     Quirks NONE = new Quirks() {};
 
-    /** Returns the extension of an RC pair, which is being constructed. */
+    /** Returns the extension of an RC QP, which is being constructed. */
     default Extension extend(ReliableConnection connection) {
         return Extension.NONE;
     }
@@ -29,7 +29,7 @@ public interface Quirks {
     }
 
     /** Returns the {@link Marks} of a request that is being posted. {@code oldest} is the first that has not completed. */
-    default int marksFor(WorkRequest request, Pair pair, WorkQueues queues, int oldest) {
+    default int marksFor(WorkRequest request, Qp qp, WorkQueues queues, int oldest) {
         return 0;
     }
 

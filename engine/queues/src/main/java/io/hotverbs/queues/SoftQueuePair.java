@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.transport.Dma;
 import io.hotverbs.transport.Marks;
-import io.hotverbs.transport.Pair;
-import io.hotverbs.transport.PairParts;
+import io.hotverbs.transport.Qp;
+import io.hotverbs.transport.QpParts;
 import io.hotverbs.transport.WorkQueues;
 import io.hotverbs.verbs.CompletionOpcode;
 import io.hotverbs.verbs.CompletionStatus;
@@ -38,7 +38,7 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
     private final SoftCompletionQueue receiveCompletions;
     private final @Nullable SoftSharedQueue shared;
     private final Quirks quirks;
-    private final Pair pair;
+    private final Qp qp;
     private final CompletionEntry completion = new CompletionEntry();
 
     SoftQueuePair(SoftDriver driver, QueuePairSetup setup, Rings rings, Quirks quirks) {
@@ -56,7 +56,7 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
         sendCompletions = requireNonNull(driver.completionQueues.get(setup.sendCompletions()));
         receiveCompletions = requireNonNull(driver.completionQueues.get(setup.receiveCompletions()));
         int receiveDomain = shared == null ? setup.domain() : shared.setup.domain();
-        pair = driver.transport.open(new PairParts(setup, receiveDomain, this, rings), quirks::extend);
+        qp = driver.transport.open(new QpParts(setup, receiveDomain, this, rings), quirks::extend);
     }
 
     @Override
@@ -66,17 +66,17 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
 
     @Override
     public QueuePairState state() {
-        return pair.state();
+        return qp.state();
     }
 
     @Override
     public void configure(QueuePairAttributes attributes, @Nullable Route route) {
-        pair.configure(attributes, route);
+        qp.configure(attributes, route);
     }
 
     @Override
     public void moveTo(QueuePairState state) {
-        pair.moveTo(state);
+        qp.moveTo(state);
         if (state == QueuePairState.RESET) {
             sends.discardAll();
             receives.discardAll();
@@ -88,7 +88,7 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
         if (sends.isFull()) {
             return false;
         }
-        int flags = request.flags | quirks.marksFor(request, pair, this, sends.completed);
+        int flags = request.flags | quirks.marksFor(request, qp, this, sends.completed);
         sends.add(request, setup.signalsAll() ? flags | SIGNALED.bits() : flags);
         return true;
     }
@@ -110,7 +110,7 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
 
     @Override
     public void ringSend() {
-        pair.onSendsPosted();
+        qp.onSendsPosted();
     }
 
     @Override
@@ -120,12 +120,12 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
 
     @Override
     public void ringReceive() {
-        pair.onReceivesPosted();
+        qp.onReceivesPosted();
     }
 
     @Override
     public void setGroups(Set<Gid> groups) {
-        driver.transport.setGroups(pair, groups);
+        driver.transport.setGroups(qp, groups);
     }
 
     void onPolled(CompletionOpcode opcode, int index) {
@@ -219,14 +219,14 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
 
     @Override
     public int checkpointBytes() {
-        return 7 * Integer.BYTES + pair.checkpointBytes();
+        return 7 * Integer.BYTES + qp.checkpointBytes();
     }
 
     @Override
     public void checkpoint(ByteBuffer out, long nowNs) {
         sends.checkpoint(out);
         receives.checkpoint(out);
-        pair.checkpoint(out, nowNs);
+        qp.checkpoint(out, nowNs);
     }
 
     @Override
@@ -235,12 +235,12 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
         receives.restore(in);
         sends.requireCompletedInOrder();
         receives.requireCompletedInOrder();
-        pair.restore(in);
+        qp.restore(in);
     }
 
     @Override
     public void close() {
-        pair.close();
+        qp.close();
         quirks.onClosed();
         driver.queuePairs.remove(setup.number());
     }

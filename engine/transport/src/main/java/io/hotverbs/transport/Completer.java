@@ -22,7 +22,7 @@ final class Completer {
         /** It has gone back for a gap. More signs of that gap are on their way, and mean nothing new. */
         RESENDING,
         /** The timer is running out a "receiver not ready" wait. */
-        WAITING_FOR_RECEIVER,
+        RNR_WAIT,
         /** The peer was paused at the last timeout, so it may not have had a whole timeout to answer in. */
         PEER_PAUSED,
         /** It has gone back after a timeout, and sends one packet to learn where the peer is. */
@@ -40,7 +40,7 @@ final class Completer {
     private final Timers.Timer timer;
     private Recovery recovery = Recovery.NONE;
     private int retriesSpent;
-    private int notReadyRetriesSpent;
+    private int rnrRetriesSpent;
 
     /** Whether it has gone back, and has had no chance to send since. The peer is not to blame for that time. */
     private boolean awaitsTurn;
@@ -59,7 +59,7 @@ final class Completer {
         awaitsTurn = false;
         recovery = Recovery.NONE;
         retriesSpent = 0;
-        notReadyRetriesSpent = 0;
+        rnrRetriesSpent = 0;
         timer.stop();
         if (connection.share != null) {
             connection.share.leave();
@@ -70,13 +70,13 @@ final class Completer {
         start(0);
     }
 
-    private boolean isWaitingForReceiver() {
-        return recovery == Recovery.WAITING_FOR_RECEIVER;
+    private boolean isInRnrWait() {
+        return recovery == Recovery.RNR_WAIT;
     }
 
     /** Returns whether no request may be sent until the timer runs out or an answer comes. */
     boolean isWaiting() {
-        return recovery == Recovery.WAITING_FOR_RECEIVER || recovery == Recovery.PROBED;
+        return recovery == Recovery.RNR_WAIT || recovery == Recovery.PROBED;
     }
 
     boolean isRecovering() {
@@ -164,7 +164,8 @@ final class Completer {
 
     /** Completes at one go a row of short SENDs that leave no completion. Returns false if the oldest request is none. */
     private boolean completeQuietly(long psns) {
-        int count = psns > 1 && connection.isPlain ? queues.completeQuietSends((int) psns, Express.SHORT_BYTES) : 0;
+        int count =
+                psns > 1 && connection.isPlain ? queues.completeQuietSends((int) psns, SendFastPath.SHORT_BYTES) : 0;
         if (count > 0) {
             window.onShortMessagesCompleted(count);
             onProgress();
@@ -236,7 +237,7 @@ final class Completer {
         }
         recovery = Recovery.NONE;
         retriesSpent = 0;
-        notReadyRetriesSpent = 0;
+        rnrRetriesSpent = 0;
         timer.start(window.hasUnacknowledged() ? timeoutNs() : 0);
         if (window.sending != queues.sendHead()) {
             connection.wake();
@@ -266,8 +267,8 @@ final class Completer {
             case Syndrome.ACCESS_ERROR -> onRefusal(CompletionStatus.REM_ACCESS_ERR);
             case Syndrome.OPERATIONAL_ERROR -> onRefusal(CompletionStatus.REM_OP_ERR);
             default -> {
-                if (Syndrome.isNotReady(syndrome) && !isWaitingForReceiver()) {
-                    waitForReceiver(Syndrome.notReadyWaitNs(syndrome));
+                if (Syndrome.isRnrNak(syndrome) && !isInRnrWait()) {
+                    onRnrNak(Syndrome.rnrWaitNs(syndrome));
                 }
             }
         }
@@ -284,23 +285,23 @@ final class Completer {
         retriesSpent = 0;
     }
 
-    private void waitForReceiver(long waitNs) {
+    private void onRnrNak(long waitNs) {
         connection.count(Counter.RNR_NAKS_RECEIVED);
-        int allowed = connection.settings.notReadyRetries();
+        int allowed = connection.settings.rnrRetries();
         queues.readSend(window.acknowledged, request);
-        if (allowed != Settings.UNLIMITED && Marks.tagOf(request) == 0 && notReadyRetriesSpent++ >= allowed) {
+        if (allowed != Settings.UNLIMITED && Marks.tagOf(request) == 0 && rnrRetriesSpent++ >= allowed) {
             connection.fail(CompletionStatus.RNR_RETRY_EXC_ERR);
             return;
         }
         // The peer is alive, so timeouts on the way to this answer must not add up over a long wait.
         retriesSpent = 0;
-        recovery = Recovery.WAITING_FOR_RECEIVER;
+        recovery = Recovery.RNR_WAIT;
         window.rewind();
         timer.start(waitNs);
     }
 
     void resendGap() {
-        if (recovery != Recovery.RESENDING && !isWaitingForReceiver()) {
+        if (recovery != Recovery.RESENDING && !isInRnrWait()) {
             if (connection.share == null) {
                 retry();
             } else {
@@ -312,7 +313,7 @@ final class Completer {
     }
 
     void onLinkFault() {
-        if (window.hasUnacknowledged() && !isWaitingForReceiver()) {
+        if (window.hasUnacknowledged() && !isInRnrWait()) {
             resend();
             probe();
         }
@@ -323,7 +324,7 @@ final class Completer {
             // It was waiting for room on the link, and has been told to drain since.
             return;
         }
-        if (isWaitingForReceiver()) {
+        if (isInRnrWait()) {
             resend();
         } else if (connection.route().isPaused()) {
             recovery = Recovery.PEER_PAUSED;
@@ -341,8 +342,7 @@ final class Completer {
 
     /** Goes back for one packet without spending a retry. Returns false if it waits for something else, or if that would repeat a whole READ. */
     boolean probeEarly() {
-        boolean probes =
-                window.nextPsn > window.unacknowledgedPsn && window.readsInFlight == 0 && !isWaitingForReceiver();
+        boolean probes = window.nextPsn > window.unacknowledgedPsn && window.readsInFlight == 0 && !isInRnrWait();
         if (probes) {
             recovery = Recovery.PROBING;
             window.rewind();
@@ -395,14 +395,14 @@ final class Completer {
 
     @SuppressWarnings("EnumOrdinal") // the order of Recovery is part of the checkpoint format
     void checkpoint(ByteBuffer out, long nowNs) {
-        out.put((byte) recovery.ordinal()).put((byte) retriesSpent).put((byte) notReadyRetriesSpent);
+        out.put((byte) recovery.ordinal()).put((byte) retriesSpent).put((byte) rnrRetriesSpent);
         out.put((byte) (awaitsTurn ? 1 : 0)).putLong(timer.remainingNs(nowNs));
     }
 
     void restore(ByteBuffer in) {
         recovery = RECOVERIES[in.get()];
         retriesSpent = in.get();
-        notReadyRetriesSpent = in.get();
+        rnrRetriesSpent = in.get();
         awaitsTurn = in.get() != 0;
         timer.start(in.getLong());
     }

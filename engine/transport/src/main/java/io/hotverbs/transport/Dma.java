@@ -13,7 +13,7 @@ import io.hotverbs.verbs.spi.WorkRequest;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** Moves bytes between one pair's packets and registered memory. Keys are checked at every move, so a revoked one stops at once. */
+/** Moves bytes between one QP's packets and registered memory. Keys are checked at every move, so a revoked one stops at once. */
 public final class Dma {
     private static final int LOCAL_READ = 0;
 
@@ -22,7 +22,7 @@ public final class Dma {
     private final int domain;
     private final int receiveDomain;
 
-    Dma(Host host, PairParts parts) {
+    Dma(Host host, QpParts parts) {
         this.host = host;
         this.queuePair = parts.setup().number();
         this.domain = parts.setup().domain();

@@ -15,7 +15,7 @@ public interface Extension {
     /** Plain RC. */
     Extension NONE = new Extension() {};
 
-    /** Learns of a new state, after the engine has acted on it. A pair that is closed goes to RESET. */
+    /** Learns of a new state, after the engine has acted on it. A QP that is closed goes to RESET. */
     default void onState(QueuePairState state) {}
 
     /** Returns whether the connection's packets tell the peer that it speaks OPFN. */

@@ -19,7 +19,7 @@ final class InboundMessage {
     private static final byte SENDING = 1;
     private static final byte WRITING = 2;
 
-    private final Pair pair;
+    private final Qp qp;
     private final WorkQueues queues;
     private final Dma dma;
     private final Scratch scratch;
@@ -31,16 +31,16 @@ final class InboundMessage {
     private int writeKey;
     private long writeLength;
 
-    InboundMessage(Pair pair) {
-        this.pair = pair;
-        this.queues = pair.queues;
-        this.dma = pair.dma;
-        this.scratch = pair.transport.scratch;
+    InboundMessage(Qp qp) {
+        this.qp = qp;
+        this.queues = qp.queues;
+        this.dma = qp.dma;
+        this.scratch = qp.transport.scratch;
     }
 
     /** Returns whether a request packet can come next, by its type and its size. */
     boolean isContinuedBy(Packet packet) {
-        int mtu = pair.settings.mtu();
+        int mtu = qp.settings.mtu();
         return underWay == (packet.type.isFirst() ? NONE : kindOf(packet))
                 && (packet.type.isLast()
                         ? packet.payloadLength <= mtu
@@ -48,7 +48,7 @@ final class InboundMessage {
     }
 
     private boolean isBurst(Packet packet, int mtu) {
-        return pair.transport.takesBursts
+        return qp.transport.takesBursts
                 && !packet.type.isFirst()
                 && packet.payloadLength > mtu
                 && packet.payloadLength % mtu == 0;
@@ -83,7 +83,7 @@ final class InboundMessage {
 
     private int takeSend(Packet packet, MemorySegment buffer, long payload) {
         if (!holdReceive()) {
-            return Syndrome.notReady(pair.settings.notReadyTimerCode());
+            return Syndrome.rnrNak(qp.settings.minRnrTimer());
         }
         BufferList buffers = scratch.receiveBuffers;
         queues.readReceive(receiveToken, buffers);
@@ -103,7 +103,7 @@ final class InboundMessage {
 
     private int takeWrite(Packet packet, MemorySegment buffer, long payload) {
         if (packet.type.isFirst()) {
-            if (!pair.settings.allows(REMOTE_WRITE)) {
+            if (!qp.settings.allows(REMOTE_WRITE)) {
                 return Syndrome.INVALID_REQUEST;
             }
             writeAddress = packet.address;
@@ -118,7 +118,7 @@ final class InboundMessage {
             return Syndrome.INVALID_REQUEST;
         }
         if (packet.type.has(Header.IMMEDIATE) && !holdReceive()) {
-            return Syndrome.notReady(pair.settings.notReadyTimerCode());
+            return Syndrome.rnrNak(qp.settings.minRnrTimer());
         }
         return dma.writeForPeer(writeKey, writeAddress + received, buffer, payload, packet.payloadLength)
                 ? Syndrome.ACK

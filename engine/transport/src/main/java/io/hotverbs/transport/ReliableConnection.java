@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * One RC queue pair. As a requester it sends through {@link Requester} and hears back through {@link Completer}; as a
  * responder it executes through {@link Responder} and answers through {@link ResponseQueue}.
  */
-public final class ReliableConnection extends Pair {
+public final class ReliableConnection extends Qp {
     final Extension extension;
     final SendWindow window = new SendWindow();
     final Credits credits = new Credits();
@@ -27,29 +27,29 @@ public final class ReliableConnection extends Pair {
 
     /** Null unless its link loses what the peer cannot take. */
     @Nullable
-    Share share;
+    CwndShare share;
 
-    final ExpressIntake intake;
+    final ReceiveFastPath receiveFastPath;
 
     private final Completer completer;
     private final Requester requester;
-    private final Express express;
+    private final SendFastPath sendFastPath;
     private final ResponseQueue responses;
     private final InboundMessage message;
     private final Responder responder;
     private boolean respondedLast;
     private boolean extensionsTurn;
 
-    ReliableConnection(Transport transport, PairParts parts, Function<ReliableConnection, Extension> extend) {
+    ReliableConnection(Transport transport, QpParts parts, Function<ReliableConnection, Extension> extend) {
         super(transport, Service.RC, parts);
         isOmniPath = transport.dialect == Dialect.OMNI_PATH;
         completer = new Completer(this);
         requester = new Requester(this, completer);
-        express = new Express(this, completer);
+        sendFastPath = new SendFastPath(this, completer);
         responses = new ResponseQueue(this);
         message = new InboundMessage(this);
         responder = new Responder(this, responses, message);
-        intake = new ExpressIntake(this, responses, message);
+        receiveFastPath = new ReceiveFastPath(this, responses, message);
         extension = extend.apply(this);
         isPlain = transport.isPlain && extension.equals(Extension.NONE);
     }
@@ -99,16 +99,16 @@ public final class ReliableConnection extends Pair {
     }
 
     @Override
-    void onRoute(@Nullable Congestion congestion) {
+    void onRoute(@Nullable CongestionWindow congestion) {
         if (share != null) {
             share.leave();
         }
-        share = congestion == null ? null : new Share(this, congestion);
+        share = congestion == null ? null : new CwndShare(this, congestion);
     }
 
     /** Returns how many more packets of a READ one request asks for, after {@code done} of them. */
     long packetsPerRead(long done) {
-        return share == null ? Long.MAX_VALUE : Share.PACKETS_PER_READ - done % Share.PACKETS_PER_READ;
+        return share == null ? Long.MAX_VALUE : CwndShare.PACKETS_PER_READ - done % CwndShare.PACKETS_PER_READ;
     }
 
     @Override
@@ -146,8 +146,10 @@ public final class ReliableConnection extends Pair {
     }
 
     @Override
-    int sendMany(int limit) {
-        return isPlain && share == null && mayBeginRequest() && !responses.owesAnything() ? express.send(limit) : 0;
+    int sendFast(int limit) {
+        return isPlain && share == null && mayBeginRequest() && !responses.owesAnything()
+                ? sendFastPath.send(limit)
+                : 0;
     }
 
     @Override
@@ -215,8 +217,8 @@ public final class ReliableConnection extends Pair {
 
     /** An application may leave right after a message arrives, and the sender must still learn that it did. */
     @Override
-    void sayLastWords() {
-        responses.sendLastWords();
+    void sendOwedAcks() {
+        responses.sendOwedNow();
         extension.sendOne();
         responses.dropOwed();
         transport.scheduler.flush();

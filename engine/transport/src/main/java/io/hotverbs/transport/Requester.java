@@ -57,7 +57,7 @@ final class Requester {
         if (done == 0 && !RequestPackets.mayStart(connection, request, packets)) {
             return failInTurn(CompletionStatus.LOC_PROT_ERR);
         }
-        Share share = connection.share;
+        CwndShare share = connection.share;
         return share == null
                 ? send(describe(done, done + psns == packets), done, psns, done + psns == packets)
                 : sendWithin(share, done, psns, done + psns == packets);
@@ -96,7 +96,7 @@ final class Requester {
     }
 
     /** Linux acknowledges only when asked, so over a network every message asks. */
-    private Step sendWithin(Share share, long done, long psns, boolean last) {
+    private Step sendWithin(CwndShare share, long done, long psns, boolean last) {
         if (!share.maySend()) {
             return Step.IDLE;
         }

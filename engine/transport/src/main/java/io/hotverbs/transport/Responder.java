@@ -91,7 +91,7 @@ final class Responder {
         } else if (syndrome == Syndrome.INVALID_REQUEST) {
             connection.raise(AsyncEvent.Type.QP_REQ_ERR);
         }
-        if (!Syndrome.isNotReady(syndrome)) {
+        if (!Syndrome.isRnrNak(syndrome)) {
             connection.fail(CompletionStatus.WR_FLUSH_ERR);
         }
     }

@@ -107,7 +107,7 @@ final class ResponseQueue {
         msn += endsMessage ? 1 : 0;
         nakRaised = false;
         // An unsent sequence NAK stays: the packets that came early were dropped, and must come again all the same.
-        if (Syndrome.isNotReady(nakOwed)) {
+        if (Syndrome.isRnrNak(nakOwed)) {
             nakOwed = Syndrome.SEQUENCE_ERROR;
         }
     }
@@ -171,7 +171,7 @@ final class ResponseQueue {
     }
 
     /** Sends what is owed without waiting for a turn, as far as the link and a bounded effort allow. */
-    void sendLastWords() {
+    void sendOwedNow() {
         ackDue |= ackDeferred || ackUnhurried;
         int packets = 0;
         while (packets < TurnQueue.PACKETS_PER_TURN && sendOne() == Step.SENT) {

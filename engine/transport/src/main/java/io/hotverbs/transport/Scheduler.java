@@ -12,14 +12,14 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Gives pairs that have something to send their turns. A pair that is idle costs nothing here. */
+/** Gives QPs that have something to send their turns. A QP that is idle costs nothing here. */
 final class Scheduler {
     // What a post sends at once is what a socket takes in one call.
     private static final int PACKETS_PER_POST = 63;
     private static final int BYTES_PER_POST = 60 << 10;
 
     private record Way(
-            TurnQueue turns, Set<Pair> pairs, @Nullable Congestion congestion) {}
+            TurnQueue turns, Set<Qp> qps, @Nullable CongestionWindow congestion) {}
 
     private final Link link;
     private final Map<Route, Way> ways = new HashMap<>();
@@ -31,55 +31,55 @@ final class Scheduler {
         this.link = link;
     }
 
-    TurnQueue join(Route route, Pair pair) {
+    TurnQueue join(Route route, Qp qp) {
         Way way = ways.computeIfAbsent(
                 route,
                 _ -> new Way(
                         new TurnQueue(),
                         new LinkedHashSet<>(),
-                        link.window() == 0 ? null : new Congestion(link.window())));
-        way.pairs().add(pair);
+                        link.window() == 0 ? null : new CongestionWindow(link.window())));
+        way.qps().add(qp);
         return way.turns();
     }
 
     /** Returns null for a link that needs no such thing. */
     @Nullable
-    Congestion congestionOf(Route joined) {
+    CongestionWindow congestionOf(Route joined) {
         return requireNonNull(ways.get(joined)).congestion();
     }
 
-    void leave(Route route, Pair pair) {
+    void leave(Route route, Qp qp) {
         ways.computeIfPresent(
-                route, (_, way) -> way.pairs().remove(pair) && way.pairs().isEmpty() ? null : way);
+                route, (_, way) -> way.qps().remove(qp) && way.qps().isEmpty() ? null : way);
     }
 
-    List<Pair> pairsOn(Route route) {
+    List<Qp> qpsOn(Route route) {
         Way way = ways.get(route);
-        return way == null ? List.of() : List.copyOf(way.pairs());
+        return way == null ? List.of() : List.copyOf(way.qps());
     }
 
-    List<Pair> connectedPairs() {
-        return ways.values().stream().flatMap(way -> way.pairs().stream()).toList();
+    List<Qp> connectedQps() {
+        return ways.values().stream().flatMap(way -> way.qps().stream()).toList();
     }
 
-    void schedule(TurnQueue turns, Pair pair) {
-        turns.add(pair);
+    void schedule(TurnQueue turns, Qp qp) {
+        turns.add(qp);
         if (!turns.busy) {
             turns.busy = true;
             busyQueues.add(turns);
         }
     }
 
-    /** Lets a pair send at once, unless others are ahead of it. What it cannot send now waits for a turn. */
-    void sendNow(TurnQueue turns, Pair pair) {
+    /** Lets a QP send at once, unless others are ahead of it. What it cannot send now waits for a turn. */
+    void sendNow(TurnQueue turns, Qp qp) {
         if (turns.busy) {
-            schedule(turns, pair);
+            schedule(turns, qp);
             transmit(TurnQueue.PACKETS_PER_TURN);
             return;
         }
-        long endBytes = pair.bytesSent() + BYTES_PER_POST;
-        int sent = pair.sendMany(PACKETS_PER_POST);
-        Step step = pair.mayHaveRequests() ? sendRest(pair, sent, endBytes) : Step.IDLE;
+        long endBytes = qp.bytesSent() + BYTES_PER_POST;
+        int sent = qp.sendFast(PACKETS_PER_POST);
+        Step step = qp.mayHaveRequests() ? sendRest(qp, sent, endBytes) : Step.IDLE;
         if (step == Step.IDLE && !owingAcks.isEmpty()) {
             // The reply has gone first, and on a socket the ACK can now leave in the same call.
             releaseDeferredAcks();
@@ -87,15 +87,15 @@ final class Scheduler {
         }
         link.flush();
         if (step != Step.IDLE) {
-            schedule(turns, pair);
+            schedule(turns, qp);
         }
     }
 
-    private static Step sendRest(Pair pair, int sent, long endBytes) {
+    private static Step sendRest(Qp qp, int sent, long endBytes) {
         Step step = Step.SENT;
-        while (step == Step.SENT && sent < PACKETS_PER_POST && pair.bytesSent() < endBytes) {
-            int many = pair.sendMany(PACKETS_PER_POST - sent);
-            step = many > 0 ? Step.SENT : pair.sendOne();
+        while (step == Step.SENT && sent < PACKETS_PER_POST && qp.bytesSent() < endBytes) {
+            int many = qp.sendFast(PACKETS_PER_POST - sent);
+            step = many > 0 ? Step.SENT : qp.sendOne();
             sent += Math.max(1, many);
         }
         return step;

@@ -5,7 +5,7 @@ import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 
-/** A pair's attributes, in the form that the data path wants. Those not set yet are 0. */
+/** A QP's attributes, in the form that the data path wants. Those not set yet are 0. */
 public record Settings(
         int access,
         int mtu,
@@ -14,11 +14,11 @@ public record Settings(
         int firstSendPsn,
         int peerReadLimit,
         int readLimit,
-        int notReadyTimerCode,
+        int minRnrTimer,
         int timeoutCode,
         int serviceLevel,
         int retries,
-        int notReadyRetries,
+        int rnrRetries,
         int queueKey) {
     static final Settings UNSET = of(QueuePairAttributes.NONE, Dialect.ROCE, Mtu.MTU_4096);
 

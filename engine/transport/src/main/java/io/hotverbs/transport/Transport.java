@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One device's transport: takes packets from the link to their queue pairs, and gives the pairs turns to send. */
+/** One device's transport: takes packets from the link to their queue pairs, and gives the QPs turns to send. */
 public final class Transport implements PacketHandler {
     /** The most READs and atomics that a connection can have in flight, in each direction. */
     public static final int MAX_READS_IN_FLIGHT = 16;
@@ -47,7 +47,7 @@ public final class Transport implements PacketHandler {
 
     final boolean takesBursts;
 
-    /** A pair without a path has the MTU of its port, which shows as 4096 at most. */
+    /** A QP without a path has the MTU of its port, which shows as 4096 at most. */
     final Mtu datagramMtu;
 
     final Scheduler scheduler;
@@ -56,8 +56,8 @@ public final class Transport implements PacketHandler {
 
     private final Link link;
     private final int sendsPerRound;
-    private final NumberTable<Pair> pairs = new NumberTable<>();
-    private final Map<Gid, List<DatagramPair>> members = new HashMap<>();
+    private final NumberTable<Qp> qps = new NumberTable<>();
+    private final Map<Gid, List<UnreliableDatagram>> members = new HashMap<>();
     private @Nullable Gid groupBeingServed;
     private boolean wasQuiet;
 
@@ -75,19 +75,19 @@ public final class Transport implements PacketHandler {
     }
 
     /** Creates a queue pair of the type that its setup names, in the reset state. Only RC is extended. */
-    public Pair open(PairParts parts, Function<ReliableConnection, Extension> extension) {
-        Pair pair = switch (parts.setup().type()) {
+    public Qp open(QpParts parts, Function<ReliableConnection, Extension> extension) {
+        Qp qp = switch (parts.setup().type()) {
             case RC -> new ReliableConnection(this, parts, extension);
             case UC -> new UnreliableConnection(this, parts);
-            case UD -> new DatagramPair(this, parts);
+            case UD -> new UnreliableDatagram(this, parts);
         };
-        pairs.put(pair.number, pair);
-        return pair;
+        qps.put(qp.number, qp);
+        return qp;
     }
 
     /** Implements {@link DriverQueuePair#setGroups}. */
-    public void setGroups(Pair pair, Set<Gid> groups) {
-        if (pair instanceof DatagramPair datagrams) {
+    public void setGroups(Qp qp, Set<Gid> groups) {
+        if (qp instanceof UnreliableDatagram datagrams) {
             for (Gid old : datagrams.groups) {
                 members.computeIfPresent(old, (_, list) -> list.remove(datagrams) && list.isEmpty() ? null : list);
             }
@@ -97,9 +97,9 @@ public final class Transport implements PacketHandler {
         }
     }
 
-    void forget(Pair pair) {
-        setGroups(pair, Set.of());
-        pairs.remove(pair.number);
+    void forget(Qp qp) {
+        setGroups(qp, Set.of());
+        qps.remove(qp.number);
     }
 
     /** Implements {@link Driver#progress}. */
@@ -136,8 +136,8 @@ public final class Transport implements PacketHandler {
     private boolean takePlainSend(Gid source, MemorySegment buffer, long offset, int length) {
         long head = PlainSend.headOf(buffer, offset, length);
         return head != 0
-                && pairs.get(PlainSend.destination(head)) instanceof ReliableConnection connection
-                && connection.intake.takeSend(
+                && qps.get(PlainSend.destination(head)) instanceof ReliableConnection connection
+                && connection.receiveFastPath.takeSend(
                         source,
                         PlainSend.sequenceOf(buffer, offset),
                         buffer,
@@ -147,8 +147,8 @@ public final class Transport implements PacketHandler {
 
     private boolean takeRow(Gid source, MemorySegment buffer, long offset, int length) {
         int destination = takesBursts ? SendRow.destinationOf(buffer, offset, length) : -1;
-        if (destination >= 0 && pairs.get(destination) instanceof ReliableConnection connection) {
-            connection.intake.takeRow(
+        if (destination >= 0 && qps.get(destination) instanceof ReliableConnection connection) {
+            connection.receiveFastPath.takeRow(
                     source, SendRow.firstPsn(buffer, offset), buffer, offset + SendRow.HEADER_BYTES, offset + length);
             return true;
         }
@@ -170,16 +170,16 @@ public final class Transport implements PacketHandler {
     /** Takes the {@link #inbound} packet to its queue pair, or to those of its group. */
     public void deliver(Gid source, MemorySegment buffer, long payload) {
         Packet packet = scratch.inbound;
-        Pair pair = groupBeingServed == null ? pairs.get(packet.destination) : null;
-        if (pair == null) {
+        Qp qp = groupBeingServed == null ? qps.get(packet.destination) : null;
+        if (qp == null) {
             deliverToGroup(source, packet, buffer, payload);
         } else {
-            pair.onPacket(source, packet, buffer, payload);
+            qp.onPacket(source, packet, buffer, payload);
         }
     }
 
     private void deliverToGroup(Gid source, Packet packet, MemorySegment buffer, long payload) {
-        List<DatagramPair> listeners = members.get(groupBeingServed);
+        List<UnreliableDatagram> listeners = members.get(groupBeingServed);
         if (listeners == null || packet.destination != Destination.MULTICAST) {
             countDropped();
             return;
@@ -191,7 +191,7 @@ public final class Transport implements PacketHandler {
 
     /** Has every connection ask about what it had sent, which a fault of the link may have swallowed. */
     public void onLinkFault() {
-        scheduler.connectedPairs().forEach(Pair::onLinkFault);
+        scheduler.connectedQps().forEach(Qp::onLinkFault);
     }
 
     /** Returns the address that the packet being delivered was sent to. */
@@ -205,6 +205,6 @@ public final class Transport implements PacketHandler {
 
     @Override
     public void onRouteLost(Route route) {
-        scheduler.pairsOn(route).forEach(Pair::onPeerLost);
+        scheduler.qpsOn(route).forEach(Qp::onPeerLost);
     }
 }

@@ -2,28 +2,28 @@ package io.hotverbs.transport;
 
 import java.util.ArrayDeque;
 
-/** Pairs that wait to send the same way. Each route has its own, so that a full one holds up no other. */
+/** QPs that wait to send the same way. Each route has its own, so that a full one holds up no other. */
 final class TurnQueue {
     static final int PACKETS_PER_TURN = 16;
 
     /** Whether the scheduler has this queue in its own. */
     boolean busy;
 
-    private final ArrayDeque<Pair> waiting = new ArrayDeque<>(1);
+    private final ArrayDeque<Qp> waiting = new ArrayDeque<>(1);
     private int sentThisTurn;
 
-    void add(Pair pair) {
-        if (!pair.waitingForTurn) {
-            pair.waitingForTurn = true;
-            waiting.add(pair);
+    void add(Qp qp) {
+        if (!qp.waitingForTurn) {
+            qp.waitingForTurn = true;
+            waiting.add(qp);
         }
     }
 
-    void remove(Pair pair) {
-        if (pair.waitingForTurn) {
-            pair.waitingForTurn = false;
-            // From the back, since a context closes its newest pair first.
-            waiting.removeLastOccurrence(pair);
+    void remove(Qp qp) {
+        if (qp.waitingForTurn) {
+            qp.waitingForTurn = false;
+            // From the back, since a context closes its newest QP first.
+            waiting.removeLastOccurrence(qp);
         }
     }
 
@@ -34,9 +34,9 @@ final class TurnQueue {
     int transmit(int limit) {
         int sent = 0;
         while (sent < limit && hasWaiting()) {
-            Pair pair = waiting.element();
-            int many = pair.sendMany(Math.min(limit - sent, PACKETS_PER_TURN - sentThisTurn));
-            Step step = many > 0 ? Step.SENT : pair.sendOne();
+            Qp qp = waiting.element();
+            int many = qp.sendFast(Math.min(limit - sent, PACKETS_PER_TURN - sentThisTurn));
+            Step step = many > 0 ? Step.SENT : qp.sendOne();
             if (step == Step.BLOCKED) {
                 break;
             }

@@ -13,11 +13,11 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
 /** A UC queue pair. A gap in the PSNs costs the message that it falls in, and the next first packet starts afresh. */
-final class UnreliableConnection extends UnreliablePair {
+final class UnreliableConnection extends UnreliableQp {
     private final InboundMessage message = new InboundMessage(this);
     private long expectedPsn;
 
-    UnreliableConnection(Transport transport, PairParts parts) {
+    UnreliableConnection(Transport transport, QpParts parts) {
         super(transport, Service.UC, parts);
     }
 
@@ -55,7 +55,7 @@ final class UnreliableConnection extends UnreliablePair {
         if (verdict == Syndrome.ACK) {
             return;
         }
-        if (packet.type.operation() == Operation.SEND && !Syndrome.isNotReady(verdict)) {
+        if (packet.type.operation() == Operation.SEND && !Syndrome.isRnrNak(verdict)) {
             // The fault is in this side's own buffer, whose completion has said so.
             fail(CompletionStatus.WR_FLUSH_ERR);
         } else {

@@ -33,7 +33,7 @@ public interface WorkQueues {
     /** Ends a receive. The provider adds the id and the queue pair number to {@code outcome}. */
     void completeReceive(int token, CompletionEntry outcome);
 
-    /** Completes as flushed the receives that are posted to this pair and not taken. */
+    /** Completes as flushed the receives that are posted to this QP and not taken. */
     void flushReceives();
 
     /**

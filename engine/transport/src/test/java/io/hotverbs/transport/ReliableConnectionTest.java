@@ -18,19 +18,19 @@ class ReliableConnectionTest {
     @ParameterizedTest
     @CsvSource({"ROCE, 0xffffff, 0", "OMNI_PATH, 0xffffff, 0x1000000"})
     void psnsWrapAtTheEndOfTheirSpace(Dialect dialect, int first, int second) {
-        var bench = new Bench(dialect, first, Extension.NONE);
+        var qp = new LoneQp(dialect, first, Extension.NONE);
 
-        bench.post(2);
-        bench.deliver(Bench.PEER, PacketType.ACKNOWLEDGE, first);
-        bench.transport.progress();
-        bench.deliver(Bench.PEER, PacketType.ACKNOWLEDGE, second);
-        bench.deliver(Bench.PEER, PacketType.SEND_ONLY, first);
-        bench.deliver(Bench.PEER, PacketType.SEND_ONLY, second);
-        bench.transport.progress();
+        qp.post(2);
+        qp.deliver(LoneQp.PEER, PacketType.ACKNOWLEDGE, first);
+        qp.transport.progress();
+        qp.deliver(LoneQp.PEER, PacketType.ACKNOWLEDGE, second);
+        qp.deliver(LoneQp.PEER, PacketType.SEND_ONLY, first);
+        qp.deliver(LoneQp.PEER, PacketType.SEND_ONLY, second);
+        qp.transport.progress();
 
-        assertThat(bench.completed).containsExactly(0, 1);
-        assertThat(bench.sent).extracting(packet -> packet.psn).containsExactly(first, second, second);
-        assertThat(bench.sent.getLast().msn).isEqualTo(2);
+        assertThat(qp.completed).containsExactly(0, 1);
+        assertThat(qp.sent).extracting(packet -> packet.psn).containsExactly(first, second, second);
+        assertThat(qp.sent.getLast().msn).isEqualTo(2);
     }
 
     @Test
@@ -41,55 +41,55 @@ class ReliableConnectionTest {
 
     @Test
     void aPacketFromAnotherAddressIsIgnored() {
-        var bench = new Bench(Dialect.ROCE, 0, Extension.NONE);
-        bench.post(1);
+        var qp = new LoneQp(Dialect.ROCE, 0, Extension.NONE);
+        qp.post(1);
 
-        bench.deliver(new Gid(0, 3), PacketType.ACKNOWLEDGE, 0);
+        qp.deliver(new Gid(0, 3), PacketType.ACKNOWLEDGE, 0);
 
-        assertThat(bench.completed).isEmpty();
+        assertThat(qp.completed).isEmpty();
     }
 
     @Test
     void anExtensionCanHoldAnAcknowledgedRequestAndThoseBehindIt() {
         var held = new HashSet<>(Set.of(1));
-        var bench = new Bench(Dialect.ROCE, 100, new Extension() {
+        var qp = new LoneQp(Dialect.ROCE, 100, new Extension() {
             @Override
             public boolean holdsCompletion(int index) {
                 return held.contains(index);
             }
         });
-        bench.post(3);
+        qp.post(3);
 
-        bench.deliver(Bench.PEER, PacketType.ACKNOWLEDGE, 102);
-        bench.swap();
-        assertThat(bench.completed).containsExactly(0);
+        qp.deliver(LoneQp.PEER, PacketType.ACKNOWLEDGE, 102);
+        qp.swap();
+        assertThat(qp.completed).containsExactly(0);
 
         held.clear();
-        bench.connection.sendControl().resume();
-        assertThat(bench.completed).containsExactly(0, 1, 2);
-        assertThat(bench.sent).hasSize(3);
+        qp.connection.sendControl().resume();
+        assertThat(qp.completed).containsExactly(0, 1, 2);
+        assertThat(qp.sent).hasSize(3);
     }
 
     @Test
     void anExtensionsResponseKeepsItsPlaceThroughASwap() {
         List<Long> answered = new ArrayList<>();
-        var bench = new Bench(Dialect.ROCE, 100, new Extension() {
+        var qp = new LoneQp(Dialect.ROCE, 100, new Extension() {
             @Override
             public Response newResponse(int kind) {
                 return new Offer(0, answered);
             }
         });
 
-        ReceiveControl control = bench.connection.receiveControl();
+        ReceiveControl control = qp.connection.receiveControl();
         control.respond(new Offer(1000, answered), 2);
         control.respond(new Offer(2000, answered), 1);
         assertThat(control.hasRoomFor(true)).as("past the peer's limit").isFalse();
-        bench.deliver(Bench.PEER, PacketType.SEND_ONLY, 103);
-        bench.swap();
-        bench.transport.progress();
+        qp.deliver(LoneQp.PEER, PacketType.SEND_ONLY, 103);
+        qp.swap();
+        qp.transport.progress();
 
         assertThat(answered).containsExactly(1100L, 1101L, 2102L);
-        assertThat(bench.sent).singleElement().extracting(packet -> packet.psn).isEqualTo(103);
+        assertThat(qp.sent).singleElement().extracting(packet -> packet.psn).isEqualTo(103);
     }
 
     private static final class Offer extends Response {

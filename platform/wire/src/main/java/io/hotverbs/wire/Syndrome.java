@@ -12,7 +12,7 @@ public final class Syndrome {
 
     private static final int KIND = 0x60;
     private static final int CODE = 0x1f;
-    private static final int NOT_READY = 0x20;
+    private static final int RNR_NAK = 0x20;
 
     private Syndrome() {}
 
@@ -21,27 +21,27 @@ public final class Syndrome {
     }
 
     /** Returns a "receiver not ready" (RNR) NAK that asks for the wait with this code. */
-    public static int notReady(int timerCode) {
-        return NOT_READY | timerCode;
+    public static int rnrNak(int timerCode) {
+        return RNR_NAK | timerCode;
     }
 
-    public static boolean isNotReady(int syndrome) {
-        return (syndrome & KIND) == NOT_READY;
+    public static boolean isRnrNak(int syndrome) {
+        return (syndrome & KIND) == RNR_NAK;
     }
 
     /** Returns the wait that an RNR NAK asks for. */
-    public static long notReadyWaitNs(int syndrome) {
+    public static long rnrWaitNs(int syndrome) {
         // In units of 10 µs, and 0 stands for 32.
         return countOf((syndrome & CODE) == 0 ? 32 : syndrome & CODE) * 10_000L;
     }
 
     /** Returns the RNR NAK with the shortest wait that is not below {@code waitNs}, or else the one with the longest. */
-    public static int notReadyFor(long waitNs) {
+    public static int rnrNakFor(long waitNs) {
         int code = 1;
-        while (code <= CODE && notReadyWaitNs(code) < waitNs) {
+        while (code <= CODE && rnrWaitNs(code) < waitNs) {
             code++;
         }
-        return notReady(code & CODE);
+        return rnrNak(code & CODE);
     }
 
     /** Returns an ACK that tells of as many receives as it can, but no more than there are. */
@@ -66,7 +66,7 @@ public final class Syndrome {
             case INVALID_REQUEST -> "invalid request";
             case ACCESS_ERROR -> "access error";
             case OPERATIONAL_ERROR -> "operational error";
-            default -> isNotReady(nak) ? "not ready for " + notReadyWaitNs(nak) / 1000 + " us" : "syndrome " + nak;
+            default -> isRnrNak(nak) ? "not ready for " + rnrWaitNs(nak) / 1000 + " us" : "syndrome " + nak;
         };
     }
 }

@@ -86,7 +86,7 @@ class PacketTest {
         "24, 40960",
         "31, 491520"
     })
-    void notReadyCodesStandForTheStandardWaits(int code, long microseconds) {
-        assertThat(Syndrome.notReadyWaitNs(Syndrome.notReady(code))).isEqualTo(microseconds * 1000);
+    void rnrCodesStandForTheStandardWaits(int code, long microseconds) {
+        assertThat(Syndrome.rnrWaitNs(Syndrome.rnrNak(code))).isEqualTo(microseconds * 1000);
     }
 }

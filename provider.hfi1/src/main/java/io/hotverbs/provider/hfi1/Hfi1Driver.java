@@ -66,7 +66,7 @@ final class Hfi1Driver extends SoftDriver {
 
     @Override
     protected Quirks quirksOf(QueuePairSetup setup) {
-        return new Hfi1Pair(port, setup, tidRdma);
+        return new Hfi1Qp(port, setup, tidRdma);
     }
 
     @Override

@@ -4,7 +4,7 @@ import static io.hotverbs.verbs.SendFlags.FENCE;
 import static io.hotverbs.verbs.SendFlags.INLINE;
 
 import io.hotverbs.transport.Marks;
-import io.hotverbs.transport.Pair;
+import io.hotverbs.transport.Qp;
 import io.hotverbs.transport.WorkQueues;
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.QueuePairState;
@@ -21,9 +21,9 @@ final class LocalOperations {
     private LocalOperations() {}
 
     /** Returns whether the key has been changed. If not, that is tried when all earlier requests have completed. */
-    static boolean runAtPost(WorkRequest operation, Pair pair, WorkQueues queues, int oldest) {
+    static boolean runAtPost(WorkRequest operation, Qp qp, WorkQueues queues, int oldest) {
         boolean fenced = operation.opcode == Opcode.LOCAL_INVALIDATE && operation.has(FENCE);
-        if (fenced || pair.state() != QueuePairState.RTS || queues.sendHead() - oldest > MOST_EXAMINED) {
+        if (fenced || qp.state() != QueuePairState.RTS || queues.sendHead() - oldest > MOST_EXAMINED) {
             return false;
         }
         var earlier = new WorkRequest();
@@ -33,7 +33,7 @@ final class LocalOperations {
                 return false;
             }
         }
-        return pair.dma().changeKey(operation) == CompletionStatus.SUCCESS;
+        return qp.dma().changeKey(operation) == CompletionStatus.SUCCESS;
     }
 
     /** A real request holds its regions from its post on. Here it needs their keys until it has completed. */

@@ -24,8 +24,8 @@ final class Port implements Framing {
     final boolean hasOpfn;
     final boolean hasTidRdma;
 
-    /** The pairs that take TID packets. */
-    final NumberTable<Hfi1Pair> extendedPairs = new NumberTable<>();
+    /** The QPs that take TID packets. */
+    final NumberTable<Hfi1Qp> extendedQps = new NumberTable<>();
 
     private final Gid address;
     private final Frame outbound = new Frame();
@@ -108,7 +108,7 @@ final class Port implements Framing {
 
     private boolean openKdeth(Gid source, MemorySegment buffer, long start) {
         boolean sound = !inbound.wide && !inbound.global && tidPacket.decode(buffer, start, inbound.contentBytes);
-        Hfi1Pair pair = sound ? extendedPairs.get(tidPacket.verbsQueuePair) : null;
-        return pair != null && pair.onKdeth(source, tidPacket, buffer, start + TidPacket.HEADER_BYTES);
+        Hfi1Qp qp = sound ? extendedQps.get(tidPacket.verbsQueuePair) : null;
+        return qp != null && qp.onKdeth(source, tidPacket, buffer, start + TidPacket.HEADER_BYTES);
     }
 }

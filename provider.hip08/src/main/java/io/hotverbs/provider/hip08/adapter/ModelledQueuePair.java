@@ -13,8 +13,8 @@ import io.hotverbs.provider.hip08.abi.Ring;
 import io.hotverbs.provider.hip08.abi.SendWqe;
 import io.hotverbs.provider.hip08.abi.SendWqeReader;
 import io.hotverbs.transport.Extension;
-import io.hotverbs.transport.Pair;
-import io.hotverbs.transport.PairParts;
+import io.hotverbs.transport.Qp;
+import io.hotverbs.transport.QpParts;
 import io.hotverbs.transport.WorkQueues;
 import io.hotverbs.verbs.CompletionOpcode;
 import io.hotverbs.verbs.CompletionStatus;
@@ -44,7 +44,7 @@ final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContex
     private final @Nullable ModelledSharedQueue shared;
     private final Ring receiveWqes;
     private final ReceiveCursor receives;
-    private final Pair pair;
+    private final Qp pair;
 
     private int sendHead;
 
@@ -62,7 +62,7 @@ final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContex
         receiveWqes = shared == null ? rings.receives() : shared.wqes;
         receives = new ReceiveCursor(rings.receiveRecord());
         int receiveDomain = shared == null ? setup.domain() : shared.setup.domain();
-        pair = adapter.transport.open(new PairParts(setup, receiveDomain, this, memory), _ -> Extension.NONE);
+        pair = adapter.transport.open(new QpParts(setup, receiveDomain, this, memory), _ -> Extension.NONE);
     }
 
     /** In the error state a doorbell starts nothing. What it announces waits for the kernel's flush. */

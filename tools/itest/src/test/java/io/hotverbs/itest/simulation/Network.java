@@ -95,7 +95,7 @@ final class Network {
     private void record(Sighting sighting) {
         trace.add(sighting);
         if (sighting.isAcknowledge()) {
-            coverage.countIf(Syndrome.isNotReady(sighting.syndrome()), RECEIVER_NOT_READY);
+            coverage.countIf(Syndrome.isRnrNak(sighting.syndrome()), RECEIVER_NOT_READY);
         } else if (sighting.opcode() >= 0xe0) {
             coverage.countIf(sighting.opcode() == TID_WRITE_DATA_LAST, Coverage.Tid.TID_WRITE);
             coverage.countIf(sighting.opcode() == TID_READ_RESP, Coverage.Tid.TID_READ_PACKET);

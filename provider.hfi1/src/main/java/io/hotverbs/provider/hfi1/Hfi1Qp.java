@@ -6,7 +6,7 @@ import io.hotverbs.provider.hfi1.adapter.ModelledContext;
 import io.hotverbs.queues.Quirks;
 import io.hotverbs.transport.Extension;
 import io.hotverbs.transport.Marks;
-import io.hotverbs.transport.Pair;
+import io.hotverbs.transport.Qp;
 import io.hotverbs.transport.ReliableConnection;
 import io.hotverbs.transport.WorkQueues;
 import io.hotverbs.transport.tid.Arrival;
@@ -28,7 +28,7 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What makes a software queue pair an hfi1's: its local operations, its receive context and its extension. */
-final class Hfi1Pair implements Quirks, TidPort {
+final class Hfi1Qp implements Quirks, TidPort {
 
     /** 100 Gb/s. */
     private static final int BYTES_PER_MICROSECOND = 12_500;
@@ -41,7 +41,7 @@ final class Hfi1Pair implements Quirks, TidPort {
     private @Nullable ReliableConnection connection;
     private @Nullable TidExtension extension;
 
-    Hfi1Pair(Port port, QueuePairSetup setup, @Nullable BiFunction<ReliableConnection, TidPort, TidExtension> tidRdma) {
+    Hfi1Qp(Port port, QueuePairSetup setup, @Nullable BiFunction<ReliableConnection, TidPort, TidExtension> tidRdma) {
         this.port = port;
         this.setup = setup;
         this.context = port.adapter.contextOf(setup.number());
@@ -55,13 +55,13 @@ final class Hfi1Pair implements Quirks, TidPort {
             return new Unextended(setup.number());
         }
         extension = tidRdma.apply(created, this);
-        port.extendedPairs.put(setup.number(), this);
+        port.extendedQps.put(setup.number(), this);
         return extension;
     }
 
     @Override
     public void onClosed() {
-        port.extendedPairs.remove(setup.number());
+        port.extendedQps.remove(setup.number());
     }
 
     @Override
@@ -70,11 +70,11 @@ final class Hfi1Pair implements Quirks, TidPort {
     }
 
     @Override
-    public int marksFor(WorkRequest request, Pair pair, WorkQueues queues, int oldest) {
+    public int marksFor(WorkRequest request, Qp qp, WorkQueues queues, int oldest) {
         if (request.opcode.changesKey()) {
-            return LocalOperations.runAtPost(request, pair, queues, oldest) ? Marks.DONE : 0;
+            return LocalOperations.runAtPost(request, qp, queues, oldest) ? Marks.DONE : 0;
         }
-        return extension == null || !pair.isSending() ? 0 : Marks.tag(extension.tagFor(request));
+        return extension == null || !qp.isSending() ? 0 : Marks.tag(extension.tagFor(request));
     }
 
     /** Returns false if the adapter drops the packet before any queue pair could count it. */

@@ -15,7 +15,7 @@ import java.util.Timer;
 import org.jspecify.annotations.Nullable;
 
 /** The send side of UC and UD: each packet goes once, and a request is complete when its last has left. */
-abstract sealed class UnreliablePair extends Pair permits UnreliableConnection, DatagramPair {
+abstract sealed class UnreliableQp extends Qp permits UnreliableConnection, UnreliableDatagram {
     /** How long a full link may hold the send queue up before its packets are dropped instead. */
     private static final long PATIENCE_NS = 100_000_000;
 
@@ -30,7 +30,7 @@ abstract sealed class UnreliablePair extends Pair permits UnreliableConnection, 
     private long packetsSent;
     private long nextPsn;
 
-    UnreliablePair(Transport transport, Service service, PairParts parts) {
+    UnreliableQp(Transport transport, Service service, QpParts parts) {
         super(transport, service, parts);
         request = transport.scratch.request;
     }
@@ -100,7 +100,7 @@ abstract sealed class UnreliablePair extends Pair permits UnreliableConnection, 
         return step;
     }
 
-    /** A UC pair keeps nobody else waiting, so it can sit out its peer's pause. */
+    /** A UC QP keeps nobody else waiting, so it can sit out its peer's pause. */
     private void giveUpWaiting() {
         Route full = requireNonNull(awaitedRoute);
         if (service == Service.UD || !full.isPaused()) {

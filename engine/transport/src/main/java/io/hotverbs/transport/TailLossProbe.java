@@ -4,9 +4,9 @@ package io.hotverbs.transport;
  * Asks where the peer is long before the timeout does. No NAK follows the loss of a last packet, an answer or a packet
  * that was sent again, and on a route that loses packets, waiting out the timeout for each would leave it idle most of the time.
  */
-final class EarlyProbe {
+final class TailLossProbe {
     private final ReliableConnection connection;
-    private final Congestion route;
+    private final CongestionWindow route;
     private final Runnable onProbe;
     private final Timers.Timer timer;
 
@@ -16,7 +16,7 @@ final class EarlyProbe {
     private boolean awaitsVerdict;
     private long answersSeen;
 
-    EarlyProbe(ReliableConnection connection, Congestion route, Runnable onProbe) {
+    TailLossProbe(ReliableConnection connection, CongestionWindow route, Runnable onProbe) {
         this.connection = connection;
         this.route = route;
         this.onProbe = onProbe;

@@ -1,7 +1,7 @@
 package io.hotverbs.transport;
 
-/** One connection's part in the {@link Congestion} limit of its route. */
-final class Share {
+/** One connection's part in the {@link CongestionWindow} limit of its route. */
+final class CwndShare {
 
     /** Nothing slows a responder down, so a READ asks for this many packets at a time. */
     static final int PACKETS_PER_READ = 16;
@@ -11,14 +11,14 @@ final class Share {
 
     private final ReliableConnection connection;
     private final Timers.Timer patience;
-    private final EarlyProbe earlyProbe;
+    private final TailLossProbe tailLossProbe;
     private final SendWindow window;
-    private final Congestion route;
+    private final CongestionWindow route;
 
     /** What the route counts for this connection: its packets on their way, and those granted. */
     private long charged;
 
-    /** The route's {@link Congestion#silences} when it was charged. */
+    /** The route's {@link CongestionWindow#silences} when it was charged. */
     private long silencesSeen;
 
     private long granted;
@@ -29,12 +29,12 @@ final class Share {
     /** A route that has gone silent frees no room, so after a timeout one packet may go without. */
     private boolean mayProbe;
 
-    Share(ReliableConnection connection, Congestion route) {
+    CwndShare(ReliableConnection connection, CongestionWindow route) {
         this.connection = connection;
         this.window = connection.window;
         this.route = route;
         this.patience = connection.newTimer(this::lookAtTheLine);
-        this.earlyProbe = new EarlyProbe(connection, route, () -> mayProbe = true);
+        this.tailLossProbe = new TailLossProbe(connection, route, () -> mayProbe = true);
     }
 
     long inFlight() {
@@ -68,7 +68,7 @@ final class Share {
         packetsSinceAsking = asked ? 0 : packetsSinceAsking + 1;
         answersSeen = route.answers;
         mayProbe = false;
-        earlyProbe.onSent();
+        tailLossProbe.onSent();
         settle();
     }
 
@@ -89,7 +89,7 @@ final class Share {
     void onAnswer(long acknowledgedPsns) {
         answersSeen = ++route.answers;
         route.onAcknowledged(acknowledgedPsns);
-        earlyProbe.onAnswer(acknowledgedPsns);
+        tailLossProbe.onAnswer(acknowledgedPsns);
         settle();
     }
 
@@ -138,7 +138,7 @@ final class Share {
     }
 
     void leave() {
-        earlyProbe.stop();
+        tailLossProbe.stop();
         if (isWaiting) {
             isWaiting = false;
             route.dequeue(this);

@@ -16,11 +16,11 @@ import java.lang.foreign.MemorySegment;
 import java.util.Set;
 
 /** A UD queue pair. Each message is one packet, with its own destination. */
-final class DatagramPair extends UnreliablePair {
+final class UnreliableDatagram extends UnreliableQp {
     /** The multicast groups that it is in. */
     Set<Gid> groups = Set.of();
 
-    DatagramPair(Transport transport, PairParts parts) {
+    UnreliableDatagram(Transport transport, QpParts parts) {
         super(transport, Service.UD, parts);
     }
 
@@ -64,7 +64,7 @@ final class DatagramPair extends UnreliablePair {
                 : place(source, packet, buffer, payload, buffers);
         arrival.status = status;
         queues.completeReceive(token, arrival);
-        // Anyone can send a datagram that is too long, so that alone does not stop the pair.
+        // Anyone can send a datagram that is too long, so that alone does not stop the QP.
         if (status == CompletionStatus.LOC_PROT_ERR) {
             fail(CompletionStatus.WR_FLUSH_ERR);
         }

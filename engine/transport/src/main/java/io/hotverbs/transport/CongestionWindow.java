@@ -7,14 +7,14 @@ import java.util.ArrayDeque;
  * The limit doubles with each round trip until the first loss, halves at a loss, and grows by one a round trip after that.
  * It is in no checkpoint: a successor finds the limit anew.
  */
-final class Congestion {
+final class CongestionWindow {
 
     private static final int FIRST_LIMIT = 32;
     private static final int LEAST_LIMIT = 8;
     private static final long LEAST_PROBE_NS = 150_000;
     private static final long MOST_PROBE_NS = 16_000_000;
 
-    /** How long a silence may last before an {@link EarlyProbe}. It is 0, for none, until the route has lost something. */
+    /** How long a silence may last before an {@link TailLossProbe}. It is 0, for none, until the route has lost something. */
     long probeNs;
 
     /** How many answers have come along the route. */
@@ -24,7 +24,7 @@ final class Congestion {
     long silences;
 
     private final int mostLimit;
-    private final ArrayDeque<Share> waiting = new ArrayDeque<>();
+    private final ArrayDeque<CwndShare> waiting = new ArrayDeque<>();
     private int limit;
     private int doublesUpTo;
     private long used;
@@ -33,7 +33,7 @@ final class Congestion {
     /** The packets that were on their way at a loss. Losing one of them too is no news. */
     private long lostTogether;
 
-    Congestion(int mostLimit) {
+    CongestionWindow(int mostLimit) {
         this.mostLimit = doublesUpTo = mostLimit;
         limit = Math.min(FIRST_LIMIT, mostLimit);
     }
@@ -52,11 +52,11 @@ final class Congestion {
         return used < limit && waiting.isEmpty();
     }
 
-    void enqueue(Share share) {
+    void enqueue(CwndShare share) {
         waiting.add(share);
     }
 
-    void dequeue(Share share) {
+    void dequeue(CwndShare share) {
         waiting.remove(share);
     }
 

@@ -36,7 +36,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One connection whose packets a test reads and writes by hand. Every request on it is an empty SEND. */
-final class Bench implements Link, Route, WorkQueues, Host, Rings {
+final class LoneQp implements Link, Route, WorkQueues, Host, Rings {
     static final Gid PEER = new Gid(0, 2);
 
     final List<Packet> sent = new ArrayList<>();
@@ -51,7 +51,7 @@ final class Bench implements Link, Route, WorkQueues, Host, Rings {
     private int claimed;
     private int head;
 
-    Bench(Dialect dialect, int firstPsn, Extension extension) {
+    LoneQp(Dialect dialect, int firstPsn, Extension extension) {
         this.dialect = dialect;
         this.extension = extension;
         attributes = QueuePairAttributes.NONE
@@ -66,7 +66,7 @@ final class Bench implements Link, Route, WorkQueues, Host, Rings {
     private void open() {
         transport = new Transport(this, this, dialect, Framing.NONE);
         var setup = new QueuePairSetup(1, QueuePairType.RC, 0, 0, 0, 0, new QueuePairCapacity(8, 8, 1, 1, 0), false);
-        connection = (ReliableConnection) transport.open(new PairParts(setup, 0, this, this), _ -> extension);
+        connection = (ReliableConnection) transport.open(new QpParts(setup, 0, this, this), _ -> extension);
         connection.configure(attributes, this);
     }
 
@@ -191,7 +191,7 @@ final class Bench implements Link, Route, WorkQueues, Host, Rings {
 
     @Override
     public String kind() {
-        return "bench";
+        return "qp";
     }
 
     @Override

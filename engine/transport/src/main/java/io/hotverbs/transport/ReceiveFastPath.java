@@ -9,12 +9,12 @@ import io.hotverbs.wire.Service;
 import java.lang.foreign.MemorySegment;
 
 /** Takes short SENDs without decoding them into {@link Packet}s, while they are in order and nothing stands in their way. */
-final class ExpressIntake {
+final class ReceiveFastPath {
     private final ReliableConnection connection;
     private final ResponseQueue responses;
     private final InboundMessage message;
 
-    ExpressIntake(ReliableConnection connection, ResponseQueue responses, InboundMessage message) {
+    ReceiveFastPath(ReliableConnection connection, ResponseQueue responses, InboundMessage message) {
         this.connection = connection;
         this.responses = responses;
         this.message = message;

@@ -20,7 +20,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What queue pairs of every service have in common: their states, their turn to send, and their way to the link. */
-public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
+public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
 
     private static final byte FORMAT = 1;
     private static final int CHECKPOINT_BYTES = 192;
@@ -33,7 +33,7 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
     final Dma dma;
     Settings settings = Settings.UNSET;
 
-    /** Whether its {@link TurnQueue} holds this pair. */
+    /** Whether its {@link TurnQueue} holds this QP. */
     boolean waitingForTurn;
 
     private final boolean sharesReceives;
@@ -42,13 +42,13 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
     private @Nullable Route route;
     private @Nullable Gid peer;
 
-    /** That of its route. A pair without a route has one to itself. */
+    /** That of its route. A QP without a route has one to itself. */
     private TurnQueue turns = new TurnQueue();
 
     private boolean heardFromPeer;
     private boolean draining;
 
-    Pair(Transport transport, Service service, PairParts parts) {
+    Qp(Transport transport, Service service, QpParts parts) {
         this.transport = transport;
         this.service = service;
         this.number = parts.setup().number();
@@ -70,7 +70,7 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
     abstract Step sendOne();
 
     /** Sends up to {@code limit} packets by a short cut, and returns how many. What is left goes through {@link #sendOne}. */
-    int sendMany(int limit) {
+    int sendFast(int limit) {
         return 0;
     }
 
@@ -88,15 +88,15 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
     /** Completes as flushed the receive that a message under way had taken. */
     abstract void abortMessage();
 
-    /** Sends what the peer is still owed, before the application takes this pair out of service. */
-    void sayLastWords() {}
+    /** Sends what the peer is still owed, before the application takes this QP out of service. */
+    void sendOwedAcks() {}
 
     void onPeerLost() {}
 
     void onLinkFault() {}
 
     /** Takes up the limit of a new route, or null for none. */
-    void onRoute(@Nullable Congestion congestion) {}
+    void onRoute(@Nullable CongestionWindow congestion) {}
 
     void onState(QueuePairState entered) {}
 
@@ -142,7 +142,7 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
         Route old = route;
         turns.remove(this);
         if (old != null) {
-            sayLastWords();
+            sendOwedAcks();
             onRoute(null);
             transport.scheduler.leave(old, this);
             route = null;
@@ -155,7 +155,7 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
     public final void moveTo(QueuePairState target) {
         QueuePairState from = state;
         if (target == QueuePairState.ERROR && route != null) {
-            sayLastWords();
+            sendOwedAcks();
         }
         if (target != from) {
             switch (target) {
@@ -214,7 +214,7 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
         }
     }
 
-    /** Counts a packet, and returns whether this pair takes one from that source now. */
+    /** Counts a packet, and returns whether this QP takes one from that source now. */
     public final boolean admit(Gid source, int payloadLength) {
         boolean connected = service != Service.UD;
         if (!isReceiving() || (connected && !source.equals(peer))) {
@@ -234,7 +234,7 @@ public abstract sealed class Pair permits ReliableConnection, UnreliablePair {
         count(Counter.BYTES_RECEIVED, bytes);
     }
 
-    /** Returns whether the pair is in full service, and connected to {@code source}. */
+    /** Returns whether the QP is in full service, and connected to {@code source}. */
     @SuppressWarnings("ReferenceEquality") // it only saves comparing the halves
     final boolean isReadyFor(Gid source) {
         return state == QueuePairState.RTS && (source == peer || source.equals(peer));

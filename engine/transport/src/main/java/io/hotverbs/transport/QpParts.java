@@ -9,4 +9,4 @@ import io.hotverbs.verbs.spi.Rings;
  * @param receiveDomain the domain of its receives' keys: that of its shared receive queue, if it has one
  * @param rings where its counters are
  */
-public record PairParts(QueuePairSetup setup, int receiveDomain, WorkQueues queues, Rings rings) {}
+public record QpParts(QueuePairSetup setup, int receiveDomain, WorkQueues queues, Rings rings) {}

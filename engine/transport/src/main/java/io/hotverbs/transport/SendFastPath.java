@@ -16,7 +16,7 @@ import java.lang.foreign.MemorySegment;
  * Sends many packets in one step while nothing is amiss, on a link that loses none: short SENDs as one row, or the middle
  * of a long message as one packet. Whatever it passes over, the {@link Requester} takes up, errors included.
  */
-final class Express {
+final class SendFastPath {
     /** Past this, the copy costs more than the way to it. No MTU is smaller. */
     static final int SHORT_BYTES = 256;
 
@@ -28,7 +28,7 @@ final class Express {
     private final WorkQueues queues;
     private final WorkRequest request;
 
-    Express(ReliableConnection connection, Completer completer) {
+    SendFastPath(ReliableConnection connection, Completer completer) {
         this.connection = connection;
         this.completer = completer;
         this.window = connection.window;
