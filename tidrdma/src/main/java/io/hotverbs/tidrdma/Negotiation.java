@@ -1,9 +1,13 @@
 package io.hotverbs.tidrdma;
 
+import io.hotverbs.transport.Marks;
 import io.hotverbs.transport.ReliableConnection;
 import io.hotverbs.transport.SendControl;
 import io.hotverbs.transport.tid.TidPort;
 import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.spi.Opcode;
+import io.hotverbs.verbs.spi.WorkRequest;
+import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.opa.TidList;
 import java.nio.ByteBuffer;
 
@@ -82,12 +86,21 @@ final class Negotiation {
 
     void ask() {
         if (!asking && connection.state() == QueuePairState.RTS && isPossible()) {
-            asking = sends.postOpfn(own());
+            asking = sends.postInternal(request());
         }
     }
 
     private boolean isPossible() {
         return speaks && connection.settings().mtu() >= TidList.PAGE_BYTES && port.hasTidRdma();
+    }
+
+    private WorkRequest request() {
+        var request = new WorkRequest();
+        request.opcode = Opcode.COMPARE_AND_SWAP;
+        request.flags = Marks.INTERNAL;
+        request.remoteAddress = Packet.OPFN_ADDRESS;
+        request.compare = own();
+        return request;
     }
 
     private long own() {
@@ -122,7 +135,7 @@ final class Negotiation {
     /** If a request that was given up never arrived, the responder takes nothing until its PSN has. */
     void onLateNak(long psn) {
         if (psn == abandonedPsn) {
-            sends.repeatOpfn(psn, own());
+            sends.repeatInternal(request(), psn);
         }
     }
 

@@ -11,6 +11,7 @@ import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Opcode;
 import io.hotverbs.verbs.spi.WorkRequest;
+import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.Syndrome;
 import io.hotverbs.wire.opa.TidOpcode;
 import io.hotverbs.wire.opa.TidPacket;
@@ -104,17 +105,21 @@ final class TidConnection implements TidExtension {
     }
 
     @Override
-    public void onPeerSpeaksOpfn() {
-        negotiation.onPeerSpeaks();
+    public void afterPacket(Packet packet) {
+        if (packet.speaksOpfn) {
+            negotiation.onPeerSpeaks();
+        }
     }
 
     @Override
-    public OptionalLong answerOpfn(long parameters) {
-        return OptionalLong.of(negotiation.answer(new Parameters(parameters)));
+    public OptionalLong answerInternal(Packet atomic) {
+        return atomic.isNegotiation()
+                ? OptionalLong.of(negotiation.answer(new Parameters(atomic.compare)))
+                : OptionalLong.empty();
     }
 
     @Override
-    public void onOpfnAnswer(long parameters) {
+    public void onInternalAnswer(long parameters) {
         negotiation.onAnswer(new Parameters(parameters));
     }
 

@@ -10,16 +10,18 @@ final class AtomicResponse extends Response {
     static final int KIND = 1;
 
     private long originalValue;
-    private boolean isNegotiation;
 
-    void save(long value, boolean negotiation) {
-        isNegotiation = negotiation;
+    /** Whether it answers an extension's {@linkplain Marks#INTERNAL own request}. */
+    private boolean isInternal;
+
+    void save(long value, boolean internal) {
+        isInternal = internal;
         originalValue = value;
     }
 
     @Override
     protected boolean countsAgainstReadLimit() {
-        return !isNegotiation;
+        return !isInternal;
     }
 
     @Override
@@ -41,12 +43,12 @@ final class AtomicResponse extends Response {
 
     @Override
     protected void checkpointBody(ByteBuffer out) {
-        out.putLong(originalValue).put((byte) (isNegotiation ? 1 : 0));
+        out.putLong(originalValue).put((byte) (isInternal ? 1 : 0));
     }
 
     @Override
     protected void restoreBody(ByteBuffer in) {
         originalValue = in.getLong();
-        isNegotiation = in.get() != 0;
+        isInternal = in.get() != 0;
     }
 }

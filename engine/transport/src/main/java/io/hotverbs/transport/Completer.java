@@ -1,7 +1,6 @@
 package io.hotverbs.transport;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Counter;
@@ -13,57 +12,58 @@ import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.Syndrome;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.Timer;
 
-/** Acts on what the responder says, or fails to say: completes requests, and goes back to resend. */
+/** The requester's half that takes ACKs, NAKs, responses and timeouts: it completes requests, or goes back to resend them. */
 final class Completer {
     /** Why the requester is not simply sending ahead. */
-    private enum Recovery {
+    private enum State {
         NONE,
-        /** It has gone back for a gap. More signs of that gap are on their way, and mean nothing new. */
+        /** It has gone back because of a gap. Further NAKs for the same gap are ignored. */
         RESENDING,
-        /** The timer is running out a "receiver not ready" wait. */
+        /** It waits for as long as an RNR NAK ("receiver not ready") has asked. */
         RNR_WAIT,
         /** The peer was paused at the last timeout, so it may not have had a whole timeout to answer in. */
         PEER_PAUSED,
         /** It has gone back after a timeout, and sends one packet to learn where the peer is. */
         PROBING,
-        /** That packet has gone. */
+        /** That packet has gone, and the rest wait for its answer. */
         PROBED
     }
 
-    private static final Recovery[] RECOVERIES = Recovery.values();
+    private static final State[] STATES = State.values();
 
     private final ReliableConnection connection;
     private final SendWindow window;
     private final WorkQueues queues;
     private final WorkRequest request;
+    private final RecoveryPolicy recovery;
     private final Timers.Timer timer;
-    private Recovery recovery = Recovery.NONE;
+    private State state = State.NONE;
     private int retriesSpent;
     private int rnrRetriesSpent;
 
-    /** Whether it has gone back, and has had no chance to send since. The peer is not to blame for that time. */
-    private boolean awaitsTurn;
+    /** Whether it has gone back, and has had no turn to send since. */
+    private boolean hasYetToResend;
 
     Completer(ReliableConnection connection) {
         this.connection = connection;
         this.window = connection.window;
         this.queues = connection.queues;
         this.request = connection.transport.scratch.request;
+        this.recovery = connection.transport.recovery;
         this.timer = connection.transport.timers.new Timer(this::onTimeout);
     }
 
     void start(long firstPsn) {
         window.start(queues.sendHead(), firstPsn);
-        connection.credits.start(connection.isOmniPath);
-        awaitsTurn = false;
-        recovery = Recovery.NONE;
+        connection.credits.start();
+        hasYetToResend = false;
+        state = State.NONE;
         retriesSpent = 0;
         rnrRetriesSpent = 0;
         timer.stop();
-        if (connection.share != null) {
-            connection.share.leave();
-        }
+        connection.congestion.reset();
     }
 
     void reset() {
@@ -71,44 +71,43 @@ final class Completer {
     }
 
     private boolean isInRnrWait() {
-        return recovery == Recovery.RNR_WAIT;
+        return state == State.RNR_WAIT;
     }
 
     /** Returns whether no request may be sent until the timer runs out or an answer comes. */
     boolean isWaiting() {
-        return recovery == Recovery.RNR_WAIT || recovery == Recovery.PROBED;
+        return state == State.RNR_WAIT || state == State.PROBED;
     }
 
     boolean isRecovering() {
-        return recovery != Recovery.NONE;
+        return state != State.NONE;
     }
 
     boolean isResending() {
-        return recovery == Recovery.RESENDING;
+        return state == State.RESENDING;
     }
 
     boolean isProbing() {
-        return recovery == Recovery.PROBING;
+        return state == State.PROBING;
     }
 
     /** Notes that a request's packet has been sent, or has found the link full. */
     void expectAnswer(Step step) {
-        awaitsTurn = false;
+        hasYetToResend = false;
         if (isProbing() && step == Step.SENT) {
-            recovery = Recovery.PROBED;
+            state = State.PROBED;
         }
         if (!timer.isRunning()) {
             timer.start(timeoutNs());
         }
     }
 
-    /** The time that a packet has waited in line is not the peer's. */
     void restartTimer() {
         timer.start(timeoutNs());
     }
 
     void onLinkFull() {
-        awaitsTurn = false;
+        hasYetToResend = false;
     }
 
     private long timeoutNs() {
@@ -123,7 +122,7 @@ final class Completer {
             return;
         }
         // A repeat of the latest ACK may bring credits too.
-        if (connection.isOmniPath && psn >= window.unacknowledgedPsn - 1 && packet.type.has(Header.AETH)) {
+        if (psn >= window.unacknowledgedPsn - 1 && packet.type.has(Header.AETH)) {
             takeCredits(packet.syndrome, packet.msn);
         }
         if (psn < window.unacknowledgedPsn) {
@@ -147,7 +146,7 @@ final class Completer {
         }
     }
 
-    /** Returns false if it stopped at a request that only its own response acknowledges, so that was lost. */
+    /** Returns false if it stopped at a READ, an atomic or a tagged request. Only its own response acknowledges one, so that response was lost. */
     boolean acknowledgeBefore(long psn) {
         while (window.unacknowledgedPsn < psn) {
             if (completeQuietly(psn - window.unacknowledgedPsn)) {
@@ -162,7 +161,7 @@ final class Completer {
         return true;
     }
 
-    /** Completes at one go a row of short SENDs that leave no completion. Returns false if the oldest request is none. */
+    /** The fast path: completes several short unsignalled SENDs in one step. Returns false if the oldest request is no such SEND. */
     private boolean completeQuietly(long psns) {
         int count =
                 psns > 1 && connection.isPlain ? queues.completeQuietSends((int) psns, SendFastPath.SHORT_BYTES) : 0;
@@ -179,9 +178,9 @@ final class Completer {
         advanceTo(window.unacknowledgedPsn + psns);
     }
 
-    private void endNegotiation(long answer) {
+    private void endInternalRequest(long answer) {
         advanceTo(window.unacknowledgedPsn + 1);
-        connection.extension.onOpfnAnswer(answer);
+        connection.extension.onInternalAnswer(answer);
     }
 
     private void takeData(Packet packet, MemorySegment buffer, long payload) {
@@ -197,7 +196,7 @@ final class Completer {
             return;
         }
         if (Marks.isInternal(request)) {
-            endNegotiation(packet.originalValue);
+            endInternalRequest(packet.originalValue);
             return;
         }
         if (atomic) {
@@ -224,7 +223,7 @@ final class Completer {
                 queues.completeSend(window.completed++, request, CompletionStatus.SUCCESS);
             }
         } else if (request.opcode == Opcode.READ
-                && connection.packetsPerRead(psn - 1 - window.acknowledgedFirstPsn) == 1) {
+                && connection.congestion.packetsPerRead(psn - 1 - window.acknowledgedFirstPsn) == 1) {
             window.readsInFlight--;
         }
         onProgress();
@@ -235,7 +234,7 @@ final class Completer {
             // An answer to what was sent before going back has overtaken the resending.
             window.rewind();
         }
-        recovery = Recovery.NONE;
+        state = State.NONE;
         retriesSpent = 0;
         rnrRetriesSpent = 0;
         timer.start(window.hasUnacknowledged() ? timeoutNs() : 0);
@@ -258,8 +257,8 @@ final class Completer {
     private void onNak(int syndrome) {
         switch (syndrome) {
             case Syndrome.SEQUENCE_ERROR -> {
-                if (connection.isOmniPath) {
-                    refillRetries();
+                if (recovery.sequenceNakResetsRetries()) {
+                    resetRetries();
                 }
                 resendGap();
             }
@@ -274,14 +273,14 @@ final class Completer {
         }
     }
 
-    /** While an earlier request is held its fate is open, so the failure is left to a timeout, which blames that one. */
+    /** If the extension holds an earlier request, that one may still fail. A timeout then ends the connection and blames it. */
     private void onRefusal(CompletionStatus status) {
         if (window.completed == window.acknowledged) {
             connection.fail(status);
         }
     }
 
-    void refillRetries() {
+    void resetRetries() {
         retriesSpent = 0;
     }
 
@@ -295,18 +294,17 @@ final class Completer {
         }
         // The peer is alive, so timeouts on the way to this answer must not add up over a long wait.
         retriesSpent = 0;
-        recovery = Recovery.RNR_WAIT;
+        state = State.RNR_WAIT;
         window.rewind();
         timer.start(waitNs);
     }
 
     void resendGap() {
-        if (recovery != Recovery.RESENDING && !isInRnrWait()) {
-            if (connection.share == null) {
+        if (state != State.RESENDING && !isInRnrWait()) {
+            connection.congestion.onGap();
+            if (recovery.gapCostsRetry()) {
                 retry();
             } else {
-                // The peer is there, and only too slow. If this is lost as well, the timeout costs a retry.
-                connection.share.onGap();
                 resend();
             }
         }
@@ -315,7 +313,7 @@ final class Completer {
     void onLinkFault() {
         if (window.hasUnacknowledged() && !isInRnrWait()) {
             resend();
-            probe();
+            probeIfWanted();
         }
     }
 
@@ -327,34 +325,34 @@ final class Completer {
         if (isInRnrWait()) {
             resend();
         } else if (connection.route().isPaused()) {
-            recovery = Recovery.PEER_PAUSED;
+            state = State.PEER_PAUSED;
             timer.start(timeoutNs());
-        } else if (recovery == Recovery.PEER_PAUSED) {
+        } else if (state == State.PEER_PAUSED) {
             resend();
-        } else if (connection.share == null ? awaitsTurn && connection.isOmniPath : !connection.share.onTimeout()) {
+        } else if ((hasYetToResend && !recovery.timeoutCountsBeforeResend()) || !connection.congestion.onTimeout()) {
             timer.start(timeoutNs());
         } else {
             connection.count(Counter.TIMEOUTS);
             retry();
-            probe();
+            probeIfWanted();
         }
     }
 
-    /** Goes back for one packet without spending a retry. Returns false if it waits for something else, or if that would repeat a whole READ. */
-    boolean probeEarly() {
+    /** Resends one packet without spending a retry. Returns false if nothing is in flight, in an RNR wait, or if that would repeat a READ. */
+    boolean sendProbe() {
         boolean probes = window.nextPsn > window.unacknowledgedPsn && window.readsInFlight == 0 && !isInRnrWait();
         if (probes) {
-            recovery = Recovery.PROBING;
+            state = State.PROBING;
             window.rewind();
-            requireNonNull(connection.share).settle();
+            connection.congestion.onRewind();
             connection.wake();
         }
         return probes;
     }
 
-    private void probe() {
-        if ((connection.isOmniPath || connection.share != null) && recovery == Recovery.RESENDING) {
-            recovery = Recovery.PROBING;
+    private void probeIfWanted() {
+        if (recovery.probesAfterTimeout() && state == State.RESENDING) {
+            state = State.PROBING;
         }
     }
 
@@ -366,7 +364,7 @@ final class Completer {
         if (window.hasUnacknowledged()) {
             queues.readSend(window.acknowledged, request);
             if (Marks.isInternal(request)) {
-                endNegotiation(0);
+                endInternalRequest(0);
                 return;
             }
         }
@@ -374,12 +372,10 @@ final class Completer {
     }
 
     void resend() {
-        recovery = Recovery.RESENDING;
-        awaitsTurn = true;
+        state = State.RESENDING;
+        hasYetToResend = true;
         window.rewind();
-        if (connection.share != null) {
-            connection.share.settle();
-        }
+        connection.congestion.onRewind();
         timer.start(timeoutNs());
         connection.wake();
     }
@@ -393,17 +389,17 @@ final class Completer {
         reset();
     }
 
-    @SuppressWarnings("EnumOrdinal") // the order of Recovery is part of the checkpoint format
+    @SuppressWarnings("EnumOrdinal") // the order of State is part of the checkpoint format
     void checkpoint(ByteBuffer out, long nowNs) {
-        out.put((byte) recovery.ordinal()).put((byte) retriesSpent).put((byte) rnrRetriesSpent);
-        out.put((byte) (awaitsTurn ? 1 : 0)).putLong(timer.remainingNs(nowNs));
+        out.put((byte) state.ordinal()).put((byte) retriesSpent).put((byte) rnrRetriesSpent);
+        out.put((byte) (hasYetToResend ? 1 : 0)).putLong(timer.remainingNs(nowNs));
     }
 
     void restore(ByteBuffer in) {
-        recovery = RECOVERIES[in.get()];
+        state = STATES[in.get()];
         retriesSpent = in.get();
         rnrRetriesSpent = in.get();
-        awaitsTurn = in.get() != 0;
+        hasYetToResend = in.get() != 0;
         timer.start(in.getLong());
     }
 }

@@ -3,53 +3,56 @@ package io.hotverbs.transport;
 import java.util.ArrayDeque;
 
 /**
- * How many packets all connections together may have on their way along a route that loses what the peer cannot take.
- * The limit doubles with each round trip until the first loss, halves at a loss, and grows by one a round trip after that.
- * It is in no checkpoint: a successor finds the limit anew.
+ * The congestion window (cwnd) of one route on a lossy link: how many packets all its connections together may have in
+ * flight. It follows TCP Reno. It doubles each round trip up to {@link #ssthresh} (slow start), grows by one each round
+ * trip from there, and halves at a loss. It is in no checkpoint, so a new driver starts with a small window.
  */
 final class CongestionWindow {
+    private static final int INITIAL_CWND = 32;
+    private static final int MIN_CWND = 8;
+    private static final long MIN_PROBE_NS = 150_000;
+    private static final long MAX_PROBE_NS = 16_000_000;
 
-    private static final int FIRST_LIMIT = 32;
-    private static final int LEAST_LIMIT = 8;
-    private static final long LEAST_PROBE_NS = 150_000;
-    private static final long MOST_PROBE_NS = 16_000_000;
-
-    /** How long a silence may last before an {@link TailLossProbe}. It is 0, for none, until the route has lost something. */
+    /** How long a {@link TailLossProbe} waits for an answer. It is 0, for no probes, until the route has lost a packet. */
     long probeNs;
 
     /** How many answers have come along the route. */
     long answers;
 
-    /** How often nothing has come for a whole timeout. Whatever was on its way then is not any more, and is written off. */
+    /** How often no answer has come for a whole timeout. Each time, the packets that were in flight count as lost. */
     long silences;
 
-    private final int mostLimit;
+    private final int maxCwnd;
     private final ArrayDeque<CwndShare> waiting = new ArrayDeque<>();
-    private int limit;
-    private int doublesUpTo;
+    private int cwnd;
+    private int ssthresh;
+
+    /** The packets in flight, and those that have been granted to a connection and not sent yet. */
     private long used;
+
     private long acknowledgedSinceGrowth;
 
-    /** The packets that were on their way at a loss. Losing one of them too is no news. */
-    private long lostTogether;
+    /** How many of the packets that were in flight at the last loss are unacknowledged. Losing one of them does not halve again. */
+    private long inRecovery;
 
-    CongestionWindow(int mostLimit) {
-        this.mostLimit = doublesUpTo = mostLimit;
-        limit = Math.min(FIRST_LIMIT, mostLimit);
+    CongestionWindow(int maxCwnd) {
+        this.maxCwnd = ssthresh = maxCwnd;
+        cwnd = Math.min(INITIAL_CWND, maxCwnd);
     }
 
-    /** One connection cannot take all, so that one whose peer has gone does not stop the others. */
-    int limitOfOne() {
-        return limit - limit / 4;
+    /** One connection gets three quarters at most, so that one whose peer has gone does not stop the others. */
+    int limitPerConnection() {
+        return cwnd - cwnd / 4;
     }
 
-    /** Returns how many packets make a turn, and so how often to ask for an ACK. */
-    int turn() {
-        return Math.clamp(limit / 4, 1, TurnQueue.PACKETS_PER_TURN);
+    /** Returns how many packets a waiting connection is granted at a time, which is also how often it asks for an ACK. */
+    int grantSize() {
+        return Math.clamp(cwnd / 4, 1, TurnQueue.PACKETS_PER_TURN);
     }
 
-    boolean hasRoomForNewcomer() {
-        return used < limit && waiting.isEmpty();
+    /** Returns whether a connection may send without queueing for a grant. */
+    boolean isOpen() {
+        return used < cwnd && waiting.isEmpty();
     }
 
     void enqueue(CwndShare share) {
@@ -60,40 +63,41 @@ final class CongestionWindow {
         waiting.remove(share);
     }
 
-    /** Takes note of more or fewer packets on their way, and hands out the room that there is then. */
+    /** Counts more or fewer packets as in flight, and grants any room that is left to the connections that wait. */
     void adjust(long change) {
         used += change;
-        while (used < limit && !waiting.isEmpty()) {
-            int turn = turn();
-            used += turn;
-            waiting.remove().grant(turn);
+        while (used < cwnd && !waiting.isEmpty()) {
+            int packets = grantSize();
+            used += packets;
+            waiting.remove().grant(packets);
         }
     }
 
     void onAcknowledged(long packets) {
-        lostTogether -= Math.min(packets, lostTogether);
+        inRecovery -= Math.min(packets, inRecovery);
         acknowledgedSinceGrowth += packets;
-        if (limit < doublesUpTo) {
-            limit = (int) Math.min(doublesUpTo, limit + packets);
+        if (cwnd < ssthresh) {
+            cwnd = (int) Math.min(ssthresh, cwnd + packets);
             acknowledgedSinceGrowth = 0;
-        } else if (acknowledgedSinceGrowth >= limit) {
-            limit = Math.min(mostLimit, limit + 1);
+        } else if (acknowledgedSinceGrowth >= cwnd) {
+            cwnd = Math.min(maxCwnd, cwnd + 1);
             acknowledgedSinceGrowth = 0;
         }
     }
 
-    /** A probe that was not needed shows that answers take longer than was thought. */
+    /** A probe that was not needed shows that answers take longer than {@link #probeNs}, so the wait doubles. */
     void onProbeAnswered(boolean wasNeeded) {
-        probeNs = Math.clamp(wasNeeded ? probeNs - probeNs / 4 : 2 * probeNs, LEAST_PROBE_NS, MOST_PROBE_NS);
+        probeNs = Math.clamp(wasNeeded ? probeNs - probeNs / 4 : 2 * probeNs, MIN_PROBE_NS, MAX_PROBE_NS);
     }
 
+    /** {@code isSilent} says that nothing at all has come along the route for a whole timeout. */
     void onLoss(boolean isSilent) {
         if (!isSilent) {
-            probeNs = Math.max(probeNs, LEAST_PROBE_NS);
+            probeNs = Math.max(probeNs, MIN_PROBE_NS);
         }
-        if (lostTogether == 0 || isSilent) {
-            lostTogether = Math.min(used, limit);
-            doublesUpTo = limit = Math.min(mostLimit, Math.max(LEAST_LIMIT, limit / 2));
+        if (inRecovery == 0 || isSilent) {
+            inRecovery = Math.min(used, cwnd);
+            ssthresh = cwnd = Math.min(maxCwnd, Math.max(MIN_CWND, cwnd / 2));
             acknowledgedSinceGrowth = 0;
         }
         if (isSilent) {

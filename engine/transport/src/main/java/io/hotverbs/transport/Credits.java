@@ -6,10 +6,13 @@ import io.hotverbs.wire.Syndrome;
 import java.nio.ByteBuffer;
 
 /**
- * End-to-end flow control: a message that needs a receive waits until the responder has said that it has one. One may
- * go beyond that, so that a responder with none is still asked.
+ * End-to-end flow control: a message that needs a receive waits until the responder has said that it has one. One
+ * message may exceed the credits, so that a responder which had none is asked again.
  */
 final class Credits {
+
+    private final boolean areUsed;
+    private final WorkQueues queues;
 
     /** Messages sent for the first time, counted as the responder counts them in its MSN. */
     private int sent;
@@ -17,9 +20,20 @@ final class Credits {
     private int limit;
     private boolean unlimited;
 
-    void start(boolean enforced) {
+    Credits(boolean areUsed, WorkQueues queues) {
+        this.areUsed = areUsed;
+        this.queues = queues;
+    }
+
+    void start() {
         sent = limit = 0;
-        unlimited = !enforced;
+        unlimited = !areUsed;
+    }
+
+    /** Returns the syndrome of the responder's positive answers, which advertises its own credits. */
+    int ackSyndrome() {
+        int receives = areUsed ? queues.credits() : WorkQueues.NO_RECEIVE;
+        return receives == WorkQueues.NO_RECEIVE ? Syndrome.ACK : Syndrome.ackWithCredits(receives);
     }
 
     boolean allow(Opcode opcode) {

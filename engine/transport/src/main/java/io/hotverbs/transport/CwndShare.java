@@ -1,151 +1,171 @@
 package io.hotverbs.transport;
 
-/** One connection's part in the {@link CongestionWindow} limit of its route. */
-final class CwndShare {
+/** Congestion control on a lossy link: one connection's share of the {@link CongestionWindow} of its route. */
+final class CwndShare implements CongestionControl {
+    /** A responder has no congestion window, so the requester paces it by asking for this many packets at a time. */
+    private static final int PACKETS_PER_READ = 16;
 
-    /** Nothing slows a responder down, so a READ asks for this many packets at a time. */
-    static final int PACKETS_PER_READ = 16;
-
-    /** How long a line may stand still before those in it try their luck, whatever their own timeouts are. */
-    private static final long PATIENCE_NS = Settings.timeoutNs(14);
+    /** How long a connection waits for a grant on a silent route before it sends a probe, whatever its own timeout is. */
+    private static final long STALL_NS = Settings.timeoutNs(14);
 
     private final ReliableConnection connection;
-    private final Timers.Timer patience;
-    private final TailLossProbe tailLossProbe;
     private final SendWindow window;
-    private final CongestionWindow route;
+    private final CongestionWindow cwnd;
+    private final Timers.Timer stallTimer;
+    private final TailLossProbe tailLossProbe;
 
-    /** What the route counts for this connection: its packets on their way, and those granted. */
+    /** What the window counts for this connection: its packets in flight, and those that it has been granted. */
     private long charged;
 
-    /** The route's {@link CongestionWindow#silences} when it was charged. */
+    /** The value of {@link CongestionWindow#silences} when it was last charged. A silence since then has cancelled the charge. */
     private long silencesSeen;
 
     private long granted;
-    private boolean isWaiting;
-    private int packetsSinceAsking;
+    private boolean awaitsGrant;
+    private int packetsSinceAckRequest;
     private long answersSeen;
 
-    /** A route that has gone silent frees no room, so after a timeout one packet may go without. */
+    /** Whether one packet may go although the window is full. A silent route would never make room otherwise. */
     private boolean mayProbe;
 
-    CwndShare(ReliableConnection connection, CongestionWindow route) {
+    CwndShare(ReliableConnection connection, CongestionWindow cwnd) {
         this.connection = connection;
         this.window = connection.window;
-        this.route = route;
-        this.patience = connection.newTimer(this::lookAtTheLine);
-        this.tailLossProbe = new TailLossProbe(connection, route, () -> mayProbe = true);
+        this.cwnd = cwnd;
+        this.stallTimer = connection.newTimer(this::onStall);
+        this.tailLossProbe = new TailLossProbe(connection, cwnd, () -> mayProbe = true);
     }
 
-    long inFlight() {
+    private long inFlight() {
         return window.nextPsn - window.unacknowledgedPsn;
     }
 
     private boolean hasRoom() {
-        return inFlight() < route.limitOfOne() && (granted > 0 || route.hasRoomForNewcomer());
+        return inFlight() < cwnd.limitPerConnection() && (granted > 0 || cwnd.isOpen());
     }
 
-    /** Without room, a packet may still go to ask for the ACK that will make some. Otherwise the connection gets in line. */
-    boolean maySend() {
-        if (hasRoom() || mayProbe || (packetsSinceAsking > 0 && inFlight() > 0)) {
+    /** With the window full, one packet may still go to ask for the ACK that will open it. After that the connection queues. */
+    @Override
+    public boolean maySend() {
+        if (hasRoom() || mayProbe || (packetsSinceAckRequest > 0 && inFlight() > 0)) {
             return true;
         }
-        if (!isWaiting && inFlight() < route.limitOfOne()) {
-            isWaiting = true;
-            answersSeen = route.answers;
-            route.enqueue(this);
-            patience.start(PATIENCE_NS);
+        if (!awaitsGrant && inFlight() < cwnd.limitPerConnection()) {
+            awaitsGrant = true;
+            answersSeen = cwnd.answers;
+            cwnd.enqueue(this);
+            stallTimer.start(STALL_NS);
         }
         return false;
     }
 
-    boolean needsAck() {
-        return packetsSinceAsking + 1 >= route.turn() || !hasRoom();
+    @Override
+    public boolean needsAck() {
+        return packetsSinceAckRequest + 1 >= cwnd.grantSize() || !hasRoom();
     }
 
-    void onSent(long psns, boolean asked) {
+    @Override
+    public long packetsPerRead(long done) {
+        return PACKETS_PER_READ - done % PACKETS_PER_READ;
+    }
+
+    @Override
+    public void onSent(long psns, boolean requestedAck) {
         granted = Math.max(0, granted - psns);
-        packetsSinceAsking = asked ? 0 : packetsSinceAsking + 1;
-        answersSeen = route.answers;
+        packetsSinceAckRequest = requestedAck ? 0 : packetsSinceAckRequest + 1;
+        answersSeen = cwnd.answers;
         mayProbe = false;
         tailLossProbe.onSent();
-        settle();
+        updateCharge();
+        if (inFlight() == psns) {
+            // The time spent waiting for a grant must not count towards the peer's timeout.
+            connection.restartAckTimer();
+        }
     }
 
     void grant(int packets) {
-        patience.stop();
-        isWaiting = false;
+        stallTimer.stop();
+        awaitsGrant = false;
         granted += packets;
-        charged = stillCharged() + packets;
+        charged = currentCharge() + packets;
         connection.wake();
     }
 
     /** Gives back what it has been granted and cannot use. */
-    void onIdle() {
+    @Override
+    public void onIdle() {
         granted = 0;
-        settle();
+        updateCharge();
     }
 
-    void onAnswer(long acknowledgedPsns) {
-        answersSeen = ++route.answers;
-        route.onAcknowledged(acknowledgedPsns);
+    @Override
+    public void onAnswer(long acknowledgedPsns) {
+        answersSeen = ++cwnd.answers;
+        cwnd.onAcknowledged(acknowledgedPsns);
         tailLossProbe.onAnswer(acknowledgedPsns);
-        settle();
+        updateCharge();
     }
 
-    void onGap() {
-        route.onLoss(false);
+    @Override
+    public void onGap() {
+        cwnd.onLoss(false);
     }
 
-    /** Returns whether the peer is to blame. It is not if this connection has only been in line. */
-    boolean onTimeout() {
-        if (inFlight() == 0 && (isWaiting || granted > 0)) {
+    @Override
+    public void onRewind() {
+        updateCharge();
+    }
+
+    @Override
+    public boolean onTimeout() {
+        if (inFlight() == 0 && (awaitsGrant || granted > 0)) {
             return false;
         }
         mayProbe = isSilent();
-        route.onLoss(mayProbe);
+        cwnd.onLoss(mayProbe);
         return true;
     }
 
-    private void lookAtTheLine() {
-        patience.start(PATIENCE_NS);
+    private void onStall() {
+        stallTimer.start(STALL_NS);
         if (inFlight() == 0 && isSilent()) {
             mayProbe = true;
-            route.onLoss(true);
+            cwnd.onLoss(true);
             connection.wake();
         }
     }
 
-    /** Returns whether nothing has come along the route since this connection last sent or looked. */
+    /** Returns whether no answer has come along the route since this connection last sent, or last asked this. */
     private boolean isSilent() {
-        boolean silent = answersSeen == route.answers;
-        answersSeen = route.answers;
+        boolean silent = answersSeen == cwnd.answers;
+        answersSeen = cwnd.answers;
         return silent;
     }
 
-    private long stillCharged() {
-        if (silencesSeen != route.silences) {
-            silencesSeen = route.silences;
+    private long currentCharge() {
+        if (silencesSeen != cwnd.silences) {
+            silencesSeen = cwnd.silences;
             charged = 0;
         }
         return charged;
     }
 
-    void settle() {
-        long change = inFlight() + granted - stillCharged();
+    private void updateCharge() {
+        long change = inFlight() + granted - currentCharge();
         charged += change;
-        route.adjust(change);
+        cwnd.adjust(change);
     }
 
-    void leave() {
+    @Override
+    public void reset() {
         tailLossProbe.stop();
-        if (isWaiting) {
-            isWaiting = false;
-            route.dequeue(this);
-            patience.stop();
+        if (awaitsGrant) {
+            awaitsGrant = false;
+            cwnd.dequeue(this);
+            stallTimer.stop();
         }
-        long before = stillCharged();
+        long before = currentCharge();
         granted = charged = 0;
-        route.adjust(-before);
+        cwnd.adjust(-before);
     }
 }

@@ -2,24 +2,35 @@ package io.hotverbs.transport;
 
 import io.hotverbs.verbs.Mtu;
 
-/** What differs between the networks that speak this transport, besides the {@link Framing}. */
-public enum Dialect {
-    /** InfiniBand's transport as RoCE has it. */
-    ROCE(PsnSpace.BITS_24, Mtu.MTU_4096, Transport.MAX_READS_IN_FLIGHT),
+/** What a network changes about the InfiniBand transport, besides its {@link Framing}. The defaults are RoCE's. */
+public interface Dialect {
+    Dialect ROCE = new Dialect() {};
 
-    /**
-     * Responses go before requests, every message asks for its ACK, SENDs wait for credits, and after a timeout one
-     * packet goes alone. The responder remembers 8 TID WRITEs and an OPFN request beside its READs.
-     */
-    OMNI_PATH(PsnSpace.BITS_31, Mtu.MTU_8192, Transport.MAX_READS_IN_FLIGHT + 9);
+    /** Returns how many bits a PSN has on the wire. */
+    default int psnBits() {
+        return 24;
+    }
 
-    final PsnSpace psns;
-    final Mtu largestMtu;
-    final int rememberedResponses;
+    default Mtu largestMtu() {
+        return Mtu.MTU_4096;
+    }
 
-    Dialect(PsnSpace psns, Mtu largestMtu, int rememberedResponses) {
-        this.psns = psns;
-        this.largestMtu = largestMtu;
-        this.rememberedResponses = rememberedResponses;
+    /** Returns how many responses a responder keeps, in case their requests come again. */
+    default int rememberedResponses() {
+        return Transport.MAX_READS_IN_FLIGHT;
+    }
+
+    /** Returns whether responders advertise their posted receives as {@link Credits}, and requesters wait for them. */
+    default boolean usesCredits() {
+        return false;
+    }
+
+    /** {@code isLossy} says whether the link drops the packets that the peer has no room for. */
+    default RecoveryPolicy recovery(boolean isLossy) {
+        return isLossy ? RecoveryPolicy.LOSSY : RecoveryPolicy.LOSSLESS;
+    }
+
+    default Arbiter newArbiter(ReliableConnection connection) {
+        return new RoundRobin(connection);
     }
 }

@@ -2,6 +2,7 @@ package io.hotverbs.transport;
 
 import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.spi.WorkRequest;
+import io.hotverbs.wire.Packet;
 import java.nio.ByteBuffer;
 import java.util.OptionalLong;
 
@@ -18,21 +19,16 @@ public interface Extension {
     /** Learns of a new state, after the engine has acted on it. A QP that is closed goes to RESET. */
     default void onState(QueuePairState state) {}
 
-    /** Returns whether the connection's packets tell the peer that it speaks OPFN. */
-    default boolean speaksOpfn() {
-        return false;
-    }
+    /** Sees each packet of the peer's, after the engine has acted on it. */
+    default void afterPacket(Packet packet) {}
 
-    /** Learns of a packet which says that the peer does. */
-    default void onPeerSpeaksOpfn() {}
-
-    /** Returns the answer to an OPFN request, or nothing if it is to be taken for the atomic that it looks like. */
-    default OptionalLong answerOpfn(long parameters) {
+    /** Returns the answer to an atomic that is an internal request of the peer's extension, or nothing for an ordinary atomic. */
+    default OptionalLong answerInternal(Packet atomic) {
         return OptionalLong.empty();
     }
 
-    /** Takes the answer to its own OPFN request: 0 if the retries have run out. */
-    default void onOpfnAnswer(long parameters) {}
+    /** Takes the answer to its own {@linkplain SendControl#postInternal internal request}: 0 if the retries have run out. */
+    default void onInternalAnswer(long answer) {}
 
     /** Returns the tag for a request that is being posted, or 0 to leave it ordinary. */
     default int tagFor(WorkRequest request) {

@@ -11,7 +11,7 @@ public interface Framing {
     /** Nothing: a packet starts with its base transport header. */
     Framing NONE = new Framing() {
         @Override
-        public long begin(Route route, int serviceLevel, Packet packet) {
+        public long begin(Route route, Qp sender, Packet packet) {
             long at = route.claim(packet.length(), packet.headerBytes());
             return at == Route.FULL ? at : packet.encode(route.buffer(), at);
         }
@@ -28,7 +28,7 @@ public interface Framing {
     };
 
     /** Claims room and writes all but the payload. Returns the offset of that, or {@link Route#FULL}. */
-    long begin(Route route, int serviceLevel, Packet packet);
+    long begin(Route route, Qp sender, Packet packet);
 
     /** Takes what has arrived. If it is the transport's, this decodes it into {@link Transport#inbound} and delivers it. */
     void open(Gid source, MemorySegment buffer, long offset, int length, Transport transport);

@@ -42,7 +42,7 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
     private @Nullable Route route;
     private @Nullable Gid peer;
 
-    /** That of its route. A QP without a route has one to itself. */
+    /** Where it waits for its turn to send: its route's queue, or one of its own while it has no route. */
     private TurnQueue turns = new TurnQueue();
 
     private boolean heardFromPeer;
@@ -69,7 +69,7 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
 
     abstract Step sendOne();
 
-    /** Sends up to {@code limit} packets by a short cut, and returns how many. What is left goes through {@link #sendOne}. */
+    /** Sends up to {@code limit} packets on the fast path, and returns how many. What is left goes through {@link #sendOne}. */
     int sendFast(int limit) {
         return 0;
     }
@@ -88,21 +88,17 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
     /** Completes as flushed the receive that a message under way had taken. */
     abstract void abortMessage();
 
-    /** Sends what the peer is still owed, before the application takes this QP out of service. */
+    /** Sends the ACKs and responses that the peer is still owed, before the application takes this QP out of service. */
     void sendOwedAcks() {}
 
     void onPeerLost() {}
 
     void onLinkFault() {}
 
-    /** Takes up the limit of a new route, or null for none. */
-    void onRoute(@Nullable CongestionWindow congestion) {}
+    /** The QP has a new route, or none. {@code cwnd} is null unless that route is on a lossy link. */
+    void onRoute(@Nullable CongestionWindow cwnd) {}
 
     void onState(QueuePairState entered) {}
-
-    boolean speaksOpfn() {
-        return false;
-    }
 
     abstract void checkpointProtocol(ByteBuffer out, long nowNs);
 
@@ -132,7 +128,7 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
                 route = newRoute;
                 peer = newRoute.destination();
                 turns = transport.scheduler.join(newRoute, this);
-                onRoute(transport.scheduler.congestionOf(newRoute));
+                onRoute(transport.scheduler.cwndOf(newRoute));
             }
         }
         settings = Settings.of(attributes, transport.dialect, transport.datagramMtu);
@@ -234,8 +230,8 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
         count(Counter.BYTES_RECEIVED, bytes);
     }
 
-    /** Returns whether the QP is in full service, and connected to {@code source}. */
-    @SuppressWarnings("ReferenceEquality") // it only saves comparing the halves
+    /** Returns whether the QP is in RTS, and connected to {@code source}. */
+    @SuppressWarnings("ReferenceEquality") // the same object saves comparing the two halves
     final boolean isReadyFor(Gid source) {
         return state == QueuePairState.RTS && (source == peer || source.equals(peer));
     }
@@ -309,7 +305,6 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
         packet.psn = transport.psns.toWire(psn);
         packet.solicited = false;
         packet.ackRequested = false;
-        packet.speaksOpfn = speaksOpfn();
         packet.payloadLength = 0;
         return packet;
     }
@@ -321,7 +316,7 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
 
     /** Writes all of a packet but its payload. Returns the offset of that, or {@link Route#FULL}. */
     final long begin(Route via, Packet packet) {
-        return transport.framing.begin(via, settings.serviceLevel(), packet);
+        return transport.framing.begin(via, this, packet);
     }
 
     /** Sends the packet that has been built on a route. */
@@ -332,7 +327,7 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
         return Step.SENT;
     }
 
-    final long bytesSent() {
+    public final long bytesSent() {
         return counters[Counter.BYTES_SENT.index()];
     }
 

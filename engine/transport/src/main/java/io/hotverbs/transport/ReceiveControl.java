@@ -5,7 +5,7 @@ import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Counter;
 import org.jspecify.annotations.Nullable;
 
-/** An extension's hold on the responder: its expected PSN, its queue of answers and its NAKs. */
+/** Lets an extension steer the responder: its expected PSN, its queue of answers and its NAKs. */
 public final class ReceiveControl {
 
     private final ReliableConnection connection;
@@ -65,14 +65,14 @@ public final class ReceiveControl {
         responses.reinstate();
     }
 
-    /** Owes a NAK for the expected PSN. All but "receiver not ready" put the connection in the error state. */
+    /** Owes a NAK for the expected PSN. All but an RNR NAK put the connection in the error state. */
     public void refuse(int syndrome) {
         responder.refuse(syndrome);
     }
 
     /** Returns the syndrome of a positive answer, with the credits that there are now. */
     public int ackSyndrome() {
-        return connection.ackSyndrome();
+        return connection.credits.ackSyndrome();
     }
 
     public int msn() {

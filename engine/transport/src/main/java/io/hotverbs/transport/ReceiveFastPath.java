@@ -8,7 +8,7 @@ import io.hotverbs.wire.SendRow;
 import io.hotverbs.wire.Service;
 import java.lang.foreign.MemorySegment;
 
-/** Takes short SENDs without decoding them into {@link Packet}s, while they are in order and nothing stands in their way. */
+/** Takes short SENDs without decoding them into {@link Packet}s, if they come in order and a receive is posted for them. */
 final class ReceiveFastPath {
     private final ReliableConnection connection;
     private final ResponseQueue responses;
@@ -51,7 +51,7 @@ final class ReceiveFastPath {
         }
     }
 
-    /** Sends the rest of a row the long way, as the packets that it stands for. */
+    /** Hands the rest of a row to the {@link Responder}, as the packets that it stands for. */
     private void passOn(Gid source, long psn, MemorySegment buffer, long at, long end) {
         Packet packet = connection.transport.inbound();
         for (int length; (length = SendRow.lengthAt(buffer, at, end)) >= 0; at += SendRow.sizeOf(length)) {
@@ -59,7 +59,7 @@ final class ReceiveFastPath {
             packet.type = PacketType.SEND_ONLY;
             packet.psn = connection.psnToWire(psn++);
             packet.ackRequested = true;
-            packet.solicited = packet.speaksOpfn = false;
+            packet.solicited = false;
             packet.immediate = 0;
             packet.payloadLength = length;
             connection.onPacket(source, packet, buffer, at + SendRow.PREFIX_BYTES);

@@ -6,9 +6,9 @@ import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.spi.WorkRequest;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.Service;
-import io.hotverbs.wire.Syndrome;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.Timer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -19,15 +19,12 @@ import org.jspecify.annotations.Nullable;
 public final class ReliableConnection extends Qp {
     final Extension extension;
     final SendWindow window = new SendWindow();
-    final Credits credits = new Credits();
-    final boolean isOmniPath;
+    final Credits credits;
 
-    /** Whether it may take the short cuts, which know of no framing and no extension. */
+    /** Whether it may use the fast paths, which know of no framing and no extension. */
     final boolean isPlain;
 
-    /** Null unless its link loses what the peer cannot take. */
-    @Nullable
-    CwndShare share;
+    CongestionControl congestion = CongestionControl.NONE;
 
     final ReceiveFastPath receiveFastPath;
 
@@ -37,12 +34,11 @@ public final class ReliableConnection extends Qp {
     private final ResponseQueue responses;
     private final InboundMessage message;
     private final Responder responder;
-    private boolean respondedLast;
-    private boolean extensionsTurn;
+    private final Arbiter arbiter;
 
     ReliableConnection(Transport transport, QpParts parts, Function<ReliableConnection, Extension> extend) {
         super(transport, Service.RC, parts);
-        isOmniPath = transport.dialect == Dialect.OMNI_PATH;
+        credits = new Credits(transport.dialect.usesCredits(), queues);
         completer = new Completer(this);
         requester = new Requester(this, completer);
         sendFastPath = new SendFastPath(this, completer);
@@ -51,7 +47,12 @@ public final class ReliableConnection extends Qp {
         responder = new Responder(this, responses, message);
         receiveFastPath = new ReceiveFastPath(this, responses, message);
         extension = extend.apply(this);
+        arbiter = transport.dialect.newArbiter(this);
         isPlain = transport.isPlain && extension.equals(Extension.NONE);
+    }
+
+    public Extension extension() {
+        return extension;
     }
 
     public SendControl sendControl() {
@@ -74,16 +75,6 @@ public final class ReliableConnection extends Qp {
         return Marks.tagOf(request) == 0 ? settings.packets(request.length()) : extension.psnsOf(request);
     }
 
-    int ackSyndrome() {
-        int receives = isOmniPath ? queues.credits() : WorkQueues.NO_RECEIVE;
-        return receives == WorkQueues.NO_RECEIVE ? Syndrome.ACK : Syndrome.ackWithCredits(receives);
-    }
-
-    @Override
-    boolean speaksOpfn() {
-        return isOmniPath && extension.speaksOpfn();
-    }
-
     @Override
     void onState(QueuePairState entered) {
         extension.onState(entered);
@@ -94,21 +85,18 @@ public final class ReliableConnection extends Qp {
         completer.onLinkFault();
     }
 
-    boolean probeEarly() {
-        return isSending() && completer.probeEarly();
+    boolean sendProbe() {
+        return isSending() && completer.sendProbe();
+    }
+
+    void restartAckTimer() {
+        completer.restartTimer();
     }
 
     @Override
-    void onRoute(@Nullable CongestionWindow congestion) {
-        if (share != null) {
-            share.leave();
-        }
-        share = congestion == null ? null : new CwndShare(this, congestion);
-    }
-
-    /** Returns how many more packets of a READ one request asks for, after {@code done} of them. */
-    long packetsPerRead(long done) {
-        return share == null ? Long.MAX_VALUE : CwndShare.PACKETS_PER_READ - done % CwndShare.PACKETS_PER_READ;
+    void onRoute(@Nullable CongestionWindow cwnd) {
+        congestion.reset();
+        congestion = cwnd == null ? CongestionControl.NONE : new CwndShare(this, cwnd);
     }
 
     @Override
@@ -133,21 +121,18 @@ public final class ReliableConnection extends Qp {
         if (packet.type.operation().isResponse()) {
             long before = window.unacknowledgedPsn;
             completer.onResponse(packet, buffer, payload);
-            if (share != null) {
-                share.onAnswer(isSending() ? window.unacknowledgedPsn - before : 0);
-            }
+            congestion.onAnswer(isSending() ? window.unacknowledgedPsn - before : 0);
             checkDrained();
         } else {
             responder.onRequest(packet, buffer, payload);
         }
-        if (packet.speaksOpfn) {
-            extension.onPeerSpeaksOpfn();
-        }
+        extension.afterPacket(packet);
     }
 
+    /** The fast path reports to no congestion control, and must not overtake a response. */
     @Override
     int sendFast(int limit) {
-        return isPlain && share == null && mayBeginRequest() && !responses.owesAnything()
+        return isPlain && congestion.equals(CongestionControl.NONE) && mayBeginRequest() && !responses.owesAnything()
                 ? sendFastPath.send(limit)
                 : 0;
     }
@@ -159,43 +144,23 @@ public final class ReliableConnection extends Qp {
 
     @Override
     Step sendOne() {
-        return isOmniPath ? sendOnEitherLeg() : sendInTurns();
+        return arbiter.sendOne();
     }
 
-    /** The extension's packets go last, but get a turn after each payload, or a long stream would starve its ACKs. */
-    private Step sendOnEitherLeg() {
-        Step step = extensionsTurn ? extension.sendOne() : Step.IDLE;
-        if (step != Step.IDLE) {
-            extensionsTurn = step == Step.BLOCKED;
-            return step;
+    /** Sends the requester's next packet. */
+    public Step sendRequest() {
+        Step step = isSending() ? requester.sendOne() : Step.IDLE;
+        if (step == Step.IDLE) {
+            congestion.onIdle();
         }
-        long bytesBefore = bytesSent();
-        step = responses.sendOne();
+        return step;
+    }
+
+    /** Sends the responder's next packet: a response, an ACK or a NAK. */
+    public Step sendResponse() {
+        Step step = responses.sendOne();
         if (step == Step.BLOCKED) {
             completer.onLinkFull();
-        } else if (step == Step.IDLE) {
-            step = request();
-        }
-        extensionsTurn = bytesSent() - bytesBefore >= settings.mtu();
-        return step == Step.IDLE ? extension.sendOne() : step;
-    }
-
-    /** The two roles take turns, so that a peer which keeps reading does not hold this side's requests up. */
-    private Step sendInTurns() {
-        Step step = respondedLast ? request() : Step.IDLE;
-        if (step != Step.IDLE) {
-            respondedLast = step == Step.BLOCKED;
-            return step;
-        }
-        step = responses.sendOne();
-        respondedLast = step == Step.SENT;
-        return step == Step.IDLE ? request() : step;
-    }
-
-    private Step request() {
-        Step step = isSending() ? requester.sendOne() : Step.IDLE;
-        if (share != null && step == Step.IDLE) {
-            share.onIdle();
         }
         return step;
     }
@@ -237,7 +202,7 @@ public final class ReliableConnection extends Qp {
     @Override
     public int checkpointBytes() {
         return super.checkpointBytes()
-                + transport.dialect.rememberedResponses * Response.CHECKPOINT_BYTES
+                + transport.dialect.rememberedResponses() * Response.CHECKPOINT_BYTES
                 + extension.checkpointBytes();
     }
 

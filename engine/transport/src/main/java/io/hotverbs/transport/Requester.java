@@ -37,7 +37,7 @@ final class Requester {
         if (request.opcode.changesKey()) {
             return changeKeyInTurn();
         }
-        if (connection.isOmniPath && isHeldBack()) {
+        if (isHeldBack()) {
             return Step.IDLE;
         }
         if (Marks.tagOf(request) != 0) {
@@ -47,7 +47,7 @@ final class Requester {
         long packets = connection.settings.packets(request.length());
         long done = window.nextPsn - window.sendingFirstPsn;
         // A READ is one packet that reserves a PSN for each packet of its response.
-        long psns = fetches ? Math.min(packets - done, connection.packetsPerRead(done)) : 1;
+        long psns = fetches ? Math.min(packets - done, connection.congestion.packetsPerRead(done)) : 1;
         if (!window.hasRoomFor(psns) || mustWaitForReads()) {
             return Step.IDLE;
         }
@@ -57,13 +57,10 @@ final class Requester {
         if (done == 0 && !RequestPackets.mayStart(connection, request, packets)) {
             return failInTurn(CompletionStatus.LOC_PROT_ERR);
         }
-        CwndShare share = connection.share;
-        return share == null
-                ? send(describe(done, done + psns == packets), done, psns, done + psns == packets)
-                : sendWithin(share, done, psns, done + psns == packets);
+        return connection.congestion.maySend() ? send(done, psns, done + psns == packets) : Step.IDLE;
     }
 
-    /** With nothing in flight no credit could come, so a message goes without. */
+    /** With nothing in flight no ACK could bring a credit, so a message then goes without one. */
     private boolean isHeldBack() {
         boolean lacksCredit =
                 !window.hasBegunSending() && window.hasUnacknowledged() && !connection.credits.allow(request.opcode);
@@ -95,50 +92,33 @@ final class Requester {
                                 && window.readsInFlight >= connection.settings.readLimit()));
     }
 
-    /** Linux acknowledges only when asked, so over a network every message asks. */
-    private Step sendWithin(CwndShare share, long done, long psns, boolean last) {
-        if (!share.maySend()) {
-            return Step.IDLE;
-        }
-        boolean waited = share.inFlight() == 0;
-        Packet packet = describe(done, last);
-        boolean asks = packet.ackRequested || last || request.opcode.fetches() || share.needsAck();
-        packet.ackRequested = asks;
-        if (request.opcode == Opcode.READ) {
-            packet.messageLength = Math.min(packet.messageLength, psns * connection.settings.mtu());
-        }
-        Step step = send(packet, done, psns, last);
-        if (step == Step.SENT) {
-            share.onSent(psns, asks);
-            if (waited) {
-                completer.restartTimer();
-            }
-        }
-        return step;
-    }
-
-    private Packet describe(long done, boolean last) {
-        Packet packet = RequestPackets.describe(connection, request, window.nextPsn, done, last);
-        packet.ackRequested = last ? isAwaited() : asksInMidMessage(done, 1) || completer.isProbing();
-        return packet;
-    }
-
     /** Returns whether any of the {@code packets} that follow the first {@code done} of a message asks for an ACK. */
     static boolean asksInMidMessage(long done, int packets) {
         return done > 0 && (done + packets - 1) % PACKETS_PER_ACK < packets;
     }
 
-    private Step send(Packet packet, long done, long psns, boolean last) {
+    /** Sends the packet that follows the first {@code done} PSNs of the request, and takes {@code psns} more. */
+    private Step send(long done, long psns, boolean last) {
+        Packet packet = RequestPackets.describe(connection, request, window.nextPsn, done, last);
+        boolean requestsAck = connection.congestion.needsAck()
+                || (last || request.opcode.fetches()
+                        ? isAwaited()
+                        : asksInMidMessage(done, 1) || completer.isProbing());
+        packet.ackRequested = requestsAck;
+        if (request.opcode == Opcode.READ) {
+            packet.messageLength = Math.min(packet.messageLength, psns * connection.settings.mtu());
+        }
         Step step = RequestPackets.send(connection, connection.route(), packet, request, done);
         if (step == Step.IDLE) {
             return failInTurn(CompletionStatus.LOC_PROT_ERR);
         }
+        // The timer also starts if the link is full, or a link that never makes room would hang the QP for ever.
+        completer.expectAnswer(step);
         if (step == Step.SENT) {
             advance(request, psns, done == 0, last);
             window.readsInFlight += SendWindow.countsAsRead(request) ? 1 : 0;
+            connection.congestion.onSent(psns, requestsAck);
         }
-        // Also when blocked: a link that never makes room is a peer that never answers.
-        completer.expectAnswer(step);
         return step;
     }
 
@@ -148,7 +128,7 @@ final class Requester {
                 || request.opcode.fetches()
                 || completer.isResending()
                 || window.isHalfFull()
-                || connection.isOmniPath;
+                || connection.transport.recovery.requestsAckForEveryMessage();
     }
 
     void advance(WorkRequest sent, long psns, boolean beginsMessage, boolean last) {
@@ -165,7 +145,7 @@ final class Requester {
         }
     }
 
-    /** With nothing in flight before it, no resend can ever need the key as it was, or run the change a second time. */
+    /** A key changes only when all earlier requests have completed, so that no resend needs the old key or repeats the change. */
     private Step changeKeyInTurn() {
         if (window.sending != window.completed) {
             return Step.IDLE;

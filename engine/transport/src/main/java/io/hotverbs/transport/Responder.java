@@ -8,6 +8,7 @@ import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.spi.Mapping;
+import io.hotverbs.wire.Header;
 import io.hotverbs.wire.Operation;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.PacketType;
@@ -65,7 +66,7 @@ final class Responder {
                 connection.count(Counter.PACKETS_RECEIVED, psns - 1);
                 responses.onDataAccepted(psns, packet.type.isLast(), packet.ackRequested);
             }
-        } else if (packet.isNegotiation() && negotiate(packet)) {
+        } else if (isAnsweredByExtension(packet)) {
             verdict = Syndrome.ACK;
         } else if (!responses.hasRoom(true)) {
             verdict = Syndrome.INVALID_REQUEST;
@@ -77,10 +78,13 @@ final class Responder {
         }
     }
 
-    private boolean negotiate(Packet packet) {
-        OptionalLong answer =
-                responses.hasRoom(false) ? connection.extension.answerOpfn(packet.compare) : OptionalLong.empty();
-        answer.ifPresent(parameters -> responses.addAtomic(parameters, true));
+    private boolean isAnsweredByExtension(Packet packet) {
+        OptionalLong answer = packet.type.has(Header.ATOMIC_ETH) && responses.hasRoom(false)
+                ? connection.extension.answerInternal(packet)
+                : OptionalLong.empty();
+        if (answer.isPresent()) {
+            responses.addAtomic(answer.getAsLong(), true);
+        }
         return answer.isPresent();
     }
 

@@ -65,7 +65,7 @@ public abstract class Response {
     /** Returns a response packet with a positive AETH. */
     final Packet newPacket(ReliableConnection connection, PacketType type, long psn) {
         Packet packet = connection.newPacket(type, psn);
-        packet.syndrome = connection.ackSyndrome();
+        packet.syndrome = connection.credits.ackSyndrome();
         packet.msn = msn;
         return packet;
     }

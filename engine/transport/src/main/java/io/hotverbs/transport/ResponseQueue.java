@@ -24,17 +24,17 @@ final class ResponseQueue {
     /** Whether the expected PSN has had its NAK. Packets after it are then dropped in silence. */
     private boolean nakRaised;
 
-    /** An ACK that was not asked for goes at the next tick. */
-    private boolean ackUnhurried;
+    /** Whether an ACK is owed that the requester did not ask for. */
+    private boolean ackAtNextTick;
 
-    /** One that was asked for goes in the next round. */
-    private boolean ackDeferred;
+    /** Whether an ACK is owed that it did ask for. */
+    private boolean ackInNextRound;
 
     private boolean ackDue;
 
     ResponseQueue(ReliableConnection connection) {
         this.connection = connection;
-        this.history = new ResponseHistory(connection.transport.dialect.rememberedResponses);
+        this.history = new ResponseHistory(connection.transport.dialect.rememberedResponses());
     }
 
     void start(long firstPsn) {
@@ -48,7 +48,7 @@ final class ResponseQueue {
     /** Sends nothing more, unless it is asked for again. */
     void dropOwed() {
         history.giveUp();
-        entriesPending = ackUnhurried = ackDeferred = ackDue = false;
+        entriesPending = ackAtNextTick = ackInNextRound = ackDue = false;
         nakOwed = NO_NAK;
     }
 
@@ -69,13 +69,13 @@ final class ResponseQueue {
         accept(psns, endsMessage);
         if (ackRequested) {
             oweAck();
-        } else if (endsMessage && !ackUnhurried) {
-            ackUnhurried = true;
+        } else if (endsMessage && !ackAtNextTick) {
+            ackAtNextTick = true;
             connection.transport.scheduler.deferAckUntilTick(connection);
         }
     }
 
-    /** Accepts messages of one packet each. */
+    /** Accepts {@code count} messages of one packet each. */
     void onSendsAccepted(int count, boolean ackRequested) {
         msn += count - 1;
         onDataAccepted(count, true, ackRequested);
@@ -87,9 +87,9 @@ final class ResponseQueue {
         add(read, connection.settings.packets(request.messageLength));
     }
 
-    void addAtomic(long originalValue, boolean negotiation) {
+    void addAtomic(long originalValue, boolean isInternal) {
         AtomicResponse atomic = history.newAtomic();
-        atomic.save(originalValue, negotiation);
+        atomic.save(originalValue, isInternal);
         add(atomic, 1);
     }
 
@@ -156,15 +156,15 @@ final class ResponseQueue {
     }
 
     void oweAck() {
-        if (!ackDeferred) {
-            ackDeferred = true;
+        if (!ackInNextRound) {
+            ackInNextRound = true;
             connection.transport.scheduler.deferAck(connection);
         }
     }
 
     void releaseAck() {
-        if (ackDeferred || ackUnhurried) {
-            ackDeferred = ackUnhurried = false;
+        if (ackInNextRound || ackAtNextTick) {
+            ackInNextRound = ackAtNextTick = false;
             ackDue = true;
             connection.wake();
         }
@@ -172,7 +172,7 @@ final class ResponseQueue {
 
     /** Sends what is owed without waiting for a turn, as far as the link and a bounded effort allow. */
     void sendOwedNow() {
-        ackDue |= ackDeferred || ackUnhurried;
+        ackDue |= ackInNextRound || ackAtNextTick;
         int packets = 0;
         while (packets < TurnQueue.PACKETS_PER_TURN && sendOne() == Step.SENT) {
             packets++;
@@ -194,7 +194,7 @@ final class ResponseQueue {
                 if (step != Step.IDLE) {
                     return step;
                 }
-                // It may wait for long, so an ACK goes ahead, but says nothing about it.
+                // The entry may wait for long, so an ACK goes ahead of it, and covers only the PSNs before it.
                 answeredPsn = Math.min(answeredPsn, entry.nextPsn() - 1);
             }
         }
@@ -203,7 +203,7 @@ final class ResponseQueue {
             step = acknowledge(nakOwed, expectedPsn);
             nakOwed = step == Step.SENT ? NO_NAK : nakOwed;
         } else if (ackDue) {
-            step = acknowledge(connection.ackSyndrome(), answeredPsn);
+            step = acknowledge(connection.credits.ackSyndrome(), answeredPsn);
             ackDue = step != Step.SENT;
         }
         return step;
@@ -218,7 +218,7 @@ final class ResponseQueue {
 
     void checkpoint(ByteBuffer out) {
         out.putLong(expectedPsn).putInt(msn).put((byte) nakOwed);
-        out.put((byte) (nakRaised ? 1 : 0)).put((byte) (ackUnhurried || ackDeferred || ackDue ? 1 : 0));
+        out.put((byte) (nakRaised ? 1 : 0)).put((byte) (ackAtNextTick || ackInNextRound || ackDue ? 1 : 0));
         history.checkpoint(out);
     }
 

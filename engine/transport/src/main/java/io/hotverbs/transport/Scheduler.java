@@ -14,52 +14,52 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives QPs that have something to send their turns. A QP that is idle costs nothing here. */
 final class Scheduler {
-    // What a post sends at once is what a socket takes in one call.
+    // A post sends at most what a UDP socket takes in one system call.
     private static final int PACKETS_PER_POST = 63;
     private static final int BYTES_PER_POST = 60 << 10;
 
-    private record Way(
-            TurnQueue turns, Set<Qp> qps, @Nullable CongestionWindow congestion) {}
+    private record RouteState(
+            TurnQueue turns, Set<Qp> qps, @Nullable CongestionWindow cwnd) {}
 
     private final Link link;
-    private final Map<Route, Way> ways = new HashMap<>();
+    private final Map<Route, RouteState> routes = new HashMap<>();
     private final ArrayDeque<TurnQueue> busyQueues = new ArrayDeque<>();
     private final ArrayDeque<ReliableConnection> owingAcks = new ArrayDeque<>();
-    private final ArrayDeque<ReliableConnection> owingUnhurriedAcks = new ArrayDeque<>();
+    private final ArrayDeque<ReliableConnection> owingAcksAtTick = new ArrayDeque<>();
 
     Scheduler(Link link) {
         this.link = link;
     }
 
     TurnQueue join(Route route, Qp qp) {
-        Way way = ways.computeIfAbsent(
+        RouteState state = routes.computeIfAbsent(
                 route,
-                _ -> new Way(
+                _ -> new RouteState(
                         new TurnQueue(),
                         new LinkedHashSet<>(),
                         link.window() == 0 ? null : new CongestionWindow(link.window())));
-        way.qps().add(qp);
-        return way.turns();
+        state.qps().add(qp);
+        return state.turns();
     }
 
-    /** Returns null for a link that needs no such thing. */
+    /** Returns null on a lossless link. */
     @Nullable
-    CongestionWindow congestionOf(Route joined) {
-        return requireNonNull(ways.get(joined)).congestion();
+    CongestionWindow cwndOf(Route joined) {
+        return requireNonNull(routes.get(joined)).cwnd();
     }
 
     void leave(Route route, Qp qp) {
-        ways.computeIfPresent(
-                route, (_, way) -> way.qps().remove(qp) && way.qps().isEmpty() ? null : way);
+        routes.computeIfPresent(
+                route, (_, state) -> state.qps().remove(qp) && state.qps().isEmpty() ? null : state);
     }
 
     List<Qp> qpsOn(Route route) {
-        Way way = ways.get(route);
-        return way == null ? List.of() : List.copyOf(way.qps());
+        RouteState state = routes.get(route);
+        return state == null ? List.of() : List.copyOf(state.qps());
     }
 
     List<Qp> connectedQps() {
-        return ways.values().stream().flatMap(way -> way.qps().stream()).toList();
+        return routes.values().stream().flatMap(state -> state.qps().stream()).toList();
     }
 
     void schedule(TurnQueue turns, Qp qp) {
@@ -81,7 +81,7 @@ final class Scheduler {
         int sent = qp.sendFast(PACKETS_PER_POST);
         Step step = qp.mayHaveRequests() ? sendRest(qp, sent, endBytes) : Step.IDLE;
         if (step == Step.IDLE && !owingAcks.isEmpty()) {
-            // The reply has gone first, and on a socket the ACK can now leave in the same call.
+            // The application's reply has gone, so the ACKs that waited for it can follow in the same system call.
             releaseDeferredAcks();
             transmit(1);
         }
@@ -107,7 +107,7 @@ final class Scheduler {
     }
 
     void deferAckUntilTick(ReliableConnection connection) {
-        owingUnhurriedAcks.add(connection);
+        owingAcksAtTick.add(connection);
     }
 
     void releaseDeferredAcks() {
@@ -115,8 +115,8 @@ final class Scheduler {
     }
 
     /** Returns whether there were any. */
-    boolean releaseUnhurriedAcks() {
-        return release(owingUnhurriedAcks);
+    boolean releaseAcksAtTick() {
+        return release(owingAcksAtTick);
     }
 
     private static boolean release(ArrayDeque<ReliableConnection> owing) {

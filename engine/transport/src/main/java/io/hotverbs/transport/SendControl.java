@@ -3,10 +3,8 @@ package io.hotverbs.transport;
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.spi.Opcode;
 import io.hotverbs.verbs.spi.WorkRequest;
-import io.hotverbs.wire.Packet;
-import io.hotverbs.wire.PacketType;
 
-/** An extension's hold on the requester. Each method does what the engine would do for a packet of its own. */
+/** Lets an extension steer the requester. Each method does what the engine would do for a packet of its own. */
 public final class SendControl {
 
     private final ReliableConnection connection;
@@ -49,26 +47,16 @@ public final class SendControl {
         connection.queues.readSend(index, into);
     }
 
-    /** Queues an OPFN request behind those that are posted, or returns false if the spare slot is taken. */
-    public boolean postOpfn(long parameters) {
-        var request = new WorkRequest();
-        request.opcode = Opcode.COMPARE_AND_SWAP;
-        request.flags = Marks.INTERNAL;
-        request.remoteAddress = Packet.OPFN_ADDRESS;
-        request.compare = parameters;
-        boolean posted = connection.queues.postInternal(request);
+    /** Queues an {@linkplain Marks#INTERNAL internal} atomic behind the posted requests, or returns false if the spare slot is taken. */
+    public boolean postInternal(WorkRequest atomic) {
+        boolean posted = connection.queues.postInternal(atomic);
         connection.wake();
         return posted;
     }
 
-    /** Sends an OPFN request again after it has been given up, because the responder still waits for its PSN. */
-    public void repeatOpfn(long psn, long parameters) {
-        Packet packet = connection.newPacket(PacketType.COMPARE_SWAP, psn);
-        packet.address = Packet.OPFN_ADDRESS;
-        packet.remoteKey = 0;
-        packet.swapOrAdd = 0;
-        packet.compare = parameters;
-        if (connection.sendHeaders(packet) == Step.SENT) {
+    /** Sends an internal atomic again after its retries have run out, because the responder still waits for its PSN. */
+    public void repeatInternal(WorkRequest atomic, long psn) {
+        if (connection.sendHeaders(RequestPackets.describe(connection, atomic, psn, 0, true)) == Step.SENT) {
             completer.resendGap();
         }
     }
@@ -123,7 +111,7 @@ public final class SendControl {
 
     /** Refills the retries: the peer has shown progress in a way that moves no PSN. */
     public void onProgress() {
-        completer.refillRetries();
+        completer.resetRetries();
     }
 
     /** Completes what the extension {@linkplain Extension#holdsCompletion held} and holds no more. */

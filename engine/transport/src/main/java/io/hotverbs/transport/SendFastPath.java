@@ -13,11 +13,11 @@ import io.hotverbs.wire.SendRow;
 import java.lang.foreign.MemorySegment;
 
 /**
- * Sends many packets in one step while nothing is amiss, on a link that loses none: short SENDs as one row, or the middle
- * of a long message as one packet. Whatever it passes over, the {@link Requester} takes up, errors included.
+ * Sends many packets in one step, on a lossless link and while nothing is being resent. Several short SENDs go as one
+ * {@link SendRow}, and the middle of a long message as one burst. The {@link Requester} sends all else, and reports errors.
  */
 final class SendFastPath {
-    /** Past this, the copy costs more than the way to it. No MTU is smaller. */
+    /** The longest short SEND. It fits the smallest MTU, and above it the copy costs more than the fast path saves. */
     static final int SHORT_BYTES = 256;
 
     private static final int PLAIN_FLAGS = SIGNALED.and(INLINE).bits();

@@ -39,7 +39,7 @@ public record Settings(
                                 .find(QueuePairAttribute.PATH_MTU)
                                 .orElse(withoutPath)
                                 .bytes(),
-                        dialect.largestMtu.bytes()),
+                        dialect.largestMtu().bytes()),
                 attributes.find(QueuePairAttribute.DEST_QPN).orElse(0),
                 attributes.find(QueuePairAttribute.RQ_PSN).orElse(0) & FIRST_PSN_BITS,
                 attributes.find(QueuePairAttribute.SQ_PSN).orElse(0) & FIRST_PSN_BITS,

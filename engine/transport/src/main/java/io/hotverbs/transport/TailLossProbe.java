@@ -1,42 +1,42 @@
 package io.hotverbs.transport;
 
 /**
- * Asks where the peer is long before the timeout does. No NAK follows the loss of a last packet, an answer or a packet
- * that was sent again, and on a route that loses packets, waiting out the timeout for each would leave it idle most of the time.
+ * Resends one packet long before the ACK timeout, to learn how far the peer has got. No NAK reports the loss of a last
+ * packet, of an ACK or of a resent packet, and waiting out the timeout for each would leave a lossy route mostly idle.
  */
 final class TailLossProbe {
     private final ReliableConnection connection;
-    private final CongestionWindow route;
+    private final CongestionWindow cwnd;
     private final Runnable onProbe;
     private final Timers.Timer timer;
 
     /** Probes since the last progress. Each waits twice as long as the one before. */
     private int unanswered;
 
-    private boolean awaitsVerdict;
+    private boolean wasProbeAnswered;
     private long answersSeen;
 
-    TailLossProbe(ReliableConnection connection, CongestionWindow route, Runnable onProbe) {
+    TailLossProbe(ReliableConnection connection, CongestionWindow cwnd, Runnable onProbe) {
         this.connection = connection;
-        this.route = route;
+        this.cwnd = cwnd;
         this.onProbe = onProbe;
         this.timer = connection.newTimer(this::probe);
     }
 
     void onSent() {
-        if (route.probeNs != 0) {
-            answersSeen = route.answers;
-            long waitNs = route.probeNs << unanswered;
+        if (cwnd.probeNs != 0) {
+            answersSeen = cwnd.answers;
+            long waitNs = cwnd.probeNs << unanswered;
             timer.start(connection.settings.retries() > 0 && waitNs < connection.settings.timeoutNs() / 4 ? waitNs : 0);
         }
     }
 
     void onAnswer(long acknowledgedPsns) {
-        // If the answer was only late, the probe gets one too, which says nothing new.
-        if (awaitsVerdict) {
-            route.onProbeAnswered(acknowledgedPsns > 0);
+        // If the first answer was only late, the probe draws a second one that acknowledges nothing new.
+        if (wasProbeAnswered) {
+            cwnd.onProbeAnswered(acknowledgedPsns > 0);
         }
-        awaitsVerdict = acknowledgedPsns > 0 && unanswered > 0;
+        wasProbeAnswered = acknowledgedPsns > 0 && unanswered > 0;
         if (acknowledgedPsns > 0) {
             unanswered = 0;
             onSent();
@@ -49,12 +49,12 @@ final class TailLossProbe {
     }
 
     private void probe() {
-        // While others get answers, this one's may only be in line behind theirs.
-        if (answersSeen != route.answers) {
+        // While other connections get answers, this one's may simply be queued behind theirs.
+        if (answersSeen != cwnd.answers) {
             if (connection.window.hasUnacknowledged()) {
                 onSent();
             }
-        } else if (connection.probeEarly()) {
+        } else if (connection.sendProbe()) {
             unanswered++;
             onProbe.run();
         }

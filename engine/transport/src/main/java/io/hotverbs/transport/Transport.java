@@ -32,7 +32,7 @@ public final class Transport implements PacketHandler {
 
     private static final int PACKETS_PER_ROUND = 32;
 
-    /** A socket takes 15 full packets in a call. */
+    /** A UDP socket takes 15 full packets in one system call. */
     private static final int DATAGRAMS_PER_ROUND = 4 * 15;
 
     private static final long FULL_LINK_RETRY_NS = 200_000;
@@ -40,6 +40,7 @@ public final class Transport implements PacketHandler {
     final Host host;
     final Dialect dialect;
     final PsnSpace psns;
+    final RecoveryPolicy recovery;
     final Framing framing;
 
     /** Whether its packets are RoCE with nothing around them. */
@@ -47,7 +48,7 @@ public final class Transport implements PacketHandler {
 
     final boolean takesBursts;
 
-    /** A QP without a path has the MTU of its port, which shows as 4096 at most. */
+    /** The MTU of a UD QP, which has no path. It is that of the port, which reports 4096 at most. */
     final Mtu datagramMtu;
 
     final Scheduler scheduler;
@@ -65,9 +66,10 @@ public final class Transport implements PacketHandler {
         this.link = link;
         this.host = host;
         this.dialect = dialect;
-        this.psns = dialect.psns;
+        this.psns = new PsnSpace(dialect.psnBits());
+        this.recovery = dialect.recovery(link.window() > 0);
         this.framing = framing;
-        this.isPlain = dialect == Dialect.ROCE && framing.equals(Framing.NONE);
+        this.isPlain = dialect.equals(Dialect.ROCE) && framing.equals(Framing.NONE);
         this.takesBursts = isPlain && link.acceptBursts();
         this.datagramMtu = Mtu.ofBytes(Math.min(link.mtu().bytes(), Mtu.MTU_4096.bytes()));
         this.scheduler = new Scheduler(link);
@@ -106,8 +108,7 @@ public final class Transport implements PacketHandler {
     public int progress() {
         scheduler.releaseDeferredAcks();
         int work = transmit();
-        // After a quiet round someone is probably waiting for this very packet, so it is not held up by a look for
-        // more.
+        // After an empty round a caller is probably waiting for one packet, so it is delivered without a look for more.
         int received = link.receive(this, wasQuiet ? 1 : PACKETS_PER_ROUND);
         wasQuiet = received == 0;
         return work + received + transmit();
@@ -120,7 +121,7 @@ public final class Transport implements PacketHandler {
     /** Implements {@link Driver#tick}. */
     public long tick(long nowNs) {
         long untilNextTimer = timers.advance(nowNs);
-        if (scheduler.releaseUnhurriedAcks()) {
+        if (scheduler.releaseAcksAtTick()) {
             return 0;
         }
         return scheduler.hasWaiting() ? Math.min(untilNextTimer, FULL_LINK_RETRY_NS) : untilNextTimer;
@@ -189,7 +190,7 @@ public final class Transport implements PacketHandler {
         }
     }
 
-    /** Has every connection ask about what it had sent, which a fault of the link may have swallowed. */
+    /** Has every connection resend its oldest unacknowledged packet, since a fault of the link may have lost it. */
     public void onLinkFault() {
         scheduler.connectedQps().forEach(Qp::onLinkFault);
     }

@@ -2,11 +2,11 @@ package io.hotverbs.transport;
 
 import java.util.ArrayDeque;
 
-/** QPs that wait to send the same way. Each route has its own, so that a full one holds up no other. */
+/** The QPs that wait to send on one route. Each route has its own queue, so that a full route holds up no other. */
 final class TurnQueue {
     static final int PACKETS_PER_TURN = 16;
 
-    /** Whether the scheduler has this queue in its own. */
+    /** Whether this queue is on the scheduler's list. */
     boolean busy;
 
     private final ArrayDeque<Qp> waiting = new ArrayDeque<>(1);

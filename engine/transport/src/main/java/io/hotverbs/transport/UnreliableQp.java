@@ -21,7 +21,7 @@ abstract sealed class UnreliableQp extends Qp permits UnreliableConnection, Unre
 
     final WorkRequest request;
 
-    // Not in a checkpoint: a successor only waits once more.
+    // These are in no checkpoint. After a swap the wait for a full link simply starts again.
     private final Timers.Timer patience = transport.timers.new Timer(this::giveUpWaiting);
     private final Set<Route> stuckRoutes = new HashSet<>();
     private @Nullable Route awaitedRoute;
@@ -100,7 +100,7 @@ abstract sealed class UnreliableQp extends Qp permits UnreliableConnection, Unre
         return step;
     }
 
-    /** A UC QP keeps nobody else waiting, so it can sit out its peer's pause. */
+    /** A UC QP has only one peer, so it goes on waiting while that peer is paused. A UD QP must serve its other peers. */
     private void giveUpWaiting() {
         Route full = requireNonNull(awaitedRoute);
         if (service == Service.UD || !full.isPaused()) {

@@ -37,8 +37,7 @@ public interface WorkQueues {
     void flushReceives();
 
     /**
-     * Returns the length of a request if it is a SEND from one buffer, with no flag other than {@link SendFlags#SIGNALED}. It is
-     * a short cut, and -1 sends the request the long way.
+     * Returns the length of a request if it is a SEND from one buffer, with no flag other than {@link SendFlags#SIGNALED}. Otherwise it returns -1, and the request takes the slow path.
      */
     default int plainSendLength(int index) {
         return -1;
@@ -51,15 +50,15 @@ public interface WorkQueues {
 
     /**
      * Ends the oldest requests, up to {@code most}, for as long as they are unsignalled SENDs of at most {@code maxBytes}.
-     * Returns how many. It is a short cut, and may stop anywhere.
+     * Returns how many. It may stop anywhere: the slow path ends the rest.
      */
     default int completeQuietSends(int most, int maxBytes) {
         return 0;
     }
 
     /**
-     * Takes a receive, fills it with a whole SEND through {@code dma} and completes it. It is a short cut: if it returns
-     * false, the message goes the long way.
+     * Takes a receive, fills it with a whole SEND through {@code dma} and completes it. If it returns
+     * false, the message takes the slow path.
      */
     default boolean receiveWhole(Dma dma, MemorySegment packet, long at, int length) {
         return false;

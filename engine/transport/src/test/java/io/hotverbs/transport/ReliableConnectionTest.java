@@ -16,8 +16,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The seams that other cards need. What every card needs is tested through the public API, in {@code with-testkit}. */
 class ReliableConnectionTest {
     @ParameterizedTest
-    @CsvSource({"ROCE, 0xffffff, 0", "OMNI_PATH, 0xffffff, 0x1000000"})
-    void psnsWrapAtTheEndOfTheirSpace(Dialect dialect, int first, int second) {
+    @CsvSource({"24, 0xffffff, 0", "31, 0xffffff, 0x1000000"})
+    void psnsWrapAtTheEndOfTheirSpace(int bits, int first, int second) {
+        Dialect dialect = bits == Dialect.ROCE.psnBits()
+                ? Dialect.ROCE
+                : new Dialect() {
+                    @Override
+                    public int psnBits() {
+                        return bits;
+                    }
+                };
         var qp = new LoneQp(dialect, first, Extension.NONE);
 
         qp.post(2);
@@ -34,9 +42,9 @@ class ReliableConnectionTest {
     }
 
     @Test
-    void omniPathPsnsWrapAfterThirtyOneBits() {
-        assertThat(PsnSpace.BITS_31.toWire(1L << 31)).isZero();
-        assertThat(PsnSpace.BITS_31.fromWire(1, Integer.MAX_VALUE)).isEqualTo((1L << 31) + 1);
+    void longPsnsWrapAfterThirtyOneBits() {
+        assertThat(new PsnSpace(31).toWire(1L << 31)).isZero();
+        assertThat(new PsnSpace(31).fromWire(1, Integer.MAX_VALUE)).isEqualTo((1L << 31) + 1);
     }
 
     @Test

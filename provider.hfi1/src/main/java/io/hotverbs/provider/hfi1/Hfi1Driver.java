@@ -4,7 +4,6 @@ import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.queues.Quirks;
 import io.hotverbs.queues.SoftDriver;
-import io.hotverbs.transport.Dialect;
 import io.hotverbs.transport.ReliableConnection;
 import io.hotverbs.transport.Transport;
 import io.hotverbs.transport.tid.TidExtension;
@@ -33,7 +32,7 @@ final class Hfi1Driver extends SoftDriver {
     private final boolean resetsLink;
 
     Hfi1Driver(Port port, @Nullable ProviderExtension extension, boolean resetsLink) {
-        super(port.host, new Transport(port.card.link(), port.host, Dialect.OMNI_PATH, port));
+        super(port.host, new Transport(port.card.link(), port.host, new OmniPath(), port));
         this.port = port;
         this.resetsLink = resetsLink;
         this.tidRdma = switch (extension) {

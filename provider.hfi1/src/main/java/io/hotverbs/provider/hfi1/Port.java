@@ -2,7 +2,10 @@ package io.hotverbs.provider.hfi1;
 
 import io.hotverbs.provider.hfi1.adapter.Adapter;
 import io.hotverbs.transport.Framing;
+import io.hotverbs.transport.Qp;
+import io.hotverbs.transport.ReliableConnection;
 import io.hotverbs.transport.Transport;
+import io.hotverbs.transport.tid.TidExtension;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.spi.Card;
@@ -48,8 +51,11 @@ final class Port implements Framing {
     }
 
     @Override
-    public long begin(Route route, int serviceLevel, Packet packet) {
-        long at = claim(route, serviceLevel, packet.headerBytes(), packet.payloadLength);
+    public long begin(Route route, Qp sender, Packet packet) {
+        packet.speaksOpfn = sender instanceof ReliableConnection connection
+                && connection.extension() instanceof TidExtension tid
+                && tid.speaksOpfn();
+        long at = claim(route, sender.settings().serviceLevel(), packet.headerBytes(), packet.payloadLength);
         return at == Route.FULL ? at : seal(route, at, packet.encode(route.buffer(), at + outbound.headerBytes()));
     }
 

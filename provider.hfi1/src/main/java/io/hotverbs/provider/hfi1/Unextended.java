@@ -4,17 +4,18 @@ import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.transport.Extension;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.wire.Packet;
 import java.nio.ByteBuffer;
 import java.util.OptionalLong;
 
-/** RC without {@code tidrdma}. A peer may still ask for that, if it was there when they began to talk. */
+/** RC without {@code tidrdma}. It declines OPFN requests, which a peer still sends if this card had {@code tidrdma} when they connected. */
 record Unextended(int queuePair) implements Extension {
 
     private static final long CAPABILITY_CODE = 0xf;
 
     @Override
-    public OptionalLong answerOpfn(long parameters) {
-        return OptionalLong.of(parameters & CAPABILITY_CODE);
+    public OptionalLong answerInternal(Packet atomic) {
+        return atomic.isNegotiation() ? OptionalLong.of(atomic.compare & CAPABILITY_CODE) : OptionalLong.empty();
     }
 
     @Override

@@ -7,6 +7,9 @@ import java.lang.foreign.MemorySegment;
 /** An extension that also takes the TID packets which the adapter shows to software. */
 public interface TidExtension extends Extension {
 
+    /** Returns whether the connection's ordinary packets tell the peer that it speaks OPFN. */
+    boolean speaksOpfn();
+
     /** Takes a packet whose payload is in an eager buffer, at {@code payload}. */
     void onControl(TidPacket packet, MemorySegment buffer, long payload);
 

@@ -1,0 +1,44 @@
+package io.hotverbs.transport;
+
+/** Limits how many packets one RC connection has in flight. The connection tells it of events, and never asks which kind it is. */
+interface CongestionControl {
+    /** For a lossless link, whose routes report that they are full instead of dropping packets. */
+    CongestionControl NONE = new CongestionControl() {};
+
+    /** Returns whether a request packet may go now. If not, the connection is woken when one may. */
+    default boolean maySend() {
+        return true;
+    }
+
+    /** Returns whether the next packet must set AckReq, because only an ACK will let more go. */
+    default boolean needsAck() {
+        return false;
+    }
+
+    /** Returns how many more response packets one READ request may ask for, after {@code done} of them. */
+    default long packetsPerRead(long done) {
+        return Long.MAX_VALUE;
+    }
+
+    default void onSent(long psns, boolean requestedAck) {}
+
+    /** The requester has nothing that it could send. */
+    default void onIdle() {}
+
+    /** An ACK, NAK or response has come, and has acknowledged this many PSNs. */
+    default void onAnswer(long acknowledgedPsns) {}
+
+    /** An answer has shown that a packet was lost. */
+    default void onGap() {}
+
+    /** The requester has gone back to its first unacknowledged PSN, so nothing is in flight. */
+    default void onRewind() {}
+
+    /** Returns false if the timeout is not the peer's fault, because this control was holding the connection back. */
+    default boolean onTimeout() {
+        return true;
+    }
+
+    /** The connection starts over, or leaves its route. */
+    default void reset() {}
+}
