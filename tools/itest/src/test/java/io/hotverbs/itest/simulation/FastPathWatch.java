@@ -100,7 +100,7 @@ final class FastPathWatch {
         if (distance > 0 && distance <= sent.psns) {
             coverage.countIf(!sent.isRow && Syndrome.isAck(answer.syndrome()), FastPath.BURST_ACCEPTED);
             coverage.countIf(
-                    sent.isRow && distance < sent.psns && Syndrome.isNotReady(answer.syndrome()),
+                    sent.isRow && distance < sent.psns && Syndrome.isRnrNak(answer.syndrome()),
                     FastPath.ROW_CUT_BY_RNR);
         }
     }
