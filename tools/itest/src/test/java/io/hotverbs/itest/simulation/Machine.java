@@ -23,6 +23,7 @@ import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Provider;
+import java.lang.foreign.MemorySegment;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -30,6 +31,8 @@ import java.util.SplittableRandom;
 
 /** A device without a thread, with the domain, completion queues and region that a program uses on it. */
 final class Machine {
+    private static final long VIRTUAL_ADDRESS = 1L << 40;
+
     private static final int COMPLETION_CAPACITY = 256;
 
     final Device device;
@@ -85,7 +88,10 @@ final class Machine {
         if (device.supports(Capability.MEMORY_WINDOWS)) {
             rights.add(Access.WINDOW_BIND);
         }
-        region = domain.register(memory.materialize(), rights.toArray(Access[]::new));
+        MemorySegment bytes = memory.materialize();
+        // The hfi1 model derives runs of physical pages from the address, so a seed would not replay at the real one.
+        long address = VIRTUAL_ADDRESS + bytes.address() % Scale.PAGE_BYTES;
+        region = domain.registerAt(address, bytes, rights.toArray(Access[]::new));
     }
 
     MemoryRegion region() {

@@ -3,7 +3,6 @@ package io.hotverbs.itest.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hotverbs.provider.sim.SimProvider;
 import io.hotverbs.testkit.Model;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Provider;
@@ -15,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationTest {
@@ -82,14 +82,15 @@ class SimulationTest {
         });
     }
 
-    @Test
-    void seedDecidesThePacketTrace() {
-        var simulation = new Simulation(new SimProvider(), CARD);
+    @ParameterizedTest
+    @CsvSource({"SIM, SMALL, 50", "HFI1, TID_SIZED, 6"})
+    void seedDecidesThePacketTrace(Model model, Scale scale, int seeds) {
+        var simulation = new Simulation(model.provider(), model.identity(), scale);
         List<?> previous = List.of();
-        for (int seed = 1; seed <= 50; seed++) {
+        for (int seed = 1; seed <= seeds; seed++) {
             List<?> trace = simulation.run(seed);
 
-            assertThat(new Simulation(new SimProvider(), CARD).run(seed))
+            assertThat(new Simulation(model.provider(), model.identity(), scale).run(seed))
                     .isEqualTo(trace)
                     .isNotEqualTo(previous);
             previous = trace;
