@@ -16,23 +16,23 @@ import io.hotverbs.verbs.QueuePairAttributes;
 import java.time.Duration;
 
 /** Makes connections through the connection manager, as a client or as a server. */
-final class CmConnections {
+public final class CmConnections {
 
     private static final Duration FOR_EVER = Duration.ofDays(365_000);
 
     private CmConnections() {}
 
-    static Listener listen(Context context, Meeting meeting) {
+    public static Listener listen(Context context, Meeting meeting) {
         Listener listener = context.listen(meeting.port(), 1024);
         meeting.notices().accept("Waiting on " + meeting.device().gid() + " port " + listener.port());
         return listener;
     }
 
-    static ConnectionRequest first(Listener listener) {
+    public static ConnectionRequest first(Listener listener) {
         return Waits.on(() -> listener.await(FOR_EVER)).orElseThrow();
     }
 
-    static Connection dial(Context context, QueuePair pair, Meeting meeting, ConnectionOptions options) {
+    public static Connection dial(Context context, QueuePair pair, Meeting meeting, ConnectionOptions options) {
         return Waits.on(
                 context.dial(
                                 pair,
@@ -41,7 +41,7 @@ final class CmConnections {
                                 options.withTimeout(meeting.patience()))::awaitEstablished);
     }
 
-    static ConnectionOptions optionsFor(QueuePairAttributes path) {
+    public static ConnectionOptions optionsFor(QueuePairAttributes path) {
         ConnectionOptions options = ConnectionOptions.DEFAULT;
         for (QueuePairAttribute<?> attribute : path.mask()) {
             options = with(options, attribute, path);
@@ -54,7 +54,7 @@ final class CmConnections {
         return options.with(attribute, path.get(attribute));
     }
 
-    static boolean hasEnded(Connection connection) {
+    public static boolean hasEnded(Connection connection) {
         return connection.state() != ConnectionState.CONNECTING && connection.state() != ConnectionState.ESTABLISHED;
     }
 }

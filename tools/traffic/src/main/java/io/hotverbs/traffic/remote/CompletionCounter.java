@@ -19,19 +19,19 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Counts what a completion queue brings. A send's id says how many requests its completion stands for. */
-final class CompletionCounter {
+public final class CompletionCounter {
 
-    final CompletionQueue queue;
+    public final CompletionQueue queue;
 
-    long sent;
-    long received;
+    public long sent;
+    public long received;
 
     private final Device device;
     private final Poller poller;
     private final List<QueuePair> pairs = new ArrayList<>();
     private CompletionHandler listener = _ -> {};
 
-    CompletionCounter(Context context, int capacity, Meeting meeting) {
+    public CompletionCounter(Context context, int capacity, Meeting meeting) {
         device = context.device();
         queue = context.createCompletionQueue(capacity);
         poller = new Poller(queue, meeting.patience(), this::onCompletion);
@@ -39,12 +39,12 @@ final class CompletionCounter {
     }
 
     /** A long message brings no completion for a while, so a pair's packets count as answers too. */
-    QueuePair watch(QueuePair pair) {
+    public QueuePair watch(QueuePair pair) {
         pairs.add(pair);
         return pair;
     }
 
-    long packetsReceived() {
+    public long packetsReceived() {
         if (!device.supports(Capability.PAIR_COUNTERS)) {
             return device.counters().getOrDefault(Counter.PACKETS_RECEIVED, 0L);
         }
@@ -53,7 +53,7 @@ final class CompletionCounter {
                 .sum();
     }
 
-    void onEach(CompletionHandler handler) {
+    public void onEach(CompletionHandler handler) {
         listener = handler;
     }
 
@@ -66,25 +66,25 @@ final class CompletionCounter {
         listener.onCompletion(completion);
     }
 
-    void poll() {
+    public void poll() {
         poller.poll();
     }
 
     /** A parked device takes no request. */
-    void post(BooleanSupplier attempt) {
+    public void post(BooleanSupplier attempt) {
         while (!attempt.getAsBoolean()) {
             poll();
         }
     }
 
-    void await(long sends, long receives) {
+    public void await(long sends, long receives) {
         while (sent < sends || received < receives) {
             poll();
         }
     }
 
     /** Runs a workload, and puts the peer's address before the message of its failure. */
-    static <T> T blaming(Gid peer, Supplier<T> traffic) {
+    public static <T> T blaming(Gid peer, Supplier<T> traffic) {
         try {
             return traffic.get();
         } catch (WorkloadException failure) {

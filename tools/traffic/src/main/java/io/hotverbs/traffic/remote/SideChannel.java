@@ -23,7 +23,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The TCP connection over which the stock tools set a test up. They read once, so each message is one write. */
-final class SideChannel implements AutoCloseable {
+public final class SideChannel implements AutoCloseable {
 
     static final byte[] DONE = "done\0".getBytes(StandardCharsets.US_ASCII);
 
@@ -39,7 +39,7 @@ final class SideChannel implements AutoCloseable {
         in = new BufferedInputStream(socket.getInputStream());
     }
 
-    static SideChannel open(Meeting meeting) {
+    public static SideChannel open(Meeting meeting) {
         Device device = meeting.device();
         String link = device.queryPort(1).link();
         if (link.equals("local") || link.equals("shm")) {
@@ -99,12 +99,12 @@ final class SideChannel implements AutoCloseable {
                 : String.valueOf(failure.getMessage());
     }
 
-    Gid peer() {
+    public Gid peer() {
         return Gid.of(socket.getInetAddress());
     }
 
     /** The client writes first, and the server answers with as many bytes. */
-    byte[] exchange(byte[] own) {
+    public byte[] exchange(byte[] own) {
 
         if (meeting.isServer()) {
             byte[] theirs = read(own.length);
@@ -116,7 +116,7 @@ final class SideChannel implements AutoCloseable {
     }
 
     /** Waits for the next message for as long as a number keeps changing. */
-    void awaitMessage(LongSupplier signOfLife) {
+    public void awaitMessage(LongSupplier signOfLife) {
         for (long sign = signOfLife.getAsLong(); ; sign = signOfLife.getAsLong()) {
             try {
                 in.mark(1);
@@ -131,7 +131,7 @@ final class SideChannel implements AutoCloseable {
         }
     }
 
-    byte[] read(int length) {
+    public byte[] read(int length) {
         try {
             byte[] bytes = in.readNBytes(length);
             if (bytes.length < length) {
@@ -143,7 +143,7 @@ final class SideChannel implements AutoCloseable {
         }
     }
 
-    void write(byte[] bytes) {
+    public void write(byte[] bytes) {
         try {
             socket.getOutputStream().write(bytes);
         } catch (IOException failure) {
@@ -152,7 +152,7 @@ final class SideChannel implements AutoCloseable {
     }
 
     /** The other end may be gone by now, and then has had all that it wanted. */
-    void sayDone() {
+    public void sayDone() {
         try {
             socket.getOutputStream().write(DONE);
             socket.shutdownOutput();
@@ -163,7 +163,7 @@ final class SideChannel implements AutoCloseable {
     }
 
     /** Returns the groups of a message, or fails if it has not this form. */
-    Matcher parse(byte[] message, Pattern form) {
+    public Matcher parse(byte[] message, Pattern form) {
         Matcher parts = form.matcher(new String(message, StandardCharsets.US_ASCII));
         if (!parts.lookingAt()) {
             throw new WorkloadException(peer() + " has sent what this tool does not; both ends must run the same one");
@@ -171,12 +171,12 @@ final class SideChannel implements AutoCloseable {
         return parts;
     }
 
-    static String hexOf(Gid gid) {
+    public static String hexOf(Gid gid) {
         return HexFormat.of().toHexDigits(gid.high()) + HexFormat.of().toHexDigits(gid.low());
     }
 
     /** The stock tools pick a GID that no IP network reaches unless they are told which. */
-    Gid gidOf(String hex, String flag) {
+    public Gid gidOf(String hex, String flag) {
         var gid = new Gid(HexFormat.fromHexDigitsToLong(hex, 0, 16), HexFormat.fromHexDigitsToLong(hex, 16, 32));
         if (gid.isIpv4() != meeting.device().gid().isIpv4()
                 || gid.toInetAddress().isAnyLocalAddress()) {

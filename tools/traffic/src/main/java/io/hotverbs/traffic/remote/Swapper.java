@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * Swaps a device's provider on a thread of its own, from one installed version to the next, as the traffic advances.
  * Afterwards the device has the one that it had.
  */
-final class Swapper implements AutoCloseable {
+public final class Swapper implements AutoCloseable {
 
     private final DeviceAdmin devices;
     private final String device;
@@ -31,7 +31,7 @@ final class Swapper implements AutoCloseable {
     private volatile boolean stopping;
 
     /** The swaps are spread over the first half of {@code expectedSteps}. */
-    Swapper(DeviceAdmin devices, Meeting meeting, long expectedSteps) {
+    public Swapper(DeviceAdmin devices, Meeting meeting, long expectedSteps) {
         this.devices = devices;
         this.device = meeting.device().name();
         this.swaps = meeting.swaps();
@@ -70,17 +70,17 @@ final class Swapper implements AutoCloseable {
     }
 
     /** Notes that the traffic has advanced. Only one thread may call this. */
-    void step() {
+    public void step() {
         steps.lazySet(steps.get() + 1);
     }
 
     /** Throws if a swap has failed. */
-    boolean isDone() {
+    public boolean isDone() {
         return worker.isDone();
     }
 
     /** Makes no more swaps, and returns those that were made. */
-    Pauses finish() {
+    public Pauses finish() {
         stop();
         var _ = isDone();
         return pauses;

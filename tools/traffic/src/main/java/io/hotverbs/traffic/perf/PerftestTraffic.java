@@ -1,4 +1,4 @@
-package io.hotverbs.traffic.remote;
+package io.hotverbs.traffic.perf;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.PerfTest;
 import io.hotverbs.traffic.PerftestPlan;
+import io.hotverbs.traffic.remote.CompletionCounter;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Limit;

@@ -1,5 +1,6 @@
-package io.hotverbs.traffic.remote;
+package io.hotverbs.traffic.perf;
 
+import io.hotverbs.traffic.remote.SideChannel;
 import io.hotverbs.verbs.Endpoint;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.RemoteRegion;

@@ -1,4 +1,4 @@
-package io.hotverbs.traffic.remote;
+package io.hotverbs.traffic.soak;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 

@@ -1,4 +1,4 @@
-package io.hotverbs.traffic.remote;
+package io.hotverbs.traffic.soak;
 
 import io.hotverbs.traffic.SoakPlan;
 import io.hotverbs.traffic.WorkloadException;

@@ -1,9 +1,11 @@
-package io.hotverbs.traffic.remote;
+package io.hotverbs.traffic.perf;
 
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.PerfResult;
 import io.hotverbs.traffic.PerfTest;
 import io.hotverbs.traffic.PerftestPlan;
+import io.hotverbs.traffic.remote.CompletionCounter;
+import io.hotverbs.traffic.remote.SideChannel;
 import io.hotverbs.traffic.rig.HeapMeter;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.QueuePairAttribute;

@@ -1,10 +1,13 @@
-package io.hotverbs.traffic.remote;
+package io.hotverbs.traffic.soak;
 
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.SoakResult;
 import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.traffic.remote.CmConnections;
+import io.hotverbs.traffic.remote.CompletionCounter;
+import io.hotverbs.traffic.remote.Swapper;
 import io.hotverbs.traffic.rig.Pauses;
 import io.hotverbs.traffic.rig.Poller;
 import io.hotverbs.traffic.rig.Waits;
