@@ -48,7 +48,7 @@ public final class Check {
             entry.check().accept(rig);
             return result(Outcome.PASSED, null);
         } catch (NotChecked excuse) {
-            return result(excuse.outcome(), excuse.getMessage());
+            return result(Outcome.valueOf(excuse.why().name()), excuse.getMessage());
         } catch (RuntimeException failure) {
             return result(Outcome.FAILED, Violation.describe(failure) + Rulebook.placeOf(failure));
         }

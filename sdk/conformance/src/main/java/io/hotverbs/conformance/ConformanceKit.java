@@ -3,6 +3,7 @@ package io.hotverbs.conformance;
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.conformance.rig.Rig;
+import io.hotverbs.conformance.rig.Spare;
 import io.hotverbs.conformance.rules.Rulebook;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.VerbsException;
@@ -54,7 +55,16 @@ public final class ConformanceKit {
 
     /** Returns one check for each rule, by number. None has run yet. */
     public Stream<Check> checks() {
-        return Rulebook.entries().stream().map(entry -> new Check(entry, () -> new Rig(device, swap, operator)));
+        Spare.Source spares = operator == null ? null : sparesOf(operator);
+        return Rulebook.entries().stream().map(entry -> new Check(entry, () -> new Rig(device, swap, spares)));
+    }
+
+    private Spare.Source sparesOf(Operator source) {
+        return new Spare.Source(() -> adapt(source.plugSpare()), source::deviceNames);
+    }
+
+    private Spare adapt(SpareCard card) {
+        return new Spare(card::device, swap == null ? null : card::swap, card::setLinkUp, card::unplug);
     }
 
     /**

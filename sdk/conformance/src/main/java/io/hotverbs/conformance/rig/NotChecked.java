@@ -1,19 +1,24 @@
 package io.hotverbs.conformance.rig;
 
-import io.hotverbs.conformance.Outcome;
-
 /** Ends a check that neither passed nor failed. */
 public final class NotChecked extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    private final Outcome outcome;
-
-    public NotChecked(Outcome outcome, String reason) {
-        super(reason);
-        this.outcome = outcome;
+    /** Why nothing was tried. Each has the name of the outcome that reports it. */
+    public enum Why {
+        SKIPPED,
+        UNBREAKABLE,
+        NOT_RUN
     }
 
-    public Outcome outcome() {
-        return outcome;
+    private final Why why;
+
+    public NotChecked(Why why, String reason) {
+        super(reason);
+        this.why = why;
+    }
+
+    public Why why() {
+        return why;
     }
 }

@@ -7,8 +7,6 @@ import static io.hotverbs.verbs.QueuePairType.RC;
 import static io.hotverbs.verbs.QueuePairType.UC;
 import static io.hotverbs.verbs.QueuePairType.UD;
 
-import io.hotverbs.conformance.Operator;
-import io.hotverbs.conformance.Outcome;
 import io.hotverbs.conformance.swap.Interleaver;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Capability;
@@ -40,10 +38,10 @@ public final class Rig implements AutoCloseable {
     final boolean hasPairCounters;
 
     private final @Nullable Interleaver interleaver;
-    private final @Nullable Operator operator;
+    private final Spare.@Nullable Source operator;
     private final boolean hasAtomics;
 
-    public Rig(Device subject, @Nullable Runnable swap, @Nullable Operator operator) {
+    public Rig(Device subject, @Nullable Runnable swap, Spare.@Nullable Source operator) {
         this.operator = operator;
         interleaver = swap == null ? null : new Interleaver(swap);
         device = interleaver == null ? subject : interleaver.wrap(subject);
@@ -197,15 +195,16 @@ public final class Rig implements AutoCloseable {
         return operator != null;
     }
 
-    public Operator operator() {
+    public Spare.Source operator() {
         if (operator == null) {
-            throw new NotChecked(Outcome.NOT_RUN, "it needs an operator to plug in a spare card, and none was given");
+            throw new NotChecked(
+                    NotChecked.Why.NOT_RUN, "it needs an operator to plug in a spare card, and none was given");
         }
         return operator;
     }
 
     public Spare plugSpare() {
-        return new Spare(operator().plugSpare(), interleaver != null);
+        return operator().plug().get();
     }
 
     @Override

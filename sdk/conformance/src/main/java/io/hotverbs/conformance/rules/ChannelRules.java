@@ -13,7 +13,6 @@ import static io.hotverbs.verbs.SendFlags.NONE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static io.hotverbs.verbs.SendFlags.SOLICITED;
 
-import io.hotverbs.conformance.Outcome;
 import io.hotverbs.conformance.rig.Buffer;
 import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
@@ -121,7 +120,7 @@ final class ChannelRules {
     @SuppressWarnings("DoNotCallSuggester") // this is how a check says that there is nothing to try
     static void acknowledgement(Rig rig) {
         throw new NotChecked(
-                Outcome.UNBREAKABLE,
+                NotChecked.Why.UNBREAKABLE,
                 "an event is acknowledged by being taken, and there is no verb to forget or repeat");
     }
 

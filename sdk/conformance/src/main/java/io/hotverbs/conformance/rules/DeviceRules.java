@@ -17,7 +17,6 @@ import static io.hotverbs.verbs.QueuePairAttributes.moveTo;
 import static io.hotverbs.verbs.QueuePairState.RESET;
 import static io.hotverbs.verbs.QueuePairType.RC;
 
-import io.hotverbs.conformance.Outcome;
 import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.NotChecked;
@@ -49,9 +48,9 @@ final class DeviceRules {
     static void listing(Rig rig) {
         try (Spare spare = rig.plugSpare()) {
             String name = spare.name();
-            expect(rig.operator().deviceNames().contains(name), "a card that is plugged in is not listed");
+            expect(rig.operator().deviceNames().get().contains(name), "a card that is plugged in is not listed");
             spare.unplug();
-            expect(!rig.operator().deviceNames().contains(name), "a card that was pulled out is still listed");
+            expect(!rig.operator().deviceNames().get().contains(name), "a card that was pulled out is still listed");
         }
     }
 
@@ -109,7 +108,7 @@ final class DeviceRules {
     static void objectCounts(Rig rig) {
         if (rig.device.supports(Capability.PINNED_MEMORY)) {
             throw new NotChecked(
-                    Outcome.NOT_RUN,
+                    NotChecked.Why.NOT_RUN,
                     "a real card's counts are shared with the kernel and other processes, which would go without");
         }
         if (!rig.hasOperator()) {

@@ -1,6 +1,5 @@
 package io.hotverbs.conformance.rules;
 
-import io.hotverbs.conformance.Outcome;
 import io.hotverbs.conformance.rig.NotChecked;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +30,7 @@ final class LockedMemory {
                     .orElseThrow();
             return line.substring(label.length()).strip().split("\\s+", 2)[0];
         } catch (IOException unreadable) {
-            throw new NotChecked(Outcome.NOT_RUN, "the limit of locked memory cannot be read: " + unreadable);
+            throw new NotChecked(NotChecked.Why.NOT_RUN, "the limit of locked memory cannot be read: " + unreadable);
         }
     }
 }

@@ -16,7 +16,6 @@ import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENOMEM;
 import static io.hotverbs.verbs.Errno.EPERM;
 
-import io.hotverbs.conformance.Outcome;
 import io.hotverbs.conformance.rig.Buffer;
 import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.NotChecked;
@@ -113,7 +112,8 @@ final class RegionRules {
     @Rule(number = 20, title = "Registration stops at the limit of locked memory", needs = PINNED_MEMORY)
     static void lockedMemory(Rig rig) {
         long limit = LockedMemory.limit()
-                .orElseThrow(() -> new NotChecked(Outcome.NOT_RUN, "it needs a process that may lock at most 1 GiB"));
+                .orElseThrow(
+                        () -> new NotChecked(NotChecked.Why.NOT_RUN, "it needs a process that may lock at most 1 GiB"));
         expectRefusal(
                 limit == 0 ? EPERM : ENOMEM,
                 "registering past the limit",

@@ -2,7 +2,6 @@ package io.hotverbs.conformance.rules;
 
 import static java.util.Objects.requireNonNull;
 
-import io.hotverbs.conformance.Outcome;
 import io.hotverbs.conformance.rig.NotChecked;
 import io.hotverbs.conformance.rig.Rig;
 import io.hotverbs.conformance.rig.Violation;
@@ -65,7 +64,7 @@ public final class Rulebook {
         return new Entry(rule.number(), rule.title(), rig -> {
             for (Capability needed : rule.needs()) {
                 if (!rig.device.supports(needed)) {
-                    throw new NotChecked(Outcome.SKIPPED, "the device does not advertise " + needed);
+                    throw new NotChecked(NotChecked.Why.SKIPPED, "the device does not advertise " + needed);
                 }
             }
             invoke(method, rig);

@@ -29,7 +29,6 @@ import static io.hotverbs.verbs.QueuePairType.RC;
 import static io.hotverbs.verbs.QueuePairType.UC;
 import static io.hotverbs.verbs.QueuePairType.UD;
 
-import io.hotverbs.conformance.Outcome;
 import io.hotverbs.conformance.rig.ConnectedEnds;
 import io.hotverbs.conformance.rig.End;
 import io.hotverbs.conformance.rig.NotChecked;
@@ -90,7 +89,8 @@ final class StateMachineRules {
                 .map(type -> new Transition(type, from, to))
                 .toList();
         if (moves.isEmpty()) {
-            throw new NotChecked(Outcome.SKIPPED, "the device advertises neither UNRELIABLE_CONNECTED nor DATAGRAMS");
+            throw new NotChecked(
+                    NotChecked.Why.SKIPPED, "the device advertises neither UNRELIABLE_CONNECTED nor DATAGRAMS");
         }
         StateWalker walker = new StateWalker(rig);
         forEach(moves, move -> {
