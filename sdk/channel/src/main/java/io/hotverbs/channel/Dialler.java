@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 
 /** Makes a client's connections: the first, and each that takes the place of one that has failed. */
 final class Dialler {
-    /** Short enough that a few dead ways leave time for one that works. */
+    /** Short enough that a few dead paths leave time for one that works. */
     private static final Duration TIME_TO_RESUME = Duration.ofSeconds(2);
 
     private final List<Device> devices;
@@ -36,7 +36,7 @@ final class Dialler {
     VerbsChannel connect() throws IOException {
         var stream = new ResumableStream(UUID.randomUUID());
         try {
-            List<VerbsException> refusals = tryEachWay(stream, ResumableStream.PATIENCE);
+            List<VerbsException> refusals = tryEachPath(stream, ResumableStream.PATIENCE);
             if (!refusals.isEmpty()) {
                 throw new ConnectException(
                         refusals.stream().map(VerbsException::reason).distinct().collect(Collectors.joining("; ")));
@@ -50,14 +50,14 @@ final class Dialler {
     }
 
     private void resume(ResumableStream stream) throws IOException, InterruptedException {
-        List<VerbsException> refusals = tryEachWay(stream, TIME_TO_RESUME);
+        List<VerbsException> refusals = tryEachPath(stream, TIME_TO_RESUME);
         if (!refusals.isEmpty() && refusals.stream().allMatch(refusal -> refusal.errno() == Errno.ENODEV)) {
             throw new IOException(refusals.getLast().reason());
         }
     }
 
-    /** Returns why each has failed, or nothing if one has worked. Those of the same place in their lists go first. */
-    private List<VerbsException> tryEachWay(ResumableStream stream, Duration timeout) throws InterruptedException {
+    /** Tries each device with each address, starting with those of the same index. Returns the failures, or nothing once a path works. */
+    private List<VerbsException> tryEachPath(ResumableStream stream, Duration timeout) throws InterruptedException {
         List<VerbsException> refusals = new ArrayList<>();
         for (int shift = 0; shift < server.size(); shift++) {
             for (int place = 0; place < devices.size(); place++) {

@@ -34,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 final class RcConnection implements AutoCloseable {
     private static final int SLOTS = 32;
 
+    /** A status ends in its serial number on this connection. Version 0.1.0 leaves 0 there. */
+    private static final int SERIAL_AT = Status.BYTES - Integer.BYTES;
+
     /** A device that cannot wake a thread is polled this often. */
     private static final long POLL_INTERVAL_NS = 200_000;
 
@@ -54,6 +57,7 @@ final class RcConnection implements AutoCloseable {
     private RemoteRegion peerRing = new RemoteRegion(0, 0, 0);
     private long statusesPosted;
     private long statusesDone;
+    private int statusesReceived;
 
     /** {@code onClose} runs last, also if this throws. */
     RcConnection(Context context, Ring out, Ring in, Runnable onClose) {
@@ -115,7 +119,7 @@ final class RcConnection implements AutoCloseable {
         return statusesDone == statusesPosted;
     }
 
-    /** Returns false if that is not possible now. A status must follow before the next write. */
+    /** Posts a WRITE of a stretch of the ring, or returns false if there is no room. A status must follow before the next one. */
     boolean write(long position, int length) {
         return statusesPosted - statusesDone < SLOTS
                 && pair.write(
@@ -128,13 +132,13 @@ final class RcConnection implements AutoCloseable {
                         SendFlags.NONE);
     }
 
-    /** Returns false if that is not possible now. */
+    /** Posts a SEND of a status, or returns false if there is no room. */
     boolean tell(Status status) {
         if (statusesPosted - statusesDone == SLOTS) {
             return false;
         }
         long slot = SLOTS + statusesPosted % SLOTS;
-        status.writeTo(slotAt(slot));
+        status.writeTo(slotAt(slot).putInt(SERIAL_AT, (int) statusesPosted + 1));
         boolean taken = pair.send(slot, slots, slot * Status.BYTES, Status.BYTES, SendFlags.SIGNALED);
         statusesPosted += taken ? 1 : 0;
         return taken;
@@ -147,10 +151,13 @@ final class RcConnection implements AutoCloseable {
                 throw new VerbsException(Errno.EIO, completion.explain());
             }
             if (completion.opcode().isReceive()) {
-                listener.accept(Status.readFrom(slotAt(completion.id())));
+                ByteBuffer status = slotAt(completion.id());
+                statusesReceived++;
+                requireInSequence(status.getInt(SERIAL_AT) == statusesReceived || status.getInt(SERIAL_AT) == 0);
+                listener.accept(Status.readFrom(status));
                 freeReceives.add((int) completion.id());
             } else {
-                statusesDone++;
+                requireInSequence(completion.id() == SLOTS + statusesDone++ % SLOTS);
             }
         });
         while (!freeReceives.isEmpty()
@@ -161,11 +168,18 @@ final class RcConnection implements AutoCloseable {
         return count;
     }
 
+    /** The totals in the next status would make up for a lost one, and so hide a device that breaks the guarantees of RC. */
+    private static void requireInSequence(boolean inSequence) {
+        if (!inSequence) {
+            throw new VerbsException(Errno.EIO, "a message or its completion was lost or repeated");
+        }
+    }
+
     private ByteBuffer slotAt(long slot) {
         return slots.memory().asSlice(slot * Status.BYTES, Status.BYTES).asByteBuffer();
     }
 
-    /** This blocks while the device is parked. */
+    /** Asks for a wake-up at the next completion. It blocks while the device is parked. */
     void arm() {
         if (wakeUps != null) {
             completions.arm();

@@ -24,10 +24,10 @@ final class ResumableStream implements VerbsChannel {
     /** How soon a post is tried again that a parked device did not take, and a peer's hanging up is noticed. */
     private static final Duration TICK = Duration.ofMillis(100);
 
-    /** Only a request shows that a peer is gone, so an idle stream makes one this often. */
+    /** Only a failed request shows that a peer is gone, so an idle stream sends a status this often. */
     private static final Duration KEEP_ALIVE = Duration.ofSeconds(2);
 
-    /** Looks once for a new connection, and {@linkplain #attach attaches} it. It throws if there is no more hope. */
+    /** Looks once for a new connection, and {@linkplain #attach attaches} it. It throws if no later attempt can work. */
     interface Reconnection {
         void attempt(ResumableStream stream) throws IOException, InterruptedException;
     }
@@ -55,7 +55,7 @@ final class ResumableStream implements VerbsChannel {
         return new RcConnection(context, positions.out, positions.in, onClose);
     }
 
-    /** Drops the connection that it may still have, so that the count cannot change afterwards. */
+    /** Returns the greeting for a new connection. The old one is dropped first, so that the count of received bytes cannot change. */
     Greeting greet(RcConnection next) {
         lock.lock();
         try {
@@ -142,12 +142,12 @@ final class ResumableStream implements VerbsChannel {
     /** Returns when the connection has been dropped. */
     private void serve(RcConnection current) throws InterruptedException {
         try {
-            long spokeNs = System.nanoTime();
+            long keptAliveNs = System.nanoTime();
             while (true) {
                 current.arm();
-                boolean speaks = System.nanoTime() - spokeNs > KEEP_ALIVE.toNanos();
-                spokeNs = speaks ? System.nanoTime() : spokeNs;
-                if (!round(current, speaks)) {
+                boolean keepsAlive = System.nanoTime() - keptAliveNs > KEEP_ALIVE.toNanos();
+                keptAliveNs = keepsAlive ? System.nanoTime() : keptAliveNs;
+                if (!round(current, keepsAlive)) {
                     return;
                 }
                 current.await(TICK);
@@ -162,15 +162,15 @@ final class ResumableStream implements VerbsChannel {
         }
     }
 
-    private boolean round(RcConnection current, boolean speaks) {
+    private boolean round(RcConnection current, boolean keepsAlive) {
         lock.lock();
         try {
-            // Looked at first, so that all which came before the end is polled.
+            // The state is read before the poll, so that every status that came before the end is seen.
             boolean hasEnded = current.equals(connection) && current.hasEnded();
             while (current.equals(connection) && current.poll(positions::onStatus) > 0) {
                 changed.signalAll();
             }
-            flush(speaks && current.isIdle());
+            flush(keepsAlive && current.isIdle());
             if (hasEnded || (positions.isOver() && current.isIdle())) {
                 drop(current, "the peer has hung up");
             }

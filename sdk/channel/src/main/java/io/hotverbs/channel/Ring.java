@@ -4,7 +4,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
-/** The latest bytes of one direction. The memory is no device's, so it outlasts each. */
+/** The ring buffer of one direction. Its memory belongs to no device, so it survives the loss of one. */
 final class Ring {
     static final int BYTES = 1 << 20;
 
