@@ -1,12 +1,17 @@
 package io.hotverbs.traffic.demo;
 
+import io.hotverbs.channel.VerbsChannel;
+import io.hotverbs.channel.VerbsServer;
+import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.file.FileErrors;
+import io.hotverbs.traffic.file.StreamMeter;
 import io.hotverbs.traffic.rig.ControlChannel;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.rig.Testbed;
+import io.hotverbs.traffic.rig.Waits;
 import io.hotverbs.traffic.rig.Worker;
-import io.hotverbs.verbs.VerbsException;
-import io.hotverbs.verbs.admin.SwapReport;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.Gid;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -19,25 +24,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The second process of the demo: takes the stream, and swaps its provider when it is told to. */
 public final class DemoReceiver {
+
     /** Asks for a receiver that saves to an existing file, or to none. */
-    public record Order(DemoPart act, @Nullable String file) {}
+    public record Order(DemoPart part, @Nullable String file) {}
+
+    record Listening(List<Gid> addresses, int port) {}
 
     record SwapNow() {}
 
-    record Swapped(String from, String to, long pauseNs) {
-        static Swapped of(SwapReport report) {
-            return new Swapped(
-                    String.valueOf(report.from()), report.to(), report.pause().toNanos());
-        }
-    }
+    record Swapped(String from, String to, Duration pause) {}
 
-    record Finish() {}
-
-    record Received(String sha256, int restarts) {}
+    record Received(String sha256, int activations) {}
 
     record Goodbye() {}
 
-    /** The stream's own deadline is what notices a silent sender. */
+    /** The receiver waits for as long as the sender's process lives. It is the sender that notices a stall. */
     private static final Duration ORDER_DEADLINE = Duration.ofDays(365);
 
     private DemoReceiver() {}
@@ -49,46 +50,39 @@ public final class DemoReceiver {
             file.toFile().deleteOnExit();
         }
         try (var testbed = new Testbed(services, "demo");
-                var side = new DemoSide(services, testbed, order.act())) {
-            var stream = new SlotStream(side.context(), sender);
-            try (var swaps = new Worker<>("demo-swaps", () -> swapOnOrder(side, sender))) {
-                save(stream, file, swaps);
-                swaps.result();
+                var side = new DemoSide(services, testbed, order.part());
+                VerbsServer server = VerbsServer.listen(side.consumer.devices(), 0);
+                WritableByteChannel out = file == null ? null : FileChannel.open(file, StandardOpenOption.WRITE)) {
+            sender.say(new Listening(
+                    side.consumer.devices().stream().map(Device::gid).toList(), server.port()));
+            try (var _ = new Worker<>("demo-stream", () -> receive(server, out, side, sender))) {
+                while (sender.expectOneOf(List.of(SwapNow.class, Goodbye.class), ORDER_DEADLINE) instanceof SwapNow) {
+                    sender.say(side.swap());
+                }
             }
-            sender.say(new Received(stream.finishHash(), side.restarts()));
-            sender.expect(Goodbye.class);
+        } catch (IOException failure) {
+            throw FileErrors.cannot("receive", "the stream", failure);
         }
     }
 
-    private static boolean swapOnOrder(DemoSide side, ControlChannel sender) {
-        try {
-            while (sender.expectOneOf(List.of(SwapNow.class, Finish.class), ORDER_DEADLINE) instanceof SwapNow) {
-                sender.say(Swapped.of(side.swap()));
+    /** Tells the sender the outcome itself, since the thread that started it is waiting for orders. */
+    private static boolean receive(
+            VerbsServer server, @Nullable WritableByteChannel out, DemoSide side, ControlChannel sender) {
+        var meter = new StreamMeter(null);
+        ByteBuffer piece = ByteBuffer.allocateDirect(PacedStream.PIECE_BYTES);
+        try (VerbsChannel channel = server.accept()) {
+            while (channel.read(piece.clear()) >= 0) {
+                meter.count(piece.flip().duplicate(), 0);
+                if (out != null) {
+                    FileErrors.write(piece, out, "the copy");
+                }
             }
+            sender.say(new Received(meter.finishHash(), side.consumer.activations()));
             return true;
-        } catch (VerbsException failure) {
-            sender.sayFailure(failure.reason());
-            throw failure;
-        }
-    }
-
-    private static void save(SlotStream stream, @Nullable Path file, Worker<Boolean> swaps) {
-        try (WritableByteChannel out = file == null ? null : FileChannel.open(file, StandardOpenOption.WRITE)) {
-            while (stream.receive(slot -> write(slot, out))) {
-                swaps.isDone();
-            }
-        } catch (IOException failure) {
-            throw FileErrors.cannot("write", "the copy", failure);
-        }
-    }
-
-    private static void write(ByteBuffer data, @Nullable WritableByteChannel out) {
-        try {
-            while (out != null && data.hasRemaining()) {
-                out.write(data);
-            }
-        } catch (IOException failure) {
-            throw FileErrors.cannot("write", "the copy", failure);
+        } catch (IOException | WorkloadException failure) {
+            Waits.checkInterrupt();
+            sender.sayFailure(String.valueOf(failure.getMessage()));
+            return false;
         }
     }
 }

@@ -1,34 +1,64 @@
 package io.hotverbs.traffic.demo;
 
+import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.traffic.rig.Editions;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.rig.Testbed;
-import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.admin.ProviderInfo;
 import io.hotverbs.verbs.admin.SwapReport;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 
-/** What each process of the demo sets up: a card on shared memory, and a component that uses it. */
+/** What each process of the demo sets up: the cards of a part, and a component that uses them. */
 final class DemoSide implements AutoCloseable {
-    private final Supplier<SwapReport> swaps;
-    private final ComponentInstance<StreamConsumer> consumer;
 
-    DemoSide(Services services, Testbed testbed, DemoPart act) {
-        String device = testbed.plug(act::card, Map.of()).name();
-        swaps = act.swapsOf(device, services, testbed);
-        consumer = new ComponentInstance<>(services, StreamConsumer.class, StreamConsumer.PID, List.of(device));
+    final ComponentInstance consumer;
+
+    private final Services services;
+    private final Testbed testbed;
+    private final DemoPart part;
+    private final List<String> names;
+
+    /** The versions that the swaps go through, in turn. */
+    private final List<ProviderInfo> versions;
+
+    private int swaps;
+
+    DemoSide(Services services, Testbed testbed, DemoPart part) {
+        this.services = services;
+        this.testbed = testbed;
+        this.part = part;
+        names = part.models().stream()
+                .map(model ->
+                        testbed.plug(name -> part.card(name, model), Map.of()).name())
+                .toList();
+        versions = part != DemoPart.TID_RDMA
+                ? Editions.of(services, names.getFirst())
+                : List.of(Editions.extensionOf(services, names.getFirst())
+                        .orElseThrow(() -> new WorkloadException(
+                                "the demo's second part needs the tidrdma bundle, which is not active")));
+        if (part == DemoPart.EDITIONS) {
+            swap(); // To the oldest edition, on which the stream starts.
+        }
+        consumer = new ComponentInstance(
+                services, part == DemoPart.FAILOVER ? StreamConsumer.Dynamic.PID : StreamConsumer.Static.PID, names);
     }
 
-    Context context() {
-        return consumer.instance().context;
+    DemoReceiver.Swapped swap() {
+        ProviderInfo next = versions.get(swaps++ % versions.size());
+        SwapReport report = part == DemoPart.TID_RDMA
+                ? testbed.copies().swap(names.getFirst(), next)
+                : services.devices().swap(names.getFirst(), Editions.idOf(next));
+        return new DemoReceiver.Swapped(String.valueOf(report.from()), report.to(), report.pause());
     }
 
-    SwapReport swap() {
-        return swaps.get();
+    String modelOf(Device device) {
+        return part.models().get(names.indexOf(device.name()));
     }
 
-    int restarts() {
-        return consumer.activations() - 1;
+    void pull(Device device) {
+        testbed.pull(device.name());
     }
 
     @Override

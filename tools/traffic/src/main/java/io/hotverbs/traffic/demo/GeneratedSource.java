@@ -9,7 +9,7 @@ import java.util.SplittableRandom;
 final class GeneratedSource implements Source {
     private final Duration duration;
 
-    private final byte[] noise = new byte[2 * SlotStream.SLOT_BYTES];
+    private final byte[] noise = new byte[2 * PacedStream.PIECE_BYTES];
     private final SplittableRandom random = new SplittableRandom();
     private final long size;
     private long position;
@@ -29,7 +29,7 @@ final class GeneratedSource implements Source {
             return false;
         }
         int length = (int) Math.min(buffer.remaining(), size - position);
-        int start = random.nextInt(SlotStream.SLOT_BYTES);
+        int start = random.nextInt(PacedStream.PIECE_BYTES);
         ByteBuffer.wrap(noise).putLong(start, position);
         buffer.put(noise, start, length);
         position += length;

@@ -1,34 +1,52 @@
 package io.hotverbs.traffic.demo;
 
-import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
+import java.util.List;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.ConfigurationPolicy;
-import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
 
-/**
- * An ordinary consumer with a static reference to its device. If a swap ever unregistered the device, Declarative
- * Services would deactivate this and activate another, and {@link DemoSide} would count that.
- */
-@Component(
-        service = StreamConsumer.class,
-        immediate = true,
-        configurationPid = StreamConsumer.PID,
-        configurationPolicy = ConfigurationPolicy.REQUIRE)
-public final class StreamConsumer {
-    static final String PID = "io.hotverbs.traffic.stream";
+/** A Declarative Services component that holds the devices of a stream. {@link ComponentInstance} counts its activations. */
+public interface StreamConsumer {
 
-    final Context context;
+    List<Device> devices();
 
-    @Activate
-    public StreamConsumer(@Reference(name = "device") Device device) {
-        context = device.open();
+    /** Has an ordinary static reference, so it would be restarted if a swap ever unregistered its device. */
+    @Component(immediate = true, configurationPid = Static.PID, configurationPolicy = ConfigurationPolicy.REQUIRE)
+    final class Static implements StreamConsumer {
+
+        static final String PID = "io.hotverbs.traffic.stream";
+
+        private final Device device;
+
+        @Activate
+        public Static(@Reference(name = "device") Device device) {
+            this.device = device;
+        }
+
+        @Override
+        public List<Device> devices() {
+            return List.of(device);
+        }
     }
 
-    @Deactivate
-    void deactivate() {
-        context.close();
+    /** Has a dynamic reference, so it stays active while any of its devices is there. */
+    @Component(immediate = true, configurationPid = Dynamic.PID, configurationPolicy = ConfigurationPolicy.REQUIRE)
+    final class Dynamic implements StreamConsumer {
+
+        static final String PID = "io.hotverbs.traffic.roaming";
+
+        @Reference(name = "device", cardinality = ReferenceCardinality.AT_LEAST_ONE, policy = ReferencePolicy.DYNAMIC)
+        volatile List<Device> devices = List.of();
+
+        public Dynamic() {}
+
+        @Override
+        public List<Device> devices() {
+            return devices;
+        }
     }
 }

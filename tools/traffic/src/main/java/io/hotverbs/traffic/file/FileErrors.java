@@ -2,15 +2,28 @@ package io.hotverbs.traffic.file;
 
 import io.hotverbs.traffic.WorkloadException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.WritableByteChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 
-/** Says in words what the file exceptions say by their class. */
+/** Turns the failures of file operations into one line for the user. */
 public final class FileErrors {
     private FileErrors() {}
+
+    /** Writes all of {@code data}, or fails with the name of the file. */
+    public static void write(ByteBuffer data, WritableByteChannel out, String name) {
+        try {
+            while (data.hasRemaining()) {
+                out.write(data);
+            }
+        } catch (IOException failure) {
+            throw cannot("write", name, failure);
+        }
+    }
 
     public static WorkloadException cannot(String action, Object file, IOException failure) {
         String reason = switch (failure) {

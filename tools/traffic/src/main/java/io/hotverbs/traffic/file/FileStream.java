@@ -10,16 +10,13 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.time.Duration;
 import java.util.HexFormat;
 
 /**
  * One file over a channel. The sender says its size, and then sends pieces, each behind its length, an empty piece and the
  * SHA-256. The receiver answers with nothing, or with why it has not kept the file. No name is sent.
  */
-public final class FileStream {
+final class FileStream {
     /** "HVF" and the protocol's version. */
     private static final int MAGIC = 0x4856_4601;
 
@@ -27,42 +24,29 @@ public final class FileStream {
     private static final int LONGEST_ANSWER = 512;
     private static final int SHA_256_BYTES = 32;
     private static final byte KEPT = 1;
-    private static final long PROGRESS_INTERVAL_NS = 100_000_000;
 
     private final VerbsChannel channel;
-    private final Progress progress;
-    private final MessageDigest digest = sha256();
+    private final StreamMeter meter;
     private final ByteBuffer piece = ByteBuffer.allocateDirect(PIECE_BYTES);
-    private final long startNs = System.nanoTime();
-    private long nextProgressNs = startNs;
-    private long bytes;
 
-    public FileStream(VerbsChannel channel, Progress progress) {
+    FileStream(VerbsChannel channel, Progress progress) {
         this.channel = channel;
-        this.progress = progress;
-    }
-
-    public static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new AssertionError("every JDK has SHA-256", impossible);
-        }
+        meter = new StreamMeter(progress);
     }
 
     /** Returns when the receiver has kept the file. */
-    public FileResult send(Source source, String name) throws IOException {
-        byte[] hash;
+    FileResult send(Source source, String name) throws IOException {
+        String hash;
         try {
             channel.write(piece.clear().putInt(MAGIC).putLong(source.size()).flip());
             while (source.fill(piece.clear())) {
                 channel.write(lengthOf(piece.flip().remaining()));
                 channel.write(piece.duplicate());
-                count(source.fraction());
+                meter.count(piece, source.fraction());
             }
-            hash = digest.digest();
+            hash = meter.finishHash();
             channel.write(lengthOf(0));
-            channel.write(ByteBuffer.wrap(hash));
+            channel.write(ByteBuffer.wrap(HexFormat.of().parseHex(hash)));
         } catch (IOException broken) {
             // A receiver that gives up says why before it closes.
             awaitAnswer();
@@ -84,25 +68,25 @@ public final class FileStream {
     }
 
     /** {@code keep} runs when all has been written to {@code out} and has the right checksum. */
-    public FileResult receive(WritableByteChannel out, String name, Runnable keep) throws IOException {
+    FileResult receive(WritableByteChannel out, String name, Runnable keep) throws IOException {
         try {
             if (read(Integer.BYTES).getInt() != MAGIC) {
                 throw new WorkloadException("the peer is not verbs:send");
             }
             long size = read(Long.BYTES).getLong();
             for (int length = nextLength(); length > 0; length = nextLength()) {
-                save(read(length).duplicate(), out, name);
-                count(Math.clamp((double) bytes / Math.max(1, size), 0, 1));
+                FileErrors.write(read(length).duplicate(), out, name);
+                meter.count(piece, Math.clamp((double) meter.bytes() / Math.max(1, size), 0, 1));
             }
-            byte[] hash = digest.digest();
-            if (!read(SHA_256_BYTES).equals(ByteBuffer.wrap(hash))) {
+            String hash = meter.finishHash();
+            if (!read(SHA_256_BYTES).equals(ByteBuffer.wrap(HexFormat.of().parseHex(hash)))) {
                 throw new WorkloadException("its SHA-256 is not the sender's");
             }
             keep.run();
             answer(ByteBuffer.wrap(new byte[] {KEPT}));
             return result(name, hash);
         } catch (WorkloadException refusal) {
-            // The path is not the sender's to know.
+            // The reason is sent without the receiver's path, which is private.
             byte[] reason = String.valueOf(refusal.getMessage())
                     .replaceFirst("^cannot write .*: ", "")
                     .getBytes(UTF_8);
@@ -128,42 +112,23 @@ public final class FileStream {
         return length;
     }
 
-    private static void save(ByteBuffer data, WritableByteChannel out, String name) {
-        try {
-            while (data.hasRemaining()) {
-                out.write(data);
-            }
-        } catch (IOException failure) {
-            throw FileErrors.cannot("write", name, failure);
-        }
-    }
-
     private ByteBuffer read(int length) throws IOException {
         piece.clear().limit(length);
         while (piece.hasRemaining()) {
             if (channel.read(piece) < 0) {
-                throw new EOFException("the peer has stopped after " + bytes + " bytes");
+                throw new EOFException("the peer has stopped after " + meter.bytes() + " bytes");
             }
         }
         return piece.flip();
     }
 
-    private void count(double fraction) {
-        bytes += piece.remaining();
-        digest.update(piece);
-        long nowNs = System.nanoTime();
-        if (nowNs - nextProgressNs >= 0) {
-            progress.onProgress(fraction, bytes, Duration.ofNanos(nowNs - startNs));
-            nextProgressNs = nowNs + PROGRESS_INTERVAL_NS;
-        }
-    }
-
-    private FileResult result(String name, byte[] hash) {
-        double seconds = (System.nanoTime() - startNs) / 1e9;
+    private FileResult result(String name, String hash) {
+        double seconds = meter.elapsed().toNanos() / 1e9;
+        long bytes = meter.bytes();
         return new FileResult(
                 name,
                 bytes,
-                HexFormat.of().formatHex(hash),
+                hash,
                 seconds,
                 bytes / seconds / 1e9,
                 channel.device().name(),

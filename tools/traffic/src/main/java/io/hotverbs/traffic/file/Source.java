@@ -2,7 +2,7 @@ package io.hotverbs.traffic.file;
 
 import java.nio.ByteBuffer;
 
-/** What the demo sends. */
+/** The bytes that a stream sends. */
 public interface Source extends AutoCloseable {
     /** Stands for the size of a source that ends by the clock. */
     long UNKNOWN_SIZE = Long.MAX_VALUE;

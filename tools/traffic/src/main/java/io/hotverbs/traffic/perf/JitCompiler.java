@@ -4,7 +4,7 @@ import io.hotverbs.traffic.rig.Waits;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 
-/** Two ends that spin can take all the cores there are, and keep the compiler from finishing for many seconds. */
+/** Gives the JIT compiler time between runs, since two ends that spin can keep it off the cores for many seconds. */
 final class JitCompiler {
 
     private static final Duration LOOK = Duration.ofMillis(30);
@@ -23,7 +23,7 @@ final class JitCompiler {
         }
     }
 
-    /** Returns how long it has worked so far. */
+    /** Returns how long the compiler has worked so far. */
     static long workedMs() {
         return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
     }

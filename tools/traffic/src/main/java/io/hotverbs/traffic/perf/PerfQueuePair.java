@@ -1,9 +1,10 @@
 package io.hotverbs.traffic.perf;
 
-import io.hotverbs.traffic.PerfPlan;
 import io.hotverbs.traffic.PerfTest;
+import io.hotverbs.verbs.Endpoint;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.ReceiveBatch;
 import io.hotverbs.verbs.RemoteRegion;
 import io.hotverbs.verbs.SendBatch;
@@ -13,42 +14,74 @@ import io.hotverbs.verbs.SendFlags;
 final class PerfQueuePair {
     static final int INDEX_BITS = 16;
 
-    /** What the requests move. */
-    record Buffers(
-            MemoryRegion outgoing, MemoryRegion incoming, RemoteRegion peerOutgoing, RemoteRegion peerIncoming) {}
+    /** More requests than any run posts. Times the number of queue pairs, it still fits a long. */
+    static final long NO_LIMIT = Long.MAX_VALUE >> INDEX_BITS;
 
-    /** Requests that have been posted, and the latest that is known to have completed. */
+    final QueuePair pair;
+
+    /** How many requests have been posted. */
     long posted;
 
-    long completed;
-
-    private final QueuePair pair;
     private final int index;
     private final PerfTest test;
     private final long size;
     private final int batchSize;
+    private final boolean comparesAndSwaps;
     private final int depth;
+    private final int signalMask;
     private final MemoryRegion outgoing;
     private final MemoryRegion incoming;
-    private final RemoteRegion target;
     private final SendBatch requests;
     private final ReceiveBatch receives;
+    private RemoteRegion target = new RemoteRegion(0, 0, 0);
     private int owedReceives;
+    private long completed;
+    private long limit = NO_LIMIT;
 
-    PerfQueuePair(QueuePair pair, int index, PerfPlan plan, Buffers buffers) {
+    /** The last request that the send queue's depth and the limit both allow now. */
+    private long lastAllowed;
+
+    PerfQueuePair(QueuePair pair, int index, PerfSetup setup, MemoryRegion outgoing, MemoryRegion incoming) {
         this.pair = pair;
         this.index = index;
-        test = plan.test();
-        size = plan.size();
-        batchSize = plan.load().batch();
-        depth = Integer.highestOneBit(pair.capacity().sendDepth());
-        outgoing = buffers.outgoing();
-        incoming = buffers.incoming();
-        target =
-                test == PerfTest.READ_LAT || test == PerfTest.READ_BW ? buffers.peerOutgoing() : buffers.peerIncoming();
+        this.outgoing = outgoing;
+        this.incoming = incoming;
+        test = setup.test();
+        size = setup.size();
+        batchSize = setup.batch();
+        comparesAndSwaps = setup.comparesAndSwaps();
+        depth = setup.exactDepths()
+                ? setup.sendDepth()
+                : Integer.highestOneBit(pair.capacity().sendDepth());
+        signalMask = Integer.highestOneBit(Math.max(1, depth / 2)) - 1;
+        lastAllowed = depth;
         requests = pair.newSendBatch();
         receives = pair.newReceiveBatch();
-        owedReceives = pair.capacity().receiveDepth();
+        owedReceives =
+                setup.exactDepths() ? setup.receiveDepth() : pair.capacity().receiveDepth();
+    }
+
+    /** Connects to a peer, whose memory the WRITEs, READs or atomics then go to, and fills the receive queue. */
+    void connect(Endpoint peer, QueuePairAttributes attributes, RemoteRegion memory) {
+        pair.connect(peer, attributes);
+        target = memory;
+        postReceives();
+    }
+
+    /** Lets only this many more requests be posted. */
+    void limitTo(long more) {
+        limit = posted + more;
+        onCompleted(completed);
+    }
+
+    /** Notes that all requests up to this number have completed. */
+    void onCompleted(long number) {
+        completed = number;
+        lastAllowed = Math.min(number + depth, limit);
+    }
+
+    boolean isIdle() {
+        return completed == posted;
     }
 
     void onReceived() {
@@ -68,9 +101,9 @@ final class PerfQueuePair {
         }
     }
 
-    /** Posts one batch of the test's operation, or returns false if there is no room. Some are signalled anyway, to free the queue. */
+    /** Posts one batch of the test's operation, or returns false if there is no room. At least two requests per queue length are signalled, to free their slots. */
     boolean tryPost(boolean signalled) {
-        if (posted - completed + batchSize > depth) {
+        if (posted + batchSize > lastAllowed) {
             return false;
         }
         if (batchSize == 1) {
@@ -93,7 +126,7 @@ final class PerfQueuePair {
     }
 
     private SendFlags flagsOf(long number, boolean signalled) {
-        return signalled || (number & (depth / 2 - 1)) == 0 ? SendFlags.SIGNALED : SendFlags.NONE;
+        return signalled || (number & signalMask) == 0 ? SendFlags.SIGNALED : SendFlags.NONE;
     }
 
     private boolean postOne(long id, SendFlags flags) {
@@ -101,7 +134,10 @@ final class PerfQueuePair {
             case SEND_LAT, SEND_BW -> pair.send(id, outgoing, 0, size, flags);
             case WRITE_LAT, WRITE_BW -> pair.write(id, outgoing, 0, size, target, 0, flags);
             case READ_LAT, READ_BW -> pair.read(id, incoming, 0, size, target, 0, flags);
-            case ATOMIC_LAT, ATOMIC_BW -> pair.fetchAndAdd(id, incoming, 0, target, 0, 1, flags);
+            case ATOMIC_LAT, ATOMIC_BW ->
+                comparesAndSwaps
+                        ? pair.compareAndSwap(id, incoming, 0, target, 0, 0, 0, flags)
+                        : pair.fetchAndAdd(id, incoming, 0, target, 0, 1, flags);
         };
     }
 
@@ -117,7 +153,7 @@ final class PerfQueuePair {
 
     /** Posts the message that ends a run, behind all others, or returns false if there is no room. */
     boolean tryStop() {
-        boolean taken = posted - completed < depth
+        boolean taken = posted < lastAllowed
                 && pair.sendWithImmediate(idOf(posted + 1), outgoing, 0, 0, 0, SendFlags.SIGNALED.and(SendFlags.FENCE));
         posted += taken ? 1 : 0;
         return taken;

@@ -6,15 +6,12 @@ import io.hotverbs.traffic.rig.ControlChannel;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.rig.Testbed;
 import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.CardSpec;
 import java.time.Duration;
-import java.util.Map;
 
 /** The passive end of a measurement. It answers run after run, until the client says that it has had enough. */
 public final class PerfServer {
-    /** Asks for a server. */
-    public record Order(
-            PerfTest test, String model, Map<String, String> settings, String link, long size, PerfPlan.Load load) {}
 
     record Ready(long compilerMs) {}
 
@@ -41,33 +38,25 @@ public final class PerfServer {
         this.test = test;
     }
 
-    public static void serve(Services services, Order order, ControlChannel client) {
-        try (var testbed = new Testbed(services, "perf");
-                Context context = testbed.plug(
-                                name -> CardSpec.of(name, order.model()).link(order.link()), order.settings())
-                        .open();
+    public static void serve(Services services, PerfPlan plan, ControlChannel client) {
+        try (var testbed = new Testbed(services, "perf")) {
+            Device device = testbed.plug(name -> CardSpec.of(name, plan.model()).link(plan.link()), plan.settings());
+            serve(device, plan, client, () -> testbed.copies().renew(device.name()));
+        }
+    }
+
+    static void serve(Device device, PerfPlan plan, ControlChannel client, Runnable swapProvider) {
+        try (Context context = device.open();
                 var _ = new CorePin(false)) {
-            var server = new PerfServer(
-                    new PerfEnd(
-                            context,
-                            new PerfPlan(
-                                    order.test(),
-                                    order.model(),
-                                    order.settings(),
-                                    order.link(),
-                                    order.size(),
-                                    Duration.ZERO,
-                                    order.load()),
-                            client,
-                            PATIENCE),
-                    order.test());
+            var server = new PerfServer(new PerfEnd(context, PerfSetup.of(plan), PATIENCE), plan.test());
+            server.end.connectOver(client);
             for (Next next = client.expect(Step.class).next();
                     next != Next.END;
                     next = client.expect(Step.class).next()) {
                 if (next == Next.SWAP) {
-                    server.end.swap(services, testbed);
+                    swapProvider.run();
                 }
-                server.end.clearIncoming();
+                server.end.reset();
                 PerfEnd.Receipts before = server.end.receipts();
                 if (next == Next.RUN) {
                     JitCompiler.letFinish();
@@ -79,8 +68,7 @@ public final class PerfServer {
     }
 
     private Report run(PerfEnd.Receipts before) {
-        end.stopped = 0;
-        end.received = 0;
+
         mark = 0;
 
         long allocatedBefore = end.heap.allocatedBytes();
@@ -105,12 +93,12 @@ public final class PerfServer {
         long receivedBefore = end.received;
         end.poll();
         if (test == PerfTest.SEND_LAT && end.received != receivedBefore) {
-            end.post(false);
+            end.post(0, false);
             end.pairs[0].postReceives();
         } else if (test == PerfTest.WRITE_LAT && end.incomingMark() != mark) {
             mark = end.incomingMark();
             end.markOutgoing(mark);
-            end.post(false);
+            end.post(0, false);
         }
     }
 }

@@ -1,119 +1,142 @@
 package io.hotverbs.traffic.perf;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.PerfResult;
 import io.hotverbs.traffic.PerfTest;
 import io.hotverbs.traffic.PerftestPlan;
-import io.hotverbs.traffic.remote.CompletionCounter;
 import io.hotverbs.traffic.remote.SideChannel;
-import io.hotverbs.traffic.rig.HeapMeter;
+import io.hotverbs.traffic.rig.Partner;
+import io.hotverbs.traffic.rig.Poller;
 import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.PortInfo;
 import io.hotverbs.verbs.QueuePairAttribute;
-import org.jspecify.annotations.Nullable;
+import io.hotverbs.verbs.QueuePairAttributes;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.LongSupplier;
 
 /** Either end of a perftest program, such as {@code ib_write_bw}. */
 public final class Perftest {
 
+    private static final Duration UNTIMED = Duration.ofDays(36_500);
+
     private final Meeting meeting;
     private final PerftestPlan plan;
-    private final PerftestTraffic traffic;
+    private final boolean sends;
+    private final PerfEnd end;
+    private final LongSupplier packetsReceived;
+    private final List<PerftestProtocol.Key> keys;
     private final SideChannel channel;
-    private final PerftestProtocol talk;
+    private final PerftestProtocol protocol;
 
-    private Perftest(Meeting meeting, PerftestPlan plan, PerftestTraffic traffic, SideChannel channel) {
+    private Perftest(Meeting meeting, PerftestPlan plan, PerfEnd end, SideChannel channel) {
         this.meeting = meeting;
         this.plan = plan;
-        this.traffic = traffic;
+        this.end = end;
         this.channel = channel;
-        this.talk = new PerftestProtocol(channel);
+        sends = PerfSetup.sends(plan.test());
+        protocol = new PerftestProtocol(channel);
+        packetsReceived = Poller.packetsReceived(meeting.device(), end.queuePairs());
+        end.poller.watch(packetsReceived);
+        int reads = plan.path().find(QueuePairAttribute.MAX_DEST_RD_ATOMIC).orElse((int)
+                meeting.device().limit(Limit.READS_IN_FLIGHT));
+        keys = end.queuePairs().stream()
+                .map(pair -> new PerftestProtocol.Key(pair.endpoint(), reads, end.offered))
+                .toList();
     }
 
     public static PerfResult run(Meeting meeting, PerftestPlan plan, String model) {
         try (Context context = meeting.device().open()) {
-            var traffic = new PerftestTraffic(context, meeting, plan);
+            var end = new PerfEnd(context, PerfSetup.of(plan), meeting.patience());
             try (SideChannel channel = SideChannel.open(meeting)) {
-                return new Perftest(meeting, plan, traffic, channel).run(model);
+                return new Perftest(meeting, plan, end, channel).run(model);
             }
         }
     }
 
     private PerfResult run(String model) {
-        connect();
-        var heap = new HeapMeter(meeting.device());
-        long allocatedBefore = heap.allocatedBytes();
-        long startNs = System.nanoTime();
-        long operations = CompletionCounter.blaming(channel.peer(), this::move);
-        var report = new PerftestProtocol.Report(plan.size(), operations, (System.nanoTime() - startNs) / 1e9);
-        long allocated = heap.allocatedBytes() - allocatedBefore;
-        report = finish(report);
-        return new PerfResult(
-                plan.test().toString(),
-                model,
-                meeting.device().queryPort(1).link(),
-                report.size(),
-                report.operations(),
-                report.seconds(),
-                latencyUsAt(50),
-                latencyUsAt(99),
-                report.operations() * (double) report.size() / report.seconds() / 1e9,
-                report.operations() / report.seconds() / 1e6,
-                (double) allocated / Math.max(1, operations),
-                0,
-                0,
-                null);
+        PortInfo port = meeting.device().queryPort(1);
+        connect(plan.path().find(QueuePairAttribute.PATH_MTU).orElse(port.mtu()));
+        var run = new PerfRun(end);
+        PerfRun.Totals totals = finish(Partner.blaming(channel.peer(), () -> measure(run)));
+        return run.result(model, port.link(), totals, 0, new PerfEnd.Receipts(0, 0, 0), null);
     }
 
-    /** Each tool has its own number of barriers. */
-    private void connect() {
-        talk.greet(plan.path()
-                .find(QueuePairAttribute.PATH_MTU)
-                .orElse(meeting.device().queryPort(1).mtu()));
-        for (int pair = 0; pair < plan.queuePairs(); pair++) {
-            traffic.connect(pair, talk.exchange(traffic.own.get(pair)));
+    private void connect(Mtu mtu) {
+        protocol.greet(mtu);
+        for (int i = 0; i < keys.size(); i++) {
+            PerftestProtocol.Key peer = protocol.exchange(keys.get(i));
+            int reads = Math.clamp(peer.reads(), 1, Math.max(1, keys.get(i).reads()));
+            QueuePairAttributes attributes = plan.path()
+                    .with(QueuePairAttribute.PATH_MTU, peer.endpoint().mtu())
+                    .with(QueuePairAttribute.MAX_QP_RD_ATOMIC, reads);
+            end.pairs[i].connect(peer.endpoint(), attributes, peer.memory());
         }
-        if (traffic.sends() || plan.test().isLatency()) {
+        // The stock programs differ in how many barriers they have.
+        if (sends || plan.test().isLatency()) {
             barrier();
         }
-        traffic.own.forEach(key -> talk.exchange(key));
+        keys.forEach(key -> protocol.exchange(key));
         barrier();
     }
 
     private void barrier() {
-        talk.exchange(traffic.own.getFirst());
+        protocol.exchange(keys.getFirst());
     }
 
-    /** Of a ping-pong of WRITEs, the server sends the first. */
-    private long move() {
-        if (plan.test().isLatency()) {
-            return meeting.isServer() && !plan.test().isPingPong()
-                    ? 0
-                    : traffic.takeTurns(plan.test() == PerfTest.WRITE_LAT ? !meeting.isServer() : meeting.isServer());
+    private PerfRun.Totals measure(PerfRun run) {
+        if (plan.test().isPingPong()) {
+            // The client sends the first SEND, but the server the first WRITE.
+            run.timeRoundTrips(UNTIMED, plan.iterations(), true, meeting.isServer() == sends);
+        } else if (meeting.isServer()) {
+            run.operations = sends ? receiveAll() : 0;
+        } else if (plan.test().isLatency()) {
+            run.timeRoundTrips(UNTIMED, plan.iterations(), true, false);
+        } else {
+            Duration duration = plan.duration();
+            run.keepQueuesFull(
+                    requireNonNullElse(duration, UNTIMED),
+                    duration == null ? plan.iterations() - 1 : PerfQueuePair.NO_LIMIT);
+            // The last request of each pair is signalled, so that its completion stands for all.
+            for (int pair = 0; pair < end.pairs.length; pair++) {
+                end.post(pair, true);
+                run.operations++;
+            }
+            end.awaitCompletion();
         }
-        return !meeting.isServer() ? traffic.stream() : traffic.sends() ? traffic.drain() : 0;
+        return run.stop();
     }
 
-    /** A server whose memory is all that the test uses sees nothing of it, and is told the result. */
-    private PerftestProtocol.Report finish(PerftestProtocol.Report own) {
-        PerftestProtocol.Report report = own;
+    private long receiveAll() {
+        while (end.received < (long) plan.iterations() * end.pairs.length) {
+            end.poll();
+            // A receive that a parked device has refused is posted here.
+            for (PerfQueuePair pair : end.pairs) {
+                pair.postReceives();
+            }
+        }
+        return end.received;
+    }
+
+    /** Returns the totals to report. A server of WRITEs, READs or atomics sees no completions, so it takes the client's. */
+    private PerfRun.Totals finish(PerfRun.Totals own) {
+        PerfRun.Totals totals = own;
         if (plan.test() != PerfTest.WRITE_LAT) {
             if (meeting.isServer()) {
-                channel.awaitMessage(traffic.completions::packetsReceived);
+                channel.awaitMessage(packetsReceived);
             }
             barrier();
         }
-        if (!plan.test().isLatency() && !traffic.sends()) {
-            PerftestProtocol.Report theirs = talk.exchange(own);
-            report = meeting.isServer() && Double.isFinite(theirs.seconds()) && theirs.seconds() > 0 ? theirs : own;
+        if (!plan.test().isLatency() && !sends) {
+            PerfRun.Totals theirs = protocol.exchange(own);
+            totals = meeting.isServer() && Double.isFinite(theirs.seconds()) && theirs.seconds() > 0 ? theirs : own;
             barrier();
         }
         channel.sayDone();
-        return report;
-    }
-
-    private @Nullable Double latencyUsAt(double percentile) {
-        return traffic.roundTripsNs.getTotalCount() == 0
-                ? null
-                : traffic.roundTripsNs.getValueAtPercentile(percentile)
-                        / (plan.test().isPingPong() ? 2e3 : 1e3);
+        return totals;
     }
 }

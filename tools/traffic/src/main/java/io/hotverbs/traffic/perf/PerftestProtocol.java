@@ -27,9 +27,6 @@ final class PerftestProtocol {
     /** One queue pair, and the memory that goes with it. */
     record Key(Endpoint endpoint, int reads, RemoteRegion memory) {}
 
-    /** The result of a bandwidth test. */
-    record Report(long size, long operations, double seconds) {}
-
     private final SideChannel channel;
     private Mtu mtu = Mtu.MTU_256;
 
@@ -37,8 +34,8 @@ final class PerftestProtocol {
         this.channel = channel;
     }
 
-    /** Returns the path MTU. */
-    Mtu greet(Mtu wanted) {
+    /** Exchanges versions and sizes, and agrees on the path MTU. */
+    void greet(Mtu wanted) {
         channel.parse(channel.exchange(VERSION), ANY_VERSION);
         channel.exchange(ByteBuffer.allocate(Integer.BYTES).putInt(PAGE_BYTES).array());
         channel.exchange(
@@ -47,10 +44,9 @@ final class PerftestProtocol {
         int theirs = Integer.parseInt(channel.parse(channel.exchange(new byte[] {(byte) ('0' + code), 0}), MTU_CODE)
                 .group());
         mtu = Mtu.ofBytes(128L << Math.min(code, theirs));
-        return mtu;
     }
 
-    /** This is also their barrier. */
+    /** Exchanges the keys of one queue pair. The tools also use this as a barrier. */
     Key exchange(Key own) {
         Endpoint self = own.endpoint();
         String text = "0000:%04x:%06x:%06x:%08x:%016x:%s00000000:\0"
@@ -75,14 +71,15 @@ final class PerftestProtocol {
                         HexFormat.fromHexDigits(theirs.group(4))));
     }
 
-    Report exchange(Report own) {
+    /** Exchanges the results of a bandwidth test. */
+    PerfRun.Totals exchange(PerfRun.Totals own) {
         double perSecond = own.operations() / own.seconds();
         long size = exchange(own.size());
         long operations = exchange(own.operations());
         exchange(Double.doubleToLongBits(0));
         exchange(Double.doubleToLongBits(perSecond * own.size() / MEBIBYTE));
         double millionsPerSecond = Double.longBitsToDouble(exchange(Double.doubleToLongBits(perSecond / 1e6)));
-        return new Report(size, operations, operations / millionsPerSecond / 1e6);
+        return new PerfRun.Totals(size, operations, operations / millionsPerSecond / 1e6);
     }
 
     private long exchange(long word) {

@@ -28,7 +28,7 @@ public final class CmConnections {
         return listener;
     }
 
-    public static ConnectionRequest first(Listener listener) {
+    public static ConnectionRequest nextRequest(Listener listener) {
         return Waits.on(() -> listener.await(FOR_EVER)).orElseThrow();
     }
 

@@ -6,7 +6,10 @@ import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.PingResult;
 import io.hotverbs.traffic.PingpongPlan;
 import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.traffic.rig.Partner;
 import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.Completion;
+import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Destination;
 import io.hotverbs.verbs.Endpoint;
@@ -46,12 +49,12 @@ public final class Pingpong {
         this.meeting = meeting;
         this.plan = plan;
         domain = context.createProtectionDomain();
-        completions = new CompletionCounter(context, plan.receiveDepth() + 1, meeting);
-        pair = domain.createQueuePair(QueuePairSpec.of(
-                        plan.datagrams() ? QueuePairType.UD : QueuePairType.RC, completions.queue, completions.queue)
-                .sendDepth(1)
-                .receiveDepth(plan.receiveDepth()));
-        completions.watch(pair);
+        CompletionQueue queue = context.createCompletionQueue(plan.receiveDepth() + 1);
+        pair = domain.createQueuePair(
+                QueuePairSpec.of(plan.datagrams() ? QueuePairType.UD : QueuePairType.RC, queue, queue)
+                        .sendDepth(1)
+                        .receiveDepth(plan.receiveDepth()));
+        completions = new CompletionCounter(queue, pair, meeting, this::requireFullSize);
         outgoing = domain.allocate(plan.size());
         incoming =
                 domain.allocate(plan.size() + (plan.datagrams() ? Destination.HEADER_BYTES : 0L), Access.LOCAL_WRITE);
@@ -73,7 +76,7 @@ public final class Pingpong {
             var pingpong = new Pingpong(context, meeting, plan);
             Gid peer = pingpong.meet();
             try (var swapper = new Swapper(devices, meeting, plan.iterations())) {
-                return CompletionCounter.blaming(peer, () -> pingpong.play(peer, swapper));
+                return Partner.blaming(peer, () -> pingpong.play(peer, swapper));
             }
         }
     }
@@ -127,13 +130,14 @@ public final class Pingpong {
                 : pair.sendTo(1, outgoing, 0, plan.size(), destination, SendFlags.SIGNALED);
     }
 
+    private void requireFullSize(Completion receive) {
+        if (receive.length() != incoming.length()) {
+            throw new WorkloadException("a message had " + receive.length() + " bytes and not " + incoming.length()
+                    + "; both ends need the same size");
+        }
+    }
+
     private PingResult play(Gid peer, Swapper swapper) {
-        completions.onEach(completion -> {
-            if (completion.opcode().isReceive() && completion.length() != incoming.length()) {
-                throw new WorkloadException("a message had " + completion.length() + " bytes and not "
-                        + incoming.length() + "; both ends need the same size");
-            }
-        });
         long startNs = System.nanoTime();
         for (int round = 1; round <= plan.iterations(); round++) {
             if (meeting.isServer()) {
@@ -142,7 +146,7 @@ public final class Pingpong {
             completions.post(this::send);
             completions.await(round, round);
             completions.post(this::receive);
-            swapper.step();
+            swapper.advanceTo(round);
         }
         double seconds = (System.nanoTime() - startNs) / 1e9;
         boolean validates = plan.validates() && meeting.isServer();

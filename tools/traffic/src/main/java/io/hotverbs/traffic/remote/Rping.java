@@ -6,8 +6,10 @@ import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.PingResult;
 import io.hotverbs.traffic.RpingPlan;
 import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.traffic.rig.Partner;
 import io.hotverbs.traffic.rig.Waits;
 import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.ConnectionOptions;
 import io.hotverbs.verbs.ConnectionState;
@@ -54,11 +56,10 @@ public final class Rping {
         this.meeting = meeting;
         this.plan = plan;
         ProtectionDomain domain = context.createProtectionDomain();
-        completions = new CompletionCounter(context, 8, meeting);
-        pair = domain.createQueuePair(QueuePairSpec.reliable(completions.queue)
-                .sendDepth(4)
-                .receiveDepth(2)
-                .signalAll());
+        CompletionQueue queue = context.createCompletionQueue(8);
+        pair = domain.createQueuePair(
+                QueuePairSpec.reliable(queue).sendDepth(4).receiveDepth(2).signalAll());
+        completions = new CompletionCounter(queue, pair, meeting, _ -> {});
         messages = domain.allocate(2 * MESSAGE_BYTES, Access.LOCAL_WRITE);
         source = domain.allocate(plan.size(), Access.REMOTE_READ);
         sink = domain.allocate(
@@ -75,7 +76,7 @@ public final class Rping {
                     meeting.isServer()
                             ? 2L * PINGS_PER_SERVERS_SWAP * meeting.swaps()
                             : Math.min(plan.count(), 100L * meeting.swaps()))) {
-                return CompletionCounter.blaming(connection.peer(), () -> rping.play(connection, swapper));
+                return Partner.blaming(connection.peer(), () -> rping.play(connection, swapper));
             }
         }
     }
@@ -86,7 +87,7 @@ public final class Rping {
             return CmConnections.dial(context, pair, meeting, options);
         }
         try (Listener listener = CmConnections.listen(context, meeting)) {
-            return CmConnections.first(listener).accept(pair, options);
+            return CmConnections.nextRequest(listener).accept(pair, options);
         }
     }
 
@@ -94,8 +95,7 @@ public final class Rping {
         long startNs = System.nanoTime();
         completions.post(this::receive);
         while (meeting.isServer() ? answer(connection) : pings < plan.count() && ping()) {
-            pings++;
-            swapper.step();
+            swapper.advanceTo(++pings);
         }
         double seconds = (System.nanoTime() - startNs) / 1e9;
         connection.disconnect();

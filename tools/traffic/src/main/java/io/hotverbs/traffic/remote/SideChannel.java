@@ -131,7 +131,7 @@ public final class SideChannel implements AutoCloseable {
         }
     }
 
-    public byte[] read(int length) {
+    byte[] read(int length) {
         try {
             byte[] bytes = in.readNBytes(length);
             if (bytes.length < length) {
@@ -143,7 +143,7 @@ public final class SideChannel implements AutoCloseable {
         }
     }
 
-    public void write(byte[] bytes) {
+    void write(byte[] bytes) {
         try {
             socket.getOutputStream().write(bytes);
         } catch (IOException failure) {
@@ -151,14 +151,14 @@ public final class SideChannel implements AutoCloseable {
         }
     }
 
-    /** The other end may be gone by now, and then has had all that it wanted. */
+    /** Ends the test as the stock tools do. */
     public void sayDone() {
         try {
             socket.getOutputStream().write(DONE);
             socket.shutdownOutput();
             var _ = in.readNBytes(DONE.length);
         } catch (IOException _) {
-            // See above.
+            // The test is over, so a peer that has hung up is no failure.
         }
     }
 

@@ -40,7 +40,7 @@ public final class Swapper implements AutoCloseable {
         this.worker = new Worker<>("swapper", this::run);
     }
 
-    /** The one that it has comes last. */
+    /** Returns the installed providers that match the device, with its current one last. */
     private static List<String> versionsFor(DeviceAdmin devices, String device) {
         Set<String> installed = devices.providers().stream()
                 .filter(provider -> provider.extensionOf() == null)
@@ -69,9 +69,9 @@ public final class Swapper implements AutoCloseable {
         return true;
     }
 
-    /** Notes that the traffic has advanced. Only one thread may call this. */
-    public void step() {
-        steps.lazySet(steps.get() + 1);
+    /** Notes how many steps the traffic has made in all. */
+    public void advanceTo(long step) {
+        steps.lazySet(step);
     }
 
     /** Throws if a swap has failed. */
@@ -86,7 +86,7 @@ public final class Swapper implements AutoCloseable {
         return pauses;
     }
 
-    /** An interrupt would leave a swap going on by itself, uncounted and in the way of the next. */
+    /** Lets a swap that is under way end: if interrupted, it would go on uncounted and block the next one. */
     private void stop() {
         stopping = true;
         if (!Thread.currentThread().isInterrupted()) {

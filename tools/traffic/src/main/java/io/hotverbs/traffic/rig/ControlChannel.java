@@ -3,6 +3,10 @@ package io.hotverbs.traffic.rig;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonDeserializer;
+import com.google.gson.JsonPrimitive;
+import com.google.gson.JsonSerializer;
 import io.hotverbs.traffic.WorkloadException;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -20,7 +24,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Records sent between the two sides of a workload, one a line: the record's name, a space, and JSON. */
 public final class ControlChannel {
-    private static final Gson JSON = new Gson();
+    private static final Gson JSON = new GsonBuilder()
+            .registerTypeAdapter(
+                    Duration.class, (JsonSerializer<Duration>) (time, _, _) -> new JsonPrimitive(time.toNanos()))
+            .registerTypeAdapter(
+                    Duration.class, (JsonDeserializer<Duration>) (json, _, _) -> Duration.ofNanos(json.getAsLong()))
+            .create();
     private static final Duration DEADLINE = Duration.ofSeconds(60);
     private static final String END = "";
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.Workloads;
+import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -26,6 +27,16 @@ public final class Partner {
     private static final int SIGNAL_EXIT_BASE = 128;
 
     private Partner() {}
+
+    /** Runs traffic with another host, and names that host in the message of a failure. */
+    public static <T> T blaming(Gid peer, Supplier<T> traffic) {
+        try {
+            return traffic.get();
+        } catch (WorkloadException failure) {
+            Waits.checkInterrupt();
+            throw new WorkloadException("the traffic with " + peer + " has failed: " + failure.getMessage(), failure);
+        }
+    }
 
     /** Starts a second runtime, talks to it, and makes sure that it is gone afterwards. */
     public static <T> T inProcess(BundleContext context, Function<ControlChannel, T> talk) {
@@ -93,7 +104,7 @@ public final class Partner {
         }
     }
 
-    /** What fails here is often only the echo of what happened over there. */
+    /** A failure in this process is often only a symptom, so the second process's own failure or death is preferred. */
     private static RuntimeException diagnose(RuntimeException symptom, ControlChannel control, Process process) {
         if (Thread.currentThread().isInterrupted()) {
             return symptom;

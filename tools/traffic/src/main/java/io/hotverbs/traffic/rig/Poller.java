@@ -1,9 +1,14 @@
 package io.hotverbs.traffic.rig;
 
 import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.CompletionHandler;
 import io.hotverbs.verbs.CompletionQueue;
+import io.hotverbs.verbs.Counter;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.QueuePair;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.LongSupplier;
 
 /** Polls a completion queue in a loop that turns a failed completion, an interrupt or a long silence into a failure. */
@@ -37,6 +42,15 @@ public final class Poller {
         signOfLife = number;
     }
 
+    /** Returns a sign of life for {@link #watch}, since a long message brings packets long before its completion. */
+    public static LongSupplier packetsReceived(Device device, List<QueuePair> pairs) {
+        return () -> device.supports(Capability.PAIR_COUNTERS)
+                ? pairs.stream()
+                        .mapToLong(pair -> pair.counters().getOrDefault(Counter.PACKETS_RECEIVED, 0L))
+                        .sum()
+                : device.counters().getOrDefault(Counter.PACKETS_RECEIVED, 0L);
+    }
+
     public void poll() {
         if (queue.poll(BATCH, checked) > 0) {
             emptyPolls = 0;
@@ -57,9 +71,13 @@ public final class Poller {
             lastSign = sign;
             lookedNs = nowNs;
             if (nowNs - silentSinceNs > patienceNs) {
-                throw new WorkloadException("the other side has not answered for " + patienceNs / 1_000_000 + " ms");
+                throw silentFor(Duration.ofNanos(patienceNs));
             }
         }
         Thread.yield();
+    }
+
+    public static WorkloadException silentFor(Duration patience) {
+        return new WorkloadException("the other side has not answered for " + patience.toMillis() + " ms");
     }
 }

@@ -67,6 +67,11 @@ public final class ProviderCopies {
         }
     }
 
+    /** Swaps the device to a new copy of the provider that it has. */
+    public SwapReport renew(String device) {
+        return swap(device, Editions.driving(services, device));
+    }
+
     private Bundle installCopyOf(Bundle original) throws BundleException, IOException {
         synchronized (CHOOSING_VERSION) {
             Version highest = Stream.of(services.context().getBundles())

@@ -19,21 +19,20 @@ import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.Workloads;
 import io.hotverbs.traffic.demo.DemoReceiver;
 import io.hotverbs.traffic.demo.DemoSender;
-import io.hotverbs.traffic.demo.Failover;
 import io.hotverbs.traffic.file.FileTransfer;
 import io.hotverbs.traffic.perf.PauseMeter;
 import io.hotverbs.traffic.perf.PerfClient;
 import io.hotverbs.traffic.perf.PerfServer;
-import io.hotverbs.traffic.remote.Perftest;
+import io.hotverbs.traffic.perf.Perftest;
 import io.hotverbs.traffic.remote.Pingpong;
 import io.hotverbs.traffic.remote.Rping;
-import io.hotverbs.traffic.remote.SoakClient;
-import io.hotverbs.traffic.remote.SoakServer;
 import io.hotverbs.traffic.rig.ControlChannel;
 import io.hotverbs.traffic.rig.ProviderCopies;
 import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.soak.BackgroundTraffic;
 import io.hotverbs.traffic.soak.Soak;
+import io.hotverbs.traffic.soak.SoakClient;
+import io.hotverbs.traffic.soak.SoakServer;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePairAttributes;
@@ -100,12 +99,10 @@ public final class WorkloadService implements Workloads {
     /** The first side reports failures to the user, so this one only passes its own on. */
     private void serve(ControlChannel first) {
         try {
-            switch (first.expectOneOf(
-                    List.of(DemoReceiver.Order.class, Failover.Order.class, PerfServer.Order.class),
-                    FIRST_ORDER_DEADLINE)) {
+            switch (first.expectOneOf(List.of(DemoReceiver.Order.class, PerfPlan.class), FIRST_ORDER_DEADLINE)) {
                 case DemoReceiver.Order order -> DemoReceiver.serve(services, order, first);
-                case Failover.Order _ -> Failover.receive(services, first);
-                case PerfServer.Order order -> PerfServer.serve(services, order, first);
+
+                case PerfPlan plan -> PerfServer.serve(services, plan, first);
                 default -> throw new AssertionError("only these orders are decoded");
             }
         } catch (WorkloadException | VerbsException failure) {

@@ -10,7 +10,6 @@ import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.DeviceAdmin;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
@@ -18,8 +17,9 @@ import java.util.List;
 public final class BackgroundTraffic implements RunningTraffic {
     private final DeviceAdmin admin;
     private final List<Device> devices;
-    private final SoakPlan plan;
+    private final long seed;
     private final Instant start = Instant.now();
+    private final long startNs = System.nanoTime();
     private final Context one;
     private final Context other;
     private final VerifiedTraffic traffic;
@@ -28,11 +28,11 @@ public final class BackgroundTraffic implements RunningTraffic {
     public BackgroundTraffic(DeviceAdmin admin, Device first, Device second, SoakPlan plan) {
         this.admin = admin;
         this.devices = List.of(first, second);
-        this.plan = plan;
+        seed = plan.seed();
         one = first.open();
         other = second.open();
         try {
-            traffic = new VerifiedTraffic(one, other, plan);
+            traffic = LocalFlow.between(one, other, plan);
         } catch (RuntimeException refusal) {
             one.close();
             other.close();
@@ -68,7 +68,7 @@ public final class BackgroundTraffic implements RunningTraffic {
                             && swap.time().isAfter(start)
                             && devices.stream().map(Device::name).anyMatch(swap.device()::equals))
                     .forEach(swap -> pauses.add(swap.pause()));
-            return Soak.resultOf(tally, pauses, 0, devices, plan, Duration.between(start, Instant.now()));
+            return tally.result(pauses, 0, devices, seed, startNs);
         }
     }
 }

@@ -2,7 +2,7 @@ package io.hotverbs.traffic.soak;
 
 import io.hotverbs.verbs.CompletionOpcode;
 
-/** What a message of a soak does. */
+/** The requests that a soak makes. */
 enum Opcode {
     SEND(CompletionOpcode.SEND),
     SEND_WITH_IMMEDIATE(CompletionOpcode.SEND),

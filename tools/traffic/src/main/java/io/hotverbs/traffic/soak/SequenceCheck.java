@@ -2,7 +2,7 @@ package io.hotverbs.traffic.soak;
 
 import java.util.ArrayDeque;
 
-/** Numbers that must each turn up once, in the order in which they were announced. */
+/** Checks that numbers each turn up once, in the order in which they were announced. */
 final class SequenceCheck {
     private final Tally tally;
     private final ArrayDeque<Long> awaited = new ArrayDeque<>();
@@ -18,8 +18,8 @@ final class SequenceCheck {
         highest = number;
     }
 
-    /** Books a number that has turned up, and returns whether it was awaited. */
-    boolean book(long number) {
+    /** Records a number that has turned up, and returns whether it was awaited. */
+    boolean record(long number) {
         boolean oldest = !awaited.isEmpty() && awaited.element() == number;
         if (awaited.remove(number)) {
             tally.reordered += oldest ? 0 : 1;

@@ -10,7 +10,6 @@ import io.hotverbs.traffic.rig.Testbed;
 import io.hotverbs.traffic.rig.Waits;
 import io.hotverbs.traffic.rig.Worker;
 import io.hotverbs.verbs.Context;
-import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.CardSpec;
 import io.hotverbs.verbs.admin.ProviderInfo;
@@ -53,60 +52,32 @@ public final class Soak {
     private static SoakResult between(List<Device> devices, Services services, ProviderCopies copies, SoakPlan plan) {
         long startNs = System.nanoTime();
         var pauses = new Pauses();
-        List<ProviderInfo> stops = stopsOf(services, devices.getFirst().name(), plan);
+        List<ProviderInfo> targets = swapTargetsOf(services, devices.getFirst().name(), plan);
         try (Context one = devices.get(0).open();
                 Context other = devices.get(1).open()) {
-            var traffic = new VerifiedTraffic(one, other, plan);
+            var traffic = LocalFlow.between(one, other, plan);
             Tally tally;
             try (var worker = new Worker<>("soak", traffic::run)) {
                 while (awaitStretch(traffic, worker, plan) && pauses.count() < plan.swaps()) {
                     String device = devices.get(pauses.count() % 2).name();
-                    pauses.add(copies.swap(device, stops.get(pauses.count() / 2 % stops.size()))
+                    pauses.add(copies.swap(device, targets.get(pauses.count() / 2 % targets.size()))
                             .pause());
                 }
                 traffic.finish();
                 tally = worker.result();
             }
             // Counted while the devices live, since it is they that could hold on to their old providers.
-            int leaked = copies.leakedLoaders();
-            return resultOf(tally, pauses, leaked, devices, plan, Duration.ofNanos(System.nanoTime() - startNs));
+            return tally.result(pauses, copies.leakedLoaders(), devices, plan.seed(), startNs);
         }
     }
 
-    static SoakResult resultOf(
-            Tally tally, Pauses pauses, int leaked, List<Device> devices, SoakPlan plan, Duration time) {
-        return new SoakResult(
-                tally.messages.get(),
-                tally.bytes,
-                tally.lost,
-                tally.duplicated,
-                tally.reordered,
-                tally.corrupt,
-                pauses.count(),
-                pauses.microsecondsAt(50),
-                pauses.microsecondsAt(99),
-                leaked,
-                total(devices, Counter.TID_SEGMENTS),
-                total(devices, Counter.TID_RESENDS),
-                total(devices, Counter.TID_RESYNCS),
-                plan.seed(),
-                time.toNanos() / 1e9);
-    }
-
-    /** An earlier edition may have no shared queues. */
-    private static List<ProviderInfo> stopsOf(Services services, String device, SoakPlan plan) {
+    /** Returns the providers and extensions to swap to, in turn. With shared receive queues it keeps to one edition, since an earlier one may lack them. */
+    private static List<ProviderInfo> swapTargetsOf(Services services, String device, SoakPlan plan) {
         List<ProviderInfo> editions =
                 plan.sharedReceives() ? List.of(Editions.driving(services, device)) : Editions.of(services, device);
         return editions.stream()
                 .flatMap(edition -> Stream.concat(Stream.of(edition), Editions.extensionOf(services, device).stream()))
                 .toList();
-    }
-
-    private static long total(List<Device> devices, Counter counter) {
-        return devices.stream()
-                .distinct()
-                .mapToLong(device -> device.counters().getOrDefault(counter, 0L))
-                .sum();
     }
 
     private static Device plug(Testbed testbed, SoakPlan plan, long seed) {

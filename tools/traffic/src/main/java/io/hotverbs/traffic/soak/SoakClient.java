@@ -5,81 +5,25 @@ import static java.util.Objects.requireNonNull;
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.SoakResult;
 import io.hotverbs.traffic.remote.CmConnections;
-import io.hotverbs.traffic.remote.CompletionCounter;
 import io.hotverbs.traffic.remote.Swapper;
-import io.hotverbs.traffic.rig.Pauses;
+import io.hotverbs.traffic.rig.Partner;
 import io.hotverbs.traffic.rig.Poller;
-import io.hotverbs.verbs.Access;
-import io.hotverbs.verbs.CompletionQueue;
+import io.hotverbs.verbs.Connection;
+import io.hotverbs.verbs.ConnectionOptions;
 import io.hotverbs.verbs.Context;
-import io.hotverbs.verbs.MemoryRegion;
-import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttributes;
-import io.hotverbs.verbs.RemoteRegion;
 import io.hotverbs.verbs.admin.DeviceAdmin;
-import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.SplittableRandom;
+import java.util.List;
 
-/** Keeps checked traffic flowing to a {@link SoakServer} on any host. */
+/** Runs {@link VerifiedTraffic} against a {@link SoakServer} on any host. */
 public final class SoakClient {
 
-    private static final int PATTERN_STARTS = 4096;
+    /** Per queue pair. It is enough for the server, which swaps sooner, to make as many swaps meanwhile. */
+    private static final long MESSAGES_PER_SWAP = 40;
 
-    /** What all connections have found. */
-    static final class Findings {
-        long messages;
-        long bytes;
-        long lost;
-        long duplicated;
-        long reordered;
-        long corrupt;
-
-        void compare(long number, long expected) {
-            lost += number > expected ? 1 : 0;
-            duplicated += number < expected ? 1 : 0;
-        }
-    }
-
-    private final Meeting meeting;
-    private final CompletionQueue completions;
-    private final Findings findings = new Findings();
-    private final Map<Integer, SoakLine> lines = new HashMap<>();
-
-    private SoakClient(Context context, Meeting meeting, SoakProtocol protocol, QueuePairAttributes path, long seed) {
-        this.meeting = meeting;
-        completions = protocol.createCompletionQueue(context);
-        ProtectionDomain domain = context.createProtectionDomain();
-        var random = new SplittableRandom(seed);
-        byte[] noise = new byte[protocol.size() + PATTERN_STARTS];
-        random.nextBytes(noise);
-        MemoryRegion pattern = domain.allocate(noise.length);
-        pattern.memory().copyFrom(MemorySegment.ofArray(noise));
-        for (int i = 0; i < protocol.queuePairs(); i++) {
-            QueuePair pair = protocol.createPair(domain, completions);
-            ByteBuffer offer = ByteBuffer.wrap(CmConnections.dial(
-                            context,
-                            pair,
-                            meeting,
-                            CmConnections.optionsFor(path).withPrivateData(protocol.toPrivateData()))
-                    .privateData());
-            var remote = new RemoteRegion(offer.getLong(), protocol.bytesPerPair(), offer.getInt());
-            lines.put(
-                    pair.number(),
-                    new SoakLine(
-                            pair,
-                            protocol,
-                            pattern,
-                            domain.allocate(protocol.bytesPerPair(), Access.LOCAL_WRITE),
-                            remote,
-                            random.split(),
-                            findings));
-        }
-    }
+    private SoakClient() {}
 
     /** It goes on for {@code duration}, and until it has made its swaps. */
     public static SoakResult run(
@@ -93,48 +37,38 @@ public final class SoakClient {
         var protocol = new SoakProtocol(queuePairs, size);
         protocol.requireFit();
         try (Context context = meeting.device().open()) {
-            var client = new SoakClient(context, meeting, protocol, path, seed);
+            VerifiedTraffic traffic = connect(context, meeting, protocol, path, seed);
             meeting.notices().accept("Connected to " + meeting.server());
-            try (var swapper = new Swapper(devices, meeting, 4L * meeting.swaps() * SoakProtocol.SLOTS * queuePairs)) {
-                return CompletionCounter.blaming(
-                        requireNonNull(meeting.server()), () -> client.soak(swapper, duration, seed));
+            try (var swapper = new Swapper(devices, meeting, 2 * MESSAGES_PER_SWAP * meeting.swaps() * queuePairs)) {
+                return Partner.blaming(requireNonNull(meeting.server()), () -> {
+                    long startNs = System.nanoTime();
+                    Tally tally = traffic.run(() -> {
+                        swapper.advanceTo(traffic.tally.messages.get());
+                        if (swapper.isDone() && System.nanoTime() - startNs >= duration.toNanos()) {
+                            traffic.finish();
+                        }
+                    });
+                    if (!traffic.isOver()) {
+                        throw Poller.silentFor(meeting.patience());
+                    }
+                    return tally.result(swapper.finish(), 0, List.of(), seed, startNs);
+                });
             }
         }
     }
 
-    private SoakResult soak(Swapper swapper, Duration duration, long seed) {
-        var poller = new Poller(
-                completions,
-                meeting.patience(),
-                completion ->
-                        requireNonNull(lines.get(completion.queuePairNumber())).onCompletion(completion));
-        long startNs = System.nanoTime();
-        boolean wantsMore = true;
-        while (wantsMore || !lines.values().stream().allMatch(SoakLine::isSettled)) {
-            for (SoakLine line : lines.values()) {
-                if (line.pump(wantsMore)) {
-                    swapper.step();
-                }
-                poller.poll();
-            }
-            wantsMore &= !swapper.isDone() || System.nanoTime() - startNs < duration.toNanos();
+    private static VerifiedTraffic connect(
+            Context context, Meeting meeting, SoakProtocol protocol, QueuePairAttributes path, long seed) {
+        int window = SoakEnd.windowFor(EchoedFlow.MAX_WINDOW, 2, protocol.queuePairs(), protocol.size());
+        var shape = new SoakEnd.Shape(protocol.queuePairs(), window, protocol.size(), false, seed);
+        var end = new SoakEnd(context, shape, seed, new Tally());
+        ConnectionOptions options = CmConnections.optionsFor(path).withPrivateData(protocol.toPrivateData());
+        for (int i = 0; i < protocol.queuePairs(); i++) {
+            QueuePair pair = end.createQueuePair();
+            Connection connection = CmConnections.dial(context, pair, meeting, options);
+            var flow = new EchoedFlow(end, pair, protocol, protocol.regionIn(connection.privateData()));
+            end.route(pair, flow, flow);
         }
-        Pauses pauses = swapper.finish();
-        return new SoakResult(
-                findings.messages,
-                findings.bytes,
-                findings.lost,
-                findings.duplicated,
-                findings.reordered,
-                findings.corrupt,
-                pauses.count(),
-                pauses.microsecondsAt(50),
-                pauses.microsecondsAt(99),
-                0,
-                0,
-                0,
-                0,
-                seed,
-                (System.nanoTime() - startNs) / 1e9);
+        return new VerifiedTraffic(meeting.patience(), end);
     }
 }

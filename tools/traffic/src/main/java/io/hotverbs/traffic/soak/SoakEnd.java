@@ -4,7 +4,7 @@ import static io.hotverbs.verbs.Access.REMOTE_READ;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static java.util.Objects.requireNonNull;
 
-import io.hotverbs.traffic.SoakPlan;
+import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.rig.Poller;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.CompletionQueue;
@@ -18,25 +18,37 @@ import io.hotverbs.verbs.QueuePairSpec;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One card's share of a soak. */
+/** What the flows of a soak share on one device: its protection domain, completion queue and pattern. */
 final class SoakEnd {
     /** How many different stretches of the pattern a message can be. */
     static final int PATTERN_STARTS = 4096;
 
     private static final int INLINE_BYTES = 128;
+    private static final long MEMORY_BUDGET = 2L << 30;
+
+    /** What both ends have in common. {@code window} is the number of messages that a flow has in flight. */
+    record Shape(int queuePairs, int window, long maxLength, boolean sharedReceives, long patternSeed) {}
+
+    final int window;
+    final long maxLength;
+    final Tally tally;
+    final SplittableRandom random;
 
     final ProtectionDomain domain;
-    final CompletionQueue completions;
+    private final CompletionQueue completions;
 
     /** Random bytes, the same on both sides. Every payload is a stretch of them, so none has to be made up or kept. */
     final MemoryRegion pattern;
 
     /** Null if each queue pair has its own receives. */
-    final @Nullable SharedReceives pool;
+    final @Nullable SharedReceives sharedReceives;
 
     final int inlineBytes;
     final boolean hasAtomics;
@@ -44,7 +56,7 @@ final class SoakEnd {
     /** Not on a real card: Soft-RoCE stalls for good when it must resend a fenced request, with a READ or atomic behind it. */
     final boolean fences;
 
-    private final Map<Integer, Flow> sending = new HashMap<>();
+    private final Map<Integer, Flow> sending = new LinkedHashMap<>();
     private final Map<Integer, Flow> receiving = new HashMap<>();
 
     /** A pair that sends no packet, and only registers the keys that SENDs are to invalidate. Null if the device cannot. */
@@ -52,16 +64,22 @@ final class SoakEnd {
 
     private final CompletionQueue registrations;
 
-    SoakEnd(Context context, SoakPlan plan, int window, byte[] patternBytes) {
+    SoakEnd(Context context, Shape shape, long seed, Tally tally) {
+        this.tally = tally;
+        window = shape.window();
+        maxLength = shape.maxLength();
+        random = new SplittableRandom(seed);
         domain = context.createProtectionDomain();
-        completions = context.createCompletionQueue(2 * window * plan.queuePairs());
-        // Fewer receives than there can be messages, so that some are told to wait.
-        pool = plan.sharedReceives()
-                ? new SharedReceives(domain, Math.ceilDiv(window * plan.queuePairs(), 2), plan.size())
+        completions = context.createCompletionQueue(2 * window * shape.queuePairs());
+        // Fewer receives than there can be messages, so that some cause an RNR NAK.
+        sharedReceives = shape.sharedReceives()
+                ? new SharedReceives(domain, Math.ceilDiv(window * shape.queuePairs(), 2), maxLength)
                 : null;
         inlineBytes = (int) Math.min(INLINE_BYTES, context.device().limit(Limit.INLINE_BYTES));
         hasAtomics = context.device().supports(Capability.ATOMICS);
         fences = !context.device().supports(Capability.PINNED_MEMORY);
+        byte[] patternBytes = new byte[Math.toIntExact(maxLength + PATTERN_STARTS)];
+        new SplittableRandom(shape.patternSeed()).nextBytes(patternBytes);
         pattern = domain.allocate(patternBytes.length, REMOTE_READ);
         pattern.memory().copyFrom(MemorySegment.ofArray(patternBytes));
         registrations = context.createCompletionQueue(1);
@@ -71,6 +89,16 @@ final class SoakEnd {
         if (registrar != null) {
             registrar.connect(registrar.endpoint());
         }
+    }
+
+    /** Returns the largest window, up to {@code most}, whose buffers fit the budget. Each message of it needs {@code slots} per connection. */
+    static int windowFor(int most, int slots, int queuePairs, long size) {
+        long bytes = size * slots * queuePairs;
+        if (bytes > MEMORY_BUDGET) {
+            throw new WorkloadException(queuePairs + " queue pairs with messages of " + size + " bytes need "
+                    + (bytes >> 20) + " MiB of buffers, and the limit is " + (MEMORY_BUDGET >> 20));
+        }
+        return (int) Math.min(most, MEMORY_BUDGET / bytes);
     }
 
     boolean hasKeysToInvalidate() {
@@ -91,23 +119,30 @@ final class SoakEnd {
         return spare;
     }
 
-    QueuePair createQueuePair(int window) {
+    QueuePair createQueuePair() {
         QueuePairSpec spec = QueuePairSpec.reliable(completions)
                 .sendDepth(window)
                 .sendBuffers(2)
                 .inlineBytes(inlineBytes);
         return domain.createQueuePair(
-                pool == null ? spec.receiveDepth(window).receiveBuffers(2) : spec.sharedReceives(pool.queue));
+                sharedReceives == null
+                        ? spec.receiveDepth(window).receiveBuffers(2)
+                        : spec.sharedReceives(sharedReceives.queue));
     }
 
+    /** Gives the completions of a queue pair's requests to one flow, and those of its receives to another. */
     void route(QueuePair pair, Flow outbound, Flow inbound) {
         sending.put(pair.number(), outbound);
         receiving.put(pair.number(), inbound);
     }
 
+    Stream<Flow> flows() {
+        return sending.values().stream();
+    }
+
     int poll(int max) {
-        if (pool != null) {
-            pool.refill();
+        if (sharedReceives != null) {
+            sharedReceives.refill();
         }
         return completions.poll(max, completion -> {
             Flow outbound = requireNonNull(sending.get(completion.queuePairNumber()));

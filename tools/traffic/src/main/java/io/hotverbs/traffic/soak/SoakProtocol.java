@@ -2,20 +2,17 @@ package io.hotverbs.traffic.soak;
 
 import io.hotverbs.traffic.SoakPlan;
 import io.hotverbs.traffic.WorkloadException;
-import io.hotverbs.verbs.CompletionQueue;
-import io.hotverbs.verbs.Context;
-import io.hotverbs.verbs.ProtectionDomain;
-import io.hotverbs.verbs.QueuePair;
-import io.hotverbs.verbs.QueuePairSpec;
+import io.hotverbs.verbs.RemoteRegion;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 
-/** What the client of a soak between two hosts tells the server, as private data. */
+/** What the two hosts of a soak tell each other in the private data of a connection, and the layout of the server's memory. */
 record SoakProtocol(int queuePairs, int size) {
 
-    /** How many rounds each pair has under way. */
+    /** How many rounds the server has room for on each queue pair. */
     static final int SLOTS = 4;
 
+    private static final long COUNTER_BYTES = 32;
     private static final int MAGIC = 0x736f616b;
     private static final long MOST_BYTES = 1L << 30;
 
@@ -49,31 +46,29 @@ record SoakProtocol(int queuePairs, int size) {
                 .array();
     }
 
-    /** A pair's memory has a word for each slot's atomic, then the slots for messages, and then those for WRITEs and READs. */
+    static byte[] toPrivateData(RemoteRegion region) {
+        return ByteBuffer.allocate(Long.BYTES + Integer.BYTES)
+                .putLong(region.address())
+                .putInt(region.key())
+                .array();
+    }
+
+    /** Returns the memory that the server has offered when it accepted. */
+    RemoteRegion regionIn(byte[] privateData) {
+        ByteBuffer in = ByteBuffer.wrap(privateData);
+        return new RemoteRegion(in.getLong(), bytesPerPair(), in.getInt());
+    }
+
+    /** A queue pair's memory has the counter for atomics, then the slots for SENDs, and then those for WRITEs and READs. */
     long bytesPerPair() {
         return copyAt(SLOTS);
     }
 
-    long wordAt(int slot) {
-        return (long) slot * Long.BYTES;
-    }
-
     long messageAt(int slot) {
-        return wordAt(SLOTS) + (long) slot * size;
+        return COUNTER_BYTES + (long) slot * size;
     }
 
     long copyAt(int slot) {
         return messageAt(SLOTS + slot);
-    }
-
-    QueuePair createPair(ProtectionDomain domain, CompletionQueue completions) {
-        return domain.createQueuePair(QueuePairSpec.reliable(completions)
-                .sendDepth(4 * SLOTS)
-                .receiveDepth(SLOTS)
-                .signalAll());
-    }
-
-    CompletionQueue createCompletionQueue(Context context) {
-        return context.createCompletionQueue(5 * SLOTS * queuePairs);
     }
 }

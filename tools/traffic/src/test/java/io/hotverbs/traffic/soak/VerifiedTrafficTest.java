@@ -84,7 +84,7 @@ class VerifiedTrafficTest {
             }
         });
         try (Context context = device.newHandle().open()) {
-            var traffic = new VerifiedTraffic(
+            var traffic = LocalFlow.between(
                     context,
                     context,
                     new SoakPlan("sim", Map.of(), "local", 2, sharedReceives, 9000, 0, 0, 0, 0, Duration.ZERO, 1));
