@@ -114,6 +114,15 @@ final class PerfRun {
         limitPairsTo(PerfQueuePair.NO_LIMIT);
     }
 
+    /** Posts one more request on each queue pair, signalled, and waits until all have completed. */
+    void finishEachPair() {
+        for (int pair = 0; pair < end.pairs.length; pair++) {
+            end.post(pair, true);
+            operations++;
+        }
+        end.awaitCompletion();
+    }
+
     private void limitPairsTo(long more) {
         for (PerfQueuePair pair : end.pairs) {
             pair.limitTo(more);

@@ -101,12 +101,7 @@ public final class Perftest {
             run.keepQueuesFull(
                     requireNonNullElse(duration, UNTIMED),
                     duration == null ? plan.iterations() - 1 : PerfQueuePair.NO_LIMIT);
-            // The last request of each pair is signalled, so that its completion stands for all.
-            for (int pair = 0; pair < end.pairs.length; pair++) {
-                end.post(pair, true);
-                run.operations++;
-            }
-            end.awaitCompletion();
+            run.finishEachPair();
         }
         return run.stop();
     }

@@ -57,7 +57,7 @@ public final class SoakClient {
         }
     }
 
-    private static VerifiedTraffic connect(
+    static VerifiedTraffic connect(
             Context context, Meeting meeting, SoakProtocol protocol, QueuePairAttributes path, long seed) {
         int window = SoakEnd.windowFor(EchoedFlow.MAX_WINDOW, 2, protocol.queuePairs(), protocol.size());
         var shape = new SoakEnd.Shape(protocol.queuePairs(), window, protocol.size(), false, seed);

@@ -1,126 +1,117 @@
 package io.hotverbs.traffic.soak;
 
+import static io.hotverbs.traffic.MeddledCards.SOUND;
+import static io.hotverbs.traffic.MeddledCards.divert;
+import static io.hotverbs.traffic.MeddledCards.onPoll;
 import static io.hotverbs.verbs.Access.REMOTE_ATOMIC;
 import static io.hotverbs.verbs.Access.REMOTE_WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hotverbs.core.device.ManagedDevice;
-import io.hotverbs.core.driver.DriverSource;
-import io.hotverbs.fabric.ModelledCard;
-import io.hotverbs.fabric.link.LocalSwitch;
-import io.hotverbs.provider.sim.SimProvider;
+import io.hotverbs.traffic.MeddledCards;
+import io.hotverbs.traffic.MeddledCards.Meddler;
+import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.SoakPlan;
+import io.hotverbs.traffic.SoakResult;
+import io.hotverbs.traffic.rig.Pauses;
 import io.hotverbs.traffic.rig.Worker;
-import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Context;
-import io.hotverbs.verbs.Gid;
-import io.hotverbs.verbs.spi.Card;
-import io.hotverbs.verbs.spi.CardIdentity;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.admin.DeviceAdmin;
 import io.hotverbs.verbs.spi.CompletionEntry;
-import io.hotverbs.verbs.spi.Driver;
-import io.hotverbs.verbs.spi.DriverCompletionQueue;
-import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Mapping;
-import java.lang.foreign.Arena;
-import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** The soak's checks fire when a provider really does wrong. */
+/** The soak's checks fire when a provider really does wrong, in one process and between a client and a server. */
 @ParameterizedClass
-@ValueSource(booleans = {false, true})
+@EnumSource
 class VerifiedTrafficTest {
+
+    enum Form {
+        OWN_RECEIVES,
+        SHARED_RECEIVES,
+        CLIENT_AND_SERVER
+    }
+
     @Parameter
-    boolean sharedReceives;
+    Form form;
 
-    /** Sees each call into a driver and its objects, and may replace the result. */
-    private interface Meddler {
-        Object after(String method, Object[] arguments, Object result);
-    }
+    @AutoClose
+    final MeddledCards cards = new MeddledCards();
 
-    private static Object meddled(Class<?> type, Object real, Meddler meddler) {
-        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (_, method, arguments) -> {
-            Object result = meddler.after(method.getName(), arguments, method.invoke(real, arguments));
-            return result instanceof DriverCompletionQueue
-                    ? meddled(DriverCompletionQueue.class, result, meddler)
-                    : result;
-        });
-    }
-
-    private Tally run(Meddler meddler) {
-        var card = new ModelledCard(
-                "card", new CardIdentity("sim", "", "1", Set.of()), new LocalSwitch().plug(new Gid(0, 1)));
-        var device = new ManagedDevice(card, System::nanoTime, new SplittableRandom(1), () -> {});
-        device.handover().to(new DriverSource() {
-            @Override
-            public String id() {
-                return "meddled:1";
-            }
-
-            @Override
-            public String writes() {
-                return "any";
-            }
-
-            @Override
-            public boolean isWithdrawn() {
-                return false;
-            }
-
-            @Override
-            public Driver attach(Card to, Host host) {
-                return (Driver) meddled(
-                        Driver.class, new SimProvider().attach(to, (Host) meddled(Host.class, host, meddler)), meddler);
-            }
-        });
-        try (Context context = device.newHandle().open()) {
-            var traffic = LocalFlow.between(
-                    context,
-                    context,
-                    new SoakPlan("sim", Map.of(), "local", 2, sharedReceives, 9000, 0, 0, 0, 0, Duration.ZERO, 1));
-            try (var worker = new Worker<>("test", traffic::run)) {
-                while (traffic.tally.messages.get() < 2000 && !worker.isDone()) {
-                    Thread.onSpinWait();
-                }
-                traffic.finish();
-                return worker.result();
-            }
+    private SoakResult run(Meddler meddler) {
+        Device device = cards.plug(meddler);
+        if (form == Form.CLIENT_AND_SERVER) {
+            // The server relies on its completions, so only its memory accesses are meddled with.
+            return runAgainstServer(
+                    device,
+                    cards.plug((method, arguments, result) ->
+                            result instanceof Mapping ? meddler.after(method, arguments, result) : result));
         }
+        try (Context context = device.open()) {
+            var plan = new SoakPlan(
+                    "sim", Map.of(), "local", 2, form == Form.SHARED_RECEIVES, 9000, 0, 0, 0, 0, Duration.ZERO, 1);
+            return finish(LocalFlow.between(context, context, plan));
+        }
+    }
+
+    private static SoakResult runAgainstServer(Device client, Device server) {
+        var listening = new CompletableFuture<String>();
+        Duration patience = Duration.ofSeconds(30);
+        DeviceAdmin unused = null;
+        try (var echoing = new Worker<>(
+                "server",
+                () -> SoakServer.run(unused, new Meeting(server, null, 1, patience, 0, listening::complete)))) {
+            listening.join();
+            SoakResult result;
+            try (Context context = client.open()) {
+                var meeting = new Meeting(client, server.gid(), 1, patience, 0, _ -> {});
+                result = finish(
+                        SoakClient.connect(context, meeting, new SoakProtocol(2, 9000), QueuePairAttributes.NONE, 1));
+            }
+            // Only whole rounds are run: four requests and an echo.
+            assertThat(result.messages()).isEqualTo(5 * echoing.result().messages());
+            return result;
+        }
+    }
+
+    private static SoakResult finish(VerifiedTraffic traffic) {
+        Tally tally = traffic.run(() -> {
+            if (traffic.tally.messages.get() >= 2000) {
+                traffic.finish();
+            }
+        });
+        return tally.result(new Pauses(), 0, List.of(), 1, System.nanoTime());
     }
 
     @Test
     void soundTrafficCountsNoFault() {
-        Tally tally = run((_, _, result) -> result);
+        SoakResult soak = run(SOUND);
 
-        assertThat(tally.messages).hasValueGreaterThanOrEqualTo(2000);
-        assertThat(List.of(tally.lost, tally.duplicated, tally.reordered, tally.corrupt))
+        assertThat(soak.messages()).isGreaterThanOrEqualTo(2000);
+        assertThat(List.of(soak.lost(), soak.duplicated(), soak.reordered(), soak.corrupt()))
                 .containsOnly(0L);
     }
 
     @Test
     void writesThatLandElsewhereAreCorrupt() {
-        assertThat(run(divert(REMOTE_WRITE)).corrupt).isPositive();
+        assertThat(run(divert(REMOTE_WRITE)).corrupt()).isPositive();
     }
 
     @Test
     void atomicsThatDoNotReachTheirCounterAreLost() {
-        assertThat(run(divert(REMOTE_ATOMIC)).lost).isPositive();
-    }
-
-    private static Meddler divert(Access access) {
-        return (_, arguments, result) -> result instanceof Mapping right && arguments[5].equals(access.bit())
-                ? new Mapping(Arena.ofAuto().allocate(right.memory().byteSize(), Long.BYTES), right.base())
-                : result;
+        assertThat(run(divert(REMOTE_ATOMIC)).lost()).isPositive();
     }
 
     @Test
@@ -131,7 +122,7 @@ class VerifiedTrafficTest {
                             entries[count].queuePairNumber = entries[0].queuePairNumber;
                             return count + 1;
                         }))
-                        .duplicated)
+                        .duplicated())
                 .isPositive();
     }
 
@@ -141,21 +132,17 @@ class VerifiedTrafficTest {
                             Collections.swap(Arrays.asList(entries), 0, 1);
                             return count;
                         }))
-                        .reordered)
+                        .reordered())
                 .isPositive();
     }
 
-    /** Changes each poll that starts with two completions of one send queue, and has room for another. */
+    /** Changes each poll that starts with two completions of one send queue. */
     private static Meddler onTwoCompletions(BiFunction<CompletionEntry[], Integer, Integer> change) {
-        return (method, arguments, result) -> method.equals("poll")
-                        && arguments[0] instanceof CompletionEntry[] entries
-                        && result instanceof Integer count
-                        && count >= 2
-                        && count < (int) arguments[1]
+        return onPoll((entries, count) -> count >= 2
                         && entries[0].queuePairNumber == entries[1].queuePairNumber
                         && !entries[0].opcode.isReceive()
                         && !entries[1].opcode.isReceive()
                 ? change.apply(entries, count)
-                : result;
+                : count);
     }
 }
