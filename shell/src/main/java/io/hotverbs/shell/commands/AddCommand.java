@@ -6,7 +6,6 @@ import io.hotverbs.shell.arguments.ModelOptions;
 import io.hotverbs.verbs.admin.CardSpec;
 import io.hotverbs.verbs.admin.DeviceInfo;
 import java.util.List;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -52,12 +51,10 @@ final class AddCommand extends VerbsCommand {
     FaultOptions faults = new FaultOptions();
 
     @Override
-    DeviceInfo run(Services services, CommandSession session) {
+    DeviceInfo run(Services services) {
         return withCardSettings(() -> {
             services.cards().plug(card());
-            return services.devices().devices().stream()
-                    .filter(device -> device.name().equals(name.strip()))
-                    .findFirst()
+            return services.find(name.strip())
                     .orElseThrow(() -> CommandException.failure("'" + name + "' was pulled as soon as it was plugged"));
         });
     }

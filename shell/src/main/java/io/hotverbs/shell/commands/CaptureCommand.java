@@ -5,7 +5,6 @@ import io.hotverbs.shell.arguments.Bounds;
 import io.hotverbs.shell.output.Notice;
 import java.nio.file.Path;
 import java.time.Duration;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -15,10 +14,7 @@ import picocli.CommandLine.Parameters;
         name = "verbs:capture",
         description = "Writes the packets of a RoCE card to a pcap file, while other commands go on.",
         footer = "  verbs:capture sim0 sim0.pcap; verbs:trace sim0 --write 16k; verbs:capture sim0 --stop")
-final class CaptureCommand extends VerbsCommand {
-
-    @Parameters(index = "0", paramLabel = "DEVICE", description = "The device's name.")
-    String device = "";
+final class CaptureCommand extends DeviceCommand {
 
     @Parameters(
             index = "1",
@@ -36,13 +32,13 @@ final class CaptureCommand extends VerbsCommand {
     boolean stops;
 
     @Override
-    Notice run(Services services, CommandSession session) {
+    Notice run(Services services) {
         if (stops != (file == null) || (stops && seconds != null)) {
             throw CommandException.usage("give either a FILE or --stop (see verbs:capture --help)");
         }
         if (file != null) {
             Duration time = seconds == null ? null : Bounds.seconds("--seconds", seconds);
-            Path target = locate(session, file);
+            Path target = locate(file);
             services.cards().startCapture(device, target);
             if (time == null) {
                 return new Notice(device, "is being captured in " + target);

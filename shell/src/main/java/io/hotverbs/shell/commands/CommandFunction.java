@@ -70,7 +70,8 @@ final class CommandFunction implements Function {
             session.put(Assistant.RUNNING, Thread.currentThread());
         }
         try {
-            return command.run(services, session);
+            command.session = session;
+            return command.run(services);
         } catch (CommandException failure) {
             throw failure.adding(new Vocabulary(services).hintFor(parser.getParseResult(), failure.toString()));
         } catch (VerbsException | WorkloadException failure) {
@@ -81,7 +82,7 @@ final class CommandFunction implements Function {
         } finally {
             if (inForeground) {
                 session.put(Assistant.RUNNING, null);
-                // It has done its job, and would otherwise close the stream that the result goes to.
+                // An interrupt that is left set would close the stream that the result goes to.
                 Thread.interrupted();
             }
         }

@@ -10,20 +10,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "verbs:conformance",
         description = "Checks a device against the rules of verbs.",
         footer = "  verbs:conformance sim0 --swaps")
-final class ConformanceCommand extends VerbsCommand {
-    @Parameters(paramLabel = "DEVICE", description = "The device's name.")
-    String device = "";
-
+final class ConformanceCommand extends DeviceCommand {
     @Option(names = "--swaps", description = "Swap the device to its own provider between every two calls.")
     boolean swaps;
 
@@ -39,12 +34,12 @@ final class ConformanceCommand extends VerbsCommand {
     String program;
 
     @Override
-    Conformance run(Services services, CommandSession session) {
+    Conformance run(Services services) {
         try (DeviceLease lease = DeviceLease.of(services.bundle(), device)) {
             KitOperator operator = new KitOperator(services, device);
             ConformanceKit kit = ConformanceKit.on(lease.device());
             if (program != null) {
-                kit = kit.withOperator(new ProgramOperator(services, locate(session, Path.of(program)), operator));
+                kit = kit.withOperator(new ProgramOperator(services, locate(Path.of(program)), operator));
             } else if (!services.isReal(device)) {
                 kit = kit.withOperator(operator);
             }

@@ -7,7 +7,6 @@ import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -21,8 +20,8 @@ final class DecodeCommand extends VerbsCommand {
     Path file = Path.of("");
 
     @Override
-    Dissection run(Services services, CommandSession session) {
-        Path source = locate(session, file);
+    Dissection run(Services services) {
+        Path source = locate(file);
         if (!Files.isRegularFile(source)) {
             throw CommandException.failure(
                     Files.exists(source) ? source + " is not a file" : "there is no file " + source);

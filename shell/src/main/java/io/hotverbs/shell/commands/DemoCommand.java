@@ -4,7 +4,6 @@ import io.hotverbs.shell.output.ProgressBar;
 import io.hotverbs.traffic.DemoResult;
 import java.nio.file.Path;
 import java.util.Optional;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -25,9 +24,9 @@ final class DemoCommand extends VerbsCommand {
     Path out;
 
     @Override
-    DemoResult run(Services services, CommandSession session) {
-        try (ProgressBar progress = new Screen(session).progressBar()) {
-            return services.workloads().demo(resolve(session, file), resolve(session, out), progress);
+    DemoResult run(Services services) {
+        try (ProgressBar progress = screen().progressBar()) {
+            return services.workloads().demo(resolve(file), resolve(out), progress);
         }
     }
 
@@ -46,7 +45,7 @@ final class DemoCommand extends VerbsCommand {
         return Optional.empty();
     }
 
-    private static @Nullable Path resolve(CommandSession session, @Nullable Path path) {
-        return path == null ? null : locate(session, path);
+    private @Nullable Path resolve(@Nullable Path path) {
+        return path == null ? null : locate(path);
     }
 }

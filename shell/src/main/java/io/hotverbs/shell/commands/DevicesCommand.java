@@ -3,7 +3,6 @@ package io.hotverbs.shell.commands;
 import io.hotverbs.verbs.admin.DeviceInfo;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -12,7 +11,7 @@ import picocli.CommandLine.Command;
         footer = "  verbs:devices --json")
 final class DevicesCommand extends VerbsCommand {
     @Override
-    List<DeviceInfo> run(Services services, CommandSession session) {
+    List<DeviceInfo> run(Services services) {
         // Scripts call methods by reflection, which the JDK's immutable lists refuse.
         return new ArrayList<>(services.devices().devices());
     }

@@ -8,7 +8,6 @@ import io.hotverbs.verbs.admin.GidInfo;
 import io.hotverbs.verbs.admin.HardwareAdmin;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -17,27 +16,23 @@ import picocli.CommandLine.Command;
         footer = "  verbs:doctor")
 final class DoctorCommand extends VerbsCommand {
     @Override
-    Diagnosis run(Services services, CommandSession session) {
+    Diagnosis run(Services services) {
         HardwareAdmin hardware = services.requireHardware();
         List<Finding> findings = new ArrayList<>(hardware.diagnose());
         for (DeviceInfo device : services.devices().devices()) {
             if (services.isReal(device.name())) {
                 findings.add(addressOf(device, hardware.gids(device.name())));
-                findings.add(
-                        device.state() == DeviceState.ACTIVE
-                                ? new Finding(
-                                        device.name() + " provider",
-                                        true,
-                                        device.provider() + ":" + device.providerVersion(),
-                                        null)
-                                : new Finding(
-                                        device.name() + " provider",
-                                        false,
-                                        String.valueOf(device.reason()),
-                                        "mend that, and run verbs:rescan"));
+                findings.add(providerOf(device));
             }
         }
         return new Diagnosis(findings.stream().allMatch(Finding::ok), findings);
+    }
+
+    private static Finding providerOf(DeviceInfo device) {
+        String subject = device.name() + " provider";
+        return device.state() == DeviceState.ACTIVE
+                ? new Finding(subject, true, device.provider() + ":" + device.providerVersion(), null)
+                : new Finding(subject, false, String.valueOf(device.reason()), "mend that, and run verbs:rescan");
     }
 
     private static Finding addressOf(DeviceInfo device, List<GidInfo> gids) {

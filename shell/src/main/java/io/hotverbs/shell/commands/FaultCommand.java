@@ -3,7 +3,6 @@ package io.hotverbs.shell.commands;
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.shell.arguments.Bounds;
 import io.hotverbs.shell.output.Notice;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -13,10 +12,7 @@ import picocli.CommandLine.Parameters;
         name = "verbs:fault",
         description = "Loses one chosen packet that a modelled card is going to send or receive.",
         footer = "  verbs:fault hfi0 TID_WRITE_DATA_LAST; verbs:trace hfi0 --write 1MiB")
-final class FaultCommand extends VerbsCommand {
-
-    @Parameters(index = "0", paramLabel = "DEVICE", description = "The device's name.")
-    String device = "";
+final class FaultCommand extends DeviceCommand {
 
     @Parameters(index = "1", arity = "0..1", paramLabel = "PACKET", description = "Its name, as verbs:trace prints it.")
     @Nullable
@@ -29,7 +25,7 @@ final class FaultCommand extends VerbsCommand {
     boolean clear;
 
     @Override
-    Notice run(Services services, CommandSession session) {
+    Notice run(Services services) {
         String chosen = packet;
         if (clear == (chosen != null)) {
             throw CommandException.usage("give either a PACKET or --clear (see verbs:fault --help)");

@@ -8,7 +8,6 @@ import io.hotverbs.traffic.Progress;
 import io.hotverbs.verbs.Device;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Option;
 
 /** What the two ends of sending a file share. */
@@ -29,19 +28,18 @@ abstract class FileCommand extends VerbsCommand {
             description = "The receiver's port (default: ${DEFAULT-VALUE}).")
     int port = FileResult.PORT;
 
-    abstract FileResult transfer(Services services, CommandSession session, List<Device> through, Progress progress);
+    abstract FileResult transfer(Services services, List<Device> through, Progress progress);
 
     @Override
-    final FileResult run(Services services, CommandSession session) {
+    final FileResult run(Services services) {
         Bounds.check("--port", port, 1, 65_535);
         List<DeviceLease> leases = new ArrayList<>();
-        try (ProgressBar progress = new Screen(session).progressBar()) {
+        try (ProgressBar progress = screen().progressBar()) {
             for (String name : devices.isEmpty() ? usualDevices(services, progress) : devices) {
                 leases.add(DeviceLease.of(services.bundle(), name.strip()));
             }
             return transfer(
                     services,
-                    session,
                     leases.stream().map(DeviceLease::device).distinct().toList(),
                     progress);
         } finally {

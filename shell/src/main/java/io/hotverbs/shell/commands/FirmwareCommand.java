@@ -2,7 +2,6 @@ package io.hotverbs.shell.commands;
 
 import io.hotverbs.shell.arguments.DryRunOption;
 import io.hotverbs.verbs.admin.SwapReport;
-import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -12,10 +11,7 @@ import picocli.CommandLine.Parameters;
         description =
                 "Changes a modelled card's firmware, and moves it to the best provider for that. If none could carry it, nothing changes.",
         footer = "  verbs:firmware hfi0 1.24.0")
-final class FirmwareCommand extends VerbsCommand {
-    @Parameters(index = "0", paramLabel = "DEVICE", description = "The device's name.")
-    String device = "";
-
+final class FirmwareCommand extends DeviceCommand {
     @Parameters(index = "1", paramLabel = "VERSION", description = "As tools print it, such as 1.27.0 or v1.25.")
     String version = "";
 
@@ -23,7 +19,7 @@ final class FirmwareCommand extends VerbsCommand {
     DryRunOption dryRun = new DryRunOption();
 
     @Override
-    SwapReport run(Services services, CommandSession session) {
+    SwapReport run(Services services) {
         return withCardSettings(() -> services.devices().flash(device, version, dryRun.mode()));
     }
 }

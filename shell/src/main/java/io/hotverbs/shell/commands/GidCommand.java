@@ -3,7 +3,6 @@ package io.hotverbs.shell.commands;
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.shell.output.Addresses;
 import io.hotverbs.verbs.admin.HardwareAdmin;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -13,10 +12,7 @@ import picocli.CommandLine.Parameters;
         name = "verbs:gid",
         description = "Lists a real card's addresses, or chooses the one that it goes by.",
         footer = "  verbs:gid mlx5_0 3")
-final class GidCommand extends VerbsCommand {
-    @Parameters(index = "0", paramLabel = "DEVICE", description = "The device's name.")
-    String device = "";
-
+final class GidCommand extends DeviceCommand {
     @Parameters(index = "1", arity = "0..1", paramLabel = "INDEX", description = "The slot to use from now on.")
     @Nullable
     Integer index;
@@ -25,7 +21,7 @@ final class GidCommand extends VerbsCommand {
     boolean auto;
 
     @Override
-    Addresses run(Services services, CommandSession session) {
+    Addresses run(Services services) {
         if (auto && index != null) {
             throw CommandException.usage("give either INDEX or --auto");
         }

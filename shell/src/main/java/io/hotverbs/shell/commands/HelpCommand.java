@@ -3,7 +3,6 @@ package io.hotverbs.shell.commands;
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.shell.output.Manual;
 import java.util.List;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -17,7 +16,7 @@ final class HelpCommand extends VerbsCommand {
     String name;
 
     @Override
-    Object run(Services services, CommandSession session) {
+    Object run(Services services) {
         if (name == null) {
             return new Manual(Commands.BY_NAME.values().stream()
                     .map(command -> entryFor(command.get()))

@@ -3,7 +3,6 @@ package io.hotverbs.shell.commands;
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.verbs.admin.SwapRecord;
 import java.util.List;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -18,14 +17,11 @@ final class HistoryCommand extends VerbsCommand {
     String device;
 
     @Override
-    List<SwapRecord> run(Services services, CommandSession session) {
+    List<SwapRecord> run(Services services) {
         List<SwapRecord> swaps = services.devices().history().stream()
                 .filter(swap -> device == null || swap.device().equals(device))
                 .toList();
-        if (swaps.isEmpty()
-                && device != null
-                && services.devices().devices().stream()
-                        .noneMatch(known -> known.name().equals(device))) {
+        if (swaps.isEmpty() && device != null && services.find(device).isEmpty()) {
             throw CommandException.failure("no device is or was named '" + device + "'");
         }
         return swaps;

@@ -9,7 +9,6 @@ import io.hotverbs.verbs.admin.DeviceInfo;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -33,7 +32,7 @@ final class InfoCommand extends VerbsCommand {
     boolean verbose;
 
     @Override
-    Descriptions run(Services services, CommandSession session) {
+    Descriptions run(Services services) {
         return new Descriptions(DeviceLease.map(services.bundle(), device, each -> describe(each, services)), verbose);
     }
 

@@ -64,10 +64,7 @@ final class KitOperator implements Operator {
     }
 
     private DeviceInfo subject() {
-        return services.devices().devices().stream()
-                .filter(info -> info.name().equals(subject))
-                .findFirst()
-                .orElseThrow(() -> new VerbsException(ENODEV, subject + " has been removed"));
+        return services.find(subject).orElseThrow(() -> new VerbsException(ENODEV, subject + " has been removed"));
     }
 
     private final class Spare implements SpareCard {
@@ -94,7 +91,7 @@ final class KitOperator implements Operator {
             services.cards().setLinkUp(name, up);
         }
 
-        /** The lease ends with the service. */
+        /** Pulling the card unregisters its service, which ends the lease too. */
         @Override
         public void unplug() {
             services.cards().unplug(name);

@@ -3,7 +3,6 @@ package io.hotverbs.shell.commands;
 import io.hotverbs.shell.arguments.Bounds;
 import io.hotverbs.traffic.PauseResult;
 import io.hotverbs.traffic.SoakPlan;
-import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -22,7 +21,7 @@ final class PauseCommand extends VerbsCommand {
     int swaps = 5;
 
     @Override
-    PauseResult run(Services services, CommandSession session) {
+    PauseResult run(Services services) {
         int pairs = Bounds.check("--qps", queuePairs, 1, SoakPlan.MAX_QUEUE_PAIRS);
         int count = Bounds.check("--swaps", swaps, 1, 10_000);
         return withCardSettings(() -> services.workloads().pause(pairs, count, model));

@@ -18,7 +18,6 @@ import io.hotverbs.verbs.Device;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -103,7 +102,7 @@ final class PerfCommand extends VerbsCommand {
     PerftestOptions perftest = new PerftestOptions();
 
     @Override
-    PerfResult run(Services services, CommandSession session) {
+    PerfResult run(Services services) {
         long bytes = Bounds.check(
                 "--size",
                 requireNonNullElse(size, device == null ? test.defaultSize() : PerftestOptions.defaultSize(test)),
@@ -130,7 +129,7 @@ final class PerfCommand extends VerbsCommand {
                         card,
                         meeting.path(card));
                 return services.workloads()
-                        .perftest(meeting.meeting(card, host, Meeting.TOOLS_PORT, 0, new Screen(session)::say), plan);
+                        .perftest(meeting.meeting(card, host, Meeting.TOOLS_PORT, 0, screen()::say), plan);
             }
         }
         refuse("needs --device", "meeting", "-n", "-t", "-r", "-o", "-A", "-F", "-S");

@@ -1,7 +1,6 @@
 package io.hotverbs.shell.commands;
 
 import io.hotverbs.shell.output.Notice;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -10,10 +9,7 @@ import picocli.CommandLine.Parameters;
         name = "verbs:pin",
         description = "Keeps a device on one provider, whatever else arrives.",
         footer = "  verbs:pin hns0 hip08:1")
-final class PinCommand extends VerbsCommand {
-    @Parameters(index = "0", paramLabel = "DEVICE", description = "The device's name.")
-    String device = "";
-
+final class PinCommand extends DeviceCommand {
     @Parameters(
             index = "1",
             arity = "0..1",
@@ -23,7 +19,7 @@ final class PinCommand extends VerbsCommand {
     String provider;
 
     @Override
-    Notice run(Services services, CommandSession session) {
+    Notice run(Services services) {
         return new Notice(device, "is pinned to " + services.devices().pin(device, provider));
     }
 }

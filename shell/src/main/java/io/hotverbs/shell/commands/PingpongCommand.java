@@ -11,7 +11,6 @@ import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 import java.util.Objects;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -76,7 +75,7 @@ final class PingpongCommand extends VerbsCommand {
     MeetingOptions meeting = new MeetingOptions();
 
     @Override
-    PingResult run(Services services, CommandSession session) {
+    PingResult run(Services services) {
         try (DeviceLease lease = DeviceLease.of(services.bundle(), device)) {
             var plan = new PingpongPlan(
                     datagrams,
@@ -93,9 +92,7 @@ final class PingpongCommand extends VerbsCommand {
                             .with(QueuePairAttribute.PATH_MTU, Mtu.MTU_1024)
                             .with(meeting.path(lease.device())));
             return services.workloads()
-                    .pingpong(
-                            meeting.meeting(lease.device(), host, Meeting.TOOLS_PORT, swaps, new Screen(session)::say),
-                            plan);
+                    .pingpong(meeting.meeting(lease.device(), host, Meeting.TOOLS_PORT, swaps, screen()::say), plan);
         }
     }
 }

@@ -3,7 +3,6 @@ package io.hotverbs.shell.commands;
 import io.hotverbs.verbs.admin.ProviderInfo;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -12,7 +11,7 @@ import picocli.CommandLine.Command;
         footer = "  verbs:providers --json")
 final class ProvidersCommand extends VerbsCommand {
     @Override
-    List<ProviderInfo> run(Services services, CommandSession session) {
+    List<ProviderInfo> run(Services services) {
         return new ArrayList<>(services.devices().providers());
     }
 }

@@ -2,7 +2,6 @@ package io.hotverbs.shell.commands;
 
 import io.hotverbs.shell.output.QueuePairList;
 import io.hotverbs.verbs.Device;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -14,7 +13,7 @@ final class QpsCommand extends VerbsCommand {
     String device;
 
     @Override
-    QueuePairList run(Services services, CommandSession session) {
+    QueuePairList run(Services services) {
         return new QueuePairList(DeviceLease.map(services.bundle(), device, Device::name).stream()
                 .flatMap(name ->
                         services.devices().queuePairs(name).stream().map(pair -> QueuePairList.Entry.of(name, pair)))

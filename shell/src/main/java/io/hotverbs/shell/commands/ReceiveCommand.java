@@ -5,7 +5,6 @@ import io.hotverbs.traffic.Progress;
 import io.hotverbs.verbs.Device;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -18,7 +17,7 @@ final class ReceiveCommand extends FileCommand {
     Path path = Path.of("");
 
     @Override
-    FileResult transfer(Services services, CommandSession session, List<Device> through, Progress progress) {
-        return services.workloads().receive(locate(session, path), through, port, progress);
+    FileResult transfer(Services services, List<Device> through, Progress progress) {
+        return services.workloads().receive(locate(path), through, port, progress);
     }
 }

@@ -1,26 +1,21 @@
 package io.hotverbs.shell.commands;
 
 import io.hotverbs.shell.output.Removal;
-import org.apache.felix.service.command.CommandSession;
+import io.hotverbs.verbs.admin.DeviceInfo;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "verbs:remove",
         description = "Pulls out a modelled card. Whoever uses it sees the device lost.",
         footer = "  verbs:remove sim1")
-final class RemoveCommand extends VerbsCommand {
-    @Parameters(paramLabel = "DEVICE", description = "The device's name.")
-    String name = "";
-
+final class RemoveCommand extends DeviceCommand {
     @Override
-    Removal run(Services services, CommandSession session) {
-        boolean isPinned = services.devices().devices().stream()
-                .anyMatch(device -> device.name().equals(name) && device.pinnedTo() != null);
-        services.cards().unplug(name);
+    Removal run(Services services) {
+        boolean isPinned = services.find(device).map(DeviceInfo::pinnedTo).isPresent();
+        services.cards().unplug(device);
         if (isPinned) {
-            services.devices().unpin(name);
+            services.devices().unpin(device);
         }
-        return new Removal(name);
+        return new Removal(device);
     }
 }

@@ -3,7 +3,6 @@ package io.hotverbs.shell.commands;
 import io.hotverbs.shell.output.Rescan;
 import io.hotverbs.verbs.admin.HardwareAdmin;
 import java.util.Optional;
-import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -13,7 +12,7 @@ import picocli.CommandLine.Command;
         footer = "  verbs:rescan")
 final class RescanCommand extends VerbsCommand {
     @Override
-    Rescan run(Services services, CommandSession session) {
+    Rescan run(Services services) {
         services.hardware().ifPresent(HardwareAdmin::rescan);
         return new Rescan(services.devices().rescan(), services.devices().problems());
     }

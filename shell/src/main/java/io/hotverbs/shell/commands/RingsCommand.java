@@ -18,7 +18,6 @@ import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.SendFlags;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,12 +27,9 @@ import picocli.CommandLine.Parameters;
         name = "verbs:rings",
         description = "Decodes the newest WQEs, CQEs and doorbells of a queue pair on a hip08 card.",
         footer = "  verbs:rings hns0 --example")
-final class RingsCommand extends VerbsCommand {
+final class RingsCommand extends DeviceCommand {
 
     private static final Duration EXAMPLE_DEADLINE = Duration.ofSeconds(2);
-
-    @Parameters(index = "0", paramLabel = "DEVICE", description = "The device's name.")
-    String device = "";
 
     @Parameters(
             index = "1",
@@ -47,7 +43,7 @@ final class RingsCommand extends VerbsCommand {
     boolean example;
 
     @Override
-    Object run(Services services, CommandSession session) {
+    Object run(Services services) {
         if (!example) {
             return queuePair == null
                     ? QueuePairs.of(device, services.devices().queuePairs(device))

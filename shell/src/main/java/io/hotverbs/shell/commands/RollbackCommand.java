@@ -1,21 +1,16 @@
 package io.hotverbs.shell.commands;
 
 import io.hotverbs.verbs.admin.SwapReport;
-import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "verbs:rollback",
         description =
                 "Swaps a device back to the provider that it had before. Each further call goes one further back.",
         footer = "  verbs:rollback hns0")
-final class RollbackCommand extends VerbsCommand {
-    @Parameters(index = "0", paramLabel = "DEVICE", description = "The device's name.")
-    String device = "";
-
+final class RollbackCommand extends DeviceCommand {
     @Override
-    SwapReport run(Services services, CommandSession session) {
+    SwapReport run(Services services) {
         return services.devices().rollBack(device);
     }
 }

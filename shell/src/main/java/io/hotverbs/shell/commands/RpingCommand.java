@@ -7,7 +7,6 @@ import io.hotverbs.shell.arguments.SizeConverter;
 import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.PingResult;
 import io.hotverbs.traffic.RpingPlan;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -71,7 +70,7 @@ final class RpingCommand extends VerbsCommand {
     MeetingOptions meeting = new MeetingOptions();
 
     @Override
-    PingResult run(Services services, CommandSession session) {
+    PingResult run(Services services) {
         String server = isServer || host != null ? host : address;
         if (server == null ? isClient : isServer) {
             throw CommandException.usage("a client needs a HOST, and a server has none");
@@ -83,12 +82,9 @@ final class RpingCommand extends VerbsCommand {
                     Bounds.check("--count", count, 1L, Long.MAX_VALUE),
                     validates,
                     meeting.path(lease.device()),
-                    verbose ? text -> new Screen(session).say("ping data: " + text) : null);
+                    verbose ? text -> screen().say("ping data: " + text) : null);
             return services.workloads()
-                    .rping(
-                            meeting.meeting(
-                                    lease.device(), server, Meeting.RPING_PORT, swaps, new Screen(session)::say),
-                            plan);
+                    .rping(meeting.meeting(lease.device(), server, Meeting.RPING_PORT, swaps, screen()::say), plan);
         }
     }
 }

@@ -9,7 +9,6 @@ import io.hotverbs.verbs.Gid;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -31,7 +30,7 @@ final class SendCommand extends FileCommand {
     List<String> hosts = new ArrayList<>();
 
     @Override
-    FileResult transfer(Services services, CommandSession session, List<Device> through, Progress progress) {
+    FileResult transfer(Services services, List<Device> through, Progress progress) {
         List<Gid> receiver = hosts.stream()
                 .flatMap(host -> Hosts.addressesOf(host).stream())
                 .distinct()
@@ -39,6 +38,6 @@ final class SendCommand extends FileCommand {
         if (receiver.isEmpty()) {
             throw CommandException.usage("HOST is empty");
         }
-        return services.workloads().send(locate(session, file), through, receiver, port, progress);
+        return services.workloads().send(locate(file), through, receiver, port, progress);
     }
 }

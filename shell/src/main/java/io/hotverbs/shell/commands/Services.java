@@ -25,7 +25,7 @@ record Services(
         return new Services(devices, cards, workloads, bundle, meter, new BackgroundRun(meter));
     }
 
-    /** It is there only with the hardware bundle. */
+    /** Returns the service of the hardware bundle, if that is active. */
     Optional<HardwareAdmin> hardware() {
         return Optional.ofNullable(bundle.getServiceReference(HardwareAdmin.class))
                 .map(bundle::getService);
@@ -41,13 +41,16 @@ record Services(
         return devices.match(device).flags().contains(CardIdentity.HARDWARE);
     }
 
-    DeviceInfo infoOf(String name) {
-        List<DeviceInfo> all = devices.devices();
-        return all.stream()
+    Optional<DeviceInfo> find(String name) {
+        return devices.devices().stream()
                 .filter(device -> device.name().equals(name))
-                .findFirst()
+                .findFirst();
+    }
+
+    DeviceInfo infoOf(String name) {
+        return find(name)
                 .orElseThrow(() -> CommandException.failure("no device is named '" + name + "'; there are "
-                        + all.stream().map(DeviceInfo::name).toList()));
+                        + devices.devices().stream().map(DeviceInfo::name).toList()));
     }
 
     /** Returns the first other card of the same model and link. */

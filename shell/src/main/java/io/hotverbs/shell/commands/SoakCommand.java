@@ -12,7 +12,6 @@ import io.hotverbs.traffic.SoakResult;
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.verbs.VerbsException;
 import java.util.Optional;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -85,7 +84,7 @@ final class SoakCommand extends VerbsCommand {
     MeetingOptions meeting = new MeetingOptions();
 
     @Override
-    SoakResult run(Services services, CommandSession session) {
+    SoakResult run(Services services) {
         SoakPlan plan = new SoakPlan(
                 model,
                 options.settings(),
@@ -100,7 +99,7 @@ final class SoakCommand extends VerbsCommand {
                 faults.delay,
                 faults.seed);
         if (device != null) {
-            return meet(services, session, device, plan);
+            return meet(services, device, plan);
         }
         refuse("needs --device", "--loopback", "meeting", "--seconds");
         if (host != null) {
@@ -113,7 +112,7 @@ final class SoakCommand extends VerbsCommand {
         }
     }
 
-    private SoakResult meet(Services services, CommandSession session, String name, SoakPlan plan) {
+    private SoakResult meet(Services services, String name, SoakPlan plan) {
         refuse(
                 "is for new cards, and --device names one that exists",
                 "--model",
@@ -134,7 +133,7 @@ final class SoakCommand extends VerbsCommand {
             refuse("is not for a soak between two hosts", "--srq");
             return services.workloads()
                     .soak(
-                            meeting.meeting(lease.device(), host, Meeting.SOAK_PORT, swaps, new Screen(session)::say),
+                            meeting.meeting(lease.device(), host, Meeting.SOAK_PORT, swaps, screen()::say),
                             plan.queuePairs(),
                             (int) plan.size(),
                             Bounds.seconds("--seconds", seconds),

@@ -4,7 +4,6 @@ import io.hotverbs.shell.output.Counters;
 import io.hotverbs.shell.output.Statistics;
 import io.hotverbs.verbs.admin.SwapRecord;
 import java.util.List;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -19,7 +18,7 @@ final class StatsCommand extends VerbsCommand {
     String device;
 
     @Override
-    Statistics run(Services services, CommandSession session) {
+    Statistics run(Services services) {
         List<SwapRecord> history = services.devices().history();
         return new Statistics(DeviceLease.map(
                 services.bundle(),

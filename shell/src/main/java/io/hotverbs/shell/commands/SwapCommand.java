@@ -4,7 +4,6 @@ import io.hotverbs.shell.arguments.DryRunOption;
 import io.hotverbs.verbs.admin.SwapReport;
 import java.nio.file.Path;
 import java.util.Locale;
-import org.apache.felix.service.command.CommandSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -13,10 +12,7 @@ import picocli.CommandLine.Parameters;
         name = "verbs:swap",
         description = "Moves a device to another provider, under whatever traffic it carries.",
         footer = "  verbs:swap sim0 sim:0.2.0")
-final class SwapCommand extends VerbsCommand {
-    @Parameters(index = "0", paramLabel = "DEVICE", description = "The device's name.")
-    String device = "";
-
+final class SwapCommand extends DeviceCommand {
     @Parameters(
             index = "1",
             paramLabel = "PROVIDER",
@@ -27,11 +23,11 @@ final class SwapCommand extends VerbsCommand {
     DryRunOption dryRun = new DryRunOption();
 
     @Override
-    SwapReport run(Services services, CommandSession session) {
+    SwapReport run(Services services) {
         boolean isPath =
                 provider.contains("/") || provider.toLowerCase(Locale.ROOT).endsWith(".jar");
         return isPath
-                ? services.devices().swap(device, locate(session, Path.of(provider)), dryRun.mode())
+                ? services.devices().swap(device, locate(Path.of(provider)), dryRun.mode())
                 : services.devices().swap(device, provider, dryRun.mode());
     }
 }

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import io.hotverbs.shell.arguments.Bounds;
 import io.hotverbs.shell.output.LiveView;
 import io.hotverbs.shell.output.Top;
+import io.hotverbs.verbs.admin.DeviceInfo;
 import io.hotverbs.verbs.admin.SwapRecord;
 import java.time.Instant;
 import java.util.List;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,21 +34,21 @@ final class TopCommand extends VerbsCommand {
     Double seconds;
 
     @Override
-    Top run(Services services, CommandSession session) {
+    Top run(Services services) {
         if (device != null) {
             DeviceLease.of(services.bundle(), device).close();
         }
-        var screen = new Screen(session);
+        var screen = screen();
         boolean live = screen.isTerminal() && !json;
         Instant end = live && seconds == null
                 ? Instant.MAX
                 : Instant.now().plus(Bounds.seconds("--seconds", requireNonNullElse(seconds, SECONDS_UNWATCHED)));
         services.meter().hold();
-        try (var picture = new LiveView(screen::print)) {
+        try (var view = new LiveView(screen::print)) {
             try {
                 while (Instant.now().isBefore(end)) {
                     if (live) {
-                        picture.draw(snapshot(services, screen), screen.lines());
+                        view.draw(snapshot(services, screen), screen.lines());
                     }
                     services.meter().awaitSample();
                 }
@@ -63,25 +63,20 @@ final class TopCommand extends VerbsCommand {
 
     private Top snapshot(Services services, Screen screen) {
         List<SwapRecord> history = services.devices().history();
-        return new Top(
-                services.devices().devices().stream()
-                        .filter(info -> device == null || info.name().equals(device))
-                        .map(info -> {
-                            List<Top.Sample> samples = services.meter().samplesOf(info.name());
-                            return Top.Series.of(
-                                    info,
-                                    samples,
-                                    history.stream()
-                                            .filter(swap -> swap.device().equals(info.name())
-                                                    && ThroughputSampler.isChange(swap)
-                                                    && !samples.isEmpty()
-                                                    && swap.time()
-                                                            .isAfter(samples.getFirst()
-                                                                    .time()
-                                                                    .minus(ThroughputSampler.INTERVAL)))
-                                            .toList());
-                        })
-                        .toList(),
-                screen.columns());
+        List<Top.Series> series = services.devices().devices().stream()
+                .filter(info -> device == null || info.name().equals(device))
+                .map(info -> seriesOf(info, services.meter().samplesOf(info.name()), history))
+                .toList();
+        return new Top(series, screen.columns());
+    }
+
+    private static Top.Series seriesOf(DeviceInfo info, List<Top.Sample> samples, List<SwapRecord> history) {
+        Instant start =
+                samples.isEmpty() ? Instant.MAX : samples.getFirst().time().minus(ThroughputSampler.INTERVAL);
+        List<SwapRecord> swaps = history.stream()
+                .filter(swap -> swap.device().equals(info.name()) && ThroughputSampler.isChange(swap))
+                .filter(swap -> swap.time().isAfter(start))
+                .toList();
+        return Top.Series.of(info, samples, swaps);
     }
 }

@@ -14,19 +14,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "verbs:trace",
         description =
                 "Draws the packets at a modelled card's port as a sequence diagram: those of one new transfer, or whatever passes for a time.",
         footer = "  verbs:trace hfi0 --write 1MiB")
-final class TraceCommand extends VerbsCommand {
+final class TraceCommand extends DeviceCommand {
 
     private static final long MAX_SIZE = 64L << 20;
 
@@ -63,9 +61,6 @@ final class TraceCommand extends VerbsCommand {
         double seconds = 1;
     }
 
-    @Parameters(paramLabel = "DEVICE", description = "The device's name.")
-    String device = "";
-
     @ArgGroup
     Subject subject = new Subject();
 
@@ -77,7 +72,7 @@ final class TraceCommand extends VerbsCommand {
     String peer;
 
     @Override
-    Trace run(Services services, CommandSession session) {
+    Trace run(Services services) {
         List<DeviceInfo> devices = services.devices().devices();
         try (Recording recording = services.cards().record(device)) {
             String failure = null;

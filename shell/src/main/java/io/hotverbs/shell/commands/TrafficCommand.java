@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
-import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -48,7 +47,7 @@ final class TrafficCommand extends VerbsCommand {
     boolean stop;
 
     @Override
-    Object run(Services services, CommandSession session) {
+    Object run(Services services) {
         if (device == null) {
             refuse("needs a DEVICE", "--qps", "--size");
             return stop ? services.background().stop() : services.background().status();

@@ -34,22 +34,26 @@ abstract class VerbsCommand {
     @Nullable
     CommandSpec spec;
 
+    @Nullable
+    CommandSession session;
+
     /** Does the work and returns its result. */
-    abstract Object run(Services services, CommandSession session);
+    abstract Object run(Services services);
+
+    final Screen screen() {
+        return new Screen(requireNonNull(session));
+    }
 
     /** Returns why a result, though worth printing, means that the command failed. */
     Optional<String> faultIn(Object result) {
         return Optional.empty();
     }
 
-    /** Gogo has a current folder of its own, and does not expand a tilde. */
-    static Path locate(CommandSession session, Path typed) {
-        return session.currentDir()
-                .resolve(
-                        typed.startsWith("~")
-                                ? Path.of(System.getenv().getOrDefault("HOME", "~")
-                                        + typed.toString().substring(1))
-                                : typed);
+    /** Resolves a path against Gogo's own current folder, and expands a tilde, which Gogo does not. */
+    final Path locate(Path typed) {
+        String home = System.getenv().getOrDefault("HOME", "~");
+        Path expanded = typed.startsWith("~") ? Path.of(home + typed.toString().substring(1)) : typed;
+        return requireNonNull(session).currentDir().resolve(expanded);
     }
 
     /** Runs an action that plugs cards. The fabric judges their settings, and one that it refuses is wrong usage. */
