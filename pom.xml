@@ -389,43 +389,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <!-- Compares each bundle's packages with those of the release that -Dbaseline names. -->
-    <profile>
-      <id>baseline</id>
-      <activation>
-        <property>
-          <name>baseline</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>biz.aQute.bnd</groupId>
-            <artifactId>bnd-baseline-maven-plugin</artifactId>
-            <version>${bnd.version}</version>
-            <configuration>
-              <base>
-                <version>${baseline}</version>
-              </base>
-              <diffpackages>
-                <diffpackage>!io.hotverbs.verbs.internal</diffpackage>
-                <diffpackage>io.hotverbs.verbs.*</diffpackage>
-                <diffpackage>io.hotverbs.channel</diffpackage>
-                <diffpackage>io.hotverbs.conformance</diffpackage>
-              </diffpackages>
-            </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>baseline</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

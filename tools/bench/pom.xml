@@ -17,7 +17,6 @@
   <properties>
     <jmh.version>1.37</jmh.version>
     <maven.install.skip>true</maven.install.skip>
-    <bnd.baseline.skip>true</bnd.baseline.skip>
   </properties>
 
   <dependencies>

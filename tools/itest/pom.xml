@@ -17,7 +17,6 @@
   <properties>
     <pax.exam.version>4.14.0</pax.exam.version>
     <maven.install.skip>true</maven.install.skip>
-    <bnd.baseline.skip>true</bnd.baseline.skip>
     <equinox.version>3.24.300</equinox.version>
     <equinox.tests>SwapIT,HostIT</equinox.tests>
   </properties>

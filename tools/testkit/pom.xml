@@ -17,7 +17,6 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
-    <bnd.baseline.skip>true</bnd.baseline.skip>
   </properties>
 
   <dependencies>

@@ -15,10 +15,6 @@
   <name>Hotverbs example provider</name>
   <description>A small provider that uses public packages only.</description>
 
-  <properties>
-    <bnd.baseline.skip>true</bnd.baseline.skip>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.hotverbs</groupId>

@@ -81,11 +81,19 @@ final class Sandbox implements AutoCloseable {
 
     /** {@code wrapper} is a command that runs another, for instance in a network namespace. */
     Run startUnder(List<String> wrapper, String... arguments) throws IOException {
+        return launch(Stream.concat(wrapper.stream(), Stream.of(SCRIPT.toString())), arguments);
+    }
+
+    /** Starts the launcher of another build, such as a release. */
+    Run start(Path script, String... arguments) throws IOException {
+        return launch(Stream.of(script.toString()), arguments);
+    }
+
+    private Run launch(Stream<String> command, String... arguments) throws IOException {
         Path out = Files.createTempFile(folder, "out", ".txt");
         Path err = Files.createTempFile(folder, "err", ".txt");
-        ProcessBuilder builder = new ProcessBuilder(Stream.of(wrapper, List.of(SCRIPT.toString()), List.of(arguments))
-                        .flatMap(List::stream)
-                        .toList())
+        ProcessBuilder builder = new ProcessBuilder(
+                        Stream.concat(command, Stream.of(arguments)).toList())
                 .directory(folder.toFile())
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile());
