@@ -13,8 +13,7 @@ import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.UUID;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Either end of a channel. Callers post for themselves, and a thread of the stream's takes the completions and sees to resuming. */
@@ -35,8 +34,7 @@ final class ResumableStream implements VerbsChannel {
     final UUID id;
 
     private final StreamPositions positions = new StreamPositions();
-    private final ReentrantLock lock = new ReentrantLock();
-    private final Condition changed = lock.newCondition();
+    private final Object lock = new Object();
     private @Nullable RcConnection connection;
     private volatile @Nullable Device device;
     private volatile @Nullable Gid peer;
@@ -57,18 +55,14 @@ final class ResumableStream implements VerbsChannel {
 
     /** Returns the greeting for a new connection. The old one is dropped first, so that the count of received bytes cannot change. */
     Greeting greet(RcConnection next) {
-        lock.lock();
-        try {
+        synchronized (lock) {
             drop(connection, "the peer has connected anew");
             return new Greeting(id, device != null, positions.received(), next.ring());
-        } finally {
-            lock.unlock();
         }
     }
 
     void attach(RcConnection next, Greeting peers) {
-        lock.lock();
-        try {
+        synchronized (lock) {
             if (end != null) {
                 throw new VerbsException(Errno.ENOENT, end);
             }
@@ -79,9 +73,7 @@ final class ResumableStream implements VerbsChannel {
             device = next.device;
             peer = next.peer();
             flush(true);
-            changed.signalAll();
-        } finally {
-            lock.unlock();
+            lock.notifyAll();
         }
     }
 
@@ -108,8 +100,7 @@ final class ResumableStream implements VerbsChannel {
     /** Returns null when the stream has ended in an orderly way. */
     private @Nullable RcConnection nextConnection(Reconnection reconnection) throws IOException, InterruptedException {
         while (true) {
-            lock.lock();
-            try {
+            synchronized (lock) {
                 if (end != null || (connection == null && (positions.isOver() || positions.peerHas(Status.CLOSED)))) {
                     return null;
                 }
@@ -120,8 +111,6 @@ final class ResumableStream implements VerbsChannel {
                     throw new IOException("the connection to " + peer + " was lost, and not resumed in "
                             + PATIENCE.toSeconds() + " s: " + whyBroken);
                 }
-            } finally {
-                lock.unlock();
             }
             reconnection.attempt(this);
             awaitConnection();
@@ -129,13 +118,11 @@ final class ResumableStream implements VerbsChannel {
     }
 
     private void awaitConnection() throws InterruptedException {
-        lock.lock();
-        try {
-            for (long leftNs = TICK.toNanos(); leftNs > 0 && connection == null && end == null; ) {
-                leftNs = changed.awaitNanos(leftNs);
+        synchronized (lock) {
+            long deadlineNs = System.nanoTime() + TICK.toNanos();
+            while (connection == null && end == null && System.nanoTime() - deadlineNs < 0) {
+                TimeUnit.NANOSECONDS.timedWait(lock, deadlineNs - System.nanoTime());
             }
-        } finally {
-            lock.unlock();
         }
     }
 
@@ -153,30 +140,24 @@ final class ResumableStream implements VerbsChannel {
                 current.await(TICK);
             }
         } catch (VerbsException failure) {
-            lock.lock();
-            try {
+            synchronized (lock) {
                 drop(current, failure.reason());
-            } finally {
-                lock.unlock();
             }
         }
     }
 
     private boolean round(RcConnection current, boolean keepsAlive) {
-        lock.lock();
-        try {
+        synchronized (lock) {
             // The state is read before the poll, so that every status that came before the end is seen.
             boolean hasEnded = current.equals(connection) && current.hasEnded();
             while (current.equals(connection) && current.poll(positions::onStatus) > 0) {
-                changed.signalAll();
+                lock.notifyAll();
             }
             flush(keepsAlive && current.isIdle());
             if (hasEnded || (positions.isOver() && current.isIdle())) {
                 drop(current, "the peer has hung up");
             }
             return current.equals(connection);
-        } finally {
-            lock.unlock();
         }
     }
 
@@ -195,26 +176,22 @@ final class ResumableStream implements VerbsChannel {
             connection = null;
             brokenSinceNs = System.nanoTime();
             whyBroken = why;
-            changed.signalAll();
+            lock.notifyAll();
             failed.close();
         }
     }
 
     void finish(String reason) {
-        lock.lock();
-        try {
+        synchronized (lock) {
             end = end == null ? reason : end;
             drop(connection, reason);
-            changed.signalAll();
-        } finally {
-            lock.unlock();
+            lock.notifyAll();
         }
     }
 
     @Override
     public int read(ByteBuffer target) throws IOException {
-        lock.lock();
-        try {
+        synchronized (lock) {
             requireOpen();
             while (target.hasRemaining() && positions.unread() == 0) {
                 if (positions.peerHas(Status.FINISHED)) {
@@ -227,8 +204,6 @@ final class ResumableStream implements VerbsChannel {
             int count = positions.take(target);
             flush(false);
             return count;
-        } finally {
-            lock.unlock();
         }
     }
 
@@ -236,8 +211,7 @@ final class ResumableStream implements VerbsChannel {
     public int write(ByteBuffer source) throws IOException {
         int count = source.remaining();
         do {
-            lock.lock();
-            try {
+            synchronized (lock) {
                 requireWritable();
                 if (positions.room() == 0 && source.hasRemaining()) {
                     awaitChange();
@@ -245,8 +219,6 @@ final class ResumableStream implements VerbsChannel {
                     positions.put(source);
                     flush(false);
                 }
-            } finally {
-                lock.unlock();
             }
         } while (source.hasRemaining());
         return count;
@@ -254,26 +226,22 @@ final class ResumableStream implements VerbsChannel {
 
     @Override
     public void shutdownOutput() throws IOException {
-        lock.lock();
-        try {
+        synchronized (lock) {
             requireOpen();
             positions.endings |= Status.FINISHED;
             flush(false);
-            changed.signalAll();
-        } finally {
-            lock.unlock();
+            lock.notifyAll();
         }
     }
 
     @Override
     public void close() throws IOException {
-        lock.lock();
-        try {
+        synchronized (lock) {
             if (open) {
                 open = false;
                 positions.endings |= Status.FINISHED | Status.CLOSED;
                 flush(false);
-                changed.signalAll();
+                lock.notifyAll();
                 while (end == null) {
                     awaitChange();
                 }
@@ -281,15 +249,13 @@ final class ResumableStream implements VerbsChannel {
                     throw new IOException("not all that was written has arrived: " + end);
                 }
             }
-        } finally {
-            lock.unlock();
         }
     }
 
     @SuppressWarnings("WaitNotInLoop") // Each caller has the loop.
     private void awaitChange() throws ClosedByInterruptException {
         try {
-            changed.await();
+            lock.wait();
         } catch (InterruptedException _) {
             open = false;
             finish("the channel was interrupted");
