@@ -42,22 +42,14 @@ final class Rows {
 
     private void addSharedMemory() {
         String title = "shm, 64 B SEND, one way";
-        add(
-                title,
-                shmLatency,
-                new Figure(
-                        "UCX",
-                        TIME,
-                        () -> Programs.ucx(false, "tag_lat", 64, 1_000_000).latencyUs()),
-                atMost(0.8));
-        add(title, shmLatency, pair("Aeron", TIME, AeronEnd.class, "latency"), atMost(1));
-        add(title, shmLatency, pair("A cache line", TIME, CacheLine.class, "latency"), NONE);
+        add(title, shmLatency, ucx(false, TIME, 64, 1_000_000), atMost(0.8));
+        add(title, shmLatency, bothEnds("Aeron", TIME, AeronEnd.class, "latency"), atMost(1));
+        add(title, shmLatency, bothEnds("A cache line", TIME, CacheLine.class, "latency"), NONE);
 
-        Figure ucx = new Figure(
-                "UCX", RATE, () -> Programs.ucx(false, "tag_bw", 64, 10_000_000).mmsgPerS());
+        Figure ucx = ucx(false, RATE, 64, 10_000_000);
         Figure single = perf("send_bw --size 64", "mmsg_per_s", RATE);
         Figure batched = perf("send_bw --size 64 --batch 32", "mmsg_per_s", RATE);
-        Figure aeron = pair("Aeron", RATE, AeronEnd.class, "rate");
+        Figure aeron = bothEnds("Aeron", RATE, AeronEnd.class, "rate");
         add("shm, 64 B SENDs, singly", single, ucx, NONE);
         add("shm, 64 B SENDs, singly", single, aeron, NONE);
         add("shm, 64 B SENDs, 32 a post", batched, ucx, atLeast(2));
@@ -73,14 +65,7 @@ final class Rows {
                 null,
                 atLeast(0.9));
 
-        add(
-                "shm, 1 MiB WRITE",
-                shmBandwidth,
-                new Figure(
-                        "UCX",
-                        BANDWIDTH,
-                        () -> Programs.ucx(false, "tag_bw", MEBIBYTE, 10_000).gbPerS()),
-                atLeast(1));
+        add("shm, 1 MiB WRITE", shmBandwidth, ucx(false, BANDWIDTH, MEBIBYTE, 10_000), atLeast(1));
         add(
                 "shm, 1 MiB WRITE",
                 shmBandwidth,
@@ -91,28 +76,11 @@ final class Rows {
     private void addUdp() {
         Figure latency = perf("send_lat --link udp", "latency_us_p50", TIME);
         String title = "UDP, 64 B SEND, one way";
-        add(
-                title,
-                latency,
-                new Figure(
-                        "UCX on TCP",
-                        TIME,
-                        () -> Programs.ucx(true, "tag_lat", 64, 100_000).latencyUs()),
-                atMost(0.9));
-        add(title, latency, pair("Bare UDP", TIME, BareUdp.class, "latency"), atMost(1.2));
-        add(
-                title,
-                latency,
-                new Figure(
-                        "libfabric on UDP",
-                        TIME,
-                        () -> Programs.libfabric(64, 50_000).latencyUs()),
-                NONE);
+        add(title, latency, ucx(true, TIME, 64, 100_000), atMost(0.9));
+        add(title, latency, bothEnds("Bare UDP", TIME, BareUdp.class, "latency"), atMost(1.2));
+        add(title, latency, libfabric(TIME, 64, 50_000), NONE);
 
-        Figure ucx = new Figure(
-                "UCX on TCP",
-                RATE,
-                () -> Programs.ucx(true, "tag_bw", 64, 300_000).mmsgPerS());
+        Figure ucx = ucx(true, RATE, 64, 300_000);
         add("UDP, 64 B SENDs, singly", perf("send_bw --link udp --size 64", "mmsg_per_s", RATE), ucx, NONE);
         add(
                 "UDP, 64 B SENDs, 32 a post",
@@ -122,23 +90,9 @@ final class Rows {
 
         Figure bandwidth = perf("write_bw --link udp", "gb_per_s", BANDWIDTH);
         title = "UDP, 1 MiB WRITE";
-        add(
-                title,
-                bandwidth,
-                new Figure(
-                        "UCX on TCP",
-                        BANDWIDTH,
-                        () -> Programs.ucx(true, "tag_bw", MEBIBYTE, 4000).gbPerS()),
-                atLeast(0.9));
-        add(title, bandwidth, pair("Bare UDP, 60 KiB a call", BANDWIDTH, BareUdp.class, "bandwidth"), NONE);
-        add(
-                title,
-                bandwidth,
-                new Figure(
-                        "libfabric on UDP",
-                        BANDWIDTH,
-                        () -> Programs.libfabric(MEBIBYTE, 100).gbPerS()),
-                NONE);
+        add(title, bandwidth, ucx(true, BANDWIDTH, MEBIBYTE, 4000), atLeast(0.9));
+        add(title, bandwidth, bothEnds("Bare UDP, 60 KiB a call", BANDWIDTH, BareUdp.class, "bandwidth"), NONE);
+        add(title, bandwidth, libfabric(BANDWIDTH, MEBIBYTE, 100), NONE);
         add(
                 "UDP, 1 MiB WRITE, 1% loss",
                 perf("write_bw --link udp --loss 0.01", "gb_per_s", BANDWIDTH), bandwidth, atLeast(0.25));
@@ -203,7 +157,21 @@ final class Rows {
         return Programs.hotverbs("verbs:perf " + arguments).get(key).getAsDouble();
     }
 
-    private static Figure pair(String name, String unit, Class<?> program, String test) {
+    private static Figure ucx(boolean onTcp, String unit, int bytes, int iterations) {
+        String test = unit.equals(TIME) ? "tag_lat" : "tag_bw";
+        return new Figure(
+                onTcp ? "UCX on TCP" : "UCX", unit, () -> in(unit, Programs.ucx(onTcp, test, bytes, iterations)));
+    }
+
+    private static Figure libfabric(String unit, int bytes, int iterations) {
+        return new Figure("libfabric on UDP", unit, () -> in(unit, Programs.libfabric(bytes, iterations)));
+    }
+
+    private static double in(String unit, Programs.Report report) {
+        return unit.equals(TIME) ? report.latencyUs() : unit.equals(RATE) ? report.mmsgPerS() : report.gbPerS();
+    }
+
+    private static Figure bothEnds(String name, String unit, Class<?> program, String test) {
         return new Figure(name, unit, () -> Programs.bothEnds(program, test));
     }
 }
