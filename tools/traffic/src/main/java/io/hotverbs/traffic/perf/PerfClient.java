@@ -61,8 +61,7 @@ public final class PerfClient {
                 var _ = new CorePin(true)) {
             var end = new PerfEnd(context, PerfSetup.of(plan), PATIENCE);
             end.connectOver(server);
-            // A long message may outlast the patience. The server does not watch, as it is seldom busy and looking
-            // allocates.
+            // A long message may outlast the patience. Only the client watches, since each look allocates.
             end.poller.watch(() -> device.counters().getOrDefault(Counter.PACKETS_RECEIVED, 0L));
             var client = new PerfClient(plan, end, server);
             if (plan.load().swaps() > 0) {

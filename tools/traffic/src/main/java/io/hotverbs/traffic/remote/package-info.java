@@ -1,4 +1,4 @@
-/** Workloads whose other end is any host: the stock C tools, or another runtime. */
+/** The stock ping tools, and what all workloads between two hosts share: connections and swaps. */
 @NullMarked
 package io.hotverbs.traffic.remote;
 

@@ -69,10 +69,10 @@ class VerifiedTrafficTest {
     private static SoakResult runAgainstServer(Device client, Device server) {
         var listening = new CompletableFuture<String>();
         Duration patience = Duration.ofSeconds(30);
-        DeviceAdmin unused = null;
+        DeviceAdmin noSwaps = null;
         try (var echoing = new Worker<>(
                 "server",
-                () -> SoakServer.run(unused, new Meeting(server, null, 1, patience, 0, listening::complete)))) {
+                () -> SoakServer.run(noSwaps, new Meeting(server, null, 1, patience, 0, listening::complete)))) {
             listening.join();
             SoakResult result;
             try (Context context = client.open()) {
