@@ -59,6 +59,8 @@
     <hfi1.late.version>2.1.0</hfi1.late.version>
     <!-- So that -Dtest can name a test of one module. -->
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+    <!-- Tests with this tag run only in the profile of the same name. -->
+    <excludedGroups>thorough</excludedGroups>
     <!-- Tests that start a framework are over before the optimising compiler has paid for itself. -->
     <it.flags>${jvm.flags} -XX:+UseSerialGC -XX:TieredStopAtLevel=1</it.flags>
     <jvm.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</jvm.flags>
@@ -254,6 +256,9 @@
               <arg>-Xlint:all</arg>
               <!-- Linking each concatenation at run time would slow the start. -->
               <arg>-XDstringConcat=inline</arg>
+              <!-- When Maven runs on an older Java, each compilation is a short-lived JVM. These halve its cost. -->
+              <arg>-J-XX:TieredStopAtLevel=1</arg>
+              <arg>-J-XX:+UseSerialGC</arg>
             </compilerArgs>
           </configuration>
         </plugin>
@@ -325,6 +330,8 @@
       </plugins>
     </pluginManagement>
     <plugins>
+      <!-- This is not marked as thread-safe, but it fills its cache in this pom, before the modules are built side by side.
+           So .mvn/jvm.config turns off the warning that Maven would print for each module. -->
       <plugin>
         <artifactId>maven-toolchains-plugin</artifactId>
         <version>3.2.0</version>
@@ -389,4 +396,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Adds the long seed runs, the long soaks and the repeats of the conformance kit. -Dgroups=thorough runs them alone. -->
+    <profile>
+      <id>thorough</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+  </profiles>
 </project>

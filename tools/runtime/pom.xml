@@ -436,6 +436,18 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <properties>
+            <!-- These tests mostly wait for processes of their own, so two classes run at a time. -->
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.mode.classes.default = concurrent
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 2
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 2
+            </configurationParameters>
+          </properties>
+        </configuration>
         <executions>
           <execution>
             <goals>

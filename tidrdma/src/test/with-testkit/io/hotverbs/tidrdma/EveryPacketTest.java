@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @CsvSource({"WRITE, 2", "WRITE, 1000", "READ, 2", "READ, 1000"})
 record EveryPacketTest(String verb, int capacity) {
     @Test
+    @Tag("thorough")
     void anyOnePacketMayBeLost() {
         int packets = run(Set.of(), _ -> {}).size();
         assertThat(packets).isGreaterThanOrEqualTo(260);
@@ -51,6 +53,7 @@ record EveryPacketTest(String verb, int capacity) {
     }
 
     @Test
+    @Tag("thorough")
     void bothCardsMayBeSwappedAtAnyOnePacket() {
         List<Sent> undisturbed = run(Set.of(), _ -> {});
 

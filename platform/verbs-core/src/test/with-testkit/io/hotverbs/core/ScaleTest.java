@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,6 +53,7 @@ class ScaleTest {
     }
 
     @Test
+    @Tag("thorough")
     void aGibibyteMessageLandsAcrossTheFourGibibyteMarkOfARegion(@TempDir Path folder) throws IOException {
         long at = 4 * GIB - GIB / 2 + 1;
         // The file is sparse, so only what is written takes room.
@@ -95,6 +97,7 @@ class ScaleTest {
     }
 
     @Test
+    @Tag("thorough")
     void tenTimesTheQueuePairsAllocateTenTimesAsMuchAndAllWork() {
         var threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
         MemoryRegion region = loop.domain.allocate(8, LOCAL_WRITE, REMOTE_ATOMIC);

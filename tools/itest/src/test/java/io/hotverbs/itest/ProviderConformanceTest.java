@@ -12,6 +12,7 @@ import io.hotverbs.testkit.Rack;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.ProtectionDomain;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -19,7 +20,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ProviderConformanceTest {
 
     @ParameterizedTest
-    @CsvSource({"SIM, 134", "HIP08, 118", "HIP08_BASE, 108", "HFI1, 123", "HFI1_PLAIN, 123"})
+    @CsvSource({"SIM, 134", "HIP08_BASE, 108", "HFI1_PLAIN, 123"})
+    @Tag("thorough")
+    void theOtherModelsKeepTheRulesToo(Model model, int rules) {
+        keepsTheRulesBesideAnotherUser(model, rules);
+    }
+
+    /** The runtime's {@code ConformanceIT} has sim under the kit in every build. */
+    @ParameterizedTest
+    @CsvSource({"HIP08, 118", "HFI1, 123"})
     void keepsTheRulesBesideAnotherUser(Model model, int rules) {
         try (var rack = new Rack(model)) {
             Rack.Slot card = rack.plugSpare();
@@ -37,6 +46,7 @@ class ProviderConformanceTest {
 
     @ParameterizedTest
     @CsvSource({"SIM, 134, 8000", "HIP08, 118, 5000", "HIP08_IN_TURN, 108, 5000", "HFI1, 123, 5000"})
+    @Tag("thorough")
     void keepsTheRulesWithASwapBetweenEveryTwoCalls(Model model, int rules, long leastSwaps) {
         try (var rack = new Rack(model)) {
             Rack.Slot card = rack.plugSpare();

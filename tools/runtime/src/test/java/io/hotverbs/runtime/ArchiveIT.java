@@ -24,6 +24,7 @@ class ArchiveIT {
                 "-C",
                 "/",
                 "JAVA_HOME=" + System.getProperty("java.home"),
+                "HOTVERBS_OPTS=" + Sandbox.SHORT_RUN,
                 link.toString(),
                 "demo",
                 home.resolve("LICENSE").toString());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -25,8 +26,14 @@ class Hfi1IT extends SandboxedTest {
         outcome.assertFailed(1, "old does not offer LINK_RESET");
     }
 
+    @Test
+    @Tag("thorough")
+    void aLongSoakLosesNothingAndNeedsResyncs() throws Exception {
+        aSoakLosesNothingAndNeedsResyncs("--swaps 20");
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"--swaps 20", "--swaps 4 --link shm --set page.runs=3,61 --set tid.flows=2"})
+    @ValueSource(strings = {"--swaps 4 --link shm --set page.runs=3,61 --set tid.flows=2"})
     void aSoakLosesNothingAndNeedsResyncs(String flags) throws Exception {
         JsonObject soak = hotverbs.run("-c", "verbs:soak --model hfi1 --size 1MiB --loss 0.02 --json " + flags)
                 .document();

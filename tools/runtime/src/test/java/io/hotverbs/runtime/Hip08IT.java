@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,8 +28,14 @@ class Hip08IT extends SandboxedTest {
                 .assertFailed(1, "needs firmware 0.264.0");
     }
 
+    @Test
+    @Tag("thorough")
+    void aLongSoakOnASharedQueueLosesNothing() throws Exception {
+        aSoakLosesNothing("--qps 64 --srq --swaps 50");
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"--qps 64 --srq --swaps 50", "--qps 8 --swaps 8 --link shm"})
+    @ValueSource(strings = {"--qps 8 --swaps 8 --link shm"})
     void aSoakLosesNothing(String flags) throws Exception {
         JsonObject soak = hotverbs.run("-c", "verbs:soak --model hip08 --loss 0.01 --json " + flags)
                 .document();

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -66,6 +67,7 @@ class NetworkIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void theKitAndALossySoakPassOnTheUdpLink() throws Exception {
         Console console = plug(1, "");
 

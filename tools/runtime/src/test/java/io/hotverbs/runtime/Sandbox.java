@@ -22,12 +22,14 @@ final class Sandbox implements AutoCloseable {
     static final Path SCRIPT = Path.of(System.getProperty("hotverbs.root"), "hotverbs");
     private static final Duration PATIENCE = Duration.ofSeconds(90);
 
+    /** A short run would spend half of its time on compiling code that it is done with. */
+    static final String SHORT_RUN = "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=5";
+
     private final Path folder;
     private final Path temporary;
     private final List<ProcessHandle> started = new ArrayList<>();
 
-    /** A short run would spend two fifths of its time on optimising code that it is done with. */
-    private String jvmOptions = "-XX:TieredStopAtLevel=1";
+    private String jvmOptions = SHORT_RUN;
 
     record Outcome(int status, String out, String err) {
         /** Returns the documents on standard output, one a line, of a run that must have succeeded. */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,29 +20,51 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationTest {
     private static final CardIdentity CARD = Model.SIM.identity();
-    private static final int DEFAULT_SEEDS = 2_000;
+
+    /** With this many seeds, even the rarest event must have happened. */
+    private static final int COVERING_SEEDS = 2_000;
 
     /** A run finds its own hangs. The timeout only lifts the default, which is too short for many seeds. */
     @ParameterizedTest
     @MethodSource("models")
     @Timeout(value = 1, unit = TimeUnit.DAYS)
     void randomProgramsMatchTheModel(Model model, Scale scale) {
-        var simulation = new Simulation(model.provider(), model.identity(), scale);
         String replayed = System.getProperty(Simulation.SEED_PROPERTY);
         if (replayed != null) {
-            simulation.run(Long.parseLong(replayed)).forEach(System.out::println);
-            return;
+            new Simulation(model.provider(), model.identity(), scale)
+                    .run(Long.parseLong(replayed))
+                    .forEach(System.out::println);
+        } else {
+            runSeeds(model, scale, Integer.getInteger("simulation.seeds", scaled(COVERING_SEEDS / 20, scale)));
         }
-        int seeds = Integer.getInteger("simulation.seeds", scale == Scale.SMALL ? DEFAULT_SEEDS : DEFAULT_SEEDS / 10);
+    }
+
+    @ParameterizedTest
+    @MethodSource("models")
+    @Timeout(value = 1, unit = TimeUnit.DAYS)
+    @Tag("thorough")
+    void manyRandomProgramsMatchTheModelAndReachEveryEvent(Model model, Scale scale) {
+        runSeeds(model, scale, scaled(COVERING_SEEDS, scale));
+    }
+
+    private static int scaled(int seeds, Scale scale) {
+        return scale == Scale.SMALL ? seeds : seeds / 10;
+    }
+
+    private static void runSeeds(Model model, Scale scale, int seeds) {
+        var simulation = new Simulation(model.provider(), model.identity(), scale);
         for (int seed = 1; seed <= seeds; seed++) {
             simulation.run(seed);
         }
 
         System.out.println(model + ", " + scale + ", " + seeds + " seeds: " + simulation.coverage());
-        assertThat(simulation.coverage().missing())
-                .as("what never happened")
-                .containsExactlyInAnyOrderElementsOf(Stream.concat(notOfferedBy(model).stream(), fastPathsNotIn(model))
-                        .toList());
+        if (seeds >= scaled(COVERING_SEEDS, scale)) {
+            assertThat(simulation.coverage().missing())
+                    .as("what never happened")
+                    .containsExactlyInAnyOrderElementsOf(
+                            Stream.concat(notOfferedBy(model).stream(), fastPathsNotIn(model))
+                                    .toList());
+        }
     }
 
     /** A name may end in {@code +tid}, for requests of that size. */
