@@ -3,10 +3,18 @@ package io.hotverbs.itest;
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -56,6 +64,39 @@ class ArchitectureTest {
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(packages)
                 .check(CODE);
+    }
+
+    /** A package and its parent count as two. */
+    @Test
+    void noPackagesFormACycle() {
+        slices().matching("io.hotverbs.(**)").should().beFreeOfCycles().check(CODE);
+    }
+
+    /** Comments count too. The sub-package {@code tid} is no part of the engine: it joins hfi1 and tidrdma. */
+    @Test
+    void theRcEngineHasNoWordOfOmniPath() throws IOException {
+        Path engine =
+                Path.of(System.getProperty("hotverbs.root"), "engine/transport/src/main/java/io/hotverbs/transport");
+        List<Path> sources;
+        try (Stream<Path> files = Files.walk(engine)) {
+            sources = files.filter(file -> Files.isRegularFile(file) && !file.startsWith(engine.resolve("tid")))
+                    .toList();
+        }
+
+        assertThat(sources)
+                .isNotEmpty()
+                .allSatisfy(source -> assertThat(wordsOf(source))
+                        .as("the words of %s", source.getFileName())
+                        .filteredOn(word -> word.matches("omni.*|opa|opfn|hfi|tids?|tidrdma"))
+                        .isEmpty());
+    }
+
+    /** Also takes names such as {@code isTidData} and {@code TID_ACK} apart. */
+    private static Stream<String> wordsOf(Path source) throws IOException {
+        return Pattern.compile("[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+")
+                .matcher(Files.readString(source))
+                .results()
+                .map(word -> word.group().toLowerCase(Locale.ROOT));
     }
 
     @Test
