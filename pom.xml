@@ -61,6 +61,7 @@
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <!-- Tests with this tag run only in the profile of the same name. -->
     <excludedGroups>thorough</excludedGroups>
+    <unit.flags>${jvm.flags} -XX:+UseSerialGC</unit.flags>
     <!-- Tests that start a framework are over before the optimising compiler has paid for itself. -->
     <it.flags>${jvm.flags} -XX:+UseSerialGC -XX:TieredStopAtLevel=1</it.flags>
     <jvm.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</jvm.flags>
@@ -267,7 +268,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <argLine>${jvm.flags} -XX:+UseSerialGC</argLine>
+            <argLine>${unit.flags}</argLine>
             <systemPropertyVariables>
               <hotverbs.root>${maven.multiModuleProjectDirectory}</hotverbs.root>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
@@ -398,7 +399,7 @@
   </build>
 
   <profiles>
-    <!-- Adds the long seed runs, the long soaks and the repeats of the conformance kit. -Dgroups=thorough runs them alone. -->
+    <!-- Adds the long runs and the repeats, of the conformance kit for one. With -Dgroups=thorough, it runs them alone. -->
     <profile>
       <id>thorough</id>
       <properties>

@@ -18,7 +18,8 @@
     <pax.exam.version>4.14.0</pax.exam.version>
     <maven.install.skip>true</maven.install.skip>
     <equinox.version>3.24.300</equinox.version>
-    <equinox.tests>SwapIT,HostIT</equinox.tests>
+    <equinox.tests>HostIT</equinox.tests>
+    <unit.flags>${it.flags}</unit.flags>
   </properties>
 
   <dependencies>
@@ -275,6 +276,8 @@
             </goals>
             <configuration>
               <test>${equinox.tests}</test>
+              <!-- These are JUnit 4 tests, which have no tags. The profile thorough adds to them by name. -->
+              <groups>none()</groups>
               <reportNameSuffix>equinox</reportNameSuffix>
               <systemPropertyVariables>
                 <itest.framework>org.eclipse.osgi</itest.framework>
@@ -304,6 +307,19 @@
   </build>
 
   <profiles>
+    <!-- Repeats more tests in Equinox, and gives long simulations the optimising compiler. -->
+    <profile>
+      <id>thorough</id>
+      <activation>
+        <property>
+          <name>simulation.seeds</name>
+        </property>
+      </activation>
+      <properties>
+        <equinox.tests>SwapIT,HostIT</equinox.tests>
+        <unit.flags>${jvm.flags} -XX:+UseSerialGC</unit.flags>
+      </properties>
+    </profile>
     <!-- See docs/contributing.md. -->
     <profile>
       <id>fuzz</id>

@@ -11,9 +11,11 @@ import io.hotverbs.embedded.Hotverbs;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /** A JUnit test with a runtime of its own, and one test for each rule of the conformance kit. */
+@Tag("thorough")
 class KitIT {
     @AutoClose
     private final Hotverbs hotverbs = Hotverbs.start();

@@ -15,6 +15,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class FileTransferIT extends SandboxedTest {
@@ -60,6 +61,7 @@ class FileTransferIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void aBrokenTransferLeavesTheOldFile() throws Exception {
         try (var endless = new RandomAccessFile(folder.resolve("huge").toFile(), "rw")) {
             endless.setLength(1L << 36);

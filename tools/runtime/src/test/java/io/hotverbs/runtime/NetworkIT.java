@@ -78,6 +78,7 @@ class NetworkIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void whatCannotBeReachedIsNamedWithTheCause() throws Exception {
         Console other = plug(1, "");
         Files.writeString(folder.resolve("letter"), "Dear all");

@@ -14,6 +14,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,8 +31,14 @@ class WorkloadsIT extends SandboxedTest {
         assertThat(perf.get("fairness").getAsDouble()).isPositive().isLessThanOrEqualTo(1);
     }
 
+    @Test
+    @Tag("thorough")
+    void theDemoCopiesAnEmptyFile() throws Exception {
+        theDemoCopiesAFile(0);
+    }
+
     @ParameterizedTest
-    @ValueSource(ints = {0, 5_000_003})
+    @ValueSource(ints = 5_000_003)
     void theDemoCopiesAFile(int size) throws Exception {
         byte[] content = new byte[size];
         new Random(size).nextBytes(content);
@@ -85,6 +92,7 @@ class WorkloadsIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void aPeerCleansUpAfterAKilledDemo() throws Exception {
         Sandbox.Run demo = hotverbs.start("demo");
         ProcessHandle peer = hotverbs.awaitStreaming(demo);
@@ -96,6 +104,7 @@ class WorkloadsIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void aTerminatedDemoTakesItsPeerWithIt() throws Exception {
         Sandbox.Run demo = hotverbs.start("demo");
         ProcessHandle peer = hotverbs.awaitStreaming(demo);
