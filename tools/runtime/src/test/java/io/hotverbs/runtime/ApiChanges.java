@@ -7,6 +7,7 @@ import aQute.bnd.osgi.Jar;
 import aQute.bnd.osgi.Processor;
 import aQute.bnd.service.diff.Delta;
 import aQute.bnd.service.diff.Diff;
+import aQute.bnd.service.diff.Type;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -59,7 +60,13 @@ record ApiChanges(List<Baseline.Info> packages) {
     }
 
     static boolean isBreak(Diff diff) {
-        return diff.getDelta() == Delta.MAJOR || diff.getDelta() == Delta.REMOVED;
+        return diff.getDelta() == Delta.MAJOR || diff.getDelta() == Delta.REMOVED || changesAConstant(diff);
+    }
+
+    /** bnd lets this pass, but code that was compiled against the release has the old value in it. */
+    private static boolean changesAConstant(Diff diff) {
+        return (diff.getType() == Type.CONSTANT && diff.getDelta() == Delta.REMOVED)
+                || diff.getChildren().stream().anyMatch(ApiChanges::changesAConstant);
     }
 
     /** Returns a line for each change of the gravest kind, with the path to the changed member. */
@@ -69,7 +76,7 @@ record ApiChanges(List<Baseline.Info> packages) {
         }
         return diff.getChildren().stream()
                 .filter(child -> child.getDelta() != Delta.UNCHANGED && child.getDelta() != Delta.IGNORED)
-                .filter(child -> child.getDelta().compareTo(diff.getDelta()) >= 0)
+                .filter(child -> child.getDelta().compareTo(diff.getDelta()) >= 0 || changesAConstant(child))
                 .flatMap(ApiChanges::explain)
                 .map(line -> diff.getName() + " > " + line);
     }

@@ -81,7 +81,7 @@ class ReleasedApiIT {
 
     @ForEachRelease
     void everyArtifactOfTheBomIsStillListedAndBuilt(Build release) throws Exception {
-        assertThat(Build.TODAY.coordinates()).containsAll(release.coordinates());
+        assertThat(release.coordinates()).isNotEmpty().isSubsetOf(Build.TODAY.coordinates());
         for (String coordinates : release.coordinates()) {
             assertThat(Build.TODAY.jar(coordinates.replace("io.hotverbs:", ""))).isNotEmptyFile();
         }

@@ -28,22 +28,27 @@ class ReleasedExamplesIT extends ReleaseCheck {
 
     @ForEachRelease
     void theComponentsRunInTodaysLauncher(Build release) throws Exception {
-        Console console = open(Build.TODAY);
-        console.say("felix:start '" + release.jar("examples").toUri() + "'");
-        String echo =
-                "example:echo " + list(console, "verbs:info sim0").getFirst().get("gid");
+        Sandbox.Outcome outcome =
+                run(Build.TODAY, "-c", """
+                verbs:remove sim0
+                verbs:add sim0 --address fd00::1
+                felix:start '%s'
+                example:echo fd00::1 before
+                verbs:swap sim0 sim
+                example:echo fd00::1 after
+                """.formatted(release.jar("examples").toUri()));
 
-        assertThat(console.say(echo + " before")).isEqualTo("before");
-        console.run("verbs:swap sim0 sim");
-        assertThat(console.say(echo + " after")).isEqualTo("after");
-        console.leave();
+        assertThat(outcome.err()).as(outcome.out()).isEmpty();
+        assertThat(outcome.out().lines()).containsSubsequence("before", "after");
     }
 
     @ForEachRelease
     void tinyPassesTodaysKitAndIsUpgradedUnderTraffic(Build release) throws Exception {
-        Console console = open(Build.TODAY);
-        console.say("felix:start '" + release.jar("tiny").toUri() + "'");
-        console.run("verbs:add tiny0 --firmware 9.0");
+        Console console = open(Build.TODAY, "--providers", offer("providers", release.jar("tiny")));
+        JsonObject card = console.run("verbs:add tiny0 --firmware 9.0");
+        assertThat(text(card, "provider"))
+                .as("%s", console.run("verbs:match tiny0"))
+                .isEqualTo("tiny");
 
         JsonObject report = console.run("verbs:conformance tiny0");
         assertThat(report.get("failed").getAsInt()).isZero();

@@ -1,5 +1,6 @@
 package io.hotverbs.runtime;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import aQute.bnd.header.Attrs;
@@ -62,28 +63,31 @@ class ReleasedProvidersIT extends ReleaseCheck {
 
     /** This covers {@code provider.ibverbs} too, which no modelled card would ask for. */
     @ForEachRelease
-    void noProviderIsWiredToInternalsThatHaveChanged(Build release) throws Exception {
+    void aProviderStartsOnlyIfTheInternalsThatItImportsAreUnchanged(Build release) throws Exception {
         List<String> broken = ApiChanges.since(release).brokenPackages();
-        var script = new StringBuilder();
-        List<String> unfit = new ArrayList<>();
+        List<Path> providers = new ArrayList<>();
         for (Path jar : release.bundles()) {
-            Domain manifest = Build.manifestOf(jar);
-            if (manifest.getProvideCapability().keySet().stream().anyMatch(name -> name.startsWith("io.hotverbs."))
-                    && !Collections.disjoint(manifest.getImportPackage().keySet(), broken)) {
-                script.append("felix:install '" + jar.toUri() + "'; ");
-                unfit.add(manifest.getBundleSymbolicName().getKey() + " (" + manifest.getBundleVersion() + ")");
+            if (Build.manifestOf(jar).getProvideCapability().keySet().stream()
+                    .anyMatch(name -> name.startsWith("io.hotverbs."))) {
+                providers.add(jar);
             }
         }
+        String starts = providers.stream()
+                .map(jar -> "felix:start '" + jar.toUri() + "'; ")
+                .collect(joining());
 
-        String bundles = run(Build.TODAY, "-c", script + "felix:resolve; lb -s").out();
+        String bundles = run(Build.TODAY, "-c", starts + "lb -s").out();
 
-        assertThat(bundles).contains("io.hotverbs.provider.ibverbs");
-        assertThat(unfit)
-                .allSatisfy(name -> assertThat(bundles.lines().filter(line -> line.contains(name)))
-                        .singleElement()
-                        .asString()
-                        .as("it must stay unresolved")
-                        .contains("|Installed"));
+        assertThat(providers).isNotEmpty().allSatisfy(jar -> {
+            Domain manifest = Build.manifestOf(jar);
+            String name = manifest.getBundleSymbolicName().getKey() + " (" + manifest.getBundleVersion() + ")";
+            boolean fits = Collections.disjoint(manifest.getImportPackage().keySet(), broken)
+                    && importsMissingToday(jar).length == 0;
+            assertThat(bundles.lines().filter(line -> line.contains(name)))
+                    .singleElement()
+                    .asString()
+                    .contains(fits ? "|Active" : "|Installed");
+        });
     }
 
     private static String simOf(Build release) {
