@@ -14,12 +14,12 @@ final class Conversion {
 
     private Conversion() {}
 
-    static int tagFor(WorkRequest request, Line line) {
+    static int tagFor(WorkRequest request, TidQp qp) {
         boolean converts = request.length() >= LEAST_BYTES
-                && line.negotiation.isAgreed()
+                && qp.negotiation.isAgreed()
                 && landsOnWholePages(request)
-                && line.port.reachesPeer();
-        return converts ? line.negotiation.peer().segmentPages() : 0;
+                && qp.port.reachesPeer();
+        return converts ? qp.negotiation.peer().segmentPages() : 0;
     }
 
     private static boolean landsOnWholePages(WorkRequest request) {

@@ -25,9 +25,9 @@ final class ReadRequester {
     private static final int MOST_SEGMENTS_PER_REQUEST = 7;
     private static final int MOST_FREE_RESTARTS = 7;
 
-    final Landing landing;
+    final ReceiveFlow flow;
 
-    private final Line line;
+    private final TidQp qp;
     private final SendControl sends;
 
     // The segment to be mapped next, while it waits for resources.
@@ -45,10 +45,10 @@ final class ReadRequester {
 
     private int fenceIndex;
 
-    ReadRequester(Line line) {
-        this.line = line;
-        this.sends = line.sends;
-        this.landing = new Landing(line, this::mapWhileWaiting);
+    ReadRequester(TidQp qp) {
+        this.qp = qp;
+        this.sends = qp.sends;
+        this.flow = new ReceiveFlow(qp, this::mapWhileWaiting);
     }
 
     boolean isFencing(int index) {
@@ -58,22 +58,21 @@ final class ReadRequester {
 
     /** A whole segment passes before anything shows, so it gets a timeout for each of its packets. */
     int timeoutFactor() {
-        boolean awaited = !landing.segments.isEmpty() && landing.segments.oldest().ibPsn == sends.unacknowledgedPsn();
+        boolean awaited = !flow.segments.isEmpty() && flow.segments.oldest().ibPsn == sends.unacknowledgedPsn();
         return awaited
-                ? Integer.highestOneBit(
-                        2 * line.packetsIn(line.negotiation.peer().segmentPages() * TidList.PAGE_BYTES) - 1)
+                ? Integer.highestOneBit(2 * qp.packetsIn(qp.negotiation.peer().segmentPages() * TidList.PAGE_BYTES) - 1)
                 : 1;
     }
 
     Step send(int index, WorkRequest request, long psn, long done) {
         boolean fenced = done == 0 && request.has(FENCE);
-        if (sends.readsInFlight() >= line.connection.settings().readLimit()
+        if (sends.readsInFlight() >= qp.connection.settings().readLimit()
                 || (fenced && sends.readsInFlight() > segmentsBefore(psn))) {
             return Step.IDLE;
         }
-        long offset = done * line.mtu();
-        InboundSegment segment = landing.find(psn);
-        if (segment == null && landing.segments.size() - segmentsBefore(psn - done) < mostSegments()) {
+        long offset = done * qp.mtu();
+        InboundSegment segment = flow.find(psn);
+        if (segment == null && flow.segments.size() - segmentsBefore(psn - done) < mostSegments()) {
             wantedIndex = index;
             wantedPsn = psn;
             wantedOffset = offset;
@@ -82,11 +81,11 @@ final class ReadRequester {
         if (segment == null || !sends.hasRoomFor(segment.packets)) {
             return Step.IDLE;
         }
-        TidPacket packet = line.newControl(TidOpcode.READ_REQ, line.connection.psnToWire(psn));
+        TidPacket packet = qp.newControl(TidOpcode.READ_REQ, qp.connection.psnToWire(psn));
         packet.address = request.remoteAddress + offset;
         packet.remoteKey = request.remoteKey;
         packet.messageLength = Conversion.segmentBytesAt(request, offset);
-        Step step = line.sendInvitation(packet, landing, segment);
+        Step step = qp.sendInvitation(packet, flow, segment);
         if (step == Step.SENT) {
             if (fenced && psn == sends.unsentPsn() && sends.readsInFlight() > 0) {
                 fenceIsOpen = true;
@@ -98,12 +97,12 @@ final class ReadRequester {
     }
 
     private int mostSegments() {
-        return Math.min(line.negotiation.peer().readSegments(), MOST_SEGMENTS_PER_REQUEST);
+        return Math.min(qp.negotiation.peer().readSegments(), MOST_SEGMENTS_PER_REQUEST);
     }
 
     private int segmentsBefore(long psn) {
         int count = 0;
-        while (count < landing.segments.size() && landing.segments.get(count).ibPsn < psn) {
+        while (count < flow.segments.size() && flow.segments.get(count).ibPsn < psn) {
             count++;
         }
         return count;
@@ -111,30 +110,30 @@ final class ReadRequester {
 
     private void mapWhileWaiting() {
         if (mapWanted() != null) {
-            line.connection.wake();
+            qp.connection.wake();
         }
     }
 
     private @Nullable InboundSegment mapWanted() {
-        WorkRequest request = line.request(wantedIndex);
+        WorkRequest request = qp.request(wantedIndex);
         int bytes = Conversion.segmentBytesAt(request, wantedOffset);
         BufferList buffers = request.buffers;
-        landing.pages.clear();
+        flow.pages.clear();
         long start = 0;
         for (int entry = 0; entry < buffers.size(); start += buffers.length(entry++)) {
             long from = Math.max(start, wantedOffset);
             long to = Math.min(start + buffers.length(entry), wantedOffset + bytes);
             if (from < to) {
-                landing.pages.add(buffers.key(entry), buffers.address(entry) + from - start, to - from);
+                flow.pages.add(buffers.key(entry), buffers.address(entry) + from - start, to - from);
             }
         }
-        landing.map(LOCAL_WRITE, wantedPsn, line.packetsIn(bytes), wantedOffset + bytes == request.length());
-        return landing.find(wantedPsn);
+        flow.map(LOCAL_WRITE, wantedPsn, qp.packetsIn(bytes), wantedOffset + bytes == request.length());
+        return flow.find(wantedPsn);
     }
 
     void onData(TidPacket packet, Arrival arrival) {
-        if (landing.segments.isEmpty()
-                || landing.segments.oldest().ibPsn >= sends.unsentPsn()
+        if (flow.segments.isEmpty()
+                || flow.segments.oldest().ibPsn >= sends.unsentPsn()
                 || arrival == Arrival.GENERATION_ERROR) {
             return;
         }
@@ -149,20 +148,20 @@ final class ReadRequester {
 
     /** Earlier requests may still succeed. */
     private void failIfOldest(TidPacket packet) {
-        InboundSegment oldest = landing.segments.oldest();
+        InboundSegment oldest = flow.segments.oldest();
         if (oldest.has(packet) && sends.acknowledgeBefore(oldest.ibPsn)) {
             sends.fail(CompletionStatus.LOC_PROT_ERR);
         }
     }
 
     private void take(TidPacket packet, Arrival arrival) {
-        if (!sends.acknowledgeBefore(landing.segments.oldest().ibPsn)) {
+        if (!sends.acknowledgeBefore(flow.segments.oldest().ibPsn)) {
             // All is asked for again, and what the adapter has counted so far no longer counts.
-            landing.checksInSoftware = true;
+            flow.checksInSoftware = true;
             repeatHasBegun = false;
             return;
         }
-        switch (SequenceCheck.of(landing, packet, arrival)) {
+        switch (SequenceCheck.of(flow, packet, arrival)) {
             case FIRST_ERROR -> {
                 noteRestart();
                 sends.restartOnce();
@@ -182,7 +181,7 @@ final class ReadRequester {
 
     private void noteRestart() {
         repeatHasBegun = false;
-        line.connection.count(Counter.TID_RESENDS);
+        qp.connection.count(Counter.TID_RESENDS);
     }
 
     private void onProgress() {
@@ -192,27 +191,27 @@ final class ReadRequester {
     }
 
     private void finish(TidPacket last) {
-        InboundSegment segment = landing.segments.oldest();
+        InboundSegment segment = flow.segments.oldest();
         onProgress();
-        landing.finishOldest();
+        flow.finishOldest();
         if (segment.endsRequest) {
-            landing.releaseFlowIfIdle();
+            flow.releaseFlowIfIdle();
         }
-        line.connection.count(Counter.TID_SEGMENTS);
+        qp.connection.count(Counter.TID_SEGMENTS);
         sends.takeCredits(last.syndrome, last.msn);
         sends.acknowledge(segment.packets);
-        landing.shareOut();
+        flow.shareOut();
     }
 
     /** A READ that has not begun may not begin now, and must not keep from others what it cannot use. */
     void onDraining() {
         if (wantedOffset == 0 && wantedPsn >= sends.unsentPsn()) {
-            landing.withdraw(wantedPsn);
+            flow.withdraw(wantedPsn);
         }
     }
 
     void clear() {
-        landing.clear();
+        flow.clear();
         fenceIsOpen = false;
     }
 
@@ -223,7 +222,7 @@ final class ReadRequester {
                 .putLong(wantedOffset)
                 .putInt(freeRestarts)
                 .putInt(fenceIndex);
-        landing.checkpoint(out);
+        flow.checkpoint(out);
     }
 
     void restore(ByteBuffer in) {
@@ -235,6 +234,6 @@ final class ReadRequester {
         wantedOffset = in.getLong();
         freeRestarts = in.getInt();
         fenceIndex = in.getInt();
-        landing.restore(in);
+        flow.restore(in);
     }
 }

@@ -25,32 +25,32 @@ final class ReadResponder {
     /** Beyond what the engine allows for each of the answers that it remembers. */
     static final int CHECKPOINT_BYTES = 25 * TidList.CHECKPOINT_BYTES;
 
-    private final Line line;
+    private final TidQp qp;
     private final ReceiveControl receives;
     private final WriteMapper writes;
     private final List<Answer> spares = new ArrayList<>();
 
-    ReadResponder(Line line, WriteMapper writes) {
+    ReadResponder(TidQp qp, WriteMapper writes) {
         this.writes = writes;
-        this.line = line;
-        this.receives = line.receives;
+        this.qp = qp;
+        this.receives = qp.receives;
     }
 
     void onRequest(TidPacket request, MemorySegment buffer, long payload) {
         long length = request.messageLength;
-        if (!line.connection.settings().allows(REMOTE_READ)
+        if (!qp.connection.settings().allows(REMOTE_READ)
                 || length == 0
                 || length > Parameters.SEGMENT_BYTES
                 || !Conversion.isWholePages(0, length)) {
             receives.refuse(Syndrome.INVALID_REQUEST);
             return;
         }
-        boolean hasList = line.shared.entries.decode(buffer, payload, request.payloadLength, length, line.mtu());
+        boolean hasList = qp.device.entries.decode(buffer, payload, request.payloadLength, length, qp.mtu());
         long psn = receives.psnFromWire(request.psn);
         if (psn > receives.expectedPsn()) {
             receives.onGap();
         } else if (psn < receives.expectedPsn()) {
-            line.connection.count(Counter.DUPLICATES_RECEIVED);
+            qp.connection.count(Counter.DUPLICATES_RECEIVED);
             if (hasList
                     && receives.find(psn) instanceof Answer answer
                     && answer.firstPsn() == psn
@@ -59,12 +59,12 @@ final class ReadResponder {
             }
         } else if (!receives.hasRoomFor(true)) {
             receives.refuse(Syndrome.OPERATIONAL_ERROR);
-        } else if (!line.connection.dma().allows(request.remoteKey, request.address, length, REMOTE_READ)) {
+        } else if (!qp.connection.dma().allows(request.remoteKey, request.address, length, REMOTE_READ)) {
             receives.refuse(Syndrome.ACCESS_ERROR);
         } else if (!hasList) {
             receives.refuse(Syndrome.INVALID_REQUEST);
         } else {
-            receives.respond(newAnswer().describe(request), line.packetsIn((int) length));
+            receives.respond(newAnswer().describe(request), qp.packetsIn((int) length));
             writes.onRead(psn);
         }
     }
@@ -84,7 +84,7 @@ final class ReadResponder {
         private int destination;
 
         private Answer describe(TidPacket request) {
-            entries.copyFrom(line.shared.entries);
+            entries.copyFrom(qp.device.entries);
             address = request.address;
             key = request.remoteKey;
             length = (int) request.messageLength;
@@ -95,7 +95,7 @@ final class ReadResponder {
 
         @Override
         protected Step send(ReliableConnection connection, long psn, long index) {
-            TidPacket packet = line.newData(
+            TidPacket packet = qp.newData(
                     TidOpcode.READ_RESP,
                     (flowPsn + (int) index) & Integer.MAX_VALUE,
                     destination,
@@ -105,15 +105,14 @@ final class ReadResponder {
             packet.syndrome = receives.ackSyndrome();
             packet.msn = msn();
             packet.verbsPsn = connection.psnToWire(psn);
-            long payload = line.port.begin(packet);
+            long payload = qp.port.begin(packet);
             if (payload == Route.FULL) {
                 return Step.BLOCKED;
             }
             return connection
                             .dma()
-                            .readForPeer(
-                                    key, address + index * line.mtu(), line.buffer(), payload, packet.payloadLength)
-                    ? line.commit(packet)
+                            .readForPeer(key, address + index * qp.mtu(), qp.buffer(), payload, packet.payloadLength)
+                    ? qp.commit(packet)
                     : refuse(connection, firstPsn());
         }
 
@@ -124,7 +123,7 @@ final class ReadResponder {
 
         @Override
         protected int packetsPerStep() {
-            return Line.PACKETS_PER_TRAIN;
+            return TidQp.PACKETS_PER_TRAIN;
         }
 
         @Override

@@ -16,7 +16,7 @@ import java.nio.ByteBuffer;
  */
 final class Resync {
 
-    private final Line line;
+    private final TidQp qp;
     private final Timers.Timer timer;
 
     private int retriesSpent;
@@ -30,9 +30,9 @@ final class Resync {
     /** The flow PSN at which the next grant continues the numbering. */
     private int nextFlowPsn;
 
-    Resync(Line line) {
-        this.line = line;
-        this.timer = line.connection.newTimer(this::onTimeout);
+    Resync(TidQp qp) {
+        this.qp = qp;
+        this.timer = qp.connection.newTimer(this::onTimeout);
     }
 
     boolean isUnderWay() {
@@ -58,7 +58,7 @@ final class Resync {
 
     void expectAnswer() {
         if (!timer.isRunning()) {
-            timer.start(line.connection.settings().timeoutNs());
+            timer.start(qp.connection.settings().timeoutNs());
         }
     }
 
@@ -67,16 +67,16 @@ final class Resync {
     }
 
     void onAnswered(boolean awaitsMore) {
-        timer.start(awaitsMore ? line.connection.settings().timeoutNs() : 0);
+        timer.start(awaitsMore ? qp.connection.settings().timeoutNs() : 0);
     }
 
     private void onTimeout() {
-        if (line.connection.route().isPaused()) {
+        if (qp.connection.route().isPaused()) {
             expectAnswer();
-        } else if (retriesSpent++ >= line.connection.settings().retries()) {
-            line.sends.fail(CompletionStatus.RETRY_EXC_ERR);
+        } else if (retriesSpent++ >= qp.connection.settings().retries()) {
+            qp.sends.fail(CompletionStatus.RETRY_EXC_ERR);
         } else {
-            line.connection.count(Counter.TIMEOUTS);
+            qp.connection.count(Counter.TIMEOUTS);
             begin();
         }
     }
@@ -84,17 +84,17 @@ final class Resync {
     private void begin() {
         underWay = packetDue = true;
         psn = FlowPsn.resyncFrom(generation);
-        line.connection.wake();
+        qp.connection.wake();
     }
 
     Step sendOne() {
         if (!packetDue) {
             return Step.IDLE;
         }
-        Step step = line.send(line.newControl(TidOpcode.RESYNC, psn));
+        Step step = qp.send(qp.newControl(TidOpcode.RESYNC, psn));
         if (step == Step.SENT) {
             packetDue = false;
-            line.connection.count(Counter.TID_RESYNCS);
+            qp.connection.count(Counter.TID_RESYNCS);
         }
         expectAnswer();
         return step;

@@ -14,14 +14,14 @@ enum SequenceCheck {
     ADVANCED,
     FINISHED;
 
-    static SequenceCheck of(Landing landing, TidPacket packet, Arrival arrival) {
-        InboundSegment oldest = landing.segments.oldest();
+    static SequenceCheck of(ReceiveFlow flow, TidPacket packet, Arrival arrival) {
+        InboundSegment oldest = flow.segments.oldest();
         int number = FlowPsn.sequence(packet.psn) - oldest.firstSequence;
-        boolean firstError = arrival == Arrival.SEQUENCE_ERROR && !landing.checksInSoftware;
+        boolean firstError = arrival == Arrival.SEQUENCE_ERROR && !flow.checksInSoftware;
         if (firstError) {
-            catchUp(landing);
-            landing.checksInSoftware = true;
-        } else if (!landing.checksInSoftware) {
+            catchUp(flow);
+            flow.checksInSoftware = true;
+        } else if (!flow.checksInSoftware) {
             // The adapter vouches for all before it.
             oldest.arrived = number = Math.min(number, oldest.packets - 1);
         }
@@ -32,11 +32,11 @@ enum SequenceCheck {
     }
 
     /** Learns from the adapter of the packets whose headers it hid. A segment's last is never one of them. */
-    static void catchUp(Landing landing) {
-        InboundSegment oldest = landing.segments.oldest();
-        if (!landing.checksInSoftware) {
+    static void catchUp(ReceiveFlow flow) {
+        InboundSegment oldest = flow.segments.oldest();
+        if (!flow.checksInSoftware) {
             oldest.arrived =
-                    Math.clamp(landing.adaptersSequence() - oldest.firstSequence, oldest.arrived, oldest.packets - 1);
+                    Math.clamp(flow.adaptersSequence() - oldest.firstSequence, oldest.arrived, oldest.packets - 1);
         }
     }
 }

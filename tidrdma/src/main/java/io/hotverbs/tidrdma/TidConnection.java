@@ -29,7 +29,7 @@ final class TidConnection implements TidExtension {
             + WriteSender.CHECKPOINT_BYTES
             + WriteMapper.CHECKPOINT_BYTES;
 
-    private final Line line;
+    private final TidQp qp;
     private final Negotiation negotiation;
     private final ReadRequester readRequester;
     private final ReadResponder readResponder;
@@ -39,17 +39,17 @@ final class TidConnection implements TidExtension {
     private final WriteResponder writeResponder;
     private final WriteReceiver writeReceiver;
 
-    TidConnection(Line line) {
-        this.line = line;
-        negotiation = line.negotiation;
-        readRequester = new ReadRequester(line);
+    TidConnection(TidQp qp) {
+        this.qp = qp;
+        negotiation = qp.negotiation;
+        readRequester = new ReadRequester(qp);
 
-        writeSender = new WriteSender(line);
-        writeRequester = new WriteRequester(line, writeSender);
-        writeMapper = new WriteMapper(line);
-        readResponder = new ReadResponder(line, writeMapper);
-        writeResponder = new WriteResponder(line, writeMapper);
-        writeReceiver = new WriteReceiver(line, writeMapper);
+        writeSender = new WriteSender(qp);
+        writeRequester = new WriteRequester(qp, writeSender);
+        writeMapper = new WriteMapper(qp);
+        readResponder = new ReadResponder(qp, writeMapper);
+        writeResponder = new WriteResponder(qp, writeMapper);
+        writeReceiver = new WriteReceiver(qp, writeMapper);
     }
 
     @Override
@@ -60,7 +60,7 @@ final class TidConnection implements TidExtension {
             writeSender.clear();
             writeMapper.clear();
             writeReceiver.clear();
-            writeMapper.landing.shareOut();
+            writeMapper.flow.shareOut();
         } else if (state == QueuePairState.SQD) {
             readRequester.onDraining();
         }
@@ -89,7 +89,7 @@ final class TidConnection implements TidExtension {
         boolean isRead = packet.opcode == TidOpcode.READ_RESP;
         // A packet that was placed for one role says nothing about the other's flow, whatever its opcode.
         if (arrival == Arrival.TID_ERROR
-                || packet.destination != (isRead ? readRequester.landing : writeMapper.landing).destination()) {
+                || packet.destination != (isRead ? readRequester.flow : writeMapper.flow).destination()) {
             return;
         }
         if (isRead) {
@@ -125,14 +125,14 @@ final class TidConnection implements TidExtension {
 
     @Override
     public int tagFor(WorkRequest request) {
-        return Conversion.tagFor(request, line);
+        return Conversion.tagFor(request, qp);
     }
 
     @Override
     public long psnsOf(WorkRequest request) {
         return request.opcode == Opcode.WRITE
                 ? WriteRequester.segmentsOf(request)
-                : line.connection.settings().packets(request.length());
+                : qp.connection.settings().packets(request.length());
     }
 
     @Override
@@ -145,10 +145,10 @@ final class TidConnection implements TidExtension {
     }
 
     private boolean followsOrdinaryRead(int index) {
-        if (index == line.sends.unacknowledgedIndex()) {
+        if (index == qp.sends.unacknowledgedIndex()) {
             return false;
         }
-        WorkRequest previous = line.request(index - 1);
+        WorkRequest previous = qp.request(index - 1);
         return previous.opcode == Opcode.READ && Marks.tagOf(previous) == 0;
     }
 

@@ -16,7 +16,7 @@ public final class TidRdma implements TidProtocol {
 
     @Override
     public BiFunction<ReliableConnection, TidPort, TidExtension> attach() {
-        var shared = new Shared();
-        return (connection, port) -> new TidConnection(new Line(connection, port, shared));
+        var device = new TidDevice();
+        return (connection, port) -> new TidConnection(new TidQp(connection, port, device));
     }
 }

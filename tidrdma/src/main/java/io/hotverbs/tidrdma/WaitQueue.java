@@ -3,37 +3,37 @@ package io.hotverbs.tidrdma;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Those who wait for one kind of a context's resources. Nobody overtakes, even one whose own need could be met. */
+/** The QPs that wait for a receive context's flows, or for its entries. They are served in order, even if a later one would fit. */
 final class WaitQueue {
 
-    /** By ticket, which is how a successor finds the order again. */
-    private final List<Landing> waiters = new ArrayList<>();
+    /** Sorted by ticket. Checkpoints hold the tickets, so the order survives a swap. */
+    private final List<ReceiveFlow> waiters = new ArrayList<>();
 
     private boolean serving;
 
-    boolean admits(Landing landing) {
-        return waiters.isEmpty() || waiters.getFirst().equals(landing);
+    boolean admits(ReceiveFlow flow) {
+        return waiters.isEmpty() || waiters.getFirst().equals(flow);
     }
 
     long nextTicket() {
         return waiters.isEmpty() ? 0 : waiters.getLast().ticket + 1;
     }
 
-    void add(Landing landing) {
+    void add(ReceiveFlow flow) {
         int place = waiters.size();
-        while (place > 0 && waiters.get(place - 1).ticket > landing.ticket) {
+        while (place > 0 && waiters.get(place - 1).ticket > flow.ticket) {
             place--;
         }
-        waiters.add(place, landing);
+        waiters.add(place, flow);
     }
 
-    void remove(Landing landing) {
-        waiters.remove(landing);
+    void remove(ReceiveFlow flow) {
+        waiters.remove(flow);
     }
 
     /** The head's place is 1. */
-    int placeOf(Landing landing) {
-        return waiters.indexOf(landing) + 1;
+    int placeOf(ReceiveFlow flow) {
+        return waiters.indexOf(flow) + 1;
     }
 
     /** Lets the head try again, and each next one for as long as they succeed. */
@@ -42,7 +42,7 @@ final class WaitQueue {
             return;
         }
         serving = true;
-        Landing tried = null;
+        ReceiveFlow tried = null;
         while (!waiters.isEmpty() && !waiters.getFirst().equals(tried)) {
             tried = waiters.getFirst();
             tried.tryAgain.run();

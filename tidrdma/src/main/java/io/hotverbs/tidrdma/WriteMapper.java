@@ -24,9 +24,9 @@ final class WriteMapper {
     private static final long NO_READ = Long.MIN_VALUE;
 
     final Records<InboundWrite> writes = new Records<>(InboundWrite::new);
-    final Landing landing;
+    final ReceiveFlow flow;
 
-    private final Line line;
+    private final TidQp qp;
     private final Timers.Timer resourceTimer;
 
     /** The connection's count of packets when the timer was started. */
@@ -35,10 +35,10 @@ final class WriteMapper {
     /** The PSN of the newest TID READ, until data shows that the requester is past it. */
     private long readPsn = NO_READ;
 
-    WriteMapper(Line line) {
-        this.line = line;
-        this.landing = new Landing(line, () -> mapMore(false));
-        this.resourceTimer = line.connection.newTimer(this::onTimeout);
+    WriteMapper(TidQp qp) {
+        this.qp = qp;
+        this.flow = new ReceiveFlow(qp, () -> mapMore(false));
+        this.resourceTimer = qp.connection.newTimer(this::onTimeout);
     }
 
     @Nullable
@@ -56,37 +56,37 @@ final class WriteMapper {
         for (int place = 0; place < writes.size(); place++) {
             InboundWrite write = writes.get(place);
             while (write.mapped < write.segments()) {
-                if (landing.segments.size() == Parameters.WRITE_SEGMENTS) {
+                if (flow.segments.size() == Parameters.WRITE_SEGMENTS) {
                     return;
                 }
                 boolean ringIsFull = write.mapped - write.acknowledged >= MOST_UNACKNOWLEDGED;
-                Landing.Outcome outcome = ringIsFull ? Landing.Outcome.WAITING : mapNext(write);
-                if (outcome != Landing.Outcome.MAPPED) {
-                    if (outcome == Landing.Outcome.WAITING && onArrival) {
-                        turnAway(place, ringIsFull ? Parameters.WRITE_SEGMENTS : landing.segmentsToWait());
+                ReceiveFlow.Outcome outcome = ringIsFull ? ReceiveFlow.Outcome.WAITING : mapNext(write);
+                if (outcome != ReceiveFlow.Outcome.MAPPED) {
+                    if (outcome == ReceiveFlow.Outcome.WAITING && onArrival) {
+                        turnAway(place, ringIsFull ? Parameters.WRITE_SEGMENTS : flow.segmentsToWait());
                     }
                     return;
                 }
             }
         }
-        landing.releaseFlowIfIdle();
+        flow.releaseFlowIfIdle();
     }
 
-    private Landing.Outcome mapNext(InboundWrite write) {
+    private ReceiveFlow.Outcome mapNext(InboundWrite write) {
         long offset = (long) write.mapped * Parameters.SEGMENT_BYTES;
-        landing.pages.clear();
-        landing.pages.add(write.key, write.address + offset, Math.min(Parameters.SEGMENT_BYTES, write.length - offset));
-        Landing.Outcome outcome = landing.map(
+        flow.pages.clear();
+        flow.pages.add(write.key, write.address + offset, Math.min(Parameters.SEGMENT_BYTES, write.length - offset));
+        ReceiveFlow.Outcome outcome = flow.map(
                 REMOTE_WRITE,
                 write.firstPsn + write.mapped,
-                line.packetsIn(Parameters.SEGMENT_BYTES),
+                qp.packetsIn(Parameters.SEGMENT_BYTES),
                 write.mapped + 1 == write.segments());
-        if (outcome == Landing.Outcome.MAPPED) {
+        if (outcome == ReceiveFlow.Outcome.MAPPED) {
             write.mapped++;
             if (!resourceTimer.isRunning()) {
                 restartTimer();
             }
-            line.connection.wake();
+            qp.connection.wake();
         }
         return outcome;
     }
@@ -94,12 +94,12 @@ final class WriteMapper {
     private void turnAway(int place, int segmentsToWait) {
         InboundWrite write = writes.get(place);
         long psn = write.firstPsn + write.mapped;
-        if (!write.turnedAway && hasOnlyWritesFrom(place) && line.receives.find(psn) != null) {
+        if (!write.turnedAway && hasOnlyWritesFrom(place) && qp.receives.find(psn) != null) {
             writes.keepOldest(place + 1);
             write.turnedAway = true;
             write.withheldFrom = Math.min(write.withheldFrom, write.mapped);
-            line.receives.retreatTo(psn);
-            line.receives.refuse(rnrNakFor(segmentsToWait));
+            qp.receives.retreatTo(psn);
+            qp.receives.refuse(rnrNakFor(segmentsToWait));
         }
     }
 
@@ -109,11 +109,11 @@ final class WriteMapper {
         for (int later = place; later < writes.size(); later++) {
             psns += writes.get(later).segments();
         }
-        return writes.get(place).firstPsn + psns == line.receives.expectedPsn();
+        return writes.get(place).firstPsn + psns == qp.receives.expectedPsn();
     }
 
     int rnrNakFor(int segments) {
-        return Syndrome.rnrNakFor((long) segments * Parameters.SEGMENT_BYTES / line.port.bytesPerMicrosecond() * 1000);
+        return Syndrome.rnrNakFor((long) segments * Parameters.SEGMENT_BYTES / qp.port.bytesPerMicrosecond() * 1000);
     }
 
     void onRead(long psn) {
@@ -121,14 +121,14 @@ final class WriteMapper {
     }
 
     void onOldestReceived() {
-        readPsn = landing.segments.oldest().ibPsn > readPsn ? NO_READ : readPsn;
-        requireNonNull(find(landing.segments.oldest().ibPsn)).received++;
-        landing.finishOldest();
+        readPsn = flow.segments.oldest().ibPsn > readPsn ? NO_READ : readPsn;
+        requireNonNull(find(flow.segments.oldest().ibPsn)).received++;
+        flow.finishOldest();
         // Those who have waited come first.
-        landing.shareOut();
+        flow.shareOut();
         mapMore(true);
         restartTimer();
-        landing.shareOut();
+        flow.shareOut();
     }
 
     void onAcknowledged() {
@@ -144,23 +144,23 @@ final class WriteMapper {
 
     /** A requester takes no offer while it recovers an earlier TID READ, whose timeouts are far longer. */
     void restartTimer() {
-        long timeoutUs = Settings.timeoutNs(line.negotiation.peer().timeoutCode()) / 1000;
-        int timeouts = PATIENCE * (readPsn == NO_READ ? 1 : line.packetsIn(Parameters.SEGMENT_BYTES));
-        resourceTimer.start(landing.segments.isEmpty() ? 0 : timeouts * timeoutUs * 1000);
-        packetsBefore = line.connection.packets();
+        long timeoutUs = Settings.timeoutNs(qp.negotiation.peer().timeoutCode()) / 1000;
+        int timeouts = PATIENCE * (readPsn == NO_READ ? 1 : qp.packetsIn(Parameters.SEGMENT_BYTES));
+        resourceTimer.start(flow.segments.isEmpty() ? 0 : timeouts * timeoutUs * 1000);
+        packetsBefore = qp.connection.packets();
     }
 
     private void onTimeout() {
-        if (line.connection.route().isPaused() || line.connection.packets() != packetsBefore) {
+        if (qp.connection.route().isPaused() || qp.connection.packets() != packetsBefore) {
             restartTimer();
         } else {
-            line.receives.failFatally();
+            qp.receives.failFatally();
         }
     }
 
     void clear() {
         writes.keepOldest(0);
-        landing.clear();
+        flow.clear();
         resourceTimer.stop();
         readPsn = NO_READ;
     }
@@ -169,7 +169,7 @@ final class WriteMapper {
         writes.checkpoint(out.putLong(resourceTimer.remainingNs(nowNs))
                 .putLong(packetsBefore)
                 .putLong(readPsn));
-        landing.checkpoint(out);
+        flow.checkpoint(out);
     }
 
     void restore(ByteBuffer in) {
@@ -177,6 +177,6 @@ final class WriteMapper {
         packetsBefore = in.getLong();
         readPsn = in.getLong();
         writes.restore(in);
-        landing.restore(in);
+        flow.restore(in);
     }
 }

@@ -14,9 +14,9 @@ final class WriteReceiver {
 
     private static final int NONE = -1;
 
-    private final Line line;
+    private final TidQp qp;
     private final WriteMapper mapper;
-    private final Landing landing;
+    private final ReceiveFlow flow;
 
     private boolean ackOwed;
     private boolean nakOwed;
@@ -34,17 +34,17 @@ final class WriteReceiver {
     private int arrivedFlowPsn = NONE;
     private long arrivedIbPsn;
 
-    WriteReceiver(Line line, WriteMapper mapper) {
-        this.line = line;
+    WriteReceiver(TidQp qp, WriteMapper mapper) {
+        this.qp = qp;
         this.mapper = mapper;
-        this.landing = mapper.landing;
+        this.flow = mapper.flow;
     }
 
     void onData(TidPacket packet, Arrival arrival) {
-        if (landing.segments.isEmpty()) {
+        if (flow.segments.isEmpty()) {
             return;
         }
-        InboundSegment oldest = landing.segments.oldest();
+        InboundSegment oldest = flow.segments.oldest();
         if (arrival == Arrival.PROTECTION_ERROR) {
             failIfOldest(packet, oldest);
             return;
@@ -52,12 +52,12 @@ final class WriteReceiver {
         int arrivedBefore = oldest.arrived;
         SequenceCheck check = SequenceCheck.AHEAD;
         if (arrival == Arrival.GENERATION_ERROR) {
-            SequenceCheck.catchUp(landing);
+            SequenceCheck.catchUp(flow);
         } else {
-            check = SequenceCheck.of(landing, packet, arrival);
+            check = SequenceCheck.of(flow, packet, arrival);
         }
         if (oldest.arrived > arrivedBefore) {
-            arrivedFlowPsn = landing.psnOf(oldest, oldest.arrived - 1);
+            arrivedFlowPsn = flow.psnOf(oldest, oldest.arrived - 1);
             arrivedIbPsn = oldest.ibPsn;
             forgetNak();
         }
@@ -70,16 +70,16 @@ final class WriteReceiver {
 
     /** Earlier segments may still succeed. */
     private void failIfOldest(TidPacket packet, InboundSegment oldest) {
-        if (oldest.has(packet) && line.receives.find(oldest.ibPsn) != null) {
-            line.receives.retreatTo(oldest.ibPsn);
-            line.receives.refuse(Syndrome.ACCESS_ERROR);
+        if (oldest.has(packet) && qp.receives.find(oldest.ibPsn) != null) {
+            qp.receives.retreatTo(oldest.ibPsn);
+            qp.receives.refuse(Syndrome.ACCESS_ERROR);
         }
     }
 
     private void raiseNak() {
         if (!nakRaised) {
             nakRaised = nakOwed = true;
-            line.connection.wake();
+            qp.connection.wake();
         }
     }
 
@@ -91,46 +91,46 @@ final class WriteReceiver {
         finishedFlowPsn = arrivedFlowPsn;
         finishedIbPsn = arrivedIbPsn;
         ackOwed = true;
-        line.connection.count(Counter.TID_SEGMENTS);
-        line.connection.wake();
+        qp.connection.count(Counter.TID_SEGMENTS);
+        qp.connection.wake();
         mapper.onOldestReceived();
     }
 
     void onResync(TidPacket resync) {
         int target = FlowPsn.resyncTarget(resync.psn);
-        boolean isNext = landing.generation == FlowPsn.UNUSED || target == FlowPsn.nextGeneration(landing.generation);
+        boolean isNext = flow.generation == FlowPsn.UNUSED || target == FlowPsn.nextGeneration(flow.generation);
         // A repeat, or one from a requester that has had no offer yet from the flow which was taken since.
-        boolean needsOnlyAnswer = target == landing.generation
+        boolean needsOnlyAnswer = target == flow.generation
                 || (arrivedFlowPsn != NONE && resync.psn == FlowPsn.resyncFrom(FlowPsn.generation(arrivedFlowPsn)));
         if (resyncOwed != NONE || target == FlowPsn.UNUSED || !(isNext || needsOnlyAnswer)) {
             return;
         }
-        if (arrivedFlowPsn == NONE && !landing.segments.isEmpty()) {
-            arrivedFlowPsn = FlowPsn.before(landing.psnOf(landing.segments.oldest(), 0));
-            arrivedIbPsn = landing.segments.oldest().ibPsn - 1;
+        if (arrivedFlowPsn == NONE && !flow.segments.isEmpty()) {
+            arrivedFlowPsn = FlowPsn.before(flow.psnOf(flow.segments.oldest(), 0));
+            arrivedIbPsn = flow.segments.oldest().ibPsn - 1;
         }
         if (isNext) {
-            landing.startGeneration(target);
+            flow.startGeneration(target);
         }
         forgetNak();
         resyncOwed = resync.psn;
-        line.connection.wake();
+        qp.connection.wake();
     }
 
     Step sendOne() {
         Step step;
         if (resyncOwed != NONE) {
-            step = send(resyncOwed, line.receives.ackSyndrome(), Math.max(0, arrivedFlowPsn), arrivedIbPsn);
+            step = send(resyncOwed, qp.receives.ackSyndrome(), Math.max(0, arrivedFlowPsn), arrivedIbPsn);
             resyncOwed = step == Step.SENT ? NONE : resyncOwed;
         } else if (ackOwed) {
-            step = send(finishedFlowPsn, line.receives.ackSyndrome(), 0, finishedIbPsn);
+            step = send(finishedFlowPsn, qp.receives.ackSyndrome(), 0, finishedIbPsn);
             if (step == Step.SENT) {
                 ackOwed = false;
                 mapper.onAcknowledged();
             }
         } else if (nakOwed) {
-            InboundSegment oldest = landing.segments.oldest();
-            step = send(landing.psnOf(oldest, oldest.arrived), Syndrome.SEQUENCE_ERROR, 0, oldest.ibPsn);
+            InboundSegment oldest = flow.segments.oldest();
+            step = send(flow.psnOf(oldest, oldest.arrived), Syndrome.SEQUENCE_ERROR, 0, oldest.ibPsn);
             nakOwed = step != Step.SENT;
         } else {
             step = Step.IDLE;
@@ -139,13 +139,13 @@ final class WriteReceiver {
     }
 
     private Step send(int psn, int syndrome, int flowPsn, long ibPsn) {
-        TidPacket packet = line.newControl(TidOpcode.ACK, psn);
+        TidPacket packet = qp.newControl(TidOpcode.ACK, psn);
         packet.syndrome = syndrome;
-        packet.msn = line.receives.msn();
+        packet.msn = qp.receives.msn();
         packet.flowPsn = flowPsn;
-        packet.verbsPsn = line.connection.psnToWire(ibPsn);
-        packet.flowDestination = landing.destination();
-        return line.send(packet);
+        packet.verbsPsn = qp.connection.psnToWire(ibPsn);
+        packet.flowDestination = flow.destination();
+        return qp.send(packet);
     }
 
     void clear() {

@@ -16,13 +16,13 @@ final class WriteRequester {
 
     static final int MOST_OPEN = 8;
 
-    private final Line line;
+    private final TidQp qp;
     private final SendControl sends;
     private final WriteSender sender;
 
-    WriteRequester(Line line, WriteSender sender) {
-        this.line = line;
-        this.sends = line.sends;
+    WriteRequester(TidQp qp, WriteSender sender) {
+        this.qp = qp;
+        this.sends = qp.sends;
         this.sender = sender;
     }
 
@@ -40,11 +40,11 @@ final class WriteRequester {
             return Step.IDLE;
         }
         long offset = done * Conversion.segmentBytes(request);
-        TidPacket packet = line.newControl(TidOpcode.WRITE_REQ, line.connection.psnToWire(psn));
+        TidPacket packet = qp.newControl(TidOpcode.WRITE_REQ, qp.connection.psnToWire(psn));
         packet.address = request.remoteAddress + offset;
         packet.remoteKey = request.remoteKey;
         packet.messageLength = request.length() - offset;
-        Step step = line.send(packet);
+        Step step = qp.send(packet);
         if (step == Step.SENT) {
             if (isNew) {
                 sender.open.add(index);
@@ -65,7 +65,7 @@ final class WriteRequester {
         }
         OutboundSegment segment = sender.segments.spare();
         segment.request = sends.unacknowledgedIndex();
-        WorkRequest request = line.request(segment.request);
+        WorkRequest request = qp.request(segment.request);
         if (!Conversion.isTid(request, Opcode.WRITE)) {
             sends.fail(CompletionStatus.BAD_RESP_ERR);
             return;
@@ -73,10 +73,10 @@ final class WriteRequester {
         segment.ibPsn = psn;
         segment.offset = (psn - sends.unacknowledgedFirstPsn()) * Conversion.segmentBytes(request);
         segment.bytes = Conversion.segmentBytesAt(request, segment.offset);
-        segment.packets = line.packetsIn(segment.bytes);
+        segment.packets = qp.packetsIn(segment.bytes);
         segment.endsRequest = segment.offset + segment.bytes == request.length();
         segment.destination = offer.flowDestination;
-        if (segment.entries.decode(buffer, payload, offer.payloadLength, segment.bytes, line.mtu())) {
+        if (segment.entries.decode(buffer, payload, offer.payloadLength, segment.bytes, qp.mtu())) {
             sender.onGranted(offer.flowPsn);
             sends.acknowledge(1);
         } else {

@@ -20,15 +20,15 @@ final class WriteResponder {
 
     static final int KIND = 3;
 
-    private final Line line;
+    private final TidQp qp;
     private final ReceiveControl receives;
     private final WriteMapper mapper;
     private final Records<InboundWrite> writes;
     private final List<Offers> spares = new ArrayList<>();
 
-    WriteResponder(Line line, WriteMapper mapper) {
-        this.line = line;
-        this.receives = line.receives;
+    WriteResponder(TidQp qp, WriteMapper mapper) {
+        this.qp = qp;
+        this.receives = qp.receives;
         this.mapper = mapper;
         this.writes = mapper.writes;
     }
@@ -42,15 +42,15 @@ final class WriteResponder {
         } else if (psn > receives.expectedPsn()) {
             receives.onGap();
         } else if (psn < receives.expectedPsn()) {
-            line.connection.count(Counter.DUPLICATES_RECEIVED);
-        } else if (!line.connection.settings().allows(REMOTE_WRITE)
+            qp.connection.count(Counter.DUPLICATES_RECEIVED);
+        } else if (!qp.connection.settings().allows(REMOTE_WRITE)
                 || writes.size() == WriteRequester.MOST_OPEN
                 || !receives.hasRoomFor(false)
                 || length == 0
                 || length > Transport.MAX_MESSAGE_BYTES
                 || !Conversion.isWholePages(request.address, length)) {
             refuse(Syndrome.INVALID_REQUEST);
-        } else if (!line.connection.dma().allows(request.remoteKey, request.address, length, REMOTE_WRITE)) {
+        } else if (!qp.connection.dma().allows(request.remoteKey, request.address, length, REMOTE_WRITE)) {
             refuse(Syndrome.ACCESS_ERROR);
         } else {
             InboundWrite write = writes.add();
@@ -67,7 +67,7 @@ final class WriteResponder {
 
     /** The requester has gone back, so it will ask again for the later WRITEs too, and drops their offers until then. */
     private void repeat(InboundWrite write, long psn, TidPacket request) {
-        line.connection.count(Counter.DUPLICATES_RECEIVED);
+        qp.connection.count(Counter.DUPLICATES_RECEIVED);
         if (!write.isRepeatedBy(psn, request) || !(receives.find(psn) instanceof Offers offers)) {
             return;
         }
@@ -97,14 +97,14 @@ final class WriteResponder {
                 // The requester has used the offer, so it has had it.
                 return Step.SENT;
             }
-            InboundSegment segment = mapper.landing.find(psn);
+            InboundSegment segment = mapper.flow.find(psn);
             if (segment == null || index >= write.withheldFrom) {
                 return Step.IDLE;
             }
-            TidPacket offer = line.newControl(TidOpcode.WRITE_RESP, connection.psnToWire(psn));
+            TidPacket offer = qp.newControl(TidOpcode.WRITE_RESP, connection.psnToWire(psn));
             offer.syndrome = receives.ackSyndrome();
             offer.msn = msn();
-            Step step = line.sendInvitation(offer, mapper.landing, segment);
+            Step step = qp.sendInvitation(offer, mapper.flow, segment);
             if (step == Step.SENT) {
                 mapper.restartTimer();
             }

@@ -23,14 +23,14 @@ final class WriteSender {
     final OpenWrites open = new OpenWrites();
     final Resync resync;
 
-    private final Line line;
+    private final TidQp qp;
 
     /** Holds only while an answer is being taken. */
     private boolean hasAdvanced;
 
-    WriteSender(Line line) {
-        this.line = line;
-        this.resync = new Resync(line);
+    WriteSender(TidQp qp) {
+        this.qp = qp;
+        this.resync = new Resync(qp);
     }
 
     /** Returns whether a request's next segment can be granted with this first flow PSN. */
@@ -47,7 +47,7 @@ final class WriteSender {
         segment.delivered = segment.confirmed = 0;
         segment.wasSent = false;
         resync.onGranted(flowPsn, segment.numberFrom(flowPsn));
-        line.connection.wake();
+        qp.connection.wake();
     }
 
     Step sendOne() {
@@ -64,8 +64,8 @@ final class WriteSender {
     }
 
     private Step sendTrain(OutboundSegment segment) {
-        BufferList buffers = line.request(segment.request).buffers;
-        int end = Math.min(segment.packets, segment.next + Line.PACKETS_PER_TRAIN);
+        BufferList buffers = qp.request(segment.request).buffers;
+        int end = Math.min(segment.packets, segment.next + TidQp.PACKETS_PER_TRAIN);
         Step first = sendData(segment, buffers);
         Step step = first;
         while (step == Step.SENT && segment.next < end) {
@@ -76,24 +76,24 @@ final class WriteSender {
 
     private Step sendData(OutboundSegment segment, BufferList buffers) {
         boolean last = segment.next == segment.packets - 1;
-        TidPacket packet = line.newData(
+        TidPacket packet = qp.newData(
                 last && segment.endsRequest ? TidOpcode.WRITE_DATA_LAST : TidOpcode.WRITE_DATA,
                 segment.psnOf(segment.next),
                 segment.destination,
                 segment.entries,
                 segment.next,
                 segment.bytes);
-        long payload = line.port.begin(packet);
+        long payload = qp.port.begin(packet);
         if (payload == Route.FULL) {
             // A link that never makes room is a peer that never answers.
             resync.expectAnswer();
             return Step.BLOCKED;
         }
-        long offset = segment.offset + (long) segment.next * line.mtu();
-        if (!line.connection.dma().gather(buffers, offset, line.buffer(), payload, packet.payloadLength)) {
+        long offset = segment.offset + (long) segment.next * qp.mtu();
+        if (!qp.connection.dma().gather(buffers, offset, qp.buffer(), payload, packet.payloadLength)) {
             // Earlier requests may still succeed, and the last of their ACKs brings it here again.
             if (open.isOldest(segment.request)) {
-                line.sends.fail(CompletionStatus.LOC_PROT_ERR);
+                qp.sends.fail(CompletionStatus.LOC_PROT_ERR);
             }
             return Step.IDLE;
         }
@@ -102,11 +102,11 @@ final class WriteSender {
             segment.wasSent = true;
             resync.expectAnswer();
         }
-        return line.commit(packet);
+        return qp.commit(packet);
     }
 
     void onAck(TidPacket ack) {
-        long verbsPsn = line.sends.psnFromWire(ack.verbsPsn);
+        long verbsPsn = qp.sends.psnFromWire(ack.verbsPsn);
         if (resync.isUnderWay()) {
             if (resync.isAnsweredBy(ack)) {
                 onResynced(verbsPsn, ack.flowPsn);
@@ -138,10 +138,10 @@ final class WriteSender {
         if (hasAdvanced) {
             hasAdvanced = false;
             resync.onProgress();
-            line.sends.onProgress();
+            qp.sends.onProgress();
         }
         resync.onAnswered(!segments.isEmpty() && segments.oldest().next == segments.oldest().packets);
-        line.sends.resume();
+        qp.sends.resume();
     }
 
     private void confirm(OutboundSegment segment, int packets) {
@@ -184,7 +184,7 @@ final class WriteSender {
             }
             named.next = named.packetOf(expectedPsn);
             confirm(named, named.next);
-            line.connection.count(Counter.TID_RESENDS);
+            qp.connection.count(Counter.TID_RESENDS);
         }
     }
 
@@ -202,7 +202,7 @@ final class WriteSender {
         }
         resync.finish(next);
         if (!segments.isEmpty()) {
-            line.connection.count(Counter.TID_RESENDS);
+            qp.connection.count(Counter.TID_RESENDS);
         }
     }
 
@@ -210,8 +210,8 @@ final class WriteSender {
     void onAccessError(long psn) {
         if (!segments.isEmpty() && psn >= segments.oldest().ibPsn && psn <= segments.get(segments.size() - 1).ibPsn) {
             retireBefore(psn);
-            line.sends.resume();
-            line.sends.fail(CompletionStatus.REM_ACCESS_ERR);
+            qp.sends.resume();
+            qp.sends.fail(CompletionStatus.REM_ACCESS_ERR);
         }
     }
 

@@ -11,8 +11,8 @@ import io.hotverbs.wire.opa.TidPacket;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Where the data of one role comes down: its hardware flow, its mapped segments, and its place among those who wait. */
-final class Landing {
+/** The receiving side of TID READs or of TID WRITEs: a hardware flow, its mapped segments, and its place in a {@link WaitQueue}. */
+final class ReceiveFlow {
 
     enum Outcome {
         MAPPED,
@@ -36,12 +36,12 @@ final class Landing {
     /** Whether the flow has seen a sequence error, after which the adapter shows every header and counts none. */
     boolean checksInSoftware;
 
-    /** That of the flow, or of the last that was held, or the one that a RESYNC has asked of the next. */
+    /** The generation of the flow that is held or was held last, or the one that a RESYNC has set for the next flow. */
     int generation = FlowPsn.UNUSED;
 
-    private final Line line;
+    private final TidQp qp;
     private final ReceiveContext context;
-    private final Shared.Queues queues;
+    private final TidDevice.Queues queues;
 
     private @Nullable WaitQueue waitingIn;
     private int flow = NO_FLOW;
@@ -49,11 +49,11 @@ final class Landing {
     private boolean generationPromised;
     private int nextSequence;
 
-    Landing(Line line, Runnable tryAgain) {
-        this.line = line;
+    ReceiveFlow(TidQp qp, Runnable tryAgain) {
+        this.qp = qp;
         this.tryAgain = tryAgain;
-        this.context = line.port.context();
-        this.queues = line.shared.queuesOf(context);
+        this.context = qp.port.context();
+        this.queues = qp.device.queuesOf(context);
     }
 
     int destination() {
@@ -92,12 +92,12 @@ final class Landing {
         }
         InboundSegment segment = segments.spare();
         if (!queues.entries().admits(this)
-                || !context.map(pages, line.connection.number(), access, line.mtu(), segment.entries)) {
+                || !context.map(pages, qp.connection.number(), access, qp.mtu(), segment.entries)) {
             return waitIn(queues.entries());
         }
         stopWaiting();
         segment.ibPsn = ibPsn;
-        segment.packets = line.packetsIn((int) pages.totalLength());
+        segment.packets = qp.packetsIn((int) pages.totalLength());
         segment.arrived = 0;
         segment.endsRequest = endsRequest;
         number(segments.add());
@@ -107,8 +107,8 @@ final class Landing {
     private boolean takeFlow() {
         int taken = context.takeFlow(
                 flow,
-                ((long) line.connection.number() << Integer.SIZE)
-                        + line.connection.settings().firstReceivePsn());
+                ((long) qp.connection.number() << Integer.SIZE)
+                        + qp.connection.settings().firstReceivePsn());
         if (taken == NO_FLOW) {
             return false;
         }
@@ -135,7 +135,7 @@ final class Landing {
     private void number(InboundSegment segment) {
         segment.firstSequence = nextSequence - segment.arrived;
         nextSequence = segment.firstSequence + segment.packets;
-        context.expect(segment.entries, flow, segment.firstSequence, line.mtu());
+        context.expect(segment.entries, flow, segment.firstSequence, qp.mtu());
     }
 
     private Outcome waitIn(WaitQueue queue) {
@@ -160,7 +160,7 @@ final class Landing {
         int place = requireNonNull(waitingIn).placeOf(this);
         return holdsFlow
                 ? place
-                : place * (FlowPsn.PACKETS_PER_GENERATION + 1) / line.packetsIn(Parameters.SEGMENT_BYTES);
+                : place * (FlowPsn.PACKETS_PER_GENERATION + 1) / qp.packetsIn(Parameters.SEGMENT_BYTES);
     }
 
     /** Unmaps the oldest segment. The caller ends with {@link #shareOut}, when its own state is in order. */
@@ -193,7 +193,7 @@ final class Landing {
         holdsFlow = false;
     }
 
-    /** Offers what is free to those who wait. */
+    /** Offers the free flows and entries to the QPs that wait for them. */
     void shareOut() {
         queues.flows().serve();
         queues.entries().serve();

@@ -7,8 +7,8 @@ import io.hotverbs.wire.opa.TidPacket;
 import java.util.HashMap;
 import java.util.Map;
 
-/** What the connections of one device have in common. The decoded forms hold nothing from one step to the next. */
-final class Shared {
+/** What the QPs of one device share: the wait queues, and scratch objects that keep nothing from one step to the next. */
+final class TidDevice {
 
     /** The connections of one receive context that wait for a flow, and those that wait for expected entries. */
     record Queues(WaitQueue flows, WaitQueue entries) {}

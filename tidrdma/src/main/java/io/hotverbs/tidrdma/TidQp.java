@@ -12,8 +12,8 @@ import io.hotverbs.wire.opa.TidOpcode;
 import io.hotverbs.wire.opa.TidPacket;
 import java.lang.foreign.MemorySegment;
 
-/** What all parts of one connection use: the engine, the adapter, and the way to send a packet to the peer. */
-final class Line {
+/** What the TID RDMA roles of one QP share: its RC connection, the adapter's port, and the building and sending of packets. */
+final class TidQp {
     /** Data packets leave in short trains, which share the work of choosing what to send. */
     static final int PACKETS_PER_TRAIN = 8;
 
@@ -21,15 +21,15 @@ final class Line {
     final SendControl sends;
     final ReceiveControl receives;
     final TidPort port;
-    final Shared shared;
+    final TidDevice device;
     final Negotiation negotiation;
 
-    Line(ReliableConnection connection, TidPort port, Shared shared) {
+    TidQp(ReliableConnection connection, TidPort port, TidDevice device) {
         this.connection = connection;
         this.sends = connection.sendControl();
         this.receives = connection.receiveControl();
         this.port = port;
-        this.shared = shared;
+        this.device = device;
         this.negotiation = new Negotiation(connection, sends, port);
     }
 
@@ -43,14 +43,14 @@ final class Line {
 
     /** Returns a request of the send queue in the shared decoded form. */
     WorkRequest request(int index) {
-        sends.read(index, shared.request);
-        return shared.request;
+        sends.read(index, device.request);
+        return device.request;
     }
 
     /** Returns the shared outbound packet, addressed to the peer's context, with no payload. */
     TidPacket newControl(TidOpcode opcode, int psn) {
         Parameters peer = negotiation.peer();
-        TidPacket packet = shared.outbound;
+        TidPacket packet = device.outbound;
         packet.opcode = opcode;
         packet.destination = TidPacket.destinationOf(peer.prefix(), 0, peer.context());
         packet.psn = psn;
@@ -79,9 +79,9 @@ final class Line {
     }
 
     /** Sends a packet that tells the peer where a segment's data is to go. */
-    Step sendInvitation(TidPacket packet, Landing landing, InboundSegment segment) {
-        packet.flowPsn = landing.psnOf(segment, segment.firstNumbered());
-        packet.flowDestination = landing.destination();
+    Step sendInvitation(TidPacket packet, ReceiveFlow flow, InboundSegment segment) {
+        packet.flowPsn = flow.psnOf(segment, segment.firstNumbered());
+        packet.flowDestination = flow.destination();
         packet.payloadLength = segment.entries.payloadBytes();
         long payload = port.begin(packet);
         if (payload == Route.FULL) {
