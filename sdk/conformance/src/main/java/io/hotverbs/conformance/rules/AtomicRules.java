@@ -25,6 +25,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Fetch-and-add and compare-and-swap. */
+@Needs(ATOMICS)
 final class AtomicRules {
     private static final List<Operation> BOTH = List.of(Operation.FETCH_AND_ADD, Operation.COMPARE_AND_SWAP);
     private static final int THREADS = 4;
@@ -32,7 +33,7 @@ final class AtomicRules {
 
     private AtomicRules() {}
 
-    @Rule(number = 80, title = "Fetch-and-add wraps at 64 bits and returns the old value", needs = ATOMICS)
+    @Rule(number = 80, title = "Fetch-and-add wraps at 64 bits and returns the old value")
     static void fetchAndAdd(Rig rig) {
         ConnectedEnds connection = rig.connect();
         End near = connection.near();
@@ -47,10 +48,7 @@ final class AtomicRules {
         });
     }
 
-    @Rule(
-            number = 81,
-            title = "Compare-and-swap stores only on a match, and always returns the old value",
-            needs = ATOMICS)
+    @Rule(number = 81, title = "Compare-and-swap stores only on a match, and always returns the old value")
     static void compareAndSwap(Rig rig) {
         ConnectedEnds connection = rig.connect();
         End near = connection.near();
@@ -66,7 +64,7 @@ final class AtomicRules {
         });
     }
 
-    @Rule(number = 82, title = "Atomics from several pairs on one word lose no update", needs = ATOMICS)
+    @Rule(number = 82, title = "Atomics from several pairs on one word lose no update")
     static void contention(Rig rig) {
         Buffer counter = rig.buffer();
         counter.setWord(0, 0);
@@ -96,7 +94,7 @@ final class AtomicRules {
         return seen;
     }
 
-    @Rule(number = 83, title = "An atomic on an unaligned word gives REM_INV_REQ_ERR", needs = ATOMICS)
+    @Rule(number = 83, title = "An atomic on an unaligned word gives REM_INV_REQ_ERR")
     static void alignment(Rig rig) {
         Buffer target = rig.buffer();
         forEach(
@@ -106,7 +104,7 @@ final class AtomicRules {
         target.verify();
     }
 
-    @Rule(number = 84, title = "An atomic whose buffer is not 8 bytes gives LOC_LEN_ERR", needs = ATOMICS)
+    @Rule(number = 84, title = "An atomic whose buffer is not 8 bytes gives LOC_LEN_ERR")
     static void resultSize(Rig rig) {
         Buffer target = rig.buffer();
         forEach(

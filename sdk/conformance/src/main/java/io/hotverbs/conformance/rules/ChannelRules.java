@@ -31,14 +31,16 @@ import java.util.stream.Stream;
 final class ChannelRules {
     private ChannelRules() {}
 
-    @Rule(number = 41, title = "A queue that is not armed gives no event", needs = COMPLETION_CHANNELS)
+    @Rule(number = 41, title = "A queue that is not armed gives no event")
+    @Needs(COMPLETION_CHANNELS)
     static void unarmed(Rig rig) {
         Watched watched = Watched.on(rig, rig.context.createCompletionChannel());
         IntStream.range(0, 3).forEach(_ -> watched.connection.passMarker());
         watched.expectNoEvent();
     }
 
-    @Rule(number = 42, title = "Arming gives one event, for the next completion", needs = COMPLETION_CHANNELS)
+    @Rule(number = 42, title = "Arming gives one event, for the next completion")
+    @Needs(COMPLETION_CHANNELS)
     static void oneEventForEachArming(Rig rig) {
         Watched watched = Watched.on(rig, rig.context.createCompletionChannel());
         forEach(List.of("first arming", "second arming"), _ -> {
@@ -51,10 +53,8 @@ final class ChannelRules {
         });
     }
 
-    @Rule(
-            number = 43,
-            title = "Entries from before the arming give no event, and a poll finds them",
-            needs = COMPLETION_CHANNELS)
+    @Rule(number = 43, title = "Entries from before the arming give no event, and a poll finds them")
+    @Needs(COMPLETION_CHANNELS)
     static void earlierEntries(Rig rig) {
         Watched watched = Watched.on(rig, rig.context.createCompletionChannel());
         CompletionQueueRules.deliver(watched.connection, 1);
@@ -65,10 +65,8 @@ final class ChannelRules {
         watched.expectEvent();
     }
 
-    @Rule(
-            number = 44,
-            title = "Armed for solicited, a queue fires for such a message or a failure alone",
-            needs = COMPLETION_CHANNELS)
+    @Rule(number = 44, title = "Armed for solicited, a queue fires for such a message or a failure alone")
+    @Needs(COMPLETION_CHANNELS)
     static void solicited(Rig rig) {
         Watched watched = Watched.on(rig, rig.context.createCompletionChannel());
         End near = watched.connection.near();
@@ -91,10 +89,8 @@ final class ChannelRules {
         far.completes(5, LOC_PROT_ERR);
     }
 
-    @Rule(
-            number = 45,
-            title = "On a shared channel each event names its queue and attachment",
-            needs = COMPLETION_CHANNELS)
+    @Rule(number = 45, title = "On a shared channel each event names its queue and attachment")
+    @Needs(COMPLETION_CHANNELS)
     static void sharing(Rig rig) {
         CompletionChannel channel = rig.context.createCompletionChannel();
         List<Watched> all =
@@ -106,7 +102,8 @@ final class ChannelRules {
         }
     }
 
-    @Rule(number = 46, title = "A channel cannot be destroyed while a queue uses it", needs = COMPLETION_CHANNELS)
+    @Rule(number = 46, title = "A channel cannot be destroyed while a queue uses it")
+    @Needs(COMPLETION_CHANNELS)
     static void busyChannel(Rig rig) {
         CompletionChannel channel = rig.context.createCompletionChannel();
         CompletionQueue queue =

@@ -133,10 +133,8 @@ final class CompletionQueueRules {
         receives.close();
     }
 
-    @Rule(
-            number = 39,
-            title = "Resizing keeps the entries, and cannot go below their number",
-            needs = COMPLETION_QUEUE_RESIZE)
+    @Rule(number = 39, title = "Resizing keeps the entries, and cannot go below their number")
+    @Needs(COMPLETION_QUEUE_RESIZE)
     static void resizing(Rig rig) {
         ConnectedEnds connection = rig.connect();
         CompletionQueue queue = connection.far().completions;
@@ -150,7 +148,8 @@ final class CompletionQueueRules {
         connection.passMarker();
     }
 
-    @Rule(number = 40, title = "An overrun raises CQ_ERR and ends the queue", needs = QUEUE_EVENTS)
+    @Rule(number = 40, title = "An overrun raises CQ_ERR and ends the queue")
+    @Needs(QUEUE_EVENTS)
     static void overrun(Rig rig) {
         CompletionQueue queue = Events.overrunQueue(rig).completions;
         Events.expectNext(rig, CQ_ERR, queue);

@@ -35,14 +35,12 @@ import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
 /** The connection manager. */
+@Needs(CONNECTION_MANAGER)
 final class ConnectionRules {
 
     private ConnectionRules() {}
 
-    @Rule(
-            number = 128,
-            title = "Dialling takes a pair through INIT to RTS, and only from RESET or INIT",
-            needs = CONNECTION_MANAGER)
+    @Rule(number = 128, title = "Dialling takes a pair through INIT to RTS, and only from RESET or INIT")
     static void dialling(Rig rig) {
         Dialled dialled = Dialled.on(rig, ConnectionOptions.DEFAULT);
         expectEqual("the state", dialled.call.state(), ConnectionState.CONNECTING);
@@ -54,10 +52,7 @@ final class ConnectionRules {
                 () -> rig.context.dial(dialled.near.pair, rig.device.gid(), dialled.listener.port()));
     }
 
-    @Rule(
-            number = 129,
-            title = "No way to an address is an error at once, and no answer a timeout",
-            needs = CONNECTION_MANAGER)
+    @Rule(number = 129, title = "No way to an address is an error at once, and no answer a timeout")
     static void unreachable(Rig rig) {
         expectRefusal(
                 Errno.EHOSTUNREACH, "dialling no address", () -> rig.context.dial(rig.end(RC).pair, new Gid(0, 0), 1));
@@ -69,10 +64,7 @@ final class ConnectionRules {
         expectFailure(call, Errno.ETIMEDOUT, ConnectionState.UNREACHABLE);
     }
 
-    @Rule(
-            number = 130,
-            title = "Port 0 picks a free port, and one that is taken is refused",
-            needs = CONNECTION_MANAGER)
+    @Rule(number = 130, title = "Port 0 picks a free port, and one that is taken is refused")
     static void ports(Rig rig) {
         Listener listener = rig.context.listen(0);
         int port = listener.port();
@@ -83,10 +75,7 @@ final class ConnectionRules {
         expectEqual("the port", rig.context.listen(port).port(), port);
     }
 
-    @Rule(
-            number = 131,
-            title = "Each request can be accepted by itself, which leaves both pairs in RTS",
-            needs = CONNECTION_MANAGER)
+    @Rule(number = 131, title = "Each request can be accepted by itself, which leaves both pairs in RTS")
     static void accepting(Rig rig) {
         Listener listener = rig.context.listen(0);
         List<Dialled> both = Stream.generate(() -> Dialled.on(rig, listener, ConnectionOptions.DEFAULT))
@@ -107,8 +96,7 @@ final class ConnectionRules {
 
     @Rule(
             number = 132,
-            title = "Private data may have 56 bytes in a request, 196 in an acceptance and 148 in a rejection",
-            needs = CONNECTION_MANAGER)
+            title = "Private data may have 56 bytes in a request, 196 in an acceptance and 148 in a rejection")
     static void privateData(Rig rig) {
         Dialled dialled = Dialled.on(rig, carrying(56));
         expectData(dialled.request.privateData(), 56);
@@ -120,10 +108,7 @@ final class ConnectionRules {
         expectData(dialled.call.privateData(), 196);
     }
 
-    @Rule(
-            number = 133,
-            title = "A rejection has the reason 28 and its data, and a port without a listener 8",
-            needs = CONNECTION_MANAGER)
+    @Rule(number = 133, title = "A rejection has the reason 28 and its data, and a port without a listener 8")
     static void rejecting(Rig rig) {
         Dialled dialled = Dialled.on(rig, ConnectionOptions.DEFAULT);
         dialled.request.reject(data(148));
@@ -138,10 +123,7 @@ final class ConnectionRules {
         expectEqual("the reason", unheard.rejectReason(), 8);
     }
 
-    @Rule(
-            number = 134,
-            title = "The numbers of READs are limited, and the peer sees them swapped",
-            needs = CONNECTION_MANAGER)
+    @Rule(number = 134, title = "The numbers of READs are limited, and the peer sees them swapped")
     static void readDepths(Rig rig) {
         int most = rig.limit(Limit.READS_IN_FLIGHT);
         forEach(
@@ -163,10 +145,7 @@ final class ConnectionRules {
         expectEqual("the responder resources", dialled.request.responderResources(), most);
     }
 
-    @Rule(
-            number = 135,
-            title = "Disconnecting flushes the caller's pair, and the peer's when that disconnects too",
-            needs = CONNECTION_MANAGER)
+    @Rule(number = 135, title = "Disconnecting flushes the caller's pair, and the peer's when that disconnects too")
     static void disconnecting(Rig rig) {
         Dialled dialled = Dialled.on(rig, ConnectionOptions.DEFAULT);
         End far = rig.end(RC);
@@ -182,10 +161,7 @@ final class ConnectionRules {
         far.completes(2, CompletionStatus.WR_FLUSH_ERR);
     }
 
-    @Rule(
-            number = 136,
-            title = "When the device is lost, listeners and connections can only be closed",
-            needs = CONNECTION_MANAGER)
+    @Rule(number = 136, title = "When the device is lost, listeners and connections can only be closed")
     static void removal(Rig rig) {
         try (Spare spare = rig.plugSpare();
                 Rig doomed = spare.openRig()) {

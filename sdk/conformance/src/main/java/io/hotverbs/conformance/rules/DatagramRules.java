@@ -38,6 +38,7 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Datagrams, multicast groups and address handles. */
+@Needs(DATAGRAMS)
 final class DatagramRules {
     private static final int ROOM = HEADER_BYTES + 64;
     private static final int IPV4_SOURCE = 32;
@@ -45,10 +46,7 @@ final class DatagramRules {
 
     private DatagramRules() {}
 
-    @Rule(
-            number = 113,
-            title = "A datagram starts 40 bytes into its buffer, and its length counts them",
-            needs = DATAGRAMS)
+    @Rule(number = 113, title = "A datagram starts 40 bytes into its buffer, and its length counts them")
     static void layout(Rig rig) {
         End near = rig.datagramEnd();
         End far = rig.datagramEnd();
@@ -71,7 +69,7 @@ final class DatagramRules {
                 .verify();
     }
 
-    @Rule(number = 114, title = "A received datagram names its sender, and has its immediate data", needs = DATAGRAMS)
+    @Rule(number = 114, title = "A received datagram names its sender, and has its immediate data")
     static void source(Rig rig) {
         End far = rig.datagramEnd();
         Destination destination = rig.destination(far.number);
@@ -87,7 +85,7 @@ final class DatagramRules {
         });
     }
 
-    @Rule(number = 115, title = "A datagram above the port's MTU gives LOC_LEN_ERR", needs = DATAGRAMS)
+    @Rule(number = 115, title = "A datagram above the port's MTU gives LOC_LEN_ERR")
     static void size(Rig rig) {
         long mtu = rig.device.queryPort(1).mtu().bytes();
         End near = rig.datagramEnd();
@@ -100,10 +98,7 @@ final class DatagramRules {
         near.completes(3, LOC_LEN_ERR);
     }
 
-    @Rule(
-            number = 116,
-            title = "A datagram that nobody can take is dropped, and its sender sees success",
-            needs = DATAGRAMS)
+    @Rule(number = 116, title = "A datagram that nobody can take is dropped, and its sender sees success")
     static void drops(Rig rig) {
         End near = rig.datagramEnd();
         End far = rig.datagramEnd();
@@ -130,7 +125,7 @@ final class DatagramRules {
         reliable.far().succeeds(2, RECEIVE).expectLength(0);
     }
 
-    @Rule(number = 117, title = "A WRITE, READ or atomic on UD is refused", needs = DATAGRAMS)
+    @Rule(number = 117, title = "A WRITE, READ or atomic on UD is refused")
     static void operations(Rig rig) {
         Buffer target = rig.buffer();
         forEach(rig.remoteOperations(), operation -> {
@@ -141,10 +136,8 @@ final class DatagramRules {
         target.verify();
     }
 
-    @Rule(
-            number = 118,
-            title = "Only UD joins only multicast groups, and a member cannot be destroyed",
-            needs = {DATAGRAMS, MULTICAST})
+    @Rule(number = 118, title = "Only UD joins only multicast groups, and a member cannot be destroyed")
+    @Needs(MULTICAST)
     static void multicast(Rig rig) {
         Gid group = newGroup();
         forEach(
@@ -177,7 +170,7 @@ final class DatagramRules {
         leaver.pair.close();
     }
 
-    @Rule(number = 119, title = "An address handle needs a port that exists", needs = DATAGRAMS)
+    @Rule(number = 119, title = "An address handle needs a port that exists")
     static void handlePort(Rig rig) {
         Gid self = rig.device.gid();
         expectEqual(
@@ -190,7 +183,7 @@ final class DatagramRules {
                         EINVAL, "a handle on the port", () -> rig.domain.createAddressHandle(port, self)));
     }
 
-    @Rule(number = 120, title = "A handle made from a received datagram reaches its sender", needs = DATAGRAMS)
+    @Rule(number = 120, title = "A handle made from a received datagram reaches its sender")
     static void reply(Rig rig) {
         End near = rig.datagramEnd();
         End far = rig.datagramEnd();
@@ -206,7 +199,7 @@ final class DatagramRules {
         expectMarkerNext(far, near, senders.getFirst(), 1);
     }
 
-    @Rule(number = 121, title = "A datagram cannot use another domain's address handle", needs = DATAGRAMS)
+    @Rule(number = 121, title = "A datagram cannot use another domain's address handle")
     static void foreignHandle(Rig rig) {
         End near = rig.datagramEnd();
         End far = rig.datagramEnd();

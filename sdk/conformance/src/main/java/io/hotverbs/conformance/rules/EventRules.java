@@ -44,10 +44,8 @@ import java.util.concurrent.Callable;
 final class EventRules {
     private EventRules() {}
 
-    @Rule(
-            number = 122,
-            title = "An event goes to one waiting thread and names its source, and dies with it",
-            needs = QUEUE_EVENTS)
+    @Rule(number = 122, title = "An event goes to one waiting thread and names its source, and dies with it")
+    @Needs(QUEUE_EVENTS)
     static void delivery(Rig rig) {
         Callable<List<Object>> waiter = () -> List.of(Events.next(rig, CQ_ERR).source());
         Callable<List<Object>> cause =
@@ -65,10 +63,8 @@ final class EventRules {
         Events.expectNone(rig, QP_ACCESS_ERR);
     }
 
-    @Rule(
-            number = 123,
-            title = "The responder learns of an access violation, and of an invalid request",
-            needs = QUEUE_EVENTS)
+    @Rule(number = 123, title = "The responder learns of an access violation, and of an invalid request")
+    @Needs(QUEUE_EVENTS)
     static void responderErrors(Rig rig) {
         ConnectedEnds violated = rig.connect();
         violated.access(Operation.WRITE, violated.far().buffer.remote, Buffer.BYTES, REM_ACCESS_ERR);
@@ -79,10 +75,8 @@ final class EventRules {
         Events.expectNext(rig, QP_REQ_ERR, forbidden.far().pair);
     }
 
-    @Rule(
-            number = 124,
-            title = "The first packet for a connected pair in RTR raises COMM_EST, once",
-            needs = QUEUE_EVENTS)
+    @Rule(number = 124, title = "The first packet for a connected pair in RTR raises COMM_EST, once")
+    @Needs(QUEUE_EVENTS)
     static void established(Rig rig) {
         forEach(rig.offered(RC, UC), type -> {
             End near = rig.end(type);
@@ -97,10 +91,8 @@ final class EventRules {
         });
     }
 
-    @Rule(
-            number = 125,
-            title = "A pair on a shared queue raises QP_LAST_WQE_REACHED when it fails",
-            needs = {QUEUE_EVENTS, SHARED_RECEIVE_QUEUES})
+    @Rule(number = 125, title = "A pair on a shared queue raises QP_LAST_WQE_REACHED when it fails")
+    @Needs({QUEUE_EVENTS, SHARED_RECEIVE_QUEUES})
     static void lastReceive(Rig rig) {
         SharedReceiveQueue shared = rig.domain.createSharedReceiveQueue(1, 1);
         ConnectedEnds moved = ConnectedEnds.between(rig.end(RC), rig.end(RC, spec -> spec.sharedReceives(shared)));

@@ -109,7 +109,8 @@ final class RegionRules {
                 EINVAL, "registering no bytes", () -> new Buffer(memory -> rig.domain.register(memory.asSlice(0, 0))));
     }
 
-    @Rule(number = 20, title = "Registration stops at the limit of locked memory", needs = PINNED_MEMORY)
+    @Rule(number = 20, title = "Registration stops at the limit of locked memory")
+    @Needs(PINNED_MEMORY)
     static void lockedMemory(Rig rig) {
         long limit = LockedMemory.limit()
                 .orElseThrow(
@@ -135,7 +136,8 @@ final class RegionRules {
         });
     }
 
-    @Rule(number = 22, title = "After re-registration the new rights, range and domain count", needs = REREGISTRATION)
+    @Rule(number = 22, title = "After re-registration the new rights, range and domain count")
+    @Needs(REREGISTRATION)
     static void reregistration(Rig rig) {
         Buffer target = rig.buffer();
         ConnectedEnds connection = rig.connect();

@@ -1,7 +1,6 @@
 package io.hotverbs.conformance.rules;
 
 import io.hotverbs.conformance.rig.Rig;
-import io.hotverbs.verbs.Capability;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -14,7 +13,4 @@ import java.lang.annotation.Target;
     int number();
 
     String title();
-
-    /** What the device must advertise for the rule to apply. */
-    Capability[] needs() default {};
 }

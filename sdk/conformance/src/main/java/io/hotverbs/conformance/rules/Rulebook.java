@@ -61,8 +61,12 @@ public final class Rulebook {
 
     private static Entry entryOf(Method method) {
         Rule rule = requireNonNull(method.getAnnotation(Rule.class));
+        List<Capability> needs = Stream.of(method.getDeclaringClass(), method)
+                .flatMap(place -> Stream.ofNullable(place.getAnnotation(Needs.class)))
+                .flatMap(need -> Stream.of(need.value()))
+                .toList();
         return new Entry(rule.number(), rule.title(), rig -> {
-            for (Capability needed : rule.needs()) {
+            for (Capability needed : needs) {
                 if (!rig.device.supports(needed)) {
                     throw new NotChecked(NotChecked.Why.SKIPPED, "the device does not advertise " + needed);
                 }

@@ -42,15 +42,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Shared receive queues. */
+@Needs(SHARED_RECEIVE_QUEUES)
 final class SharedQueueRules {
     private static final int SLOT = 64;
 
     private SharedQueueRules() {}
 
-    @Rule(
-            number = 100,
-            title = "A shared queue is as large as asked for, up to the limits",
-            needs = SHARED_RECEIVE_QUEUES)
+    @Rule(number = 100, title = "A shared queue is as large as asked for, up to the limits")
     static void sizes(Rig rig) {
         int buffers = rig.limit(Limit.BUFFERS_PER_REQUEST);
         int depth = rig.limit(Limit.SHARED_QUEUE_DEPTH);
@@ -61,10 +59,7 @@ final class SharedQueueRules {
         expectRefusal(EINVAL, "too many buffers", () -> rig.domain.createSharedReceiveQueue(1, buffers + 1));
     }
 
-    @Rule(
-            number = 101,
-            title = "RC and UD can use a shared queue in place of their own, and UC cannot",
-            needs = SHARED_RECEIVE_QUEUES)
+    @Rule(number = 101, title = "RC and UD can use a shared queue in place of their own, and UC cannot")
     static void types(Rig rig) {
         Pool pool = Pool.of(rig);
         forEach(rig.offered(RC, UD), type -> {
@@ -88,16 +83,13 @@ final class SharedQueueRules {
         }
     }
 
-    @Rule(number = 102, title = "A pair on a shared queue takes no receive of its own", needs = SHARED_RECEIVE_QUEUES)
+    @Rule(number = 102, title = "A pair on a shared queue takes no receive of its own")
     static void ownReceive(Rig rig) {
         End far = Pool.of(rig).connect().far();
         expectRefusal(EINVAL, "posting a receive to the pair", () -> far.receive(1));
     }
 
-    @Rule(
-            number = 103,
-            title = "Each shared receive is used once, and completes on the pair that took it",
-            needs = SHARED_RECEIVE_QUEUES)
+    @Rule(number = 103, title = "Each shared receive is used once, and completes on the pair that took it")
     static void sharing(Rig rig) {
         Pool pool = Pool.of(rig);
         List<ConnectedEnds> connections = List.of(pool.connect(), pool.connect());
@@ -115,10 +107,7 @@ final class SharedQueueRules {
         expectEqual("the entries in the send completion queue", sends.poll(1, _ -> {}), 0);
     }
 
-    @Rule(
-            number = 104,
-            title = "A shared queue takes nothing when full, nor too many buffers",
-            needs = SHARED_RECEIVE_QUEUES)
+    @Rule(number = 104, title = "A shared queue takes nothing when full, nor too many buffers")
     static void posting(Rig rig) {
         Pool pool = Pool.of(rig);
         MemoryRegion region = pool.buffer.region;
@@ -136,7 +125,7 @@ final class SharedQueueRules {
         expectPosted(batch.post());
     }
 
-    @Rule(number = 105, title = "An empty shared queue makes RC wait and UD drop", needs = SHARED_RECEIVE_QUEUES)
+    @Rule(number = 105, title = "An empty shared queue makes RC wait and UD drop")
     static void empty(Rig rig) {
         Pool pool = Pool.of(rig);
         ConnectedEnds connection = pool.connect();
@@ -159,10 +148,8 @@ final class SharedQueueRules {
         }
     }
 
-    @Rule(
-            number = 106,
-            title = "An armed limit raises one event when fewer receives are left",
-            needs = {SHARED_RECEIVE_QUEUES, QUEUE_EVENTS})
+    @Rule(number = 106, title = "An armed limit raises one event when fewer receives are left")
+    @Needs(QUEUE_EVENTS)
     static void limit(Rig rig) {
         Pool pool = Pool.of(rig);
         ConnectedEnds connection = pool.connect();
@@ -180,10 +167,7 @@ final class SharedQueueRules {
         Events.expectNone(rig, SRQ_LIMIT_REACHED);
     }
 
-    @Rule(
-            number = 107,
-            title = "A shared queue resizes only if that is advertised, and keeps its receives",
-            needs = SHARED_RECEIVE_QUEUES)
+    @Rule(number = 107, title = "A shared queue resizes only if that is advertised, and keeps its receives")
     static void resizing(Rig rig) {
         Pool pool = Pool.of(rig);
         ConnectedEnds connection = pool.connect();
@@ -201,10 +185,7 @@ final class SharedQueueRules {
         IntStream.range(0, depth).forEach(id -> pool.deliver(connection, id));
     }
 
-    @Rule(
-            number = 108,
-            title = "A shared queue outlives a failed pair, and cannot be destroyed under one",
-            needs = SHARED_RECEIVE_QUEUES)
+    @Rule(number = 108, title = "A shared queue outlives a failed pair, and cannot be destroyed under one")
     static void failedPair(Rig rig) {
         Pool pool = Pool.of(rig);
         End failed = pool.connect().far();

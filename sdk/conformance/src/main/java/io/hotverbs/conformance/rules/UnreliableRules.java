@@ -27,13 +27,11 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 
 /** Unreliable connections. */
+@Needs(UNRELIABLE_CONNECTED)
 final class UnreliableRules {
     private UnreliableRules() {}
 
-    @Rule(
-            number = 109,
-            title = "UC carries SENDs and WRITEs, and refuses READs and atomics",
-            needs = UNRELIABLE_CONNECTED)
+    @Rule(number = 109, title = "UC carries SENDs and WRITEs, and refuses READs and atomics")
     static void operations(Rig rig) {
         ConnectedEnds connection = connect(rig);
         End near = connection.near();
@@ -64,10 +62,7 @@ final class UnreliableRules {
         connection.passMarker();
     }
 
-    @Rule(
-            number = 110,
-            title = "On UC nothing is acknowledged or resent, and success means only that it left",
-            needs = UNRELIABLE_CONNECTED)
+    @Rule(number = 110, title = "On UC nothing is acknowledged or resent, and success means only that it left")
     static void noAcknowledgement(Rig rig) {
         ConnectedEnds answered = connect(rig);
         answered.passMarker();
@@ -82,10 +77,7 @@ final class UnreliableRules {
         orphaned.near().expectState(RTS);
     }
 
-    @Rule(
-            number = 111,
-            title = "On UC a SEND that finds no receive is dropped, and nobody fails",
-            needs = UNRELIABLE_CONNECTED)
+    @Rule(number = 111, title = "On UC a SEND that finds no receive is dropped, and nobody fails")
     static void missingReceive(Rig rig) {
         ConnectedEnds connection = connect(rig);
         connection.near().send(1);
@@ -96,7 +88,7 @@ final class UnreliableRules {
         connection.far().expectState(RTS);
     }
 
-    @Rule(number = 112, title = "On UC a WRITE with a bad key or no right is dropped", needs = UNRELIABLE_CONNECTED)
+    @Rule(number = 112, title = "On UC a WRITE with a bad key or no right is dropped")
     static void forbiddenWrite(Rig rig) {
         ConnectedEnds connection = connect(rig);
         Buffer target = new Buffer(rig.domain, rig.rightsExcept(REMOTE_WRITE));

@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Memory windows. The far side binds them, and the near side reaches through them. */
+@Needs(MEMORY_WINDOWS)
 final class WindowRules {
     private static final List<MemoryWindow.Type> TYPES = List.of(TYPE_1, TYPE_2);
     private static final int START = 256;
@@ -43,7 +44,7 @@ final class WindowRules {
 
     private WindowRules() {}
 
-    @Rule(number = 23, title = "A new window opens nothing", needs = MEMORY_WINDOWS)
+    @Rule(number = 23, title = "A new window opens nothing")
     static void unbound(Rig rig) {
         Buffer target = bindable(rig.domain);
         forEach(TYPES, type -> {
@@ -59,10 +60,7 @@ final class WindowRules {
         target.verify();
     }
 
-    @Rule(
-            number = 24,
-            title = "A bind of either type completes as BIND_WINDOW and opens its range",
-            needs = MEMORY_WINDOWS)
+    @Rule(number = 24, title = "A bind of either type completes as BIND_WINDOW and opens its range")
     static void binding(Rig rig) {
         forEach(TYPES, type -> {
             ConnectedEnds connection = rig.connect();
@@ -75,7 +73,7 @@ final class WindowRules {
         });
     }
 
-    @Rule(number = 25, title = "A bind needs WINDOW_BIND, and LOCAL_WRITE to let peers write", needs = MEMORY_WINDOWS)
+    @Rule(number = 25, title = "A bind needs WINDOW_BIND, and LOCAL_WRITE to let peers write")
     static void rightsToBind(Rig rig) {
         Buffer readOnly = new Buffer(rig.domain, WINDOW_BIND);
         forEach(TYPES, type -> {
@@ -90,7 +88,7 @@ final class WindowRules {
         });
     }
 
-    @Rule(number = 26, title = "A bind that leaves the region gives MW_BIND_ERR", needs = MEMORY_WINDOWS)
+    @Rule(number = 26, title = "A bind that leaves the region gives MW_BIND_ERR")
     static void bindBounds(Rig rig) {
         Buffer target = bindable(rig.domain);
         int last = Buffer.BYTES - LENGTH;
@@ -103,7 +101,7 @@ final class WindowRules {
         });
     }
 
-    @Rule(number = 27, title = "A window limits range and rights, whatever its region allows", needs = MEMORY_WINDOWS)
+    @Rule(number = 27, title = "A window limits range and rights, whatever its region allows")
     static void windowLimits(Rig rig) {
         Buffer target = new Buffer(rig.domain, WINDOW_BIND, LOCAL_WRITE, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC);
         forEach(TYPES, type -> {
@@ -128,7 +126,7 @@ final class WindowRules {
         target.verify();
     }
 
-    @Rule(number = 28, title = "A window, its region and the binding pair share one domain", needs = MEMORY_WINDOWS)
+    @Rule(number = 28, title = "A window, its region and the binding pair share one domain")
     static void domains(Rig rig) {
         ProtectionDomain other = rig.context.createProtectionDomain();
         MemoryWindow foreign = other.createWindow(TYPE_1);
@@ -139,7 +137,7 @@ final class WindowRules {
         bind(connection, foreign, bindable(other), START, LENGTH, REMOTE_READ).completes(1, MW_BIND_ERR);
     }
 
-    @Rule(number = 29, title = "An empty bind revokes a type 1 window, and fails on type 2", needs = MEMORY_WINDOWS)
+    @Rule(number = 29, title = "An empty bind revokes a type 1 window, and fails on type 2")
     static void emptyBind(Rig rig) {
         Buffer target = bindable(rig.domain);
         ConnectedEnds connection = rig.connect();
@@ -153,10 +151,7 @@ final class WindowRules {
                 .completes(1, MW_BIND_ERR);
     }
 
-    @Rule(
-            number = 30,
-            title = "Type 1 serves every pair of its domain, type 2 only the one that bound it",
-            needs = MEMORY_WINDOWS)
+    @Rule(number = 30, title = "Type 1 serves every pair of its domain, type 2 only the one that bound it")
     static void whoIsServed(Rig rig) {
         forEach(TYPES, type -> {
             ConnectedEnds binder = rig.connect();
@@ -172,10 +167,7 @@ final class WindowRules {
         BY_FREEING
     }
 
-    @Rule(
-            number = 31,
-            title = "A type 2 key dies when either side invalidates it or its window is freed",
-            needs = MEMORY_WINDOWS)
+    @Rule(number = 31, title = "A type 2 key dies when either side invalidates it or its window is freed")
     static void invalidation(Rig rig) {
         forEach(List.of(Revocation.values()), revocation -> {
             ConnectedEnds connection = rig.connect();
@@ -202,7 +194,7 @@ final class WindowRules {
         });
     }
 
-    @Rule(number = 32, title = "A region cannot be deregistered under a bound window", needs = MEMORY_WINDOWS)
+    @Rule(number = 32, title = "A region cannot be deregistered under a bound window")
     static void busyRegion(Rig rig) {
         forEach(TYPES, type -> {
             ConnectedEnds connection = rig.connect();
