@@ -6,6 +6,7 @@ import static io.hotverbs.verbs.QueuePairAttribute.ACCESS_FLAGS;
 import static io.hotverbs.verbs.QueuePairAttribute.AV;
 import static io.hotverbs.verbs.QueuePairAttribute.CUR_STATE;
 import static io.hotverbs.verbs.QueuePairAttribute.DEST_QPN;
+import static io.hotverbs.verbs.QueuePairAttribute.DLID;
 import static io.hotverbs.verbs.QueuePairAttribute.MAX_DEST_RD_ATOMIC;
 import static io.hotverbs.verbs.QueuePairAttribute.MAX_QP_RD_ATOMIC;
 import static io.hotverbs.verbs.QueuePairAttribute.MIN_RNR_TIMER;
@@ -17,6 +18,7 @@ import static io.hotverbs.verbs.QueuePairAttribute.RETRY_CNT;
 import static io.hotverbs.verbs.QueuePairAttribute.RNR_RETRY;
 import static io.hotverbs.verbs.QueuePairAttribute.RQ_PSN;
 import static io.hotverbs.verbs.QueuePairAttribute.SERVICE_LEVEL;
+import static io.hotverbs.verbs.QueuePairAttribute.SGID_INDEX;
 import static io.hotverbs.verbs.QueuePairAttribute.SQ_PSN;
 import static io.hotverbs.verbs.QueuePairAttribute.STATE;
 import static io.hotverbs.verbs.QueuePairAttribute.TIMEOUT;
@@ -28,6 +30,9 @@ import static io.hotverbs.verbs.QueuePairState.RTR;
 import static io.hotverbs.verbs.QueuePairState.RTS;
 import static io.hotverbs.verbs.QueuePairState.SQD;
 import static io.hotverbs.verbs.QueuePairState.SQE;
+import static io.hotverbs.verbs.QueuePairType.RC;
+import static io.hotverbs.verbs.QueuePairType.UC;
+import static io.hotverbs.verbs.QueuePairType.UD;
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.core.driver.Limits;
@@ -52,78 +57,59 @@ public final class StateMachine {
             QueuePairState from,
             QueuePairState to,
             Set<QueuePairAttribute<?>> required,
-            Set<QueuePairAttribute<?>> optional) {}
+            Set<QueuePairAttribute<?>> optional) {
+        boolean takes(QueuePairAttribute<?> attribute) {
+            return required.contains(attribute) || optional.contains(attribute);
+        }
+    }
 
-    private static final Map<QueuePairType, List<Move>> MOVES = Map.of(
-            QueuePairType.RC,
-                    moves(
-                            Set.of(PKEY_INDEX, PORT, ACCESS_FLAGS),
-                            new Move(
-                                    INIT,
-                                    RTR,
-                                    Set.of(AV, PATH_MTU, DEST_QPN, RQ_PSN, MAX_DEST_RD_ATOMIC, MIN_RNR_TIMER),
-                                    Set.of(
-                                            ACCESS_FLAGS,
-                                            PKEY_INDEX,
-                                            SERVICE_LEVEL,
-                                            TRAFFIC_CLASS,
-                                            QueuePairAttribute.SGID_INDEX,
-                                            QueuePairAttribute.DLID)),
-                            new Move(
-                                    RTR,
-                                    RTS,
-                                    Set.of(SQ_PSN, TIMEOUT, RETRY_CNT, RNR_RETRY, MAX_QP_RD_ATOMIC),
-                                    Set.of(CUR_STATE, ACCESS_FLAGS, MIN_RNR_TIMER)),
-                            Set.of(
-                                    PORT,
-                                    PKEY_INDEX,
-                                    AV,
-                                    SERVICE_LEVEL,
-                                    ACCESS_FLAGS,
-                                    TIMEOUT,
-                                    RETRY_CNT,
-                                    RNR_RETRY,
-                                    MIN_RNR_TIMER,
-                                    MAX_QP_RD_ATOMIC,
-                                    MAX_DEST_RD_ATOMIC)),
-            QueuePairType.UC,
-                    moves(
-                            Set.of(PKEY_INDEX, PORT, ACCESS_FLAGS),
-                            new Move(
-                                    INIT,
-                                    RTR,
-                                    Set.of(AV, PATH_MTU, DEST_QPN, RQ_PSN),
-                                    Set.of(
-                                            ACCESS_FLAGS,
-                                            PKEY_INDEX,
-                                            SERVICE_LEVEL,
-                                            TRAFFIC_CLASS,
-                                            QueuePairAttribute.SGID_INDEX,
-                                            QueuePairAttribute.DLID)),
-                            new Move(RTR, RTS, Set.of(SQ_PSN), Set.of(CUR_STATE, ACCESS_FLAGS)),
-                            Set.of(PKEY_INDEX, AV, SERVICE_LEVEL, ACCESS_FLAGS)),
-            QueuePairType.UD,
-                    moves(
-                            Set.of(PKEY_INDEX, PORT, QKEY),
-                            new Move(INIT, RTR, Set.of(), Set.of(PKEY_INDEX, QKEY)),
-                            new Move(RTR, RTS, Set.of(SQ_PSN), Set.of(CUR_STATE, QKEY)),
-                            Set.of(PKEY_INDEX, QKEY)));
+    private static final Map<QueuePairType, List<Move>> MOVES = Map.of(RC, moves(RC), UC, moves(UC), UD, moves(UD));
 
     private StateMachine() {}
 
-    /** The other moves take their attributes from the three that lead to RTS. No RC pair is ever in SQE. */
-    private static List<Move> moves(
-            Set<QueuePairAttribute<?>> initial, Move toRtr, Move toRts, Set<QueuePairAttribute<?>> whileDrained) {
+    /** Returns the legal moves, other than those to RESET and ERROR. No RC pair is ever in SQE. */
+    private static List<Move> moves(QueuePairType type) {
+        QueuePairAttribute<?> access = type == UD ? QKEY : ACCESS_FLAGS;
+        Set<QueuePairAttribute<?>> initial = Set.of(PKEY_INDEX, PORT, access);
+        Set<QueuePairAttribute<?>> toReceive = switch (type) {
+            case RC -> Set.of(AV, PATH_MTU, DEST_QPN, RQ_PSN, MAX_DEST_RD_ATOMIC, MIN_RNR_TIMER);
+            case UC -> Set.of(AV, PATH_MTU, DEST_QPN, RQ_PSN);
+            case UD -> Set.of();
+        };
+        Set<QueuePairAttribute<?>> ofPath = type == UD
+                ? Set.of(PKEY_INDEX, QKEY)
+                : Set.of(PKEY_INDEX, ACCESS_FLAGS, SERVICE_LEVEL, TRAFFIC_CLASS, SGID_INDEX, DLID);
+        Set<QueuePairAttribute<?>> toSend =
+                type == RC ? Set.of(SQ_PSN, TIMEOUT, RETRY_CNT, RNR_RETRY, MAX_QP_RD_ATOMIC) : Set.of(SQ_PSN);
+        Set<QueuePairAttribute<?>> whileSending =
+                type == RC ? Set.of(CUR_STATE, access, MIN_RNR_TIMER) : Set.of(CUR_STATE, access);
+        Set<QueuePairAttribute<?>> whileDrained = switch (type) {
+            case RC ->
+                Set.of(
+                        PORT,
+                        PKEY_INDEX,
+                        AV,
+                        SERVICE_LEVEL,
+                        ACCESS_FLAGS,
+                        TIMEOUT,
+                        RETRY_CNT,
+                        RNR_RETRY,
+                        MIN_RNR_TIMER,
+                        MAX_QP_RD_ATOMIC,
+                        MAX_DEST_RD_ATOMIC);
+            case UC -> Set.of(PKEY_INDEX, AV, SERVICE_LEVEL, ACCESS_FLAGS);
+            case UD -> Set.of(PKEY_INDEX, QKEY);
+        };
         return List.of(
                 new Move(RESET, INIT, initial, Set.of()),
                 new Move(INIT, INIT, Set.of(), initial),
-                toRtr,
-                toRts,
-                new Move(RTS, RTS, Set.of(), toRts.optional()),
+                new Move(INIT, RTR, toReceive, ofPath),
+                new Move(RTR, RTS, toSend, whileSending),
+                new Move(RTS, RTS, Set.of(), whileSending),
                 new Move(RTS, SQD, Set.of(), Set.of()),
                 new Move(SQD, SQD, Set.of(), whileDrained),
-                new Move(SQD, RTS, Set.of(), toRts.optional()),
-                new Move(SQE, RTS, Set.of(), toRts.optional()));
+                new Move(SQD, RTS, Set.of(), whileSending),
+                new Move(SQE, RTS, Set.of(), whileSending));
     }
 
     /** Shares {@code all} out among the moves that lead to RTS. */
@@ -139,7 +125,7 @@ public final class StateMachine {
     private static QueuePairAttributes step(Move move, QueuePairAttributes all) {
         QueuePairAttributes step = all;
         for (QueuePairAttribute<?> attribute : all.mask()) {
-            if (!move.required().contains(attribute) && !move.optional().contains(attribute)) {
+            if (!move.takes(attribute)) {
                 step = step.without(attribute);
             }
         }
@@ -180,9 +166,7 @@ public final class StateMachine {
         refuseAny(
                 move,
                 "does not take",
-                changes.without(STATE).mask().stream()
-                        .filter(attribute -> !move.required().contains(attribute)
-                                && !move.optional().contains(attribute)));
+                changes.without(STATE).mask().stream().filter(attribute -> !move.takes(attribute)));
     }
 
     private static void refuseAny(Move move, String complaint, Stream<QueuePairAttribute<?>> attributes) {
@@ -196,8 +180,8 @@ public final class StateMachine {
     public static void checkValues(QueuePairAttributes values, Limits limits) {
         range(values, PORT, 1, limits.get(Limit.PORTS));
         range(values, PKEY_INDEX, 0, limits.get(Limit.PARTITION_KEYS) - 1);
-        range(values, QueuePairAttribute.SGID_INDEX, 0, limits.get(Limit.GID_SLOTS) - 1);
-        range(values, QueuePairAttribute.DLID, 0, 0xffff);
+        range(values, SGID_INDEX, 0, limits.get(Limit.GID_SLOTS) - 1);
+        range(values, DLID, 0, 0xffff);
         range(values, SERVICE_LEVEL, 0, Math.max(0, limits.get(Limit.SERVICE_LEVELS) - 1));
         range(values, TRAFFIC_CLASS, 0, 255);
         range(values, DEST_QPN, 0, MAX_24_BITS);
