@@ -184,7 +184,7 @@ final class Matchmaker implements AutoCloseable {
                             candidate -> candidate.needsInstalling() && failures.containsKey(candidate.id())));
             List<Candidate> untried = matching.getOrDefault(false, List.of());
             if (!untried.isEmpty()) {
-                mover.move(published, wish, swap -> swap.toBest(untried));
+                mover.move(wish, swap -> swap.toBest(untried));
             }
             return !untried.isEmpty();
         } catch (VerbsException failure) {
@@ -213,7 +213,7 @@ final class Matchmaker implements AutoCloseable {
                     .filter(offered -> isWanted.test(offered, current))
                     .ifPresent(offered -> {
                         try {
-                            mover.move(published, wish, swap -> swap.toNamed(List.of(offered)));
+                            mover.move(wish, swap -> swap.toNamed(List.of(offered)));
                         } catch (VerbsException _) {
                             // It is logged and in the history, and the device goes on as it was.
                         }

@@ -13,6 +13,7 @@ import io.hotverbs.verbs.admin.SwapReport;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Makes swaps, whoever wants them, and records how they end. */
 final class Mover {
@@ -28,8 +29,12 @@ final class Mover {
 
     volatile Deadlines deadlines = Deadlines.NONE;
 
-    /** One wish for a swap. {@code wanted} says in words to what. */
-    record Wish(SwapRecord.Cause cause, String wanted, Demands demands, SwapMode mode) {}
+    /** A swap that somebody wants. {@code wanted} says in words to what, for the history. */
+    record Wish(PublishedDevice published, SwapRecord.Cause cause, String wanted, Demands demands, SwapMode mode) {
+        SwapRecord outcome(@Nullable String from, String to, Duration pause, @Nullable String failure) {
+            return new SwapRecord(Instant.now(), published.name(), cause, from, to, pause, failure);
+        }
+    }
 
     Mover(Catalog catalog, Pins pins) {
         this.catalog = catalog;
@@ -43,10 +48,11 @@ final class Mover {
     }
 
     Wish wish(PublishedDevice published, SwapRecord.Cause cause, String wanted) {
-        return new Wish(cause, wanted, demandsOf(published), SwapMode.FOR_REAL);
+        return new Wish(published, cause, wanted, demandsOf(published), SwapMode.FOR_REAL);
     }
 
-    SwapReport move(PublishedDevice published, Wish wish, Function<Swap, SwapReport> how) {
+    SwapReport move(Wish wish, Function<Swap, SwapReport> how) {
+        PublishedDevice published = wish.published();
         var swap =
                 new Swap(published.device, wish.demands(), wish.mode(), catalog, deadlines, published.lineage.failures);
         if (wish.mode() == SwapMode.DRY_RUN) {
@@ -56,21 +62,12 @@ final class Mover {
         String from = before == null ? null : before.id();
         try {
             SwapReport report = how.apply(swap);
-            swap.passedOver.forEach((id, why) -> history.add(
-                    new SwapRecord(Instant.now(), published.name(), wish.cause(), from, id, Duration.ZERO, why)));
+            swap.passedOver.forEach((id, why) -> history.add(wish.outcome(from, id, Duration.ZERO, why)));
             published.lineage.onMoved(wish.cause(), report.to(), wish.demands().card());
-            history.add(new SwapRecord(
-                    Instant.now(), published.name(), wish.cause(), from, report.to(), report.pause(), null));
+            history.add(wish.outcome(from, report.to(), report.pause(), null));
             return report;
         } catch (VerbsException failure) {
-            history.add(new SwapRecord(
-                    Instant.now(),
-                    published.name(),
-                    wish.cause(),
-                    from,
-                    wish.wanted(),
-                    Duration.ZERO,
-                    failure.reason()));
+            history.add(wish.outcome(from, wish.wanted(), Duration.ZERO, failure.reason()));
             throw failure;
         }
     }
