@@ -158,7 +158,7 @@ public final class Depot implements JarSource {
 
         @Override
         public Resource resource() {
-            return listing.resource;
+            return listing.resource();
         }
 
         @Override

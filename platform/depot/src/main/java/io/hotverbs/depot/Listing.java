@@ -19,19 +19,8 @@ import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.resource.Resource;
 
-/** A jar, as a folder or an index lists it. */
-final class Listing {
-    final Resource resource;
-    private final URI place;
-
-    /** Its SHA-256, unless an index gives none. */
-    private final @Nullable String checksum;
-
-    Listing(Resource resource, URI place, @Nullable String checksum) {
-        this.resource = resource;
-        this.place = place;
-        this.checksum = checksum;
-    }
+/** A jar, as a folder or an index lists it. {@code checksum} is its SHA-256, unless an index gives none. */
+record Listing(Resource resource, URI place, @Nullable String checksum) {
 
     String origin() {
         return Content.describe(place);

@@ -48,10 +48,10 @@ final class Needs extends ResolveContext {
                 .collect(Collectors.toSet());
         this.stock = stock.stream()
                 .filter(jar -> !jar.identity().equals(wanted.identity()) && !installed.contains(jar.identity()))
-                .filter(jar -> !singletons.contains(ResourceUtils.getIdentity(jar.resource)))
+                .filter(jar -> !singletons.contains(ResourceUtils.getIdentity(jar.resource())))
                 .toList();
         this.repository = new ResourcesRepository(Stream.concat(Stream.of(wanted), this.stock.stream())
-                .map(jar -> jar.resource)
+                .map(Listing::resource)
                 .toList());
     }
 
@@ -70,7 +70,7 @@ final class Needs extends ResolveContext {
     List<Listing> resolveWith(Resolver resolver) {
         try {
             Set<Resource> used = resolver.resolve(this).keySet();
-            return stock.stream().filter(jar -> used.contains(jar.resource)).toList();
+            return stock.stream().filter(jar -> used.contains(jar.resource())).toList();
         } catch (ResolutionException failure) {
             throw new VerbsException(
                     Errno.ENOENT, wanted.origin() + " cannot be resolved: " + failure.getMessage(), failure);
@@ -79,7 +79,7 @@ final class Needs extends ResolveContext {
 
     @Override
     public Collection<Resource> getMandatoryResources() {
-        return List.of(wanted.resource);
+        return List.of(wanted.resource());
     }
 
     @Override

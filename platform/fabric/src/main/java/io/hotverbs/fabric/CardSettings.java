@@ -37,7 +37,9 @@ record CardSettings(
     static CardSettings parse(Map<String, ?> properties) {
         var reader = new SettingsReader(properties);
         String name = reader.required(
-                "name", "1 to 63 letters, digits, dots, dashes or underscores", text -> matching(NAME, text));
+                "name",
+                "1 to 63 letters, digits, dots, dashes or underscores",
+                text -> NAME.matcher(text).matches() ? text : null);
         CardModel model = reader.choice("model", CardModel.class, null);
         String firmware = reader.optional("firmware", "a version", text -> text).orElse(model.defaultFirmware);
         Set<String> known = split(model.flags);
@@ -121,9 +123,5 @@ record CardSettings(
     private static @Nullable Long delayNs(String text) {
         long microseconds = Long.parseLong(text);
         return microseconds >= 0 && microseconds <= MAX_DELAY_US ? microseconds * 1000 : null;
-    }
-
-    private static @Nullable String matching(Pattern pattern, String text) {
-        return pattern.matcher(text).matches() ? text : null;
     }
 }

@@ -155,15 +155,9 @@ final class Chassis implements ManagedServiceFactory {
                 port,
                 firmware -> flasher.accept(pid, firmware));
         var properties = FrameworkUtil.asDictionary(Map.of(Device.NAME, card.name()));
-        slotsByPid.put(
-                pid,
-                new Slot(
-                        settings,
-                        port,
-                        gsi,
-                        new Probe(port, omniPath),
-                        card,
-                        context.registerService(Card.class, card, properties)));
+        var probe = new Probe(port, omniPath);
+        ServiceRegistration<Card> registration = context.registerService(Card.class, card, properties);
+        slotsByPid.put(pid, new Slot(settings, port, gsi, probe, card, registration));
     }
 
     /** An Omni-Path port's LID is the low 24 bits of its address, and only a small one allows TID RDMA. */

@@ -113,12 +113,8 @@ public final class Hardware implements HardwareAdmin {
         var gids = new GidTable(port);
         gids.prefer(choices.of(port.name()));
         var card = new RealCard(new RealPort(port, gids));
-        slots.put(
-                port,
-                new Slot(
-                        card,
-                        context.registerService(
-                                Card.class, card, FrameworkUtil.asDictionary(Map.of(Device.NAME, card.name())))));
+        var properties = FrameworkUtil.asDictionary(Map.of(Device.NAME, card.name()));
+        slots.put(port, new Slot(card, context.registerService(Card.class, card, properties)));
     }
 
     private void pull(Port port) {

@@ -43,32 +43,17 @@ final class Abilities {
     }
 
     private void readLimits(long device, long port) {
-        Map.of(
-                        Limit.PROTECTION_DOMAINS,
-                        DeviceAttr.MAX_PD,
-                        Limit.MEMORY_REGIONS,
-                        DeviceAttr.MAX_MR,
-                        Limit.MEMORY_WINDOWS,
-                        DeviceAttr.MAX_MW,
-                        Limit.ADDRESS_HANDLES,
-                        DeviceAttr.MAX_AH,
-                        Limit.MULTICAST_GROUPS,
-                        DeviceAttr.MAX_MCAST_GRP)
-                .forEach((limit, field) -> limits.put(limit, field.get(device)));
-        Map.of(
-                        Limit.COMPLETION_QUEUES,
-                        DeviceAttr.MAX_CQ,
-                        Limit.COMPLETION_QUEUE_CAPACITY,
-                        DeviceAttr.MAX_CQE,
-                        Limit.QUEUE_PAIRS,
-                        DeviceAttr.MAX_QP,
-                        Limit.QUEUE_DEPTH,
-                        DeviceAttr.MAX_QP_WR,
-                        Limit.SHARED_QUEUES,
-                        DeviceAttr.MAX_SRQ,
-                        Limit.SHARED_QUEUE_DEPTH,
-                        DeviceAttr.MAX_SRQ_WR)
-                .forEach((limit, field) -> limits.put(limit, field.get(device)));
+        limits.put(Limit.PROTECTION_DOMAINS, DeviceAttr.MAX_PD.get(device));
+        limits.put(Limit.MEMORY_REGIONS, DeviceAttr.MAX_MR.get(device));
+        limits.put(Limit.MEMORY_WINDOWS, DeviceAttr.MAX_MW.get(device));
+        limits.put(Limit.ADDRESS_HANDLES, DeviceAttr.MAX_AH.get(device));
+        limits.put(Limit.MULTICAST_GROUPS, DeviceAttr.MAX_MCAST_GRP.get(device));
+        limits.put(Limit.COMPLETION_QUEUES, DeviceAttr.MAX_CQ.get(device));
+        limits.put(Limit.COMPLETION_QUEUE_CAPACITY, DeviceAttr.MAX_CQE.get(device));
+        limits.put(Limit.QUEUE_PAIRS, DeviceAttr.MAX_QP.get(device));
+        limits.put(Limit.QUEUE_DEPTH, DeviceAttr.MAX_QP_WR.get(device));
+        limits.put(Limit.SHARED_QUEUES, DeviceAttr.MAX_SRQ.get(device));
+        limits.put(Limit.SHARED_QUEUE_DEPTH, DeviceAttr.MAX_SRQ_WR.get(device));
         // One limit stands for every kind of queue.
         long sharedBuffers = limit(Limit.SHARED_QUEUES) > 0 ? DeviceAttr.MAX_SRQ_SGE.get(device) : Long.MAX_VALUE;
         limits.put(Limit.BUFFERS_PER_REQUEST, Math.min(DeviceAttr.MAX_SGE.get(device), sharedBuffers));

@@ -30,16 +30,10 @@ record Completion(CommandSession session, Assistant assistant) implements Comple
     /** A name is offered without its scope too, once something of it has been typed. */
     private Assistant.Choices commands(String begun) {
         List<String> scoped = Conveniences.commandsOf(session);
-        return new Assistant.Choices(
-                begun.isEmpty()
-                        ? scoped.stream()
-                                .filter(name -> name.startsWith("verbs:"))
-                                .toList()
-                        : Stream.concat(
-                                        scoped.stream(),
-                                        scoped.stream().map(name -> name.substring(name.indexOf(':') + 1)))
-                                .distinct()
-                                .toList(),
-                false);
+        Stream<String> bare = scoped.stream().map(name -> name.substring(name.indexOf(':') + 1));
+        Stream<String> offered = begun.isEmpty()
+                ? scoped.stream().filter(name -> name.startsWith("verbs:"))
+                : Stream.concat(scoped.stream(), bare).distinct();
+        return new Assistant.Choices(offered.toList(), false);
     }
 }

@@ -104,6 +104,8 @@ final class PassiveCmId extends CmId implements ConnectionRequest {
     }
 
     private QueuePairAttributes termsFrom(QueuePairAttributes own) {
+        int readsIn = Math.min(own.get(QueuePairAttribute.MAX_DEST_RD_ATOMIC), responderResources());
+        int readsOut = Math.min(own.get(QueuePairAttribute.MAX_QP_RD_ATOMIC), initiatorDepth());
         return own.with(QueuePairAttribute.SQ_PSN, request.get(CmField.REQ_PSN))
                 .with(QueuePairAttribute.PATH_MTU, CmMessages.mtuOf(request).orElseThrow())
                 .with(QueuePairAttribute.TRAFFIC_CLASS, request.get(CmField.REQ_TRAFFIC_CLASS))
@@ -111,12 +113,8 @@ final class PassiveCmId extends CmId implements ConnectionRequest {
                 .with(QueuePairAttribute.TIMEOUT, request.get(CmField.REQ_ACK_TIMEOUT))
                 .with(QueuePairAttribute.RETRY_CNT, request.get(CmField.REQ_RETRIES))
                 .with(QueuePairAttribute.RNR_RETRY, request.get(CmField.REQ_RNR_RETRIES))
-                .with(
-                        QueuePairAttribute.MAX_DEST_RD_ATOMIC,
-                        Math.min(own.get(QueuePairAttribute.MAX_DEST_RD_ATOMIC), responderResources()))
-                .with(
-                        QueuePairAttribute.MAX_QP_RD_ATOMIC,
-                        Math.min(own.get(QueuePairAttribute.MAX_QP_RD_ATOMIC), initiatorDepth()));
+                .with(QueuePairAttribute.MAX_DEST_RD_ATOMIC, readsIn)
+                .with(QueuePairAttribute.MAX_QP_RD_ATOMIC, readsOut);
     }
 
     private void reply(Endpoint self, QueuePairAttributes terms, ConnectionOptions options) {

@@ -31,12 +31,10 @@ final class ConnParams {
 
     /** Lowers the limits on READs in flight to those in the peer's event. */
     static QueuePairAttributes within(CmEvent peer, QueuePairAttributes own) {
-        return own.with(
-                        QueuePairAttribute.MAX_DEST_RD_ATOMIC,
-                        Math.min(own.get(QueuePairAttribute.MAX_DEST_RD_ATOMIC), peer.responderResources()))
-                .with(
-                        QueuePairAttribute.MAX_QP_RD_ATOMIC,
-                        Math.min(own.get(QueuePairAttribute.MAX_QP_RD_ATOMIC), peer.initiatorDepth()));
+        int readsIn = Math.min(own.get(QueuePairAttribute.MAX_DEST_RD_ATOMIC), peer.responderResources());
+        int readsOut = Math.min(own.get(QueuePairAttribute.MAX_QP_RD_ATOMIC), peer.initiatorDepth());
+        return own.with(QueuePairAttribute.MAX_DEST_RD_ATOMIC, readsIn)
+                .with(QueuePairAttribute.MAX_QP_RD_ATOMIC, readsOut);
     }
 
     static QueuePairAttributes agreed(long id, QueuePairAttributes own) {

@@ -20,16 +20,9 @@ public final class EventPublisher implements SwapListener {
 
     @Override
     public void onSwap(SwapRecord swap) {
-        events.postEvent(new Event(
-                swap.failure() == null ? SwapRecord.DONE_TOPIC : SwapRecord.FAILED_TOPIC,
-                Map.of(
-                        "record",
-                        swap,
-                        "device",
-                        swap.device(),
-                        "cause",
-                        swap.cause().name(),
-                        "to",
-                        swap.to())));
+        String topic = swap.failure() == null ? SwapRecord.DONE_TOPIC : SwapRecord.FAILED_TOPIC;
+        String cause = swap.cause().name();
+        Map<String, ?> properties = Map.of("record", swap, "device", swap.device(), "cause", cause, "to", swap.to());
+        events.postEvent(new Event(topic, properties));
     }
 }

@@ -1,8 +1,8 @@
 package io.hotverbs.wire.pcap;
 
 import java.nio.ByteBuffer;
-import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What comes before IP, by the link type of a capture. */
 final class LinkLayer {
@@ -17,34 +17,26 @@ final class LinkLayer {
 
     private record Layout(int bytes, int typeOffset) {}
 
-    /** Ethernet, the two Linux cooked forms, the two BSD loopbacks, and the three kinds of bare IP. */
-    private static final Map<Integer, Layout> LAYOUTS = Map.of(
-            ETHERNET,
-            new Layout(14, 12),
-            113,
-            new Layout(16, 14),
-            276,
-            new Layout(20, 0),
-            0,
-            new Layout(4, NO_TYPE),
-            108,
-            new Layout(4, NO_TYPE),
-            101,
-            new Layout(0, NO_TYPE),
-            228,
-            new Layout(0, NO_TYPE),
-            229,
-            new Layout(0, NO_TYPE));
-
     private LinkLayer() {}
 
+    private static @Nullable Layout layoutOf(int linkType) {
+        return switch (linkType) {
+            case ETHERNET -> new Layout(14, 12);
+            case 113 -> new Layout(16, 14); // Linux cooked
+            case 276 -> new Layout(20, 0); // Linux cooked, version 2
+            case 0, 108 -> new Layout(4, NO_TYPE); // BSD loopback
+            case 101, 228, 229 -> new Layout(0, NO_TYPE); // Bare IP
+            default -> null;
+        };
+    }
+
     static boolean isKnown(int linkType) {
-        return LAYOUTS.containsKey(linkType);
+        return layoutOf(linkType) != null;
     }
 
     /** Returns the length of the whole frame if it has no IP packet. */
     static int headerBytes(int linkType, ByteBuffer frame) {
-        Layout layout = LAYOUTS.get(linkType);
+        Layout layout = layoutOf(linkType);
         if (layout == null || frame.limit() < layout.bytes) {
             return frame.limit();
         }

@@ -14,21 +14,10 @@ import java.util.List;
 import java.util.Map;
 
 /** One receive context: what software programs, and what the adapter does with a KDETH packet that arrives there. */
-public final class ModelledContext implements ReceiveContext {
+public record ModelledContext(int number, ExpectedArray expected, FlowTable flows, PageSets pageSets)
+        implements ReceiveContext {
 
     private static final int JOB_KEY = 32;
-
-    private final int number;
-    private final ExpectedArray expected;
-    private final FlowTable flows;
-    private final PageSets pageSets;
-
-    ModelledContext(int number, ExpectedArray expected, FlowTable flows, PageSets pageSets) {
-        this.number = number;
-        this.expected = expected;
-        this.flows = flows;
-        this.pageSets = pageSets;
-    }
 
     public boolean accepts(TidPacket packet) {
         return packet.context() == number && packet.jobKey == JOB_KEY;
@@ -49,11 +38,6 @@ public final class ModelledContext implements ReceiveContext {
             return Arrival.PROTECTION_ERROR;
         }
         return flows.checkSequence(packet.flow(), packet.psn) ? Arrival.IN_SEQUENCE : Arrival.SEQUENCE_ERROR;
-    }
-
-    @Override
-    public int number() {
-        return number;
     }
 
     @Override

@@ -14,6 +14,7 @@ import io.hotverbs.provider.hip08.abi.Sge;
 import io.hotverbs.verbs.spi.BufferList;
 import io.hotverbs.verbs.spi.Opcode;
 import io.hotverbs.verbs.spi.WorkRequest;
+import java.lang.foreign.MemorySegment;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
@@ -65,14 +66,11 @@ final class Decoding {
         if (opcode.isAtomic()) {
             facts.hex(ring, at, SendWqe.SWAP_OR_ADD, SendWqe.COMPARE);
         }
-        return request.has(INLINE)
-                ? facts.with(
-                        "data",
-                        HexFormat.of()
-                                .formatHex(ring.memory
-                                        .asSlice(request.inlineOffset, request.inlineLength)
-                                        .toArray(JAVA_BYTE)))
-                : facts.and(buffers(request.buffers));
+        if (!request.has(INLINE)) {
+            return facts.and(buffers(request.buffers));
+        }
+        MemorySegment data = ring.memory.asSlice(request.inlineOffset, request.inlineLength);
+        return facts.with("data", HexFormat.of().formatHex(data.toArray(JAVA_BYTE)));
     }
 
     static Facts receiveWqe(Ring ring, int counter) {
@@ -96,14 +94,9 @@ final class Decoding {
         int at = ring.at(counter);
         long opcode = ring.get(at, Cqe.OPCODE);
         long status = ring.get(at, Cqe.STATUS);
+        Object meaning = ring.get(at, Cqe.IS_RECEIVE) == 0 ? SendWqe.opcodeOf(opcode) : nameIn(RECEIVES, opcode);
         return new Facts()
-                .with(
-                        "opcode",
-                        coded(
-                                opcode,
-                                ring.get(at, Cqe.IS_RECEIVE) == 0
-                                        ? SendWqe.opcodeOf(opcode)
-                                        : nameIn(RECEIVES, opcode)))
+                .with("opcode", coded(opcode, meaning))
                 .with("status", coded(status, Cqe.statusOf(status)))
                 .numbers(
                         ring,

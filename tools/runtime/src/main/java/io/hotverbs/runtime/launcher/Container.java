@@ -54,23 +54,16 @@ final class Container implements AutoCloseable {
             properties.putIfAbsent(Launch.CONFIG, data.config().toString());
         }
         properties.put("felix.resolver.parallelism", "1");
-        properties.putAll(Map.of(
-                Launch.DATA,
-                home.toString(),
-                Launch.HISTORY,
-                (data == null
-                                ? Path.of(System.getenv().getOrDefault("HOME", home.toString()), ".hotverbs_history")
-                                : home.resolve("history"))
-                        .toString(),
-                Constants.FRAMEWORK_STORAGE,
-                home.resolve("felix").toString(),
-                // It warns of the events that are on their way when it stops.
-                "org.apache.felix.eventadmin.LogLevel",
-                "1",
-                "felix.cm.dir",
-                home.resolve("configuration").toString(),
-                Constants.FRAMEWORK_BEGINNING_STARTLEVEL,
-                Integer.toString(CARDS_LEVEL)));
+        Path history = data == null
+                ? Path.of(System.getenv().getOrDefault("HOME", home.toString()), ".hotverbs_history")
+                : home.resolve("history");
+        properties.put(Launch.DATA, home.toString());
+        properties.put(Launch.HISTORY, history.toString());
+        properties.put(Constants.FRAMEWORK_STORAGE, home.resolve("felix").toString());
+        // Event Admin warns of the events that are on their way when it stops.
+        properties.put("org.apache.felix.eventadmin.LogLevel", "1");
+        properties.put("felix.cm.dir", home.resolve("configuration").toString());
+        properties.put(Constants.FRAMEWORK_BEGINNING_STARTLEVEL, Integer.toString(CARDS_LEVEL));
         framework = ServiceLoader.load(FrameworkFactory.class)
                 .findFirst()
                 .orElseThrow()

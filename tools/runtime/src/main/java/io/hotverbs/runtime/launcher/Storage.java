@@ -18,17 +18,9 @@ import java.util.stream.Stream;
  * A private temporary folder. Its owner holds a lock on a file in it, which the system releases however the process
  * ends, so any other runtime can tell an abandoned folder from one in use and remove it.
  */
-final class Storage implements AutoCloseable {
+record Storage(Path folder, FileChannel lock) implements AutoCloseable {
     private static final String PREFIX = "hotverbs-runtime-";
     private static final String LOCK = "owner.lock";
-
-    private final Path folder;
-    private final FileChannel lock;
-
-    private Storage(Path folder, FileChannel lock) {
-        this.folder = folder;
-        this.lock = lock;
-    }
 
     static Storage create(Path parent) throws IOException {
         Path folder = Files.createTempDirectory(parent, PREFIX);
@@ -40,10 +32,6 @@ final class Storage implements AutoCloseable {
         Storage storage = new Storage(folder, lock);
         storage.sweepOthers();
         return storage;
-    }
-
-    Path folder() {
-        return folder;
     }
 
     /** Removes this folder, and that of a peer that was killed meanwhile. */
