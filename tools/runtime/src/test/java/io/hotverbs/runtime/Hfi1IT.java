@@ -26,14 +26,9 @@ class Hfi1IT extends SandboxedTest {
         outcome.assertFailed(1, "old does not offer LINK_RESET");
     }
 
-    @Test
-    @Tag("thorough")
-    void aLongSoakLosesNothingAndNeedsResyncs() throws Exception {
-        aSoakLosesNothingAndNeedsResyncs("--swaps 20");
-    }
-
     @ParameterizedTest
-    @ValueSource(strings = {"--swaps 4 --link shm --set page.runs=3,61 --set tid.flows=2"})
+    @ValueSource(strings = {"--swaps 20", "--swaps 4 --link shm --set page.runs=3,61 --set tid.flows=2"})
+    @Tag("thorough")
     void aSoakLosesNothingAndNeedsResyncs(String flags) throws Exception {
         JsonObject soak = hotverbs.run("-c", "verbs:soak --model hfi1 --size 1MiB --loss 0.02 --json " + flags)
                 .document();
@@ -71,6 +66,7 @@ class Hfi1IT extends SandboxedTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"write_bw", "read_bw"})
+    @Tag("thorough")
     void softwareCopiesPayloadOnlyWithTidRdmaOff(String test) throws Exception {
         String perf = "verbs:perf " + test + " --model hfi1 --seconds 0.1 --json";
         List<JsonElement> runs =

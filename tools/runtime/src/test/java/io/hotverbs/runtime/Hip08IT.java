@@ -28,14 +28,9 @@ class Hip08IT extends SandboxedTest {
                 .assertFailed(1, "needs firmware 0.264.0");
     }
 
-    @Test
-    @Tag("thorough")
-    void aLongSoakOnASharedQueueLosesNothing() throws Exception {
-        aSoakLosesNothing("--qps 64 --srq --swaps 50");
-    }
-
     @ParameterizedTest
-    @ValueSource(strings = {"--qps 8 --swaps 8 --link shm"})
+    @ValueSource(strings = {"--qps 64 --srq --swaps 50", "--qps 8 --swaps 8 --link shm"})
+    @Tag("thorough")
     void aSoakLosesNothing(String flags) throws Exception {
         JsonObject soak = hotverbs.run("-c", "verbs:soak --model hip08 --loss 0.01 --json " + flags)
                 .document();

@@ -6,6 +6,7 @@ import com.google.gson.JsonElement;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,6 +64,7 @@ class LauncherIT extends SandboxedTest {
         "--, absent.gosh, 1, absent.gosh",
         "demo, absent.bin, 1, absent.bin"
     })
+    @Tag("thorough")
     void aFailureIsOneLineAndAnExitStatus(String first, String second, int status, String cause) throws Exception {
         hotverbs.run(first, second).assertFailed(status, cause);
     }

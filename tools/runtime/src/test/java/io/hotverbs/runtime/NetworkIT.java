@@ -98,6 +98,7 @@ class NetworkIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void aServerHearsThatItsClientHasLeftThoughTheNewsIsLostThreeTimes() throws Exception {
         Console server = plug(1, "");
         server.beginAndAwaitNotice("verbs:rping -d net0");

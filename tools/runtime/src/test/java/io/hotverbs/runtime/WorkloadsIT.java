@@ -31,14 +31,9 @@ class WorkloadsIT extends SandboxedTest {
         assertThat(perf.get("fairness").getAsDouble()).isPositive().isLessThanOrEqualTo(1);
     }
 
-    @Test
-    @Tag("thorough")
-    void theDemoCopiesAnEmptyFile() throws Exception {
-        theDemoCopiesAFile(0);
-    }
-
     @ParameterizedTest
-    @ValueSource(ints = 5_000_003)
+    @ValueSource(ints = {0, 5_000_003})
+    @Tag("thorough")
     void theDemoCopiesAFile(int size) throws Exception {
         byte[] content = new byte[size];
         new Random(size).nextBytes(content);

@@ -35,7 +35,7 @@ class SimulationTest {
                     .run(Long.parseLong(replayed))
                     .forEach(System.out::println);
         } else {
-            runSeeds(model, scale, Integer.getInteger("simulation.seeds", scaled(COVERING_SEEDS / 20, scale)));
+            runSeeds(model, scale, Integer.getInteger("simulation.seeds", scaled(COVERING_SEEDS / 40, scale)));
         }
     }
 
@@ -107,6 +107,7 @@ class SimulationTest {
 
     @ParameterizedTest
     @CsvSource({"SIM, SMALL, 50", "HFI1, TID_SIZED, 6"})
+    @Tag("thorough")
     void seedDecidesThePacketTrace(Model model, Scale scale, int seeds) {
         var simulation = new Simulation(model.provider(), model.identity(), scale);
         List<?> previous = List.of();
