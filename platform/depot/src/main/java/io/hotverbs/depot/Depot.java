@@ -164,7 +164,7 @@ public final class Depot implements JarSource {
         @Override
         public List<Capability> findProviders(Requirement requirement) {
             List<Capability> installed = Needs.installedProviders(depot.context, requirement);
-            return installed.isEmpty() ? needs().findProviders(requirement) : installed;
+            return installed.isEmpty() ? needs().usableProviders(requirement, depot.resolver) : installed;
         }
 
         private Needs needs() {

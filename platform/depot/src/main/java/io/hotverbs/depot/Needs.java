@@ -67,6 +67,24 @@ final class Needs extends ResolveContext {
                 .findProviders(requirement));
     }
 
+    /** Returns what other jars offer for a requirement, leaving out those that could not be resolved themselves. */
+    List<Capability> usableProviders(Requirement requirement, Resolver resolver) {
+        return findProviders(requirement).stream()
+                .filter(offered -> stock.stream()
+                        .filter(jar -> jar.resource().equals(offered.getResource()))
+                        .allMatch(jar -> new Needs(context, jar, stock).canBeResolved(resolver)))
+                .toList();
+    }
+
+    private boolean canBeResolved(Resolver resolver) {
+        try {
+            resolver.resolve(this);
+            return true;
+        } catch (ResolutionException _) {
+            return false;
+        }
+    }
+
     List<Listing> resolveWith(Resolver resolver) {
         try {
             Set<Resource> used = resolver.resolve(this).keySet();

@@ -68,6 +68,23 @@ class ReleasedDataFolderIT extends ReleaseCheck {
         now.leave();
     }
 
+    /** Each set of old jars lacks something: the first a wire for its transport, and the second the extension. */
+    @ForEachRelease
+    void oldJarsThatCannotServeAPinDoNotKeepItsSuccessorOut(Build release) throws Exception {
+        Console then = open(release, "--data", "data");
+        then.run("verbs:pin sim0 sim:" + release.version());
+        then.run("verbs:pin hfi0 tidrdma");
+        then.leave();
+
+        for (String providers : List.of(
+                offer("first", release.jar("provider.sim"), release.jar("transport")),
+                offer("second", release.jar("provider.hfi1"), release.jar("transport"), release.jar("wire")))) {
+            Console now = open(Build.TODAY, "--data", "data", "--providers", providers);
+            assertThat(describe(pinnedDevices(now), "name", "state")).containsExactly("hfi0 active", "sim0 active");
+            now.leave();
+        }
+    }
+
     @ForEachRelease
     void aScriptThatNamesEachReleasedProviderGetsItsSuccessor(Build release) throws Exception {
         Console then = open(release);

@@ -5,11 +5,11 @@ import io.hotverbs.core.driver.DriverSlot;
 import io.hotverbs.core.handle.DeviceHandle;
 import io.hotverbs.core.handle.DeviceParts;
 import io.hotverbs.core.handle.Inspection;
-import io.hotverbs.core.handle.Inventory;
 import io.hotverbs.core.handover.Handover;
 import io.hotverbs.core.progress.ProgressThread;
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.QueuePairInfo;
@@ -24,33 +24,28 @@ import java.util.random.RandomGenerator;
 public final class ManagedDevice {
     private final DeviceParts parts;
     private final Handover handover;
+    private final Runnable whenLost;
 
     /** {@code whenLost} runs under the gate, so it must only pass the news on. */
     public ManagedDevice(Card card, LongSupplier clockNs, RandomGenerator random, Runnable whenLost) {
-        parts = new DeviceParts(card, clockNs, random, new DriverSlot.Listener() {
-            @Override
-            public void onDriverGone() {
-                inventory().onDriverGone();
-            }
-
-            @Override
-            public void onLost() {
-                inventory().dismantleClosed();
-                handover().releaseCardIfLost();
-                inventory().onDeviceLost();
-                whenLost.run();
-            }
-        });
+        parts = new DeviceParts(card, clockNs, random, this::onDriverGone);
+        this.whenLost = whenLost;
         handover = new Handover(parts, clockNs);
         card.link().onUpOrDown(this::onLinkChanged);
     }
 
-    private Inventory inventory() {
-        return parts.inventory;
+    private void onDriverGone(DeviceState state) {
+        parts.inventory.onDriverGone();
+        if (state == DeviceState.LOST) {
+            parts.inventory.dismantleClosed();
+            handover.releaseCardIfLost();
+            parts.inventory.onDeviceLost();
+            whenLost.run();
+        }
     }
 
     private void onLinkChanged() {
-        inventory().raise(card().link().isUp() ? AsyncEvent.Type.PORT_ACTIVE : AsyncEvent.Type.PORT_ERR, 1);
+        parts.inventory.raise(card().link().isUp() ? AsyncEvent.Type.PORT_ACTIVE : AsyncEvent.Type.PORT_ERR, 1);
     }
 
     public Card card() {
@@ -91,7 +86,7 @@ public final class ManagedDevice {
             parts.progress.onCallerWork();
             return true;
         });
-        inventory().raise(AsyncEvent.Type.PORT_ERR, 1);
+        parts.inventory.raise(AsyncEvent.Type.PORT_ERR, 1);
         onLinkChanged();
     }
 

@@ -11,6 +11,7 @@ import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverResources;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,17 +25,8 @@ import org.slf4j.LoggerFactory;
 public final class DriverSlot {
     private static final Logger LOG = LoggerFactory.getLogger(DriverSlot.class);
 
-    /** Is told of changes, under the gate. */
-    public interface Listener {
-        /** The driver must not be called again. */
-        void onDriverGone();
-
-        /** The device will never have a driver again. */
-        void onLost();
-    }
-
     private final Card card;
-    private final Listener listener;
+    private final Consumer<DeviceState> onDriverGone;
     private final Object statusChange = new Object();
 
     private volatile DeviceStatus status = new DeviceStatus(DeviceState.UNMATCHED, null, "it has had no provider yet");
@@ -44,9 +36,10 @@ public final class DriverSlot {
     /** Null unless the driver is that of a real card. */
     private @Nullable DriverResources resources;
 
-    public DriverSlot(Card card, Listener listener) {
+    /** {@code onDriverGone} runs under the gate when the device has been parked or lost, and is told which. */
+    public DriverSlot(Card card, Consumer<DeviceState> onDriverGone) {
         this.card = card;
-        this.listener = listener;
+        this.onDriverGone = onDriverGone;
     }
 
     public DeviceStatus status() {
@@ -120,16 +113,15 @@ public final class DriverSlot {
     public void lose(String reason) {
         if (!isLost()) {
             dropDriver(DeviceState.LOST, reason);
-            listener.onLost();
         }
     }
 
     private void dropDriver(DeviceState state, String reason) {
         driver = null;
         resources = null;
-        listener.onDriverGone();
         card.link().setPaused(state == DeviceState.PARKED);
         publish(new DeviceStatus(state, null, reason));
+        onDriverGone.accept(state);
     }
 
     private void publish(DeviceStatus next) {

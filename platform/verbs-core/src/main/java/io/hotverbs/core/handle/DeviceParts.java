@@ -5,11 +5,13 @@ import io.hotverbs.core.progress.DeviceLocks;
 import io.hotverbs.core.progress.Gate;
 import io.hotverbs.core.progress.ProgressThread;
 import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.WorkRequest;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
@@ -27,9 +29,9 @@ public final class DeviceParts {
 
     final WorkRequest[] loneRequest = {request};
 
-    public DeviceParts(Card card, LongSupplier clockNs, RandomGenerator random, DriverSlot.Listener listener) {
+    public DeviceParts(Card card, LongSupplier clockNs, RandomGenerator random, Consumer<DeviceState> onDriverGone) {
         this.card = card;
-        this.slot = new DriverSlot(card, listener);
+        this.slot = new DriverSlot(card, onDriverGone);
         this.locks = new DeviceLocks(card.name(), gate, slot);
         this.progress = new ProgressThread(card, gate, slot, clockNs);
         this.inventory = new Inventory(random);

@@ -1,7 +1,6 @@
 package io.hotverbs.core.handle;
 
 import static io.hotverbs.verbs.Errno.EINVAL;
-import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.rules.RequestRules;
@@ -82,7 +81,7 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
             RemoteRegion target,
             long targetOffset,
             SendFlags flags) {
-        return post(Opcode.WRITE, id, region, offset, length, requireNonNull(target), targetOffset, 0, 0, flags);
+        return post(Opcode.WRITE, id, region, offset, length, target, targetOffset, 0, 0, flags);
     }
 
     @Override
@@ -95,17 +94,7 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
             long targetOffset,
             int immediate,
             SendFlags flags) {
-        return post(
-                Opcode.WRITE_WITH_IMMEDIATE,
-                id,
-                region,
-                offset,
-                length,
-                requireNonNull(target),
-                targetOffset,
-                immediate,
-                0,
-                flags);
+        return post(Opcode.WRITE_WITH_IMMEDIATE, id, region, offset, length, target, targetOffset, immediate, 0, flags);
     }
 
     @Override
@@ -117,7 +106,7 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
             RemoteRegion source,
             long sourceOffset,
             SendFlags flags) {
-        return post(Opcode.READ, id, region, offset, length, requireNonNull(source), sourceOffset, 0, 0, flags);
+        return post(Opcode.READ, id, region, offset, length, source, sourceOffset, 0, 0, flags);
     }
 
     @Override
@@ -131,16 +120,7 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
             long update,
             SendFlags flags) {
         return post(
-                Opcode.COMPARE_AND_SWAP,
-                id,
-                region,
-                offset,
-                Long.BYTES,
-                requireNonNull(target),
-                targetOffset,
-                update,
-                expected,
-                flags);
+                Opcode.COMPARE_AND_SWAP, id, region, offset, Long.BYTES, target, targetOffset, update, expected, flags);
     }
 
     @Override
@@ -152,17 +132,7 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
             long targetOffset,
             long addend,
             SendFlags flags) {
-        return post(
-                Opcode.FETCH_AND_ADD,
-                id,
-                region,
-                offset,
-                Long.BYTES,
-                requireNonNull(target),
-                targetOffset,
-                addend,
-                0,
-                flags);
+        return post(Opcode.FETCH_AND_ADD, id, region, offset, Long.BYTES, target, targetOffset, addend, 0, flags);
     }
 
     private boolean post(

@@ -1,6 +1,5 @@
 package io.hotverbs.core.handle;
 
-import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.verbs.Destination;
 import io.hotverbs.verbs.MemoryRegion;
@@ -56,29 +55,29 @@ final class SendBatchHandle extends BatchHandle implements SendBatch {
 
     @Override
     public SendBatch write(long id, RemoteRegion target, long targetOffset, SendFlags flags) {
-        return add(Opcode.WRITE, id, requireNonNull(target), targetOffset, 0, 0, flags);
+        return add(Opcode.WRITE, id, target, targetOffset, 0, 0, flags);
     }
 
     @Override
     public SendBatch writeWithImmediate(
             long id, RemoteRegion target, long targetOffset, int immediate, SendFlags flags) {
-        return add(Opcode.WRITE_WITH_IMMEDIATE, id, requireNonNull(target), targetOffset, immediate, 0, flags);
+        return add(Opcode.WRITE_WITH_IMMEDIATE, id, target, targetOffset, immediate, 0, flags);
     }
 
     @Override
     public SendBatch read(long id, RemoteRegion source, long sourceOffset, SendFlags flags) {
-        return add(Opcode.READ, id, requireNonNull(source), sourceOffset, 0, 0, flags);
+        return add(Opcode.READ, id, source, sourceOffset, 0, 0, flags);
     }
 
     @Override
     public SendBatch compareAndSwap(
             long id, RemoteRegion target, long targetOffset, long expected, long update, SendFlags flags) {
-        return add(Opcode.COMPARE_AND_SWAP, id, requireNonNull(target), targetOffset, update, expected, flags);
+        return add(Opcode.COMPARE_AND_SWAP, id, target, targetOffset, update, expected, flags);
     }
 
     @Override
     public SendBatch fetchAndAdd(long id, RemoteRegion target, long targetOffset, long addend, SendFlags flags) {
-        return add(Opcode.FETCH_AND_ADD, id, requireNonNull(target), targetOffset, addend, 0, flags);
+        return add(Opcode.FETCH_AND_ADD, id, target, targetOffset, addend, 0, flags);
     }
 
     private SendBatch add(

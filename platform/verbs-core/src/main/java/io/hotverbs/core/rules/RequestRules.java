@@ -2,8 +2,10 @@ package io.hotverbs.core.rules;
 
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.SendFlags.INLINE;
+import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.core.driver.Limits;
+import io.hotverbs.verbs.CompletionOpcode;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.QueuePairCapacity;
@@ -45,8 +47,8 @@ public final class RequestRules {
         request.compare = compare;
         request.addressHandle = 0;
         request.buffers.clear();
-        if (remote != null) {
-            aim(request, remote, remoteOffset);
+        if (opcode.completion() == CompletionOpcode.WRITE || opcode.fetches()) {
+            aim(request, requireNonNull(remote), remoteOffset);
         }
         if (request.has(INLINE)) {
             beginInline(request);

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -198,10 +199,17 @@ public final class Catalog {
      * keeps pins and scripts working after an upgrade.
      */
     public String updated(String wanted) {
-        return Stream.of(wanted.split("\\+", -1)).map(this::updatedPart).collect(Collectors.joining("+"));
+        String kept = updated(wanted, true);
+        // An old provider that is still there is of no use with an extension that has had to be replaced, nor the
+        // reverse.
+        boolean clashes = kept.contains("+")
+                && byVersion(null).stream()
+                        .noneMatch(both -> both.id().equalsIgnoreCase(kept)
+                                && both.objectionToItsImports().isEmpty());
+        return clashes ? updated(wanted, false) : kept;
     }
 
-    private String updatedPart(String wanted) {
+    private String updated(String wanted, boolean keepsOld) {
         record Build(String id, List<String> replaces, Offer<?> offer) {}
         // The lowest version first, since copies of a build under higher versions have its manifest too.
         List<Build> builds = Stream.concat(
@@ -211,14 +219,15 @@ public final class Catalog {
                         extensions().reversed().stream()
                                 .map(addon -> new Build(addon.id(), addon.replaces(), addon.offer())))
                 .toList();
-        Stream<Build> itself = builds.stream().filter(build -> meansVersion(wanted, build.id()));
-        Stream<Build> replacements =
-                builds.stream().filter(build -> build.replaces().stream().anyMatch(id -> meansVersion(wanted, id)));
-        return Stream.concat(itself, replacements)
+        UnaryOperator<String> update = part -> Stream.concat(
+                        builds.stream().filter(build -> keepsOld && meansVersion(part, build.id())),
+                        builds.stream()
+                                .filter(build -> build.replaces().stream().anyMatch(id -> meansVersion(part, id))))
                 .filter(build -> build.offer().imports().missing().isEmpty())
                 .findFirst()
                 .map(Build::id)
-                .orElse(wanted);
+                .orElse(part);
+        return Stream.of(wanted.split("\\+", -1)).map(update).collect(Collectors.joining("+"));
     }
 
     static boolean means(String wanted, String name, String id) {

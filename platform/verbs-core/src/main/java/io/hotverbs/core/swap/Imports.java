@@ -35,6 +35,7 @@ public record Imports(ApiLevel apiLevel, @Nullable Transport transport, List<Str
     private static final String TRANSPORT_PACKAGE = "io.hotverbs.transport";
     private static final Pattern OWN_PACKAGE =
             Pattern.compile("\\(osgi\\.wiring\\.package=(io\\.hotverbs\\.[\\w.]+)\\)");
+    private static final Pattern ENGINE_PACKAGE = Pattern.compile("^io\\.hotverbs\\.(transport|wire)");
     private static final Pattern OLDEST_VERSION = Pattern.compile("(?<!!)\\(version>=([^)]+)\\)");
 
     /** A version of the transport's package. It writes a part of the checkpoints of the providers that use it. */
@@ -97,10 +98,12 @@ public record Imports(ApiLevel apiLevel, @Nullable Transport transport, List<Str
 
     /** Returns why the bundle, called {@code name} in the message, cannot be started. */
     Optional<String> objection(String name) {
+        String remedy = missing.stream().allMatch(ENGINE_PACKAGE.asPredicate())
+                ? ", or have it loaded from the providers folder with the transport and wire of its release beside it (uninstall it first, if it is installed)"
+                : "";
         return missing.isEmpty()
                 ? Optional.empty()
-                : Optional.of(
-                        name + " was built against " + String.join(" and ", missing)
-                                + ", which no usable bundle has in a matching version; build it again, or put its own transport and wire in the providers folder");
+                : Optional.of(name + " was built against " + String.join(" and ", missing)
+                        + ", which no usable bundle has; build it again" + remedy);
     }
 }

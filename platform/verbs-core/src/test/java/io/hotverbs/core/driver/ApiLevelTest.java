@@ -7,6 +7,8 @@ import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Limit;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
@@ -15,6 +17,14 @@ class ApiLevelTest {
     void theLatestLevelHasEveryConstant() {
         assertThat(ApiLevel.LATEST.limits()).containsExactly(Limit.values());
         assertThat(ApiLevel.LATEST.capabilities()).containsExactly(Capability.values());
+    }
+
+    @Test
+    void eachMinorVersionOfTheApiHasALevel() throws IOException {
+        Path api = Path.of(
+                System.getProperty("hotverbs.root"), "verbs-api/src/main/java/io/hotverbs/verbs/package-info.java");
+
+        assertThat(api).content().contains("@Version(\"1." + (ApiLevel.LEVELS.size() - 1) + ".");
     }
 
     @Test

@@ -32,13 +32,7 @@ class ProgressThreadTest {
     };
 
     private final Gate gate = new Gate();
-    private final DriverSlot slot = new DriverSlot(card, new DriverSlot.Listener() {
-        @Override
-        public void onDriverGone() {}
-
-        @Override
-        public void onLost() {}
-    });
+    private final DriverSlot slot = new DriverSlot(card, _ -> {});
     private final ProgressThread progress = new ProgressThread(card, gate, slot, () -> NOW_NS);
 
     @BeforeEach

@@ -58,7 +58,7 @@ final class Completions implements DriverCompletionQueue {
         entry.immediate = in.getInt();
         entry.sourceQueuePair = 0;
         entry.vendorError = 0;
-        Pair pair = driver.pairs.get(entry.queuePairNumber);
+        TinyQp pair = driver.pairs.get(entry.queuePairNumber);
         if (pair != null) {
             (entry.opcode.isReceive() ? pair.receives : pair.sends).freeUpTo(in.getLong());
         }

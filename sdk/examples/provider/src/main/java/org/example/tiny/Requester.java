@@ -15,7 +15,7 @@ final class Requester {
     private static final int ENDLESS_RNR_RETRIES = 7;
     private static final long NEVER = Long.MAX_VALUE;
 
-    private final Pair pair;
+    private final TinyQp pair;
     private int answeredPieces;
     private int answeredBytes;
     private int timeouts;
@@ -26,7 +26,7 @@ final class Requester {
     /** Empty until the tick after a wait began, since only a tick knows the time. */
     private OptionalLong waitStartNs = OptionalLong.empty();
 
-    Requester(Pair pair) {
+    Requester(TinyQp pair) {
         this.pair = pair;
     }
 

@@ -15,12 +15,12 @@ import java.util.Optional;
 
 /** Checks and executes the peer's pieces, each once, and answers them. */
 final class Responder {
-    private final Pair pair;
+    private final TinyQp pair;
     private int executedPieces;
     /** The answer that waits for room on the link. The peer has one piece under way, so one is enough. */
     private Optional<Packet> unsent = Optional.empty();
 
-    Responder(Pair pair) {
+    Responder(TinyQp pair) {
         this.pair = pair;
     }
 

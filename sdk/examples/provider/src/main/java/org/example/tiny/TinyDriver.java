@@ -26,10 +26,10 @@ final class TinyDriver implements Driver, PacketHandler {
     private static final long FULL_LINK_WAIT_NS = 50_000;
 
     final Host host;
-    final Map<Integer, Pair> pairs = new HashMap<>();
+    final Map<Integer, TinyQp> pairs = new HashMap<>();
     final Map<Integer, Completions> completionQueues = new HashMap<>();
     /** The pairs that may have something to send. One that finds the link full keeps its place. */
-    final Set<Pair> ready = new LinkedHashSet<>();
+    final Set<TinyQp> ready = new LinkedHashSet<>();
 
     private final Link link;
 
@@ -66,7 +66,7 @@ final class TinyDriver implements Driver, PacketHandler {
 
     @Override
     public DriverQueuePair createQueuePair(QueuePairSetup setup, Rings rings) {
-        var pair = new Pair(this, setup, rings);
+        var pair = new TinyQp(this, setup, rings);
         pairs.put(setup.number(), pair);
         return pair;
     }
@@ -79,7 +79,7 @@ final class TinyDriver implements Driver, PacketHandler {
     /** Returns how many pairs have sent all that they had. */
     int transmit() {
         int waiting = ready.size();
-        ready.removeIf(Pair::transmit);
+        ready.removeIf(TinyQp::transmit);
         link.flush();
         return waiting - ready.size();
     }
@@ -87,7 +87,7 @@ final class TinyDriver implements Driver, PacketHandler {
     @Override
     public long tick(long nowNs) {
         long sleepNs = Long.MAX_VALUE;
-        for (Pair pair : pairs.values()) {
+        for (TinyQp pair : pairs.values()) {
             sleepNs = Math.min(sleepNs, pair.requester.tick(nowNs));
         }
         // A link does not interrupt when it has room again.
@@ -98,7 +98,7 @@ final class TinyDriver implements Driver, PacketHandler {
     public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
         Packet packet =
                 Packet.read(buffer.asSlice(offset, length).asByteBuffer()).orElse(null);
-        Pair pair = packet == null ? null : pairs.get(packet.destination());
+        TinyQp pair = packet == null ? null : pairs.get(packet.destination());
         if (packet == null || pair == null) {
             host.counters()[Counter.PACKETS_DROPPED.index()]++;
         } else {

@@ -31,22 +31,22 @@ import org.osgi.framework.Bundle;
 
 /** The providers folder and the repository. */
 public class DepotIT extends UnderTraffic {
-    private Path shelf;
+    private Path providers;
 
     @Before
     public void makeFolder() throws IOException {
-        shelf = Files.createTempDirectory(folder.getRoot().toPath(), "my providers");
+        providers = Files.createTempDirectory(folder.getRoot().toPath(), "my providers");
     }
 
     private void watchFolder() throws Exception {
-        Path marker = Files.writeString(shelf.resolve("marker.jar"), "");
-        configure("io.hotverbs.depot", Map.of("providers", shelf.toString()));
+        Path marker = Files.writeString(providers.resolve("marker.jar"), "");
+        configure("io.hotverbs.depot", Map.of("providers", providers.toString()));
         awaitProblem("marker.jar");
         Files.delete(marker);
     }
 
     private Path drop(Path jar, String name) throws IOException {
-        return Files.copy(jar, shelf.resolve(name), StandardCopyOption.REPLACE_EXISTING);
+        return Files.copy(jar, providers.resolve(name), StandardCopyOption.REPLACE_EXISTING);
     }
 
     private void awaitProblem(String text) throws Exception {
@@ -111,7 +111,7 @@ public class DepotIT extends UnderTraffic {
         int bundles = context.getBundles().length;
 
         inMidTraffic(() -> {
-            plainJar(shelf.resolve("plain.jar"));
+            plainJar(providers.resolve("plain.jar"));
             drop(providerJar("2.0.0", Map.of("Import-Package", "no.such.thing")), "lacking.jar");
             drop(saboteur("corrupts"), "corrupting.jar");
             await(
@@ -134,7 +134,7 @@ public class DepotIT extends UnderTraffic {
     @Test
     public void aChecksumIsVerifiedHoweverItWasSaved() throws Exception {
         Path jar = drop(providerJar("2.0.0", Map.of()), "sim.jar");
-        Path sums = Files.writeString(shelf.resolve("sim.jar.sha256"), "0".repeat(64) + "  sim.jar\n");
+        Path sums = Files.writeString(providers.resolve("sim.jar.sha256"), "0".repeat(64) + "  sim.jar\n");
         String sum =
                 HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(jar)));
         watchFolder();
@@ -159,11 +159,11 @@ public class DepotIT extends UnderTraffic {
     public void aFolderOrJarThatOthersCanWriteIsRefused() throws Exception {
         Path jar = drop(providerJar("2.0.0", Map.of()), "sim.jar");
         Files.setPosixFilePermissions(jar, PosixFilePermissions.fromString("rw-rw-rw-"));
-        Files.setPosixFilePermissions(shelf, PosixFilePermissions.fromString("rwxrwx---"));
-        configure("io.hotverbs.depot", Map.of("providers", shelf.toString()));
+        Files.setPosixFilePermissions(providers, PosixFilePermissions.fromString("rwxrwx---"));
+        configure("io.hotverbs.depot", Map.of("providers", providers.toString()));
 
-        awaitProblem("other users can write " + shelf + ";");
-        Files.setPosixFilePermissions(shelf, PosixFilePermissions.fromString("rwxr-xr-x"));
+        awaitProblem("other users can write " + providers + ";");
+        Files.setPosixFilePermissions(providers, PosixFilePermissions.fromString("rwxr-xr-x"));
         awaitProblem("other users can write " + jar + ";");
 
         assertEquals(List.of(), devices.rescan());
@@ -171,11 +171,11 @@ public class DepotIT extends UnderTraffic {
     }
 
     private Path index(String name) throws IOException {
-        Path index = shelf.resolve(name);
-        try (Stream<Path> files = Files.list(shelf)) {
+        Path index = providers.resolve(name);
+        try (Stream<Path> files = Files.list(providers)) {
             new SimpleIndexer()
                     .files(files.map(Path::toFile).toList())
-                    .base(shelf.toUri())
+                    .base(providers.toUri())
                     .compress(name.endsWith(".gz"))
                     .index(index.toFile());
         }
@@ -196,7 +196,9 @@ public class DepotIT extends UnderTraffic {
         cards.plug(CardSpec.of("early", "hfi1"));
         int bundles = context.getBundles().length;
         HttpServer server = SimpleFileServer.createFileServer(
-                new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), shelf, SimpleFileServer.OutputLevel.NONE);
+                new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0),
+                providers,
+                SimpleFileServer.OutputLevel.NONE);
         server.start();
         try {
             configure(
@@ -238,7 +240,7 @@ public class DepotIT extends UnderTraffic {
     public void aJarThatIsNamedIsCheckedAgainstItsLineInAList() throws Exception {
         Path jar = drop(providerJar("2.0.0", Map.of()), "sim.jar");
         String other = "1".repeat(64) + "  old-sim.jar\n";
-        Path sums = Files.writeString(shelf.resolve("sim.jar.sha256"), other + "0".repeat(64) + "  sim.jar\n");
+        Path sums = Files.writeString(providers.resolve("sim.jar.sha256"), other + "0".repeat(64) + "  sim.jar\n");
         assertRefused("and should be 000", () -> devices.swap("left", jar));
 
         byte[] sum = MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(jar));

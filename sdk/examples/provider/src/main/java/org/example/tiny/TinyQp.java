@@ -19,7 +19,7 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 
 /** A queue pair: its state, its two queues and its way to the peer. */
-final class Pair implements DriverQueuePair {
+final class TinyQp implements DriverQueuePair {
     private static final int CHECKPOINT_BYTES = 256 + Packet.MAX_PAYLOAD;
 
     final QueuePairSetup setup;
@@ -35,7 +35,7 @@ final class Pair implements DriverQueuePair {
     private Optional<Route> route = Optional.empty();
     private QueuePairState state = QueuePairState.RESET;
 
-    Pair(TinyDriver driver, QueuePairSetup setup, Rings rings) {
+    TinyQp(TinyDriver driver, QueuePairSetup setup, Rings rings) {
         this.driver = driver;
         this.setup = setup;
         counters = rings.counters();
