@@ -93,9 +93,8 @@ public final class MeetingOptions {
     public QueuePairAttributes path(Device device) {
         QueuePairAttributes path = QueuePairAttributes.NONE;
         if (mtu != null) {
-            if (Integer.bitCount(Bounds.check(
-                            "--mtu", mtu, 256, device.queryPort(1).mtu().bytes()))
-                    != 1) {
+            Bounds.check("--mtu", mtu, 256, device.queryPort(1).mtu().bytes());
+            if (Integer.bitCount(mtu) != 1) {
                 throw CommandException.usage("--mtu must be a power of two, not " + mtu);
             }
             path = path.with(QueuePairAttribute.PATH_MTU, Mtu.ofBytes(mtu));

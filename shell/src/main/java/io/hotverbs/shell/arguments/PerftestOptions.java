@@ -75,14 +75,11 @@ public final class PerftestOptions {
         if (duration != null && (test.isLatency() || test == PerfTest.SEND_BW)) {
             throw CommandException.usage("with --device, " + test + " takes --iters and not --seconds");
         }
+        int requests = Objects.requireNonNullElse(iterations, test == PerfTest.WRITE_BW ? 5000 : 1000);
         return new PerftestPlan(
                 test,
                 size,
-                Bounds.check(
-                        "--iters",
-                        Objects.requireNonNullElse(iterations, test == PerfTest.WRITE_BW ? 5000 : 1000),
-                        1,
-                        Integer.MAX_VALUE - 1),
+                Bounds.check("--iters", requests, 1, Integer.MAX_VALUE - 1),
                 duration,
                 queuePairs(test),
                 Bounds.check("--tx-depth", sendDepth, 1, MOST_DEPTH),

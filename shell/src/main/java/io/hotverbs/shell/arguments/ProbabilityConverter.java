@@ -12,13 +12,9 @@ public final class ProbabilityConverter implements ITypeConverter<Double> {
             if (probability >= 0 && probability <= 1) {
                 return probability;
             }
-            throw refusal(text);
-        } catch (NumberFormatException notANumber) {
-            throw refusal(text);
+        } catch (NumberFormatException _) {
+            // It is refused like a number that is out of range.
         }
-    }
-
-    private static TypeConversionException refusal(String text) {
-        return new TypeConversionException("'" + text + "' is not a probability from 0 to 1");
+        throw new TypeConversionException("'" + text + "' is not a probability from 0 to 1");
     }
 }

@@ -7,7 +7,6 @@ import io.hotverbs.shell.output.Json;
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.verbs.VerbsException;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Converter;
@@ -23,14 +22,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
  * Runs a command for Gogo. Being a {@link Function}, it gets each word as it was typed; for a plain method Gogo would
  * first try {@code 1.10}, {@code 007} or {@code null} as a value.
  */
-final class CommandFunction implements Function {
-    private final Supplier<VerbsCommand> commands;
-    private final Services services;
-
-    CommandFunction(Supplier<VerbsCommand> commands, Services services) {
-        this.commands = commands;
-        this.services = services;
-    }
+record CommandFunction(Supplier<VerbsCommand> commands, Services services) implements Function {
 
     @Override
     public @Nullable Object execute(CommandSession session, List<Object> arguments) {
@@ -41,11 +33,10 @@ final class CommandFunction implements Function {
         }
         Object result = run(command, parser, session);
         Object shown = command.json ? Json.of(result) : result;
-        Optional<String> fault = command.faultIn(result);
-        if (fault.isPresent()) {
+        if (command.fault != null) {
             // Gogo prints no result for a command that throws.
             System.out.println(session.format(shown, Converter.INSPECT));
-            throw CommandException.failure(fault.get());
+            throw CommandException.failure(command.fault);
         }
         return shown;
     }

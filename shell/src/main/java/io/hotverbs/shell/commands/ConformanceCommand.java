@@ -8,7 +8,6 @@ import io.hotverbs.shell.output.Conformance;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -52,15 +51,11 @@ final class ConformanceCommand extends DeviceCommand {
                         "--rules must be from 1 to " + kit.checks().count() + ", not " + rules);
             }
             Report report = new Report(checks.stream().map(Check::run).toList());
-            return Conformance.of(device, report, operator.swaps());
+            Conformance found = Conformance.of(device, report, operator.swaps());
+            if (found.failed() > 0) {
+                fault = device + " broke " + found.failed() + " of " + checks.size() + " rules";
+            }
+            return found;
         }
-    }
-
-    @Override
-    Optional<String> faultIn(Object result) {
-        return result instanceof Conformance found && found.failed() > 0
-                ? Optional.of(device + " broke " + found.failed() + " of "
-                        + found.rules().size() + " rules")
-                : Optional.empty();
     }
 }

@@ -3,7 +3,6 @@ package io.hotverbs.shell.commands;
 import io.hotverbs.shell.output.ProgressBar;
 import io.hotverbs.traffic.DemoResult;
 import java.nio.file.Path;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -26,23 +25,19 @@ final class DemoCommand extends VerbsCommand {
     @Override
     DemoResult run(Services services) {
         try (ProgressBar progress = screen().progressBar()) {
-            return services.workloads().demo(resolve(file), resolve(out), progress);
+            DemoResult demo = services.workloads().demo(resolve(file), resolve(out), progress);
+            if (!demo.passed()) {
+                fault = "the demo failed: "
+                        + (restarted(demo) ? "a consumer was restarted" : "the copy differs from what was sent");
+            }
+            return demo;
         }
     }
 
-    @Override
-    Optional<String> faultIn(Object result) {
-        if (result instanceof DemoResult demo && !demo.passed()) {
-            return Optional.of(
-                    demo.consumerRestarts() > 0
-                                    || (demo.secondPart() != null
-                                            && demo.secondPart().consumerRestarts() > 0)
-                                    || (demo.thirdPart() != null
-                                            && demo.thirdPart().consumerActivations() > 1)
-                            ? "the demo failed: a consumer was restarted"
-                            : "the demo failed: the copy differs from what was sent");
-        }
-        return Optional.empty();
+    private static boolean restarted(DemoResult demo) {
+        return demo.consumerRestarts() > 0
+                || (demo.secondPart() != null && demo.secondPart().consumerRestarts() > 0)
+                || (demo.thirdPart() != null && demo.thirdPart().consumerActivations() > 1);
     }
 
     private @Nullable Path resolve(@Nullable Path path) {

@@ -37,15 +37,12 @@ final class DoctorCommand extends VerbsCommand {
 
     private static Finding addressOf(DeviceInfo device, List<GidInfo> gids) {
         String subject = device.name() + " address";
-        return gids.stream()
-                .filter(GidInfo::chosen)
-                .findFirst()
-                .map(own -> new Finding(
-                        subject,
-                        true,
-                        "GID " + own.index() + ", " + own.gid() + " (" + own.type() + "); verbs:gid " + device.name()
-                                + " has the others",
-                        null))
-                .orElse(new Finding(subject, false, "none", "give its network interface an IP address"));
+        for (GidInfo own : gids) {
+            if (own.chosen()) {
+                String gid = "GID " + own.index() + ", " + own.gid() + " (" + own.type() + ")";
+                return new Finding(subject, true, gid + "; verbs:gid " + device.name() + " has the others", null);
+            }
+        }
+        return new Finding(subject, false, "none", "give its network interface an IP address");
     }
 }

@@ -38,10 +38,8 @@ abstract class FileCommand extends VerbsCommand {
             for (String name : devices.isEmpty() ? usualDevices(services, progress) : devices) {
                 leases.add(DeviceLease.of(services.bundle(), name.strip()));
             }
-            return transfer(
-                    services,
-                    leases.stream().map(DeviceLease::device).distinct().toList(),
-                    progress);
+            var through = leases.stream().map(DeviceLease::device).distinct();
+            return transfer(services, through.toList(), progress);
         } finally {
             leases.forEach(DeviceLease::close);
         }

@@ -1,14 +1,9 @@
 package io.hotverbs.shell.commands;
 
 import io.hotverbs.shell.output.Descriptions;
-import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Device;
-import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.PortInfo;
 import io.hotverbs.verbs.admin.DeviceInfo;
-import java.util.EnumMap;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -39,13 +34,7 @@ final class InfoCommand extends VerbsCommand {
     private static Descriptions.Entry describe(Device device, Services services) {
         DeviceInfo info = services.infoOf(device.name());
         PortInfo port = device.queryPort(1);
-        Map<Limit, Long> limits = new EnumMap<>(Limit.class);
-        Stream.of(Limit.values()).forEach(limit -> limits.put(limit, device.limit(limit)));
         return Descriptions.Entry.of(
-                info,
-                services.devices().match(device.name()).pciId(),
-                port,
-                limits,
-                Stream.of(Capability.values()).filter(device::supports).toList());
+                info, device, port, services.devices().match(device.name()).pciId());
     }
 }

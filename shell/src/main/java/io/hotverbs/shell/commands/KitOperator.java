@@ -51,7 +51,7 @@ final class KitOperator implements Operator {
         try {
             // A new card starts on the highest version, which need not be the subject's.
             services.devices().swap(name, subjectProvider());
-            return new Spare(name, DeviceLease.of(services.bundle(), name));
+            return spare(name, DeviceLease.of(services.bundle(), name).device());
         } catch (RuntimeException failure) {
             services.cards().unplug(name);
             throw failure;
@@ -67,34 +67,28 @@ final class KitOperator implements Operator {
         return services.find(subject).orElseThrow(() -> new VerbsException(ENODEV, subject + " has been removed"));
     }
 
-    private final class Spare implements SpareCard {
-        private final String name;
-        private final DeviceLease lease;
+    private SpareCard spare(String name, Device device) {
+        return new SpareCard() {
+            @Override
+            public Device device() {
+                return device;
+            }
 
-        Spare(String name, DeviceLease lease) {
-            this.name = name;
-            this.lease = lease;
-        }
+            @Override
+            public void swap() {
+                KitOperator.this.swap(name);
+            }
 
-        @Override
-        public Device device() {
-            return lease.device();
-        }
+            @Override
+            public void setLinkUp(boolean up) {
+                services.cards().setLinkUp(name, up);
+            }
 
-        @Override
-        public void swap() {
-            KitOperator.this.swap(name);
-        }
-
-        @Override
-        public void setLinkUp(boolean up) {
-            services.cards().setLinkUp(name, up);
-        }
-
-        /** Pulling the card unregisters its service, which ends the lease too. */
-        @Override
-        public void unplug() {
-            services.cards().unplug(name);
-        }
+            /** Pulling the card unregisters its service, which ends the lease too. */
+            @Override
+            public void unplug() {
+                services.cards().unplug(name);
+            }
+        };
     }
 }

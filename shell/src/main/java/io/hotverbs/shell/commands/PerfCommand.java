@@ -103,31 +103,17 @@ final class PerfCommand extends VerbsCommand {
 
     @Override
     PerfResult run(Services services) {
-        long bytes = Bounds.check(
-                "--size",
-                requireNonNullElse(size, device == null ? test.defaultSize() : PerftestOptions.defaultSize(test)),
-                1L,
-                PerfPlan.MAX_SIZE);
+        long usual = device == null ? test.defaultSize() : PerftestOptions.defaultSize(test);
+        long bytes = Bounds.check("--size", requireNonNullElse(size, usual), 1L, PerfPlan.MAX_SIZE);
         if (test.isAtomic() && bytes != Long.BYTES) {
             throw CommandException.usage("--size must be " + Long.BYTES + " for " + test + ", not " + bytes);
         }
         if (device != null) {
-            refuse(
-                    "is for new cards, and --device names one that exists",
-                    "--model",
-                    "--link",
-                    "options",
-                    "--batch",
-                    "--swaps",
-                    "--loss");
+            refuse(FOR_NEW_CARDS, "--model", "--link", "options", "--batch", "--swaps", "--loss");
             try (DeviceLease lease = DeviceLease.of(services.bundle(), device)) {
                 Device card = lease.device();
-                PerftestPlan plan = perftest.plan(
-                        test,
-                        bytes,
-                        seconds == null ? null : Bounds.seconds("--seconds", seconds),
-                        card,
-                        meeting.path(card));
+                Duration duration = seconds == null ? null : Bounds.seconds("--seconds", seconds);
+                PerftestPlan plan = perftest.plan(test, bytes, duration, card, meeting.path(card));
                 return services.workloads()
                         .perftest(meeting.meeting(card, host, Meeting.TOOLS_PORT, 0, screen()::say), plan);
             }

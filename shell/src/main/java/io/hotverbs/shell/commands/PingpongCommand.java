@@ -77,14 +77,10 @@ final class PingpongCommand extends VerbsCommand {
     @Override
     PingResult run(Services services) {
         try (DeviceLease lease = DeviceLease.of(services.bundle(), device)) {
+            long bytes = Objects.requireNonNullElse(size, datagrams ? 1024L : 4096L);
             var plan = new PingpongPlan(
                     datagrams,
-                    Bounds.check(
-                                    "--size",
-                                    Objects.requireNonNullElse(size, datagrams ? 1024L : 4096L),
-                                    1L,
-                                    PerfPlan.MAX_SIZE)
-                            .intValue(),
+                    Bounds.check("--size", bytes, 1L, PerfPlan.MAX_SIZE).intValue(),
                     Bounds.check("--iters", iterations, 1, Integer.MAX_VALUE - 1),
                     Bounds.check("--rx-depth", receiveDepth, 2, 16_384),
                     validates,

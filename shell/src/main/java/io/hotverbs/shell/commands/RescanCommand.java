@@ -2,7 +2,6 @@ package io.hotverbs.shell.commands;
 
 import io.hotverbs.shell.output.Rescan;
 import io.hotverbs.verbs.admin.HardwareAdmin;
-import java.util.Optional;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -14,15 +13,11 @@ final class RescanCommand extends VerbsCommand {
     @Override
     Rescan run(Services services) {
         services.hardware().ifPresent(HardwareAdmin::rescan);
-        return new Rescan(services.devices().rescan(), services.devices().problems());
-    }
-
-    @Override
-    Optional<String> faultIn(Object result) {
-        return ((Rescan) result)
-                .swaps().stream()
-                        .filter(swap -> swap.failure() != null)
-                        .findFirst()
-                        .map(swap -> swap.device() + " was not swapped: " + swap.failure());
+        var rescan = new Rescan(services.devices().rescan(), services.devices().problems());
+        rescan.swaps().stream()
+                .filter(swap -> swap.failure() != null)
+                .findFirst()
+                .ifPresent(swap -> fault = swap.device() + " was not swapped: " + swap.failure());
+        return rescan;
     }
 }

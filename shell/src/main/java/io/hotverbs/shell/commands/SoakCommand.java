@@ -10,8 +10,9 @@ import io.hotverbs.traffic.Meeting;
 import io.hotverbs.traffic.SoakPlan;
 import io.hotverbs.traffic.SoakResult;
 import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
-import java.util.Optional;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -98,9 +99,16 @@ final class SoakCommand extends VerbsCommand {
                 faults.reordering,
                 faults.delay,
                 faults.seed);
-        if (device != null) {
-            return meet(services, device, plan);
+        SoakResult soak = device == null ? onNewCards(services, plan) : meet(services, device, plan);
+        if (!soak.passed()) {
+            fault = withSeed("the soak failed: " + soak.lost() + " lost, " + soak.duplicated() + " duplicated, "
+                    + soak.reordered() + " reordered, " + soak.corrupt() + " corrupt, " + soak.loadersLeaked()
+                    + " class loaders leaked");
         }
+        return soak;
+    }
+
+    private SoakResult onNewCards(Services services, SoakPlan plan) {
         refuse("needs --device", "--loopback", "meeting", "--seconds");
         if (host != null) {
             throw CommandException.usage("the HOST '" + host + "' needs --device");
@@ -113,15 +121,7 @@ final class SoakCommand extends VerbsCommand {
     }
 
     private SoakResult meet(Services services, String name, SoakPlan plan) {
-        refuse(
-                "is for new cards, and --device names one that exists",
-                "--model",
-                "--link",
-                "options",
-                "--loss",
-                "--duplication",
-                "--reordering",
-                "--delay");
+        refuse(FOR_NEW_CARDS, "--model", "--link", "options", "--loss", "--duplication", "--reordering", "--delay");
         try (DeviceLease lease = DeviceLease.of(services.bundle(), name)) {
             if (loopback) {
                 refuse("is for a soak between two hosts", "meeting", "--seconds");
@@ -131,25 +131,11 @@ final class SoakCommand extends VerbsCommand {
                 return services.workloads().soak(lease.device(), plan);
             }
             refuse("is not for a soak between two hosts", "--srq");
-            return services.workloads()
-                    .soak(
-                            meeting.meeting(lease.device(), host, Meeting.SOAK_PORT, swaps, screen()::say),
-                            plan.queuePairs(),
-                            (int) plan.size(),
-                            Bounds.seconds("--seconds", seconds),
-                            meeting.path(lease.device()),
-                            plan.seed());
+            Meeting peer = meeting.meeting(lease.device(), host, Meeting.SOAK_PORT, swaps, screen()::say);
+            Duration duration = Bounds.seconds("--seconds", seconds);
+            QueuePairAttributes path = meeting.path(lease.device());
+            return services.workloads().soak(peer, plan.queuePairs(), (int) plan.size(), duration, path, plan.seed());
         }
-    }
-
-    @Override
-    Optional<String> faultIn(Object result) {
-        if (result instanceof SoakResult soak && !soak.passed()) {
-            return Optional.of(withSeed("the soak failed: " + soak.lost() + " lost, " + soak.duplicated()
-                    + " duplicated, " + soak.reordered() + " reordered, " + soak.corrupt() + " corrupt, "
-                    + soak.loadersLeaked() + " class loaders leaked"));
-        }
-        return Optional.empty();
     }
 
     private String withSeed(String message) {

@@ -19,6 +19,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 
@@ -40,9 +41,11 @@ final class ThroughputSampler {
         this.bundle = bundle;
     }
 
-    /** Returns whether a swap took a device from one provider to the next. */
-    static boolean isChange(SwapRecord swap) {
-        return swap.failure() == null && swap.cause() != SwapRecord.Cause.FIRST_MATCH;
+    /** Returns the swaps that took a device from one provider to the next. */
+    static Stream<SwapRecord> changesOf(String device, List<SwapRecord> history) {
+        return history.stream()
+                .filter(swap -> swap.device().equals(device))
+                .filter(swap -> swap.failure() == null && swap.cause() != SwapRecord.Cause.FIRST_MATCH);
     }
 
     synchronized void hold() {

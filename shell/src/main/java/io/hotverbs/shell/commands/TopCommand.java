@@ -73,8 +73,7 @@ final class TopCommand extends VerbsCommand {
     private static Top.Series seriesOf(DeviceInfo info, List<Top.Sample> samples, List<SwapRecord> history) {
         Instant start =
                 samples.isEmpty() ? Instant.MAX : samples.getFirst().time().minus(ThroughputSampler.INTERVAL);
-        List<SwapRecord> swaps = history.stream()
-                .filter(swap -> swap.device().equals(info.name()) && ThroughputSampler.isChange(swap))
+        List<SwapRecord> swaps = ThroughputSampler.changesOf(info.name(), history)
                 .filter(swap -> swap.time().isAfter(start))
                 .toList();
         return Top.Series.of(info, samples, swaps);

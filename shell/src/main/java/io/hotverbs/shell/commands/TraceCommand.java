@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -75,13 +74,12 @@ final class TraceCommand extends DeviceCommand {
     Trace run(Services services) {
         List<DeviceInfo> devices = services.devices().devices();
         try (Recording recording = services.cards().record(device)) {
-            String failure = null;
             if (subject.write != null) {
-                failure = transfer(services, Transfer.Kind.WRITE, subject.write);
+                fault = transfer(services, Transfer.Kind.WRITE, subject.write);
             } else if (subject.read != null) {
-                failure = transfer(services, Transfer.Kind.READ, subject.read);
+                fault = transfer(services, Transfer.Kind.READ, subject.read);
             } else if (subject.send != null) {
-                failure = transfer(services, Transfer.Kind.SEND, subject.send);
+                fault = transfer(services, Transfer.Kind.SEND, subject.send);
             } else if (peer != null) {
                 throw CommandException.usage("--peer needs a transfer: --write, --read or --send");
             } else {
@@ -95,13 +93,8 @@ final class TraceCommand extends DeviceCommand {
                     .map(PacketInfo::peer)
                     .distinct()
                     .forEach(gid -> peers.put(gid.toString(), names.getOrDefault(gid, gid.toString())));
-            return new Trace(device, peers, packets, packets.size() == Recording.MAX_PACKETS, failure);
+            return new Trace(device, peers, packets, packets.size() == Recording.MAX_PACKETS, fault);
         }
-    }
-
-    @Override
-    Optional<String> faultIn(Object result) {
-        return result instanceof Trace trace ? Optional.ofNullable(trace.failure()) : Optional.empty();
     }
 
     private @Nullable String transfer(Services services, Transfer.Kind kind, long size) {

@@ -7,7 +7,6 @@ import io.hotverbs.traffic.SoakResult;
 import io.hotverbs.verbs.admin.DeviceInfo;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -50,37 +49,24 @@ final class TrafficCommand extends VerbsCommand {
     Object run(Services services) {
         if (device == null) {
             refuse("needs a DEVICE", "--qps", "--size");
-            return stop ? services.background().stop() : services.background().status();
+            return stop ? finish(services) : services.background().status();
         }
         refuse("takes no DEVICE", "--stop");
         DeviceInfo info = services.infoOf(device);
         String other = peer == null ? services.twinOf(device).orElse(device) : peer;
         services.requireReachable(device, other);
-        services.background()
-                .start(
-                        services,
-                        device,
-                        other,
-                        new SoakPlan(
-                                info.model(),
-                                Map.of(),
-                                info.link(),
-                                Bounds.check("--qps", queuePairs, 1, SoakPlan.MAX_QUEUE_PAIRS),
-                                false,
-                                Bounds.check("--size", size, 1L, SoakPlan.MAX_SIZE),
-                                0,
-                                0,
-                                0,
-                                0,
-                                Duration.ZERO,
-                                new SplittableRandom().nextInt(Integer.MAX_VALUE)));
+        int pairs = Bounds.check("--qps", queuePairs, 1, SoakPlan.MAX_QUEUE_PAIRS);
+        long bytes = Bounds.check("--size", size, 1L, SoakPlan.MAX_SIZE);
+        long seed = new SplittableRandom().nextInt(Integer.MAX_VALUE);
+        var plan =
+                new SoakPlan(info.model(), Map.of(), info.link(), pairs, false, bytes, 0, 0, 0, 0, Duration.ZERO, seed);
+        services.background().start(services, device, other, plan);
         return services.background().status();
     }
 
-    @Override
-    Optional<String> faultIn(Object result) {
-        return result instanceof SoakResult soak && !soak.passed()
-                ? Optional.of("the traffic failed its checks")
-                : Optional.empty();
+    private SoakResult finish(Services services) {
+        SoakResult soak = services.background().stop();
+        fault = soak.passed() ? null : "the traffic failed its checks";
+        return soak;
     }
 }

@@ -7,7 +7,6 @@ import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.felix.service.command.CommandSession;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +19,8 @@ import picocli.CommandLine.Spec;
 /** One run of a command. Picocli fills the fields from the arguments, so every run has its own instance. */
 @Command(sortOptions = false, sortSynopsis = false, footerHeading = "%nExample:%n")
 abstract class VerbsCommand {
+    static final String FOR_NEW_CARDS = "is for new cards, and --device names one that exists";
+
     @Option(names = "--json", order = 100, description = "Print the result as one line of JSON.")
     boolean json;
 
@@ -37,16 +38,15 @@ abstract class VerbsCommand {
     @Nullable
     CommandSession session;
 
+    /** Set by {@link #run} to say why its result, though worth printing, means that the command failed. */
+    @Nullable
+    String fault;
+
     /** Does the work and returns its result. */
     abstract Object run(Services services);
 
     final Screen screen() {
         return new Screen(requireNonNull(session));
-    }
-
-    /** Returns why a result, though worth printing, means that the command failed. */
-    Optional<String> faultIn(Object result) {
-        return Optional.empty();
     }
 
     /** Resolves a path against Gogo's own current folder, and expands a tilde, which Gogo does not. */

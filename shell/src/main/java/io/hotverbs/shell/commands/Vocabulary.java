@@ -41,11 +41,8 @@ record Vocabulary(Services services) implements Assistant {
                     .orElse(null);
         }
         if (awaited == null) {
-            return new Choices(
-                    flagsOf(command).stream()
-                            .filter(flag -> !arguments.contains(flag))
-                            .toList(),
-                    false);
+            var unused = flagsOf(command).stream().filter(flag -> !arguments.contains(flag));
+            return new Choices(unused.toList(), false);
         }
         String earlier = awaited.splitRegex().isEmpty() ? "" : begun.substring(0, begun.lastIndexOf(',') + 1);
         List<String> values = valuesOf(awaited).stream().map(earlier::concat).toList();

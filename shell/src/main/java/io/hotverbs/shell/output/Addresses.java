@@ -8,8 +8,7 @@ public record Addresses(String device, List<GidInfo> gids) implements View {
     @Override
     public String toText() {
         Table table = new Table().row("INDEX", "ADDRESS", "TYPE", "");
-        gids.forEach(slot -> table.row(
-                Integer.toString(slot.index()), slot.gid().toString(), slot.type(), slot.chosen() ? "in use" : ""));
+        gids.forEach(slot -> table.row(slot.index(), slot.gid(), slot.type(), slot.chosen() ? "in use" : ""));
         return table.toString();
     }
 }

@@ -1,6 +1,7 @@
 package io.hotverbs.shell.output;
 
 import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Limit;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What {@code verbs:info} found. The text uses the names of {@code ibv_devinfo}, where that has one. */
 public record Descriptions(List<Entry> devices, boolean verbose) implements View {
@@ -49,27 +51,25 @@ public record Descriptions(List<Entry> devices, boolean verbose) implements View
             Gid gid,
             Map<String, Long> limits,
             List<String> capabilities) {
-        public static Entry of(
-                DeviceInfo device,
-                String pciId,
-                PortInfo port,
-                Map<Limit, Long> limits,
-                List<Capability> capabilities) {
-            Map<String, Long> named = new LinkedHashMap<>();
-            limits.forEach((limit, value) -> named.put(C_NAMES.getOrDefault(limit, Units.word(limit)), value));
+        public static Entry of(DeviceInfo info, Device device, PortInfo port, String pciId) {
+            Map<String, Long> limits = new LinkedHashMap<>();
+            for (Limit limit : Limit.values()) {
+                limits.put(C_NAMES.getOrDefault(limit, Units.word(limit)), device.limit(limit));
+            }
+            var capabilities = Stream.of(Capability.values()).filter(device::supports);
             return new Entry(
-                    device.name(),
-                    device.model(),
+                    info.name(),
+                    info.model(),
                     pciId,
-                    device.firmware(),
-                    SwapText.providerOf(device),
-                    device.state(),
+                    info.firmware(),
+                    SwapText.providerOf(info),
+                    info.state(),
                     port.link(),
                     port.active(),
                     port.mtu().bytes(),
-                    device.gid(),
-                    named,
-                    capabilities.stream().map(Units::word).toList());
+                    info.gid(),
+                    limits,
+                    capabilities.map(Units::word).toList());
         }
     }
 
@@ -81,31 +81,23 @@ public record Descriptions(List<Entry> devices, boolean verbose) implements View
     }
 
     private String describe(Entry device) {
+        boolean isReal = Set.of("roce", "infiniband").contains(device.link());
         Table table = new Table()
                 .row("hca_id:", device.name())
-                .row(
-                        "  model:",
-                        device.model()
-                                + (Set.of("roce", "infiniband").contains(device.link()) ? "" : " (a software model)"))
+                .row("  model:", device.model() + (isReal ? "" : " (a software model)"))
                 .row("  pci_id:", device.pciId())
                 .row("  fw_ver:", device.firmware())
                 .row("  provider:", device.provider() + ", " + Units.word(device.state()));
         if (verbose) {
-            device.limits().forEach((name, value) -> table.row("  " + name + ":", Long.toString(value)));
-            device.capabilities()
-                    .forEach(name ->
-                            table.row(name.equals(device.capabilities().getFirst()) ? "  capabilities:" : "", name));
+            device.limits().forEach((name, value) -> table.row("  " + name + ":", value));
+            List<String> names = device.capabilities();
+            names.forEach(name -> table.row(name.equals(names.getFirst()) ? "  capabilities:" : "", name));
         }
         return table.row("  port:", "1")
                 .row("    state:", device.portActive() ? "PORT_ACTIVE" : "PORT_DOWN")
-                .row("    active_mtu:", Integer.toString(device.mtu()))
+                .row("    active_mtu:", device.mtu())
                 .row("    link_layer:", device.link())
-                .row("    gid:", device.gid().toString())
+                .row("    gid:", device.gid())
                 .toString();
-    }
-
-    @Override
-    public Object document() {
-        return devices;
     }
 }

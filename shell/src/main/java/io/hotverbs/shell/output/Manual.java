@@ -13,9 +13,4 @@ public record Manual(List<Entry> commands) implements View {
                 command -> table.row(command.name(), command.description().replaceFirst("\\. .*", ".")));
         return table + "\n\nverbs:help COMMAND has the flags and an example. Each command takes --json.";
     }
-
-    @Override
-    public Object document() {
-        return commands;
-    }
 }

@@ -15,14 +15,14 @@ final class NetworkText {
         Table table = new Table().row("FRAME", "TIME", "FROM", "TO", "PACKET", "QP", "PSN", "BYTES", "");
         for (DecodedPacket packet : capture.packets()) {
             table.row(
-                    Long.toString(packet.frame()),
+                    packet.frame(),
                     String.format(Locale.ROOT, "%.6f", packet.timeUs() / 1e6),
                     packet.source(),
                     packet.destination(),
                     packet.name(),
-                    Integer.toString(packet.destQp()),
-                    Integer.toString(packet.psn()),
-                    Integer.toString(packet.payloadBytes()),
+                    packet.destQp(),
+                    packet.psn(),
+                    packet.payloadBytes(),
                     (packet.icrcValid() == null ? "(cut short) " : packet.icrcValid() ? "" : "BAD ICRC ")
                             + packet.detail());
         }
@@ -39,12 +39,10 @@ final class NetworkText {
     }
 
     static String of(PingResult pings) {
+        String times = Units.time(pings.seconds() * 1e6) + ", " + Units.time(pings.usPerIteration()) + " each";
         Table table = new Table()
                 .row("Test", pings.tool() + " with " + pings.peer())
-                .row(
-                        "Iterations",
-                        Units.count(pings.iterations()) + " in " + Units.time(pings.seconds() * 1e6) + ", "
-                                + Units.time(pings.usPerIteration()) + " each")
+                .row("Iterations", Units.count(pings.iterations()) + " in " + times)
                 .row("Moved", Units.bytes(pings.bytes()) + (pings.validated() ? ", validated" : ""));
         return (pings.swaps() == 0 ? table : table.row("Swaps", Units.count(pings.swaps()))).toString();
     }

@@ -29,7 +29,7 @@ public final class ProgressBar implements DemoListener, AutoCloseable {
 
     @Override
     public void onSwap(String side, String from, String to, Duration pause) {
-        onNote(String.format("  swap  %-8s  %s -> %s  paused %s", side, from, to, Units.time(Units.micros(pause))));
+        onNote(String.format("  swap  %-8s  %s -> %s  paused %s", side, from, to, Units.time(pause)));
     }
 
     @Override

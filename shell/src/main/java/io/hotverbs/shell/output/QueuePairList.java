@@ -42,19 +42,14 @@ public record QueuePairList(List<Entry> pairs) implements View {
                 .alignRight(1, 5, 6, 7, 8);
         pairs.forEach(pair -> table.row(
                 pair.device(),
-                Integer.toString(pair.number()),
-                pair.type().name(),
-                pair.state().name(),
+                pair.number(),
+                pair.type(),
+                pair.state(),
                 Objects.toString(pair.peer(), "-"),
                 Objects.toString(pair.peerNumber(), "-"),
                 Units.bytes(pair.counters().of(Counter.BYTES_SENT)),
                 Units.bytes(pair.counters().of(Counter.BYTES_RECEIVED)),
                 Units.count(pair.counters().of(Counter.PACKETS_RESENT))));
         return pairs.isEmpty() ? "There are no queue pairs; verbs:traffic DEVICE makes some" : table.toString();
-    }
-
-    @Override
-    public Object document() {
-        return pairs;
     }
 }

@@ -24,10 +24,7 @@ public record QueuePairs(String device, List<Entry> queuePairs) implements View 
             return PlainText.of(device + " has no queue pairs; --example makes one");
         }
         Table table = new Table().row("QP", "TYPE", "STATE");
-        queuePairs.forEach(pair -> table.row(
-                Integer.toString(pair.number()),
-                pair.type().name(),
-                pair.state().name()));
+        queuePairs.forEach(pair -> table.row(pair.number(), pair.type(), pair.state()));
         return table.toString();
     }
 }

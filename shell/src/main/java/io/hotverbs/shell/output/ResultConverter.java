@@ -39,18 +39,12 @@ public final class ResultConverter implements Converter {
         }
         return switch (target) {
             case DeviceInfo device -> devices(List.of(device));
-            case List<?> list
-            when holds(list, DeviceInfo.class) ->
-                devices(list.stream().map(DeviceInfo.class::cast).toList());
-            case List<?> list
-            when holds(list, ProviderInfo.class) ->
-                providers(list.stream().map(ProviderInfo.class::cast).toList());
+            case List<?> list when holds(list, DeviceInfo.class) -> devices(cast(list, DeviceInfo.class));
+            case List<?> list when holds(list, ProviderInfo.class) -> providers(cast(list, ProviderInfo.class));
             case Removal removal -> PlainText.of("Removed " + removal.removed());
             case SwapReport swap -> SwapText.of(swap);
             case MatchReport match -> SwapText.of(match);
-            case List<?> list
-            when holds(list, SwapRecord.class) ->
-                SwapText.of(list.stream().map(SwapRecord.class::cast).toList());
+            case List<?> list when holds(list, SwapRecord.class) -> SwapText.of(cast(list, SwapRecord.class));
             case Rescan rescan -> SwapText.of(rescan);
             case PauseResult pause -> SwapText.of(pause);
             case Dissection capture -> NetworkText.of(capture);
@@ -71,6 +65,10 @@ public final class ResultConverter implements Converter {
         return !list.isEmpty() && list.stream().allMatch(type::isInstance);
     }
 
+    private static <T> List<T> cast(List<?> list, Class<T> type) {
+        return list.stream().map(type::cast).toList();
+    }
+
     private static String devices(List<DeviceInfo> devices) {
         Table table = new Table().row("NAME", "MODEL", "FIRMWARE", "LINK", "ADDRESS", "PROVIDER", "STATE");
         for (DeviceInfo device : devices) {
@@ -79,7 +77,7 @@ public final class ResultConverter implements Converter {
                     device.model(),
                     device.firmware(),
                     device.link(),
-                    device.gid().toString(),
+                    device.gid(),
                     SwapText.providerOf(device),
                     Units.word(device.state())
                             + (device.pinnedTo() == null ? "" : ", pinned")
@@ -94,7 +92,7 @@ public final class ResultConverter implements Converter {
             table.row(
                     provider.name(),
                     provider.version(),
-                    Long.toString(provider.bundleId()),
+                    provider.bundleId(),
                     provider.extensionOf() == null
                             ? String.join(" ", provider.pciIds())
                             : "those of " + provider.extensionOf(),
@@ -106,10 +104,7 @@ public final class ResultConverter implements Converter {
 
     private static String soak(SoakResult soak) {
         Table table = new Table()
-                .row(
-                        "Messages",
-                        Units.count(soak.messages()) + " (" + Units.bytes(soak.bytes()) + " in "
-                                + Units.time(soak.seconds() * 1e6) + ")")
+                .row("Messages", Units.count(soak.messages()) + " (" + moved(soak.bytes(), soak.seconds()) + ")")
                 .row("Lost", Units.count(soak.lost()))
                 .row("Duplicated", Units.count(soak.duplicated()))
                 .row("Reordered", Units.count(soak.reordered()))
@@ -118,34 +113,29 @@ public final class ResultConverter implements Converter {
                 .row("Pause", soak.swaps() == 0 ? NONE : percentiles(soak.pauseUsP50(), soak.pauseUsP99()))
                 .row("Loaders leaked", Units.count(soak.loadersLeaked()));
         if (soak.tidSegments() > 0) {
-            table.row(
-                    "TID RDMA",
-                    Units.count(soak.tidSegments()) + " segments, " + recoveries(soak.tidResends(), soak.tidResyncs()));
+            String recoveries = recoveries(soak.tidResends(), soak.tidResyncs());
+            table.row("TID RDMA", Units.count(soak.tidSegments()) + " segments, " + recoveries);
         }
-        return table.row("Seed", Long.toString(soak.seed()))
+        return table.row("Seed", soak.seed())
                 .row("Result", soak.passed() ? "passed" : "FAILED")
                 .toString();
     }
 
     private static String perf(PerfResult perf) {
+        String cards = perf.model() + " over " + perf.link();
         Table table = new Table()
-                .row(
-                        "Test",
-                        perf.test() + ", " + Units.bytes(perf.size()) + ", " + perf.model() + " over " + perf.link())
+                .row("Test", perf.test() + ", " + Units.bytes(perf.size()) + ", " + cards)
                 .row("Operations", Units.count(perf.operations()) + " in " + Units.time(perf.seconds() * 1e6));
         if (perf.latencyUsP50() != null && perf.latencyUsP99() != null) {
             table.row("Latency", percentiles(perf.latencyUsP50(), perf.latencyUsP99()));
         }
         if (perf.fairness() != null && perf.fairness() < 1) {
-            table.row(
-                    "Fairness",
-                    "the slowest pair did " + Units.decimal(100 * perf.fairness(), 0) + "% of what the fastest did");
+            String percent = Units.decimal(100 * perf.fairness(), 0);
+            table.row("Fairness", "the slowest pair did " + percent + "% of what the fastest did");
         }
         if (perf.tidSegments() + perf.bytesCopied() > 0) {
-            table.row(
-                    "Receiving",
-                    Units.count(perf.tidSegments()) + " TID RDMA segments, " + Units.bytes(perf.bytesCopied())
-                            + " copied by software");
+            String copied = Units.bytes(perf.bytesCopied()) + " copied by software";
+            table.row("Receiving", Units.count(perf.tidSegments()) + " TID RDMA segments, " + copied);
         }
         return table.row("Bandwidth", Units.rate(perf.gbPerS()))
                 .row("Message rate", Units.decimal(perf.mmsgPerS(), 3) + " M/s")
@@ -157,18 +147,14 @@ public final class ResultConverter implements Converter {
         Table table = part(new Table(), demo);
         DemoResult second = demo.secondPart();
         if (second != null) {
-            part(
-                    table.row("")
-                            .row(
-                                    "Second part",
-                                    "hfi1 with TID RDMA, " + recoveries(second.tidResends(), second.tidResyncs())),
-                    second);
+            String recoveries = recoveries(second.tidResends(), second.tidResyncs());
+            part(table.row("").row("Second part", "hfi1 with TID RDMA, " + recoveries), second);
         }
         FailoverResult third = demo.thirdPart();
         if (third != null) {
             table.row("")
                     .row("Third part", "a byte channel, from " + third.from() + " to " + third.to() + " in mid-stream")
-                    .row("Sent", Units.bytes(third.bytes()) + " in " + Units.time(third.seconds() * 1e6))
+                    .row("Sent", moved(third.bytes(), third.seconds()))
                     .row("Activations", third.consumerActivations() + " of each consumer")
                     .row("SHA-256 sent", third.sha256Sent())
                     .row("SHA-256 copy", third.sha256Received());
@@ -178,14 +164,11 @@ public final class ResultConverter implements Converter {
     }
 
     private static Table part(Table table, DemoResult demo) {
-        return table.row("Sent", Units.bytes(demo.bytes()) + " in " + Units.time(demo.seconds() * 1e6))
-                .row(
-                        "Throughput",
-                        Units.rate(demo.gbPerS())
-                                + (demo.paced() ? " (paced, so that the swaps fall inside the stream)" : ""))
-                .row(
-                        "Swaps",
-                        demo.swaps() + (demo.swaps() == 0 ? "" : ", median pause " + Units.time(demo.pauseUsP50())))
+        String pacing = demo.paced() ? " (paced, so that the swaps fall inside the stream)" : "";
+        String pause = demo.swaps() == 0 ? "" : ", median pause " + Units.time(demo.pauseUsP50());
+        return table.row("Sent", moved(demo.bytes(), demo.seconds()))
+                .row("Throughput", Units.rate(demo.gbPerS()) + pacing)
+                .row("Swaps", demo.swaps() + pause)
                 .row("Restarts", demo.consumerRestarts() + " of the consumers")
                 .row("SHA-256 sent", demo.sha256Sent())
                 .row("SHA-256 copy", demo.sha256Received());
@@ -194,10 +177,7 @@ public final class ResultConverter implements Converter {
     private static String file(FileResult file) {
         return new Table()
                 .row("File", file.file())
-                .row(
-                        "Size",
-                        Units.bytes(file.bytes()) + " in " + Units.time(file.seconds() * 1e6) + ", "
-                                + Units.rate(file.gbPerS()))
+                .row("Size", moved(file.bytes(), file.seconds()) + ", " + Units.rate(file.gbPerS()))
                 .row("Peer", file.peer() + ", through " + file.device())
                 .row("SHA-256", file.sha256() + ", the same on both sides")
                 .toString();
@@ -206,10 +186,7 @@ public final class ResultConverter implements Converter {
     private static String conformance(Conformance found) {
         Table table = new Table().row("RULE", "OUTCOME", "TITLE");
         for (Result result : found.rules()) {
-            table.row(
-                    Integer.toString(result.rule()),
-                    Units.word(result.outcome()).replace('_', ' '),
-                    result.title());
+            table.row(result.rule(), Units.word(result.outcome()).replace('_', ' '), result.title());
             if (result.reason() != null) {
                 table.row("", "", "  " + result.reason());
             }
@@ -223,6 +200,10 @@ public final class ResultConverter implements Converter {
         Table table = new Table();
         counters.byName().forEach((name, count) -> table.row(name, Units.count(count)));
         return table.toString();
+    }
+
+    private static String moved(long bytes, double seconds) {
+        return Units.bytes(bytes) + " in " + Units.time(seconds * 1e6);
     }
 
     private static String recoveries(long resends, long resyncs) {

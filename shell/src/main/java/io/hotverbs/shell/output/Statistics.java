@@ -27,9 +27,4 @@ public record Statistics(List<Entry> devices) implements View {
         }
         return table.toString();
     }
-
-    @Override
-    public Object document() {
-        return devices;
-    }
 }

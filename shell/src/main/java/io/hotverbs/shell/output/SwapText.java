@@ -21,7 +21,7 @@ final class SwapText {
         return PlainText.of(
                 swap.dryRun()
                         ? move + " would carry over " + swap.queuePairs() + " queue pairs; nothing was changed"
-                        : move + ", paused " + Units.time(Units.micros(swap.pause())) + ", queue pairs carried over: "
+                        : move + ", paused " + Units.time(swap.pause()) + ", queue pairs carried over: "
                                 + swap.queuePairs());
     }
 
@@ -47,9 +47,7 @@ final class SwapText {
                     Units.word(swap.cause()).replace('_', ' '),
                     Objects.requireNonNullElse(swap.from(), "-"),
                     swap.to(),
-                    swap.failure() == null
-                            ? "paused " + Units.time(Units.micros(swap.pause()))
-                            : "FAILED: " + swap.failure());
+                    swap.failure() == null ? "paused " + Units.time(swap.pause()) : "FAILED: " + swap.failure());
         }
         return table.toString();
     }
@@ -66,23 +64,18 @@ final class SwapText {
     }
 
     static String of(PauseResult pause) {
+        String load = Units.count(pause.queuePairs()) + " busy queue pairs";
+        String recovery = Units.decimal(100 * pause.recovery(), 0) + "% of that a second after";
         return new Table()
-                .row(
-                        "Swaps",
-                        pause.swaps() + " of " + pause.model() + ", under " + Units.count(pause.queuePairs())
-                                + " busy queue pairs")
-                .row(
-                        "Pause",
-                        "median " + Units.time(pause.pauseUsP50()) + ", longest " + Units.time(pause.pauseUsMax()))
-                .row(
-                        "Longest gap",
-                        "median " + Units.time(pause.gapUsP50()) + ", longest " + Units.time(pause.gapUsMax())
-                                + ", between completions")
-                .row(
-                        "Throughput",
-                        Units.decimal(pause.mmsgPerS(), 3) + " M/s before a swap, and "
-                                + Units.decimal(100 * pause.recovery(), 0) + "% of that a second after")
+                .row("Swaps", pause.swaps() + " of " + pause.model() + ", under " + load)
+                .row("Pause", spread(pause.pauseUsP50(), pause.pauseUsMax()))
+                .row("Longest gap", spread(pause.gapUsP50(), pause.gapUsMax()) + ", between completions")
+                .row("Throughput", Units.decimal(pause.mmsgPerS(), 3) + " M/s before a swap, and " + recovery)
                 .toString();
+    }
+
+    private static String spread(double medianUs, double longestUs) {
+        return "median " + Units.time(medianUs) + ", longest " + Units.time(longestUs);
     }
 
     static String providerOf(DeviceInfo device) {

@@ -20,8 +20,8 @@ final class Table {
         return this;
     }
 
-    Table row(String... cells) {
-        rows.add(Stream.of(cells).map(PlainText::of).toList());
+    Table row(Object... cells) {
+        rows.add(Stream.of(cells).map(Object::toString).map(PlainText::of).toList());
         return this;
     }
 

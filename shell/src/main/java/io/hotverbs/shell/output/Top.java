@@ -76,12 +76,7 @@ public record Top(List<Series> devices, int columns) implements View {
                         .skip(Math.max(0, series.swaps().size() - SWAPS_LISTED))
                         .map(swap -> "\n"
                                 + PlainText.of(Graph.MARK + " " + requireNonNullElse(swap.from(), "no provider")
-                                        + " -> " + swap.to() + ", paused " + Units.time(Units.micros(swap.pause()))))
+                                        + " -> " + swap.to() + ", paused " + Units.time(swap.pause())))
                         .collect(Collectors.joining());
-    }
-
-    @Override
-    public Object document() {
-        return devices;
     }
 }

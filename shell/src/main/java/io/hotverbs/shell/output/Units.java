@@ -35,6 +35,10 @@ final class Units {
         return micros >= 1e3 ? decimal(micros / 1e3, 2) + " ms" : decimal(micros, micros < 10 ? 3 : 0) + " us";
     }
 
+    static String time(Duration time) {
+        return time(micros(time));
+    }
+
     static String rate(double gbPerS) {
         return gbPerS >= 1 ? decimal(gbPerS, 2) + " GB/s" : decimal(gbPerS * 1e3, 1) + " MB/s";
     }
