@@ -77,17 +77,12 @@ final class Dialler {
         Context context = device.open();
         RcConnection connection = stream.newConnection(context, context::close);
         try {
-            Connection cmId = connection.own(context.dial(
-                    connection.pair,
-                    address,
-                    port,
-                    stream.greet(connection).asOptions().withTimeout(timeout)));
-            stream.attach(
-                    connection,
-                    Greeting.in(cmId.awaitEstablished().privateData())
-                            .orElseThrow(() -> new VerbsException(
-                                    Errno.EINVAL,
-                                    "what listens on port " + port + " of " + address + " is no VerbsServer")));
+            var options = stream.greet(connection).asOptions().withTimeout(timeout);
+            Connection cmId = connection.own(context.dial(connection.pair, address, port, options));
+            Greeting answer = Greeting.in(cmId.awaitEstablished().privateData())
+                    .orElseThrow(() -> new VerbsException(
+                            Errno.EINVAL, "what listens on port " + port + " of " + address + " is no VerbsServer"));
+            stream.attach(connection, answer);
         } catch (VerbsException | InterruptedException failure) {
             connection.close();
             throw failure;

@@ -121,15 +121,9 @@ final class RcConnection implements AutoCloseable {
 
     /** Posts a WRITE of a stretch of the ring, or returns false if there is no room. A status must follow before the next one. */
     boolean write(long position, int length) {
+        long at = Ring.offsetOf(position);
         return statusesPosted - statusesDone < SLOTS
-                && pair.write(
-                        0,
-                        outgoing,
-                        Ring.offsetOf(position),
-                        length,
-                        peerRing,
-                        Ring.offsetOf(position),
-                        SendFlags.NONE);
+                && pair.write(0, outgoing, at, length, peerRing, at, SendFlags.NONE);
     }
 
     /** Posts a SEND of a status, or returns false if there is no room. */

@@ -48,11 +48,9 @@ final class Programs {
     static Report ucx(boolean onTcp, String test, int bytes, int iterations) {
         String common = "env UCX_WARN_UNUSED_ENV_VARS=n UCX_TLS=" + (onTcp ? "tcp" : "posix,cma,self")
                 + " ucx_perftest -p " + PORTS.incrementAndGet();
-        String[] columns = against(
-                        words(common + " -c " + SERVER_CORE),
-                        words(common + " 127.0.0.1 -c " + CLIENT_CORE + " -f -v -t " + test + " -s " + bytes + " -n "
-                                + iterations + " -w " + iterations / 10))
-                .split(",", -1);
+        String options = " -f -v -t " + test + " -s " + bytes + " -n " + iterations + " -w " + iterations / 10;
+        String line = against(common + " -c " + SERVER_CORE, common + " 127.0.0.1 -c " + CLIENT_CORE + options);
+        String[] columns = line.split(",", -1);
         return new Report(
                 Double.parseDouble(columns[1]),
                 Double.parseDouble(columns[5]) * (1 << 20) / 1e9,
@@ -62,11 +60,9 @@ final class Programs {
     static Report libfabric(int bytes, int iterations) {
         String common = " fi_pingpong -p udp;ofi_rxd -e rdm -S " + bytes + " -I " + iterations;
         int port = PORTS.incrementAndGet();
-        String[] columns = against(
-                        words("taskset -c " + SERVER_CORE + common + " -B " + port),
-                        words("taskset -c " + CLIENT_CORE + common + " -P " + port + " 127.0.0.1"))
-                .strip()
-                .split("\\s+", -1);
+        String server = "taskset -c " + SERVER_CORE + common + " -B " + port;
+        String client = "taskset -c " + CLIENT_CORE + common + " -P " + port + " 127.0.0.1";
+        String[] columns = against(server, client).strip().split("\\s+", -1);
         return new Report(
                 Double.parseDouble(columns[6]), Double.parseDouble(columns[5]) / 1e3, Double.parseDouble(columns[7]));
     }
@@ -102,8 +98,8 @@ final class Programs {
                 .toList();
     }
 
-    private static List<String> words(String line) {
-        return List.of(line.split(" ", -1));
+    private static String against(String server, String client) {
+        return against(List.of(server.split(" ", -1)), List.of(client.split(" ", -1)));
     }
 
     private static String against(List<String> server, List<String> client) {

@@ -22,8 +22,8 @@ final class Rows {
     private static final int MEBIBYTE = 1 << 20;
 
     private final List<Row> rows = new ArrayList<>();
-    private final Figure shmLatency = perf("send_lat", "latency_us_p50", TIME);
-    private final Figure shmBandwidth = perf("write_bw", "gb_per_s", BANDWIDTH);
+    private final Figure shmLatency = latency("send_lat");
+    private final Figure shmBandwidth = bandwidth("write_bw");
 
     private Rows() {}
 
@@ -47,76 +47,49 @@ final class Rows {
         add(title, shmLatency, bothEnds("A cache line", TIME, CacheLine.class, "latency"), NONE);
 
         Figure ucx = ucx(false, RATE, 64, 10_000_000);
-        Figure single = perf("send_bw --size 64", "mmsg_per_s", RATE);
-        Figure batched = perf("send_bw --size 64 --batch 32", "mmsg_per_s", RATE);
+        Figure single = rate("send_bw --size 64");
+        Figure batched = rate("send_bw --size 64 --batch 32");
         Figure aeron = bothEnds("Aeron", RATE, AeronEnd.class, "rate");
         add("shm, 64 B SENDs, singly", single, ucx, NONE);
         add("shm, 64 B SENDs, singly", single, aeron, NONE);
         add("shm, 64 B SENDs, 32 a post", batched, ucx, atLeast(2));
         add("shm, 64 B SENDs, 32 a post", batched, aeron, atLeast(1));
-        add(
-                "shm, 64 B SENDs, 1,024 pairs",
-                perf("send_bw --size 64 --qps 1024", "mmsg_per_s", RATE),
-                single,
-                atLeast(0.5));
-        add(
-                "shm, 1,024 pairs, slowest over fastest",
-                perf("send_bw --size 64 --qps 1024", "fairness", ""),
-                null,
-                atLeast(0.9));
+        add("shm, 64 B SENDs, 1,024 pairs", rate("send_bw --size 64 --qps 1024"), single, atLeast(0.5));
+        Figure fairness = perf("send_bw --size 64 --qps 1024", "fairness", "");
+        add("shm, 1,024 pairs, slowest over fastest", fairness, null, atLeast(0.9));
 
         add("shm, 1 MiB WRITE", shmBandwidth, ucx(false, BANDWIDTH, MEBIBYTE, 10_000), atLeast(1));
-        add(
-                "shm, 1 MiB WRITE",
-                shmBandwidth,
-                new Figure("Memory copy", BANDWIDTH, () -> Programs.alone(MemoryCopy.class)),
-                atLeast(0.8));
+        add("shm, 1 MiB WRITE", shmBandwidth, alone("Memory copy", BANDWIDTH, MemoryCopy.class), atLeast(0.8));
     }
 
     private void addUdp() {
-        Figure latency = perf("send_lat --link udp", "latency_us_p50", TIME);
+        Figure latency = latency("send_lat --link udp");
         String title = "UDP, 64 B SEND, one way";
         add(title, latency, ucx(true, TIME, 64, 100_000), atMost(0.9));
         add(title, latency, bothEnds("Bare UDP", TIME, BareUdp.class, "latency"), atMost(1.2));
         add(title, latency, libfabric(TIME, 64, 50_000), NONE);
 
         Figure ucx = ucx(true, RATE, 64, 300_000);
-        add("UDP, 64 B SENDs, singly", perf("send_bw --link udp --size 64", "mmsg_per_s", RATE), ucx, NONE);
-        add(
-                "UDP, 64 B SENDs, 32 a post",
-                perf("send_bw --link udp --size 64 --batch 32", "mmsg_per_s", RATE),
-                ucx,
-                atLeast(5));
+        add("UDP, 64 B SENDs, singly", rate("send_bw --link udp --size 64"), ucx, NONE);
+        add("UDP, 64 B SENDs, 32 a post", rate("send_bw --link udp --size 64 --batch 32"), ucx, atLeast(5));
 
-        Figure bandwidth = perf("write_bw --link udp", "gb_per_s", BANDWIDTH);
+        Figure bandwidth = bandwidth("write_bw --link udp");
         title = "UDP, 1 MiB WRITE";
         add(title, bandwidth, ucx(true, BANDWIDTH, MEBIBYTE, 4000), atLeast(0.9));
         add(title, bandwidth, bothEnds("Bare UDP, 60 KiB a call", BANDWIDTH, BareUdp.class, "bandwidth"), NONE);
         add(title, bandwidth, libfabric(BANDWIDTH, MEBIBYTE, 100), NONE);
-        add(
-                "UDP, 1 MiB WRITE, 1% loss",
-                perf("write_bw --link udp --loss 0.01", "gb_per_s", BANDWIDTH), bandwidth, atLeast(0.25));
+        add("UDP, 1 MiB WRITE, 1% loss", bandwidth("write_bw --link udp --loss 0.01"), bandwidth, atLeast(0.25));
     }
 
     private void addCosts() {
-        Figure hundred = perf("send_bw --size 64 --swaps 100", "mmsg_per_s", RATE);
-        add("Swaps: SENDs after 100", hundred, perf("send_bw --size 64 --swaps 3", "mmsg_per_s", RATE), atLeast(0.95));
-        add("Swaps: SENDs after 100", hundred, perf("send_bw --size 64 --swaps 0", "mmsg_per_s", RATE), atLeast(0.88));
-        add(
-                "Swaps: a call's cost over a locked direct one",
-                new Figure("JMH", "ns", () -> Programs.alone(GateCost.class)),
-                null,
-                atMost(10));
-        add(
-                "Heap of an idle pair, with its smallest rings",
-                new Figure("Idle pairs", "B", () -> Programs.alone(IdleQueuePairs.class)),
-                null,
-                atMost(4096));
-        add(
-                "Heap for each SEND, the most of any model and link",
-                new Figure("Allocation", "B", Rows::mostAllocated),
-                null,
-                atMost(0.01));
+        Figure hundred = rate("send_bw --size 64 --swaps 100");
+        add("Swaps: SENDs after 100", hundred, rate("send_bw --size 64 --swaps 3"), atLeast(0.95));
+        add("Swaps: SENDs after 100", hundred, rate("send_bw --size 64 --swaps 0"), atLeast(0.88));
+        add("Swaps: a call's cost over a locked direct one", alone("JMH", "ns", GateCost.class), null, atMost(10));
+        Figure idle = alone("Idle pairs", "B", IdleQueuePairs.class);
+        add("Heap of an idle pair, with its smallest rings", idle, null, atMost(4096));
+        Figure allocated = new Figure("Allocation", "B", Rows::mostAllocated);
+        add("Heap for each SEND, the most of any model and link", allocated, null, atMost(0.01));
     }
 
     private static double mostAllocated() {
@@ -136,17 +109,22 @@ final class Rows {
 
     private void addModels() {
         for (String model : List.of("hip08", "hfi1")) {
-            add(
-                    "The " + model + " model, 64 B SEND, one way",
-                    perf("send_lat --model " + model, "latency_us_p50", TIME),
-                    shmLatency,
-                    NONE);
-            add(
-                    "The " + model + " model, 1 MiB WRITE",
-                    perf("write_bw --model " + model, "gb_per_s", BANDWIDTH),
-                    shmBandwidth,
-                    NONE);
+            String title = "The " + model + " model, ";
+            add(title + "64 B SEND, one way", latency("send_lat --model " + model), shmLatency, NONE);
+            add(title + "1 MiB WRITE", bandwidth("write_bw --model " + model), shmBandwidth, NONE);
         }
+    }
+
+    private static Figure latency(String arguments) {
+        return perf(arguments, "latency_us_p50", TIME);
+    }
+
+    private static Figure rate(String arguments) {
+        return perf(arguments, "mmsg_per_s", RATE);
+    }
+
+    private static Figure bandwidth(String arguments) {
+        return perf(arguments, "gb_per_s", BANDWIDTH);
     }
 
     private static Figure perf(String arguments, String key, String unit) {
@@ -169,6 +147,10 @@ final class Rows {
 
     private static double in(String unit, Programs.Report report) {
         return unit.equals(TIME) ? report.latencyUs() : unit.equals(RATE) ? report.mmsgPerS() : report.gbPerS();
+    }
+
+    private static Figure alone(String name, String unit, Class<?> program) {
+        return new Figure(name, unit, () -> Programs.alone(program));
     }
 
     private static Figure bothEnds(String name, String unit, Class<?> program, String test) {

@@ -48,11 +48,8 @@ public final class FileTransfer {
 
     private static VerbsChannel acceptOne(List<Device> devices, int port, Progress progress) throws IOException {
         try (VerbsServer server = VerbsServer.listen(devices, port)) {
-            progress.onNote("Waiting on "
-                    + devices.stream()
-                            .map(device -> device.gid() + " (" + device.name() + ")")
-                            .collect(Collectors.joining(", "))
-                    + ", port " + server.port());
+            var addresses = devices.stream().map(device -> device.gid() + " (" + device.name() + ")");
+            progress.onNote("Waiting on " + addresses.collect(Collectors.joining(", ")) + ", port " + server.port());
             return server.accept();
         }
     }

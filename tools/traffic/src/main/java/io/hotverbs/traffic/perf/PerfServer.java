@@ -82,11 +82,8 @@ public final class PerfServer {
             case SEND_LAT, SEND_BW, WRITE_LAT, WRITE_BW -> end.requireDataArrived();
             case READ_LAT, READ_BW, ATOMIC_LAT, ATOMIC_BW -> {}
         }
-        return new Report(
-                allocated,
-                end.received,
-                test.isAtomic() ? end.incomingWord() : 0,
-                end.receipts().since(before));
+        long counter = test.isAtomic() ? end.incomingWord() : 0;
+        return new Report(allocated, end.received, counter, end.receipts().since(before));
     }
 
     private void step() {

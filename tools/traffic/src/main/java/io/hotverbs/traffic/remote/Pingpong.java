@@ -93,11 +93,9 @@ public final class Pingpong {
             }
             Matcher theirs = channel.parse(channel.read(GREETING_BYTES), GREETING);
             Gid peer = channel.gidOf(theirs.group(3), "-g");
-            connect(new Endpoint(
-                    peer,
-                    HexFormat.fromHexDigits(theirs.group(1)),
-                    HexFormat.fromHexDigits(theirs.group(2)),
-                    self.mtu()));
+            int number = HexFormat.fromHexDigits(theirs.group(1));
+            int firstPsn = HexFormat.fromHexDigits(theirs.group(2));
+            connect(new Endpoint(peer, number, firstPsn, self.mtu()));
             if (meeting.isServer()) {
                 channel.write(greeting);
                 channel.read(SideChannel.DONE.length);

@@ -70,12 +70,10 @@ public final class Rping {
         try (Context context = meeting.device().open()) {
             var rping = new Rping(context, meeting, plan);
             Connection connection = rping.connect(context);
-            try (var swapper = new Swapper(
-                    devices,
-                    meeting,
-                    meeting.isServer()
-                            ? 2L * PINGS_PER_SERVERS_SWAP * meeting.swaps()
-                            : Math.min(plan.count(), 100L * meeting.swaps()))) {
+            long pings = meeting.isServer()
+                    ? 2L * PINGS_PER_SERVERS_SWAP * meeting.swaps()
+                    : Math.min(plan.count(), 100L * meeting.swaps());
+            try (var swapper = new Swapper(devices, meeting, pings)) {
                 return Partner.blaming(connection.peer(), () -> rping.play(connection, swapper));
             }
         }

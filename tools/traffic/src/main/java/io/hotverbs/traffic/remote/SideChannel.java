@@ -51,10 +51,9 @@ public final class SideChannel implements AutoCloseable {
             return new SideChannel(meeting, server == null ? accept(meeting) : connect(meeting, server));
         } catch (IOException failure) {
             Waits.checkInterrupt();
+            String what = server == null ? "cannot listen on " + device.gid() : "cannot connect to " + server;
             throw new WorkloadException(
-                    (server == null ? "cannot listen on " + device.gid() : "cannot connect to " + server) + " TCP port "
-                            + meeting.port() + ": " + explain(meeting, failure),
-                    failure);
+                    what + " TCP port " + meeting.port() + ": " + explain(meeting, failure), failure);
         }
     }
 

@@ -26,11 +26,8 @@ public final class Soak {
 
     public static SoakResult run(Services services, SoakPlan plan) {
         try (var testbed = new Testbed(services, "soak")) {
-            return between(
-                    List.of(plug(testbed, plan, plan.seed()), plug(testbed, plan, ~plan.seed())),
-                    services,
-                    testbed.copies(),
-                    plan);
+            List<Device> cards = List.of(plug(testbed, plan, plan.seed()), plug(testbed, plan, ~plan.seed()));
+            return between(cards, services, testbed.copies(), plan);
         }
     }
 

@@ -62,12 +62,12 @@ public final class SoakServer {
                 first.reject();
                 first = CmConnections.nextRequest(listener);
             }
-            var server =
-                    new SoakServer(context, SoakProtocol.of(first.privateData()).orElseThrow());
+            SoakProtocol protocol = SoakProtocol.of(first.privateData()).orElseThrow();
+            var server = new SoakServer(context, protocol);
             Gid client = first.peer();
             server.accept(first);
-            try (var swapper = new Swapper(
-                    devices, meeting, 2 * ECHOES_PER_SWAP * meeting.swaps() * server.protocol.queuePairs())) {
+            try (var swapper =
+                    new Swapper(devices, meeting, 2 * ECHOES_PER_SWAP * meeting.swaps() * protocol.queuePairs())) {
                 return Partner.blaming(client, () -> {
                     server.acceptTheRest(listener, client, meeting.patience());
                     return server.serve(swapper, meeting.patience());
