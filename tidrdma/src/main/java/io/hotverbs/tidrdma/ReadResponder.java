@@ -2,8 +2,8 @@ package io.hotverbs.tidrdma;
 
 import static io.hotverbs.verbs.Access.REMOTE_READ;
 
-import io.hotverbs.transport.ReceiveControl;
 import io.hotverbs.transport.ReliableConnection;
+import io.hotverbs.transport.Responder;
 import io.hotverbs.transport.Response;
 import io.hotverbs.transport.Step;
 import io.hotverbs.verbs.Counter;
@@ -26,7 +26,7 @@ final class ReadResponder {
     static final int CHECKPOINT_BYTES = 25 * TidList.CHECKPOINT_BYTES;
 
     private final TidQp qp;
-    private final ReceiveControl receives;
+    private final Responder receives;
     private final WriteMapper writes;
     private final List<Answer> spares = new ArrayList<>();
 
@@ -47,15 +47,15 @@ final class ReadResponder {
         }
         boolean hasList = qp.device.entries.decode(buffer, payload, request.payloadLength, length, qp.mtu());
         long psn = receives.psnFromWire(request.psn);
-        if (psn > receives.expectedPsn()) {
+        if (psn > receives.queue.expectedPsn()) {
             receives.onGap();
-        } else if (psn < receives.expectedPsn()) {
+        } else if (psn < receives.queue.expectedPsn()) {
             qp.connection.count(Counter.DUPLICATES_RECEIVED);
             if (hasList
-                    && receives.find(psn) instanceof Answer answer
+                    && receives.queue.find(psn) instanceof Answer answer
                     && answer.firstPsn() == psn
                     && answer.length == length) {
-                receives.repeat(answer.describe(request), psn);
+                receives.queue.repeat(answer.describe(request), psn);
             }
         } else if (!receives.hasRoomFor(true)) {
             receives.refuse(Syndrome.OPERATIONAL_ERROR);
@@ -64,7 +64,7 @@ final class ReadResponder {
         } else if (!hasList) {
             receives.refuse(Syndrome.INVALID_REQUEST);
         } else {
-            receives.respond(newAnswer().describe(request), qp.packetsIn((int) length));
+            receives.queue.add(newAnswer().describe(request), qp.packetsIn((int) length));
             writes.onRead(psn);
         }
     }

@@ -1,7 +1,7 @@
 package io.hotverbs.tidrdma;
 
-import io.hotverbs.transport.ReceiveControl;
 import io.hotverbs.transport.ReliableConnection;
+import io.hotverbs.transport.Responder;
 import io.hotverbs.transport.SendControl;
 import io.hotverbs.transport.Step;
 import io.hotverbs.transport.tid.TidPort;
@@ -19,7 +19,7 @@ final class TidQp {
 
     final ReliableConnection connection;
     final SendControl sends;
-    final ReceiveControl receives;
+    final Responder receives;
     final TidPort port;
     final TidDevice device;
     final Negotiation negotiation;
@@ -27,7 +27,7 @@ final class TidQp {
     TidQp(ReliableConnection connection, TidPort port, TidDevice device) {
         this.connection = connection;
         this.sends = connection.sendControl();
-        this.receives = connection.receiveControl();
+        this.receives = connection.responder();
         this.port = port;
         this.device = device;
         this.negotiation = new Negotiation(connection, sends, port);

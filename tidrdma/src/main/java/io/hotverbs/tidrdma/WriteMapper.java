@@ -94,11 +94,11 @@ final class WriteMapper {
     private void turnAway(int place, int segmentsToWait) {
         InboundWrite write = writes.get(place);
         long psn = write.firstPsn + write.mapped;
-        if (!write.turnedAway && hasOnlyWritesFrom(place) && qp.receives.find(psn) != null) {
+        if (!write.turnedAway && hasOnlyWritesFrom(place) && qp.receives.queue.find(psn) != null) {
             writes.keepOldest(place + 1);
             write.turnedAway = true;
             write.withheldFrom = Math.min(write.withheldFrom, write.mapped);
-            qp.receives.retreatTo(psn);
+            qp.receives.queue.retreatTo(psn);
             qp.receives.refuse(rnrNakFor(segmentsToWait));
         }
     }
@@ -109,7 +109,7 @@ final class WriteMapper {
         for (int later = place; later < writes.size(); later++) {
             psns += writes.get(later).segments();
         }
-        return writes.get(place).firstPsn + psns == qp.receives.expectedPsn();
+        return writes.get(place).firstPsn + psns == qp.receives.queue.expectedPsn();
     }
 
     int rnrNakFor(int segments) {

@@ -70,8 +70,8 @@ final class WriteReceiver {
 
     /** Earlier segments may still succeed. */
     private void failIfOldest(TidPacket packet, InboundSegment oldest) {
-        if (oldest.has(packet) && qp.receives.find(oldest.ibPsn) != null) {
-            qp.receives.retreatTo(oldest.ibPsn);
+        if (oldest.has(packet) && qp.receives.queue.find(oldest.ibPsn) != null) {
+            qp.receives.queue.retreatTo(oldest.ibPsn);
             qp.receives.refuse(Syndrome.ACCESS_ERROR);
         }
     }
@@ -141,7 +141,7 @@ final class WriteReceiver {
     private Step send(int psn, int syndrome, int flowPsn, long ibPsn) {
         TidPacket packet = qp.newControl(TidOpcode.ACK, psn);
         packet.syndrome = syndrome;
-        packet.msn = qp.receives.msn();
+        packet.msn = qp.receives.queue.msn();
         packet.flowPsn = flowPsn;
         packet.verbsPsn = qp.connection.psnToWire(ibPsn);
         packet.flowDestination = flow.destination();

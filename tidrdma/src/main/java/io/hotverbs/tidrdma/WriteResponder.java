@@ -2,8 +2,8 @@ package io.hotverbs.tidrdma;
 
 import static io.hotverbs.verbs.Access.REMOTE_WRITE;
 
-import io.hotverbs.transport.ReceiveControl;
 import io.hotverbs.transport.ReliableConnection;
+import io.hotverbs.transport.Responder;
 import io.hotverbs.transport.Response;
 import io.hotverbs.transport.Step;
 import io.hotverbs.transport.Transport;
@@ -21,7 +21,7 @@ final class WriteResponder {
     static final int KIND = 3;
 
     private final TidQp qp;
-    private final ReceiveControl receives;
+    private final Responder receives;
     private final WriteMapper mapper;
     private final Records<InboundWrite> writes;
     private final List<Offers> spares = new ArrayList<>();
@@ -39,9 +39,9 @@ final class WriteResponder {
         InboundWrite known = mapper.find(psn);
         if (known != null) {
             repeat(known, psn, request);
-        } else if (psn > receives.expectedPsn()) {
+        } else if (psn > receives.queue.expectedPsn()) {
             receives.onGap();
-        } else if (psn < receives.expectedPsn()) {
+        } else if (psn < receives.queue.expectedPsn()) {
             qp.connection.count(Counter.DUPLICATES_RECEIVED);
         } else if (!qp.connection.settings().allows(REMOTE_WRITE)
                 || writes.size() == WriteRequester.MOST_OPEN
@@ -55,7 +55,7 @@ final class WriteResponder {
         } else {
             InboundWrite write = writes.add();
             write.describe(psn, request);
-            receives.respond(newOffers(), write.segments());
+            receives.queue.add(newOffers(), write.segments());
             mapper.mapMore(true);
         }
     }
@@ -68,7 +68,7 @@ final class WriteResponder {
     /** The requester has gone back, so it will ask again for the later WRITEs too, and drops their offers until then. */
     private void repeat(InboundWrite write, long psn, TidPacket request) {
         qp.connection.count(Counter.DUPLICATES_RECEIVED);
-        if (!write.isRepeatedBy(psn, request) || !(receives.find(psn) instanceof Offers offers)) {
+        if (!write.isRepeatedBy(psn, request) || !(receives.queue.find(psn) instanceof Offers offers)) {
             return;
         }
         for (int place = writes.size() - 1; !writes.get(place).equals(write); place--) {
@@ -77,9 +77,9 @@ final class WriteResponder {
         write.withheldFrom = InboundWrite.NONE_WITHHELD;
         if (write.turnedAway) {
             write.turnedAway = false;
-            receives.reinstate();
+            receives.queue.reinstate();
         }
-        receives.repeat(offers, Math.min(psn, write.firstPsn + write.mapped));
+        receives.queue.repeat(offers, Math.min(psn, write.firstPsn + write.mapped));
         mapper.mapMore(true);
     }
 

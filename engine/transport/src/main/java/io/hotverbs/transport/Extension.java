@@ -8,7 +8,7 @@ import java.util.OptionalLong;
 
 /**
  * What a protocol on top of RC changes about one connection. It sends the requests that it has {@linkplain Marks#tag
- * tagged}, and steers the engine through {@link SendControl} and {@link ReceiveControl}. Only its own responses
+ * tagged}, and steers the engine through {@link SendControl} and {@link Responder}. Only its own responses
  * acknowledge such a request.
  */
 public interface Extension {

@@ -59,8 +59,8 @@ public final class ReliableConnection extends Qp {
         return new SendControl(this, requester, completer);
     }
 
-    public ReceiveControl receiveControl() {
-        return new ReceiveControl(this, responder, responses, message);
+    public Responder responder() {
+        return responder;
     }
 
     public Timers.Timer newTimer(Runnable onExpiry) {

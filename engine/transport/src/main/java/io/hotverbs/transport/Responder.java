@@ -17,38 +17,64 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.OptionalLong;
 
-/** Checks and executes the peer's requests, in PSN order and each once. */
-final class Responder {
+/** Checks and executes the peer's requests, in PSN order and each once. An extension does the same for its own through the public methods. */
+public final class Responder {
     private static final VarHandle WORD = JAVA_LONG.varHandle();
 
+    public final ResponseQueue queue;
+
     private final ReliableConnection connection;
-    private final ResponseQueue responses;
     private final InboundMessage message;
     private final Dma dma;
 
-    Responder(ReliableConnection connection, ResponseQueue responses, InboundMessage message) {
+    Responder(ReliableConnection connection, ResponseQueue queue, InboundMessage message) {
         this.connection = connection;
-        this.responses = responses;
+        this.queue = queue;
         this.message = message;
         this.dma = connection.dma;
     }
 
     void onRequest(Packet packet, MemorySegment buffer, long payload) {
-        long expected = responses.expectedPsn();
-        long psn = connection.transport.psns.fromWire(packet.psn, expected);
+        long expected = queue.expectedPsn();
+        long psn = psnFromWire(packet.psn);
         if (psn == expected) {
             execute(packet, buffer, payload);
         } else if (psn > expected) {
-            connection.count(Counter.OUT_OF_SEQUENCE);
-            responses.onGap();
+            onGap();
         } else {
             connection.count(Counter.DUPLICATES_RECEIVED);
             if (carriesData(packet)) {
-                responses.oweAck();
+                queue.oweAck();
             } else {
-                responses.repeat(packet, psn);
+                queue.repeat(packet, psn);
             }
         }
+    }
+
+    public long psnFromWire(int psn) {
+        return connection.transport.psns.fromWire(psn, queue.expectedPsn());
+    }
+
+    /** Notes a request that has come ahead of its turn. */
+    public void onGap() {
+        connection.count(Counter.OUT_OF_SEQUENCE);
+        queue.onGap();
+    }
+
+    /** Returns whether a request can come now, and its answer would fit in the queue. */
+    public boolean hasRoomFor(boolean read) {
+        return message.isBetweenMessages() && queue.hasRoom(read);
+    }
+
+    /** Returns the syndrome of a positive answer, with the credits that there are now. */
+    public int ackSyndrome() {
+        return connection.credits.ackSyndrome();
+    }
+
+    /** Enters the error state for a reason that no request is to blame for. */
+    public void failFatally() {
+        connection.raise(AsyncEvent.Type.QP_FATAL);
+        connection.fail(CompletionStatus.WR_FLUSH_ERR);
     }
 
     private static boolean carriesData(Packet packet) {
@@ -64,11 +90,11 @@ final class Responder {
             if (verdict == Syndrome.ACK) {
                 long psns = connection.settings.packets(packet.payloadLength);
                 connection.count(Counter.PACKETS_RECEIVED, psns - 1);
-                responses.onDataAccepted(psns, packet.type.isLast(), packet.ackRequested);
+                queue.onDataAccepted(psns, packet.type.isLast(), packet.ackRequested);
             }
         } else if (isAnsweredByExtension(packet)) {
             verdict = Syndrome.ACK;
-        } else if (!responses.hasRoom(true)) {
+        } else if (!queue.hasRoom(true)) {
             verdict = Syndrome.INVALID_REQUEST;
         } else {
             verdict = packet.type == PacketType.READ_REQUEST ? read(packet) : atomic(packet);
@@ -79,17 +105,18 @@ final class Responder {
     }
 
     private boolean isAnsweredByExtension(Packet packet) {
-        OptionalLong answer = packet.type.has(Header.ATOMIC_ETH) && responses.hasRoom(false)
+        OptionalLong answer = packet.type.has(Header.ATOMIC_ETH) && queue.hasRoom(false)
                 ? connection.extension.answerInternal(packet)
                 : OptionalLong.empty();
         if (answer.isPresent()) {
-            responses.addAtomic(answer.getAsLong(), true);
+            queue.addAtomic(answer.getAsLong(), true);
         }
         return answer.isPresent();
     }
 
-    void refuse(int syndrome) {
-        responses.refuse(syndrome);
+    /** Owes a NAK for the expected PSN. All but an RNR NAK put the connection in the error state. */
+    public void refuse(int syndrome) {
+        queue.refuse(syndrome);
         if (syndrome == Syndrome.ACCESS_ERROR) {
             connection.raise(AsyncEvent.Type.QP_ACCESS_ERR);
         } else if (syndrome == Syndrome.INVALID_REQUEST) {
@@ -107,7 +134,7 @@ final class Responder {
         if (!dma.allows(packet.remoteKey, packet.address, packet.messageLength, REMOTE_READ)) {
             return Syndrome.ACCESS_ERROR;
         }
-        responses.addRead(packet);
+        queue.addRead(packet);
         return Syndrome.ACK;
     }
 
@@ -125,7 +152,7 @@ final class Responder {
             return Syndrome.INVALID_REQUEST;
         }
         try {
-            responses.addAtomic(
+            queue.addAtomic(
                     packet.type == PacketType.FETCH_ADD
                             ? (long) WORD.getAndAdd(target.memory(), offset, packet.swapOrAdd)
                             : (long) WORD.compareAndExchange(target.memory(), offset, packet.compare, packet.swapOrAdd),

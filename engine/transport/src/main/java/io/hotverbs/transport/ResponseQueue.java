@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What the responder has accepted and what it owes for that. Entries go out before any ACK or NAK, because the
  * requester takes an answer that passes a READ or atomic for the loss of its response.
  */
-final class ResponseQueue {
+public final class ResponseQueue {
     private static final int NO_NAK = 0;
 
     private final ReliableConnection connection;
@@ -52,11 +52,11 @@ final class ResponseQueue {
         nakOwed = NO_NAK;
     }
 
-    long expectedPsn() {
+    public long expectedPsn() {
         return expectedPsn;
     }
 
-    int msn() {
+    public int msn() {
         return msn;
     }
 
@@ -93,7 +93,8 @@ final class ResponseQueue {
         add(atomic, 1);
     }
 
-    void add(Response entry, long psns) {
+    /** Accepts the request with the expected PSN, and queues its answer in order with the others. */
+    public void add(Response entry, long psns) {
         long psn = expectedPsn;
         accept(psns, true);
         entry.open(psn, psns, msn);
@@ -119,23 +120,26 @@ final class ResponseQueue {
         }
     }
 
-    @Nullable
-    Response find(long psn) {
+    /** Returns the remembered answer that a PSN belongs to. */
+    public @Nullable Response find(long psn) {
         return history.find(psn);
     }
 
-    void repeat(Response entry, long psn) {
+    /** Sends a remembered answer again, from this PSN on. */
+    public void repeat(Response entry, long psn) {
         entry.rewind(psn);
         entriesPending = true;
         connection.wake();
     }
 
-    void retreatTo(long psn) {
+    /** Expects a PSN of a remembered answer again, and forgets the answers after that one. */
+    public void retreatTo(long psn) {
         msn = history.cutAfter(psn).msn() - 1;
         expectedPsn = psn;
     }
 
-    void reinstate() {
+    /** Takes back a {@link #retreatTo}, because the request has come again. */
+    public void reinstate() {
         expectedPsn = history.newest().endPsn();
         msn = history.newest().msn();
         nakOwed = NO_NAK;

@@ -88,9 +88,9 @@ class ReliableConnectionTest {
             }
         });
 
-        ReceiveControl control = qp.connection.receiveControl();
-        control.respond(new Offer(1000, answered), 2);
-        control.respond(new Offer(2000, answered), 1);
+        Responder control = qp.connection.responder();
+        control.queue.add(new Offer(1000, answered), 2);
+        control.queue.add(new Offer(2000, answered), 1);
         assertThat(control.hasRoomFor(true)).as("past the peer's limit").isFalse();
         qp.deliver(LoneQp.PEER, PacketType.SEND_ONLY, 103);
         qp.swap();

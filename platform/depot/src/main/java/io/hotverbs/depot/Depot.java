@@ -3,6 +3,7 @@ package io.hotverbs.depot;
 import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -35,13 +36,8 @@ public final class Depot implements JarSource {
 
     private final BundleContext context;
     private final Resolver resolver;
-    private final ScheduledExecutorService watcher = Executors.newScheduledThreadPool(
-            2,
-            Thread.ofPlatform()
-                    .name("hotverbs-depot")
-                    .daemon()
-                    .inheritInheritableThreadLocals(false)
-                    .factory());
+    private final ScheduledExecutorService watcher =
+            Executors.newScheduledThreadPool(2, Threads.named("hotverbs-depot"));
 
     /** What each source had at its last look, the folder first. */
     private final Map<Source, Stock> stocks = new LinkedHashMap<>();

@@ -4,7 +4,6 @@ import io.hotverbs.core.driver.DeviceStatus;
 import io.hotverbs.core.driver.DriverSlot;
 import io.hotverbs.core.handle.DeviceHandle;
 import io.hotverbs.core.handle.DeviceParts;
-import io.hotverbs.core.handle.Inspection;
 import io.hotverbs.core.handover.Handover;
 import io.hotverbs.core.progress.ProgressThread;
 import io.hotverbs.verbs.AsyncEvent;
@@ -66,11 +65,11 @@ public final class ManagedDevice {
     }
 
     public List<QueuePairInfo> queuePairs() {
-        return Inspection.queuePairs(parts);
+        return parts.describeQueuePairs();
     }
 
     public List<RingView> rings(int queuePair) {
-        return Inspection.rings(parts, queuePair);
+        return parts.rings(queuePair);
     }
 
     public void resetLink() {

@@ -1,5 +1,8 @@
 package io.hotverbs.core.handle;
 
+import static io.hotverbs.verbs.Errno.EBUSY;
+import static io.hotverbs.verbs.Errno.ENOENT;
+
 import io.hotverbs.core.driver.DriverSlot;
 import io.hotverbs.core.progress.DeviceLocks;
 import io.hotverbs.core.progress.Gate;
@@ -8,12 +11,18 @@ import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.QueuePairInfo;
+import io.hotverbs.verbs.admin.RingView;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.ConnectionManager;
+import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.WorkRequest;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 
 /** What all the handles of one device share. */
 public final class DeviceParts {
@@ -35,6 +44,33 @@ public final class DeviceParts {
         this.locks = new DeviceLocks(card.name(), gate, slot);
         this.progress = new ProgressThread(card, gate, slot, clockNs);
         this.inventory = new Inventory(random);
+    }
+
+    public List<QueuePairInfo> describeQueuePairs() {
+        return locks.exclusively(
+                () -> openPairs().map(QueuePairHandle::describe).toList());
+    }
+
+    /** Decodes the rings of a queue pair, for an operator. */
+    public List<RingView> rings(int queuePair) {
+        return locks.exclusively(() -> {
+            DriverQueuePair pair = openPairs()
+                    .filter(open -> open.number() == queuePair)
+                    .findFirst()
+                    .orElseThrow(() -> new VerbsException(ENOENT, card.name() + " has no queue pair " + queuePair))
+                    .pair;
+            if (pair == null) {
+                throw new VerbsException(EBUSY, card.name() + " is parked, so no provider can read its rings");
+            }
+            return slot.ask(pair::rings);
+        });
+    }
+
+    private Stream<QueuePairHandle> openPairs() {
+        slot.requireNotLost();
+        return inventory.driverHandles.stream()
+                .filter(handle -> handle instanceof QueuePairHandle && !Handle.isClosedHandle(handle))
+                .map(QueuePairHandle.class::cast);
     }
 
     ConnectionManager connectionManager() {

@@ -5,12 +5,9 @@ import static io.hotverbs.verbs.Errno.EINVAL;
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.rules.RequestRules;
 import io.hotverbs.core.rules.StateMachine;
-import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Destination;
-import io.hotverbs.verbs.FastRegion;
 import io.hotverbs.verbs.MemoryRegion;
-import io.hotverbs.verbs.MemoryWindow;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.QueuePairType;
@@ -23,11 +20,10 @@ import io.hotverbs.verbs.spi.DriverReceiveQueue;
 import io.hotverbs.verbs.spi.Opcode;
 import io.hotverbs.verbs.spi.QueuePairSetup;
 import io.hotverbs.verbs.spi.WorkRequest;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The data path of a queue pair: all that posts. {@link QueuePairHandle} adds its life cycle. */
+/** The data path of a queue pair: the requests that send packets. Subclasses add those that change keys, and its life cycle. */
 abstract class PostingHandle extends ReceivingHandle implements QueuePair {
     /** Null while the device has no driver, and after closing. */
     @Nullable
@@ -184,29 +180,6 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
         request.addressHandle = handle.number;
         request.destinationQueuePair = destination.queuePairNumber();
         request.queueKey = destination.queueKey();
-    }
-
-    @Override
-    public final boolean bind(
-            long id,
-            MemoryWindow window,
-            MemoryRegion region,
-            long offset,
-            long length,
-            SendFlags flags,
-            Access... access) {
-        return KeyRequests.bind(this, id, window, region, offset, length, flags, access);
-    }
-
-    @Override
-    public final boolean fastRegister(
-            long id, FastRegion region, MemorySegment memory, SendFlags flags, Access... access) {
-        return KeyRequests.fastRegister(this, id, region, memory, flags, access);
-    }
-
-    @Override
-    public final boolean invalidate(long id, int key, SendFlags flags) {
-        return KeyRequests.invalidate(this, id, key, flags);
     }
 
     @Override

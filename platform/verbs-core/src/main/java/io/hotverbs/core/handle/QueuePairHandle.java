@@ -37,7 +37,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The life cycle of a queue pair. Its attributes are kept here, so that any successor can be configured from them. */
-final class QueuePairHandle extends PostingHandle {
+final class QueuePairHandle extends KeyPostingHandle {
     private final int number;
     private final MulticastGroups multicast;
     private final QueuePairCapacity capacity;

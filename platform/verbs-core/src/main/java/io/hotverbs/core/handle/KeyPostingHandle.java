@@ -17,34 +17,31 @@ import io.hotverbs.verbs.SendFlags;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Mapping;
 import io.hotverbs.verbs.spi.Opcode;
+import io.hotverbs.verbs.spi.QueuePairSetup;
 import io.hotverbs.verbs.spi.WorkRequest;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Function;
 
 /** Posts the requests that change keys, and tells the window or region what it has become. */
-final class KeyRequests {
-    private KeyRequests() {}
+abstract class KeyPostingHandle extends PostingHandle {
+    KeyPostingHandle(ContextHandle context, QueuePairSetup setup, List<Handle> used, Capability... needs) {
+        super(context, setup, used, needs);
+    }
 
-    static boolean bind(
-            PostingHandle pair,
-            long id,
-            MemoryWindow given,
-            MemoryRegion on,
-            long offset,
-            long length,
-            SendFlags flags,
-            Access... access) {
-        pair.device.slot.require(Capability.MEMORY_WINDOWS);
-        WindowHandle window = pair.context.own(given, WindowHandle.class);
-        RegionHandle region = pair.context.own(on, RegionHandle.class);
+    @Override
+    public final boolean bind(
+            long id, MemoryWindow given, MemoryRegion on, long offset, long length, SendFlags flags, Access... access) {
+        slot.require(Capability.MEMORY_WINDOWS);
+        WindowHandle window = context.own(given, WindowHandle.class);
+        RegionHandle region = context.own(on, RegionHandle.class);
         Limits.requireRange("an offset", offset, 0, Long.MAX_VALUE);
         Limits.requireRange("a length", length, 0, Long.MAX_VALUE);
         int rights = Access.mask(List.of(access));
         if ((rights & ~KeyTable.REMOTE_RIGHTS) != 0) {
             throw new VerbsException(EINVAL, "a window grants only remote rights, not " + List.of(access));
         }
-        return post(pair, Opcode.BIND_WINDOW, id, flags, request -> {
+        return post(Opcode.BIND_WINDOW, id, flags, request -> {
             window.requireOpenAsArgument();
             if (window.type() == MemoryWindow.Type.TYPE_1 && window.key.domain() != region.key.domain()) {
                 throw new VerbsException(EPERM, window + " and " + region + " are in different protection domains");
@@ -64,13 +61,14 @@ final class KeyRequests {
         });
     }
 
-    static boolean fastRegister(
-            PostingHandle pair, long id, FastRegion given, MemorySegment memory, SendFlags flags, Access... access) {
-        pair.device.slot.require(Capability.FAST_REGISTRATION);
-        FastRegionHandle region = pair.context.own(given, FastRegionHandle.class);
+    @Override
+    public final boolean fastRegister(
+            long id, FastRegion given, MemorySegment memory, SendFlags flags, Access... access) {
+        slot.require(Capability.FAST_REGISTRATION);
+        FastRegionHandle region = context.own(given, FastRegionHandle.class);
         int rights = Registration.check(memory, access);
         var mapping = new Mapping(memory, memory.address());
-        return post(pair, Opcode.FAST_REGISTER, id, flags, request -> {
+        return post(Opcode.FAST_REGISTER, id, flags, request -> {
             region.requireOpenAsArgument();
             int key = Key.after(region.localKey());
             request.immediate = key;
@@ -80,31 +78,30 @@ final class KeyRequests {
         });
     }
 
-    static boolean invalidate(PostingHandle pair, long id, int key, SendFlags flags) {
-        if (!pair.device.slot.limits().supports(Capability.FAST_REGISTRATION)) {
-            pair.device.slot.require(Capability.MEMORY_WINDOWS);
+    @Override
+    public final boolean invalidate(long id, int key, SendFlags flags) {
+        if (!slot.limits().supports(Capability.FAST_REGISTRATION)) {
+            slot.require(Capability.MEMORY_WINDOWS);
         }
-        return post(pair, Opcode.LOCAL_INVALIDATE, id, flags, request -> {
+        return post(Opcode.LOCAL_INVALIDATE, id, flags, request -> {
             request.immediate = key;
             return () -> {};
         });
     }
 
     /** {@code fill} returns what to do if the request is taken. Both run under the gate. */
-    private static boolean post(
-            PostingHandle pair, Opcode opcode, long id, SendFlags flags, Function<WorkRequest, Runnable> fill) {
-        DeviceParts device = pair.device;
-        device.gate.lock();
+    private boolean post(Opcode opcode, long id, SendFlags flags, Function<WorkRequest, Runnable> fill) {
+        gate.lock();
         try {
-            pair.rules().begin(device.request, opcode, id, null, 0, 0, 0, flags);
+            rules().begin(device.request, opcode, id, null, 0, 0, 0, flags);
             Runnable onPosted = fill.apply(device.request);
-            boolean posted = pair.postLoneSend();
+            boolean posted = postLoneSend();
             if (posted) {
                 onPosted.run();
             }
             return posted;
         } finally {
-            device.gate.unlock();
+            gate.unlock();
         }
     }
 }
