@@ -58,17 +58,13 @@ final class PerftestProtocol {
                         own.memory().address(),
                         SideChannel.hexOf(self.gid()).replaceAll("..", "$0:"));
         Matcher theirs = channel.parse(channel.exchange(text.getBytes(StandardCharsets.US_ASCII)), KEY);
-        return new Key(
-                new Endpoint(
-                        channel.gidOf(theirs.group(6).replace(":", ""), "-x"),
-                        HexFormat.fromHexDigits(theirs.group(2)),
-                        HexFormat.fromHexDigits(theirs.group(3)),
-                        mtu),
-                HexFormat.fromHexDigits(theirs.group(1)),
-                new RemoteRegion(
-                        HexFormat.fromHexDigitsToLong(theirs.group(5)),
-                        own.memory().length(),
-                        HexFormat.fromHexDigits(theirs.group(4))));
+        int reads = HexFormat.fromHexDigits(theirs.group(1));
+        int number = HexFormat.fromHexDigits(theirs.group(2));
+        int firstPsn = HexFormat.fromHexDigits(theirs.group(3));
+        int key = HexFormat.fromHexDigits(theirs.group(4));
+        long address = HexFormat.fromHexDigitsToLong(theirs.group(5));
+        var peer = new Endpoint(channel.gidOf(theirs.group(6).replace(":", ""), "-x"), number, firstPsn, mtu);
+        return new Key(peer, reads, new RemoteRegion(address, own.memory().length(), key));
     }
 
     /** Exchanges the results of a bandwidth test. */
