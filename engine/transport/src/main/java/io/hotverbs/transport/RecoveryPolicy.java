@@ -10,13 +10,13 @@ public interface RecoveryPolicy {
 
     /** For a link that drops packets whenever the peer falls behind, as a UDP socket does. */
     RecoveryPolicy LOSSY = new RecoveryPolicy() {
-        /** Linux acknowledges only when it is asked to. */
+        // Linux acknowledges only when it is asked to.
         @Override
         public boolean requestsAckForEveryMessage() {
             return true;
         }
 
-        /** A gap shows that the peer is alive and only too slow. If the resend is lost too, the timeout costs a retry. */
+        // A gap shows that the peer is alive and only too slow. If the resend is lost too, the timeout costs a retry.
         @Override
         public boolean gapCostsRetry() {
             return false;

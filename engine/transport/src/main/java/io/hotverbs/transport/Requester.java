@@ -100,10 +100,9 @@ final class Requester {
     /** Sends the packet that follows the first {@code done} PSNs of the request, and takes {@code psns} more. */
     private Step send(long done, long psns, boolean last) {
         Packet packet = RequestPackets.describe(connection, request, window.nextPsn, done, last);
+        boolean isInMidMessage = !last && !request.opcode.fetches();
         boolean requestsAck = connection.congestion.needsAck()
-                || (last || request.opcode.fetches()
-                        ? isAwaited()
-                        : asksInMidMessage(done, 1) || completer.isProbing());
+                || (isInMidMessage ? asksInMidMessage(done, 1) || completer.isProbing() : isAwaited());
         packet.ackRequested = requestsAck;
         if (request.opcode == Opcode.READ) {
             packet.messageLength = Math.min(packet.messageLength, psns * connection.settings.mtu());

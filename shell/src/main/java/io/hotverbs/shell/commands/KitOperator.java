@@ -84,7 +84,7 @@ final class KitOperator implements Operator {
                 services.cards().setLinkUp(name, up);
             }
 
-            /** Pulling the card unregisters its service, which ends the lease too. */
+            // Pulling the card unregisters its service, which ends the lease too.
             @Override
             public void unplug() {
                 services.cards().unplug(name);

@@ -1,6 +1,5 @@
 package io.hotverbs.core.handle;
 
-
 import io.hotverbs.verbs.Destination;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.RemoteRegion;
