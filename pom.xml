@@ -27,6 +27,7 @@
     <module>platform/depot</module>
     <module>engine/transport</module>
     <module>engine/queues</module>
+    <module>engine/roce</module>
     <module>provider.sim</module>
     <module>provider.hip08</module>
     <module>provider.hfi1</module>

@@ -57,6 +57,11 @@
       </dependency>
       <dependency>
         <groupId>io.hotverbs</groupId>
+        <artifactId>roce</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
         <artifactId>queues</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -20,6 +20,11 @@
       <artifactId>embedded</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>roce</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>org.osgi.service.component.annotations</artifactId>
     </dependency>
@@ -44,6 +49,19 @@
       <plugin>
         <groupId>biz.aQute.bnd</groupId>
         <artifactId>bnd-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>acme</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>acme</classifier>
+              <bndfile>acme.bnd</bndfile>
+              <includeClassesDir>false</includeClassesDir>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

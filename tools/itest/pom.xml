@@ -63,6 +63,11 @@
     </dependency>
     <dependency>
       <groupId>io.hotverbs</groupId>
+      <artifactId>roce</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
       <artifactId>provider.sim</artifactId>
       <scope>test</scope>
     </dependency>

@@ -68,6 +68,11 @@
     </dependency>
     <dependency>
       <groupId>io.hotverbs</groupId>
+      <artifactId>roce</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
       <artifactId>provider.sim</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -1,8 +1,6 @@
 package io.hotverbs.queues;
 
-import io.hotverbs.transport.Dma;
 import io.hotverbs.verbs.spi.BufferList;
-import java.lang.foreign.MemorySegment;
 
 /** The layout of a receive queue. */
 final class ReceiveRing extends WorkRing {
@@ -32,15 +30,5 @@ final class ReceiveRing extends WorkRing {
     void read(int index, BufferList into) {
         int at = offsetOf(index);
         readBuffers(at + BUFFERS, (int) words[at + COUNT], into);
-    }
-
-    /** Copies a message into a receive, or returns false unless that has one buffer which takes it. */
-    boolean fill(int index, Dma dma, MemorySegment packet, long from, int length) {
-        int at = offsetOf(index);
-        if (words[at + COUNT] != 1) {
-            return false;
-        }
-        long lengthAndKey = words[at + BUFFERS + 1];
-        return dma.deliver((int) lengthAndKey, words[at + BUFFERS], high(lengthAndKey), packet, from, length);
     }
 }

@@ -2,7 +2,6 @@ package io.hotverbs.queues;
 
 import static io.hotverbs.verbs.SendFlags.INLINE;
 
-import io.hotverbs.transport.Dma;
 import io.hotverbs.transport.Marks;
 import io.hotverbs.transport.WorkQueues;
 import io.hotverbs.verbs.QueuePairCapacity;
@@ -33,10 +32,10 @@ final class SendRing extends WorkRing {
     /** The buffers, or the inline bytes. */
     private static final int BODY = 6;
 
-    /** The control word of a SEND from one buffer, with no flag. */
-    private static final long QUIET_SEND = pack(1, Opcode.SEND.code());
+    private static final int INLINE_BIT = INLINE.bits() << 8;
 
-    private static final long SIGNALED_BIT = (long) SendFlags.SIGNALED.bits() << 8;
+    /** All that an unsignalled SEND or WRITE may have in the low half of its control word. Their opcodes are 0 to 3. */
+    private static final int HARMLESS_BITS = INLINE_BIT | (SendFlags.SOLICITED.bits() << 8) | 3;
 
     private static final Opcode[] OPCODES = Codes.table(Opcode.values(), Opcode::code);
 
@@ -118,7 +117,7 @@ final class SendRing extends WorkRing {
         int at = offsetOf(index);
         long control = words[at + CONTROL];
         into.id = words[at + ID];
-        into.opcode = OPCODES[(int) control & 0xff];
+        into.setOpcode(OPCODES[(int) control & 0xff]);
         into.flags = (int) control >>> 8;
         if (into.opcode != Opcode.SEND || datagrams) {
             readOperands(at, into);
@@ -132,30 +131,22 @@ final class SendRing extends WorkRing {
         }
     }
 
-    /** Implements {@link WorkQueues#plainSendLength}. */
-    int plainSendLength(int index) {
-        int at = offsetOf(index);
-        return (words[at + CONTROL] & ~SIGNALED_BIT) == QUIET_SEND ? (int) high(words[at + BODY + 1]) : -1;
-    }
-
-    boolean readPlainSend(int index, Dma dma, MemorySegment packet, long to) {
-        int at = offsetOf(index);
-        long lengthAndKey = words[at + BODY + 1];
-        return dma.gather((int) lengthAndKey, words[at + BODY], packet, to, (int) high(lengthAndKey));
-    }
-
-    /** Implements {@link WorkQueues#completeQuietSends}. */
-    int completeQuietSends(int most, int maxBytes) {
+    /** Implements {@link WorkQueues#completeUnsignaled}. */
+    int completeUnsignaled(int most, int maxBytes) {
         int count = 0;
-        while (count < most && isQuietSend(offsetOf(completed + count), maxBytes)) {
+        while (count < most && isShortAndUnsignaled(offsetOf(completed + count), maxBytes)) {
             count++;
         }
         completed += count;
         return count;
     }
 
-    private boolean isQuietSend(int at, int maxBytes) {
-        return words[at + CONTROL] == QUIET_SEND && high(words[at + BODY + 1]) <= maxBytes;
+    private boolean isShortAndUnsignaled(int at, int maxBytes) {
+        long control = words[at + CONTROL];
+        long count = high(control);
+        boolean isInline = (control & INLINE_BIT) != 0;
+        return ((int) control & ~HARMLESS_BITS) == 0
+                && (isInline ? count <= maxBytes : count == 1 && high(words[at + BODY + 1]) <= maxBytes);
     }
 
     private void readOperands(int at, WorkRequest into) {

@@ -17,8 +17,6 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
     private static final int OUTCOME = 3;
 
     private static final int ENTRY_WORDS = 4;
-    private static final long RECEIVED =
-            ((long) CompletionOpcode.RECEIVE.code() << 8) | CompletionStatus.SUCCESS.code();
 
     private static final String RING = "completions";
 
@@ -43,23 +41,13 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
         this.ring = new Ring(rings::words, RING, capacity, ENTRY_WORDS);
     }
 
+    /** Packs the low half of the word that says how a request ended. */
+    static int outcome(CompletionStatus status, CompletionOpcode opcode, int flags) {
+        return (flags << 16) | (opcode.code() << 8) | status.code();
+    }
+
     /** Reports the request that has {@code index} in its work queue. */
-    void add(CompletionEntry entry, int index) {
-        add(
-                entry.id,
-                Ring.pack(index, entry.queuePairNumber),
-                Ring.pack(entry.length, entry.immediate),
-                Ring.pack(
-                        entry.sourceQueuePair, (entry.flags << 16) | (entry.opcode.code() << 8) | entry.status.code()),
-                isSolicited(entry));
-    }
-
-    /** Reports a receive that a plain SEND has filled. */
-    void addReceived(long id, int index, int queuePair, int length) {
-        add(id, Ring.pack(index, queuePair), Ring.pack(length, 0), RECEIVED, false);
-    }
-
-    private void add(long id, long indexAndQueuePair, long lengthAndImmediate, long outcome, boolean solicited) {
+    void add(long id, int queuePair, int index, int outcome, long length, int immediate, int source) {
         if (!overrun && ring.isFull()) {
             overrun = true;
             driver.host.raise(AsyncEvent.Type.CQ_ERR, number);
@@ -67,18 +55,20 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
         if (!overrun) {
             int at = ring.offsetOf(ring.head++);
             ring.words[at + ID] = id;
-            ring.words[at + INDEX_AND_QUEUE_PAIR] = indexAndQueuePair;
-            ring.words[at + LENGTH_AND_IMMEDIATE] = lengthAndImmediate;
-            ring.words[at + OUTCOME] = outcome;
+            ring.words[at + INDEX_AND_QUEUE_PAIR] = Ring.pack(index, queuePair);
+            ring.words[at + LENGTH_AND_IMMEDIATE] = Ring.pack(length, immediate);
+            ring.words[at + OUTCOME] = Ring.pack(source, outcome);
         }
-        if (armed != UNARMED && (armed == FOR_ANY || overrun || solicited)) {
+        if (armed != UNARMED && (armed == FOR_ANY || overrun || isSolicited(outcome))) {
             armed = UNARMED;
             driver.host.notifyCompletion(number);
         }
     }
 
-    private static boolean isSolicited(CompletionEntry entry) {
-        return !entry.succeeded() || (entry.flags & CompletionEntry.SOLICITED_EVENT) != 0;
+    /** A failure counts as solicited too. */
+    private static boolean isSolicited(int outcome) {
+        return (outcome & 0xff) != CompletionStatus.SUCCESS.code()
+                || ((outcome >>> 16) & CompletionEntry.SOLICITED_EVENT) != 0;
     }
 
     @Override
@@ -109,8 +99,7 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
         entry.queuePairNumber = (int) indexAndQueuePair;
         entry.length = Ring.high(lengthAndImmediate);
         entry.immediate = (int) lengthAndImmediate;
-        entry.status = STATUSES[outcome & 0xff];
-        entry.opcode = OPCODES[(outcome >>> 8) & 0xff];
+        entry.setOutcome(STATUSES[outcome & 0xff], OPCODES[(outcome >>> 8) & 0xff]);
         entry.flags = outcome >>> 16;
         entry.vendorError = 0;
         entry.sourceQueuePair = (int) Ring.high(ring.words[at + OUTCOME]);

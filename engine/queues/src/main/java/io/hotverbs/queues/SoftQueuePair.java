@@ -3,7 +3,6 @@ package io.hotverbs.queues;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static java.util.Objects.requireNonNull;
 
-import io.hotverbs.transport.Dma;
 import io.hotverbs.transport.Marks;
 import io.hotverbs.transport.Qp;
 import io.hotverbs.transport.QpParts;
@@ -16,13 +15,11 @@ import io.hotverbs.verbs.QueuePairCapacity;
 import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.admin.RingView;
 import io.hotverbs.verbs.spi.BufferList;
-import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.QueuePairSetup;
 import io.hotverbs.verbs.spi.Rings;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.verbs.spi.WorkRequest;
-import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;
@@ -39,7 +36,6 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
     private final @Nullable SoftSharedQueue shared;
     private final Quirks quirks;
     private final Qp qp;
-    private final CompletionEntry completion = new CompletionEntry();
 
     SoftQueuePair(SoftDriver driver, QueuePairSetup setup, Rings rings, Quirks quirks) {
         this.quirks = quirks;
@@ -88,8 +84,12 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
         if (sends.isFull()) {
             return false;
         }
-        int flags = request.flags | quirks.marksFor(request, qp, this, sends.completed);
-        sends.add(request, setup.signalsAll() ? flags | SIGNALED.bits() : flags);
+        int flags = request.flags
+                | quirks.marksFor(request, qp, this, sends.completed)
+                | (setup.signalsAll() ? SIGNALED.bits() : 0);
+        // The packet goes first, so that it is on its way while the ring is written.
+        qp.onSendPosted(sends.head, request, flags);
+        sends.add(request, flags);
         return true;
     }
 
@@ -148,12 +148,14 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
         if (Marks.isInternal(request)) {
             sends.releaseIfOldest(index);
         } else if (request.has(SIGNALED) || status != CompletionStatus.SUCCESS) {
-            completion.id = request.id;
-            completion.queuePairNumber = setup.number();
-            completion.status = status;
-            completion.opcode = request.opcode.completion();
-            completion.length = request.length();
-            sendCompletions.add(completion, index);
+            sendCompletions.add(
+                    request.id,
+                    setup.number(),
+                    index,
+                    SoftCompletionQueue.outcome(status, request.opcode.completion(), 0),
+                    request.length(),
+                    0,
+                    0);
         }
     }
 
@@ -177,43 +179,34 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
     }
 
     @Override
-    public void completeReceive(int token, CompletionEntry outcome) {
-        outcome.id = receives.id(receives.completed);
-        outcome.queuePairNumber = setup.number();
-        receiveCompletions.add(outcome, receives.completed++);
+    public void completeReceive(
+            int token,
+            CompletionStatus status,
+            CompletionOpcode opcode,
+            long length,
+            int flags,
+            int immediate,
+            int source) {
+        int index = receives.completed++;
+        receiveCompletions.add(
+                receives.id(index),
+                setup.number(),
+                index,
+                SoftCompletionQueue.outcome(status, opcode, flags),
+                length,
+                immediate,
+                source);
     }
 
     @Override
-    public boolean receiveWhole(Dma dma, MemorySegment packet, long at, int length) {
-        if (takeReceive() == NO_RECEIVE || !receives.fill(receives.completed, dma, packet, at, length)) {
-            return false;
-        }
-        receiveCompletions.addReceived(receives.id(receives.completed), receives.completed++, setup.number(), length);
-        return true;
-    }
-
-    @Override
-    public int plainSendLength(int index) {
-        return sends.plainSendLength(index);
-    }
-
-    @Override
-    public boolean readPlainSend(int index, Dma dma, MemorySegment packet, long at) {
-        return sends.readPlainSend(index, dma, packet, at);
-    }
-
-    @Override
-    public int completeQuietSends(int most, int maxBytes) {
-        return sends.completeQuietSends(most, maxBytes);
+    public int completeUnsignaled(int most, int maxBytes) {
+        return sends.completeUnsignaled(most, maxBytes);
     }
 
     @Override
     public void flushReceives() {
-        completion.status = CompletionStatus.WR_FLUSH_ERR;
-        completion.opcode = CompletionOpcode.RECEIVE;
-        completion.length = 0;
         while (hasReceive()) {
-            completeReceive(0, completion);
+            completeReceive(0, CompletionStatus.WR_FLUSH_ERR, CompletionOpcode.RECEIVE, 0, 0, 0, 0);
         }
     }
 

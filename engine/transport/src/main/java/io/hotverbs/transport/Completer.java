@@ -161,12 +161,12 @@ final class Completer {
         return true;
     }
 
-    /** The fast path: completes several short unsignalled SENDs in one step. Returns false if the oldest request is no such SEND. */
+    /** Completes several unsignalled requests of one packet each in one step. Returns false if the oldest request is none. */
     private boolean completeQuietly(long psns) {
         int count =
-                psns > 1 && connection.isPlain ? queues.completeQuietSends((int) psns, SendFastPath.SHORT_BYTES) : 0;
+                psns > 1 && connection.isPlain ? queues.completeUnsignaled((int) psns, connection.settings.mtu()) : 0;
         if (count > 0) {
-            window.onShortMessagesCompleted(count);
+            window.onShortRequestsCompleted(count);
             onProgress();
         }
         return count > 0;
@@ -186,7 +186,10 @@ final class Completer {
     private void takeData(Packet packet, MemorySegment buffer, long payload) {
         queues.readSend(window.acknowledged, request);
         long offset = (window.unacknowledgedPsn - window.acknowledgedFirstPsn) * connection.settings.mtu();
-        int length = connection.settings.payload(request.length(), offset);
+        boolean isBurst = Bursts.isBurst(connection, packet)
+                && offset + packet.payloadLength < request.length()
+                && connection.congestion.equals(CongestionControl.NONE);
+        int length = isBurst ? packet.payloadLength : connection.settings.payload(request.length(), offset);
         boolean atomic = packet.type == PacketType.ATOMIC_ACKNOWLEDGE;
         boolean fits = atomic
                 ? request.opcode.isAtomic()
@@ -205,7 +208,9 @@ final class Completer {
             buffer.set(JAVA_LONG, payload, packet.originalValue);
         }
         if (connection.dma.scatter(request.buffers, offset, buffer, payload, length)) {
-            advanceTo(window.unacknowledgedPsn + 1);
+            long psns = connection.settings.packets(length);
+            connection.count(Counter.PACKETS_RECEIVED, psns - 1);
+            advanceTo(window.unacknowledgedPsn + psns);
         } else {
             connection.fail(CompletionStatus.LOC_PROT_ERR);
         }

@@ -66,11 +66,6 @@ public final class Dma {
                 : moveAcrossEntries(buffers, domain, skip, packet, at, length, false);
     }
 
-    /** Reads all of a request's one buffer. */
-    public boolean gather(int key, long address, MemorySegment packet, long at, int length) {
-        return read(host.translate(key, domain, queuePair, address, length, LOCAL_READ), address, packet, at, length);
-    }
-
     /** Writes to a request's buffers. */
     boolean scatter(BufferList buffers, long skip, MemorySegment packet, long at, int length) {
         return scatter(buffers, domain, skip, packet, at, length);
@@ -79,17 +74,6 @@ public final class Dma {
     /** Writes to a receive's buffers. */
     boolean deliver(BufferList buffers, long skip, MemorySegment packet, long at, int length) {
         return scatter(buffers, receiveDomain, skip, packet, at, length);
-    }
-
-    /** Writes to the start of a receive's one buffer. */
-    public boolean deliver(int key, long address, long capacity, MemorySegment packet, long at, int length) {
-        return length <= capacity
-                && write(
-                        host.translate(key, receiveDomain, queuePair, address, capacity, LOCAL_WRITE.bit()),
-                        address,
-                        packet,
-                        at,
-                        length);
     }
 
     public boolean readForPeer(int key, long address, MemorySegment packet, long at, int length) {

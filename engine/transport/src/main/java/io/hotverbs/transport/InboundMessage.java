@@ -22,7 +22,7 @@ final class InboundMessage {
     private final Qp qp;
     private final WorkQueues queues;
     private final Dma dma;
-    private final Scratch scratch;
+    private final BufferList buffers;
 
     private byte underWay = NONE;
     private long received;
@@ -35,7 +35,7 @@ final class InboundMessage {
         this.qp = qp;
         this.queues = qp.queues;
         this.dma = qp.dma;
-        this.scratch = qp.transport.scratch;
+        this.buffers = qp.transport.scratch.receiveBuffers;
     }
 
     /** Returns whether a request packet can come next, by its type and its size. */
@@ -44,20 +44,10 @@ final class InboundMessage {
         return underWay == (packet.type.isFirst() ? NONE : kindOf(packet))
                 && (packet.type.isLast()
                         ? packet.payloadLength <= mtu
-                        : packet.payloadLength == mtu || isBurst(packet, mtu));
+                        : packet.payloadLength == mtu || Bursts.isBurst(qp, packet));
     }
 
-    private boolean isBurst(Packet packet, int mtu) {
-        return qp.transport.takesBursts
-                && !packet.type.isFirst()
-                && packet.payloadLength > mtu
-                && packet.payloadLength % mtu == 0;
-    }
 
-    /** Returns whether no message is under way, and no receive kept for the next. */
-    boolean holdsNothing() {
-        return underWay == NONE && receiveToken == WorkQueues.NO_RECEIVE;
-    }
 
     boolean isBetweenMessages() {
         return underWay == NONE;
@@ -85,20 +75,26 @@ final class InboundMessage {
         if (!holdReceive()) {
             return Syndrome.rnrNak(qp.settings.minRnrTimer());
         }
-        BufferList buffers = scratch.receiveBuffers;
-        queues.readReceive(receiveToken, buffers);
-        if (received + packet.payloadLength > buffers.totalLength()) {
-            abort(CompletionStatus.LOC_LEN_ERR);
-            return Syndrome.INVALID_REQUEST;
-        }
-        if (!dma.deliver(buffers, received, buffer, payload, packet.payloadLength)) {
-            abort(CompletionStatus.LOC_PROT_ERR);
-            return Syndrome.OPERATIONAL_ERROR;
+        CompletionStatus status = deliver(buffer, payload, packet.payloadLength);
+        if (status != CompletionStatus.SUCCESS) {
+            abort(status);
+            return status == CompletionStatus.LOC_LEN_ERR ? Syndrome.INVALID_REQUEST : Syndrome.OPERATIONAL_ERROR;
         }
         if (packet.type.has(Header.IETH) && !dma.invalidateForPeer(packet.immediate)) {
             return Syndrome.ACCESS_ERROR;
         }
         return Syndrome.ACK;
+    }
+
+    /** Copies the next bytes of a SEND into the receive that it holds. */
+    CompletionStatus deliver(MemorySegment buffer, long payload, int length) {
+        queues.readReceive(receiveToken, buffers);
+        if (received + length > buffers.totalLength()) {
+            return CompletionStatus.LOC_LEN_ERR;
+        }
+        return dma.deliver(buffers, received, buffer, payload, length)
+                ? CompletionStatus.SUCCESS
+                : CompletionStatus.LOC_PROT_ERR;
     }
 
     private int takeWrite(Packet packet, MemorySegment buffer, long payload) {
@@ -125,7 +121,8 @@ final class InboundMessage {
                 : Syndrome.ACCESS_ERROR;
     }
 
-    private boolean holdReceive() {
+    /** Takes a receive unless it has one, and returns false if none is posted. */
+    boolean holdReceive() {
         if (receiveToken == WorkQueues.NO_RECEIVE) {
             receiveToken = queues.takeReceive();
         }
@@ -134,8 +131,12 @@ final class InboundMessage {
 
     private void finish(Packet packet) {
         if (packet.type.needsReceive()) {
-            scratch.arrivalOf(packet);
-            end(CompletionStatus.SUCCESS);
+            complete(
+                    CompletionStatus.SUCCESS,
+                    underWay == WRITING,
+                    received,
+                    completionFlags(packet),
+                    immediateOf(packet));
         } else {
             drop();
         }
@@ -149,21 +150,29 @@ final class InboundMessage {
 
     /** Gives the message up, and completes the receive that it had taken. */
     void abort(CompletionStatus status) {
-        scratch.arrival.flags = 0;
-        scratch.arrival.immediate = 0;
-        end(status);
+        if (receiveToken == WorkQueues.NO_RECEIVE) {
+            drop();
+        } else {
+            complete(status, underWay == WRITING, received, 0, 0);
+        }
     }
 
-    private void end(CompletionStatus status) {
-        if (receiveToken != WorkQueues.NO_RECEIVE) {
-            CompletionEntry arrival = scratch.arrival;
-            arrival.status = status;
-            arrival.opcode =
-                    underWay == WRITING ? CompletionOpcode.RECEIVE_WRITE_WITH_IMMEDIATE : CompletionOpcode.RECEIVE;
-            arrival.length = received;
-            queues.completeReceive(receiveToken, arrival);
-        }
+    /** Completes the receive that it holds. */
+    void complete(CompletionStatus status, boolean wasWrite, long length, int flags, int immediate) {
+        CompletionOpcode opcode = wasWrite ? CompletionOpcode.RECEIVE_WRITE_WITH_IMMEDIATE : CompletionOpcode.RECEIVE;
+        queues.completeReceive(receiveToken, status, opcode, length, flags, immediate, 0);
         reset();
+    }
+
+    /** Returns the flags that the last packet of a message gives its completion. */
+    static int completionFlags(Packet last) {
+        return (last.type.has(Header.IMMEDIATE) ? CompletionEntry.WITH_IMMEDIATE : 0)
+                | (last.type.has(Header.IETH) ? CompletionEntry.WITH_INVALIDATE : 0)
+                | (last.solicited ? CompletionEntry.SOLICITED_EVENT : 0);
+    }
+
+    static int immediateOf(Packet last) {
+        return last.type.has(Header.IMMEDIATE) || last.type.has(Header.IETH) ? last.immediate : 0;
     }
 
     void reset() {

@@ -11,6 +11,7 @@ import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.spi.DriverObject;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.verbs.spi.WorkRequest;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.Service;
@@ -178,6 +179,17 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
         }
     }
 
+    /**
+     * Sees a request that is about to be put into the send queue at {@code index}, with the flags that it gets there. A small one
+     * may be sent at once, which saves decoding it from the queue. {@link #onSendsPosted} must still follow.
+     */
+    public void onSendPosted(int index, WorkRequest request, int flags) {}
+
+    /** Returns whether other QPs are waiting for their turn on this one's route. */
+    final boolean isRouteBusy() {
+        return turns.busy;
+    }
+
     /** Takes up newly posted send requests. */
     public final void onSendsPosted() {
         if (isSending()) {
@@ -217,7 +229,7 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
             count(Counter.PACKETS_DROPPED);
             return false;
         }
-        countReceived(1, payloadLength);
+        countReceived(payloadLength);
         if (state == QueuePairState.RTR && connected && !heardFromPeer) {
             heardFromPeer = true;
             raise(AsyncEvent.Type.COMM_EST);
@@ -225,8 +237,8 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
         return true;
     }
 
-    final void countReceived(int packets, int bytes) {
-        count(Counter.PACKETS_RECEIVED, packets);
+    final void countReceived(int bytes) {
+        count(Counter.PACKETS_RECEIVED);
         count(Counter.BYTES_RECEIVED, bytes);
     }
 
@@ -299,8 +311,7 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
     /** Returns the shared outbound packet, addressed to the peer, with no flags and no payload. */
     final Packet newPacket(PacketType type, long psn) {
         Packet packet = transport.scratch.outbound;
-        packet.service = service;
-        packet.type = type;
+        packet.setKind(service, type);
         packet.destination = settings.peerNumber();
         packet.psn = transport.psns.toWire(psn);
         packet.solicited = false;

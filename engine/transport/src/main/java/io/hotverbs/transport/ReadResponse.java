@@ -16,7 +16,11 @@ final class ReadResponse extends Response {
     /** The packet at which the latest request asked to begin. */
     private long firstIndex;
 
+    /** Whether the requester has asked for bursts. It is in no checkpoint, so after a swap the rest goes packet by packet. */
+    private boolean mayBurst;
+
     void describe(Packet request) {
+        mayBurst = request.solicited;
         address = request.address;
         key = request.remoteKey;
         length = request.messageLength;
@@ -31,6 +35,13 @@ final class ReadResponse extends Response {
     @Override
     protected Step send(ReliableConnection connection, long psn, long index) {
         long offset = index * connection.settings.mtu();
+        if (mayBurst && index > firstIndex && connection.isPlain) {
+            int packets = Bursts.sendReadResponses(connection, psn, key, address + offset, endPsn() - 1 - psn);
+            if (packets > 0) {
+                skip(packets - 1);
+                return Step.SENT;
+            }
+        }
         int payloadLength = connection.settings.payload(length, offset);
         PacketType type = Segmentation.readResponse(index == firstIndex, offset + payloadLength == length);
         Packet packet = newPacket(connection, type, psn);
@@ -62,6 +73,7 @@ final class ReadResponse extends Response {
                 && duplicate.messageLength == length - offset;
         if (same) {
             firstIndex = index;
+            mayBurst = false;
         }
         return same;
     }

@@ -26,11 +26,10 @@ public final class ReliableConnection extends Qp {
 
     CongestionControl congestion = CongestionControl.NONE;
 
-    final ReceiveFastPath receiveFastPath;
+    final ShortPath shortPath;
 
     private final Completer completer;
     private final Requester requester;
-    private final SendFastPath sendFastPath;
     private final ResponseQueue responses;
     private final InboundMessage message;
     private final Responder responder;
@@ -41,11 +40,10 @@ public final class ReliableConnection extends Qp {
         credits = new Credits(transport.dialect.usesCredits(), queues);
         completer = new Completer(this);
         requester = new Requester(this, completer);
-        sendFastPath = new SendFastPath(this, completer);
         responses = new ResponseQueue(this);
         message = new InboundMessage(this);
         responder = new Responder(this, responses, message);
-        receiveFastPath = new ReceiveFastPath(this, responses, message);
+        shortPath = new ShortPath(this, completer, responses, message);
         extension = extend.apply(this);
         arbiter = transport.dialect.newArbiter(this);
         isPlain = transport.isPlain && extension.equals(Extension.NONE);
@@ -129,12 +127,46 @@ public final class ReliableConnection extends Qp {
         extension.afterPacket(packet);
     }
 
-    /** The fast path reports to no congestion control, and must not overtake a response. */
+    /** Returns whether new packets go out with nothing to resend and no response to take turns with. */
+    boolean isSendingAhead() {
+        return isPlain
+                && mayBeginRequest()
+                && window.nextPsn == window.unsentPsn
+                && !completer.isRecovering()
+                && !responses.owesAnything();
+    }
+
+    @Override
+    public void onSendPosted(int index, WorkRequest request, int flags) {
+        if (index == window.sending && isSendingAhead() && !isRouteBusy()) {
+            var _ = shortPath.send(request, flags);
+        }
+    }
+
     @Override
     int sendFast(int limit) {
-        return isPlain && congestion.equals(CongestionControl.NONE) && mayBeginRequest() && !responses.owesAnything()
-                ? sendFastPath.send(limit)
-                : 0;
+        int sent = 0;
+        WorkRequest request = transport.scratch.request;
+        while (sent < limit && mayHaveRequests() && isSendingAhead()) {
+            queues.readSend(window.sending, request);
+            if (window.hasBegunSending()) {
+                return sendBurst(request, limit);
+            }
+            if (!shortPath.send(request, request.flags)) {
+                break;
+            }
+            sent++;
+        }
+        return sent;
+    }
+
+    /** A burst is too large for a congestion window, and only lossless links carry any. */
+    private int sendBurst(WorkRequest request, int limit) {
+        int packets = congestion.equals(CongestionControl.NONE) ? Bursts.sendMiddle(this, request, limit) : 0;
+        if (packets > 0) {
+            completer.expectAnswer(Step.SENT);
+        }
+        return packets;
     }
 
     @Override

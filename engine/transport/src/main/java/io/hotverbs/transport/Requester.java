@@ -106,6 +106,7 @@ final class Requester {
         packet.ackRequested = requestsAck;
         if (request.opcode == Opcode.READ) {
             packet.messageLength = Math.min(packet.messageLength, psns * connection.settings.mtu());
+            packet.solicited = Bursts.suitRead(connection);
         }
         Step step = RequestPackets.send(connection, connection.route(), packet, request, done);
         if (step == Step.IDLE) {

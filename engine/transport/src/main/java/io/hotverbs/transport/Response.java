@@ -105,6 +105,11 @@ public abstract class Response {
         nextPsn = psn;
     }
 
+    /** Passes over PSNs that the packet which is being sent takes besides its own. */
+    final void skip(int psns) {
+        nextPsn += psns;
+    }
+
     final void open(long psn, long psns, int messageNumber) {
         firstPsn = nextPsn = psn;
         endPsn = psn + psns;

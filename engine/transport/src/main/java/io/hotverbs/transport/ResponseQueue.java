@@ -75,12 +75,6 @@ public final class ResponseQueue {
         }
     }
 
-    /** Accepts {@code count} messages of one packet each. */
-    void onSendsAccepted(int count, boolean ackRequested) {
-        msn += count - 1;
-        onDataAccepted(count, true, ackRequested);
-    }
-
     void addRead(Packet request) {
         ReadResponse read = history.newRead();
         read.describe(request);

@@ -77,9 +77,7 @@ final class Scheduler {
             transmit(TurnQueue.PACKETS_PER_TURN);
             return;
         }
-        long endBytes = qp.bytesSent() + BYTES_PER_POST;
-        int sent = qp.sendFast(PACKETS_PER_POST);
-        Step step = qp.mayHaveRequests() ? sendRest(qp, sent, endBytes) : Step.IDLE;
+        Step step = qp.mayHaveRequests() ? sendRequests(qp) : Step.IDLE;
         if (step == Step.IDLE && !owingAcks.isEmpty()) {
             // The application's reply has gone, so the ACKs that waited for it can follow in the same system call.
             releaseDeferredAcks();
@@ -91,7 +89,9 @@ final class Scheduler {
         }
     }
 
-    private static Step sendRest(Qp qp, int sent, long endBytes) {
+    private static Step sendRequests(Qp qp) {
+        long endBytes = qp.bytesSent() + BYTES_PER_POST;
+        int sent = 0;
         Step step = Step.SENT;
         while (step == Step.SENT && sent < PACKETS_PER_POST && qp.bytesSent() < endBytes) {
             int many = qp.sendFast(PACKETS_PER_POST - sent);

@@ -66,6 +66,10 @@ final class SendWindow {
         return acknowledgedFirstPsn < unsentPsn;
     }
 
+    boolean isFull() {
+        return nextPsn - unacknowledgedPsn >= MAX_UNACKNOWLEDGED_PSNS;
+    }
+
     boolean isHalfFull() {
         return nextPsn - unacknowledgedPsn >= MAX_UNACKNOWLEDGED_PSNS / 2;
     }
@@ -75,14 +79,15 @@ final class SendWindow {
         return (int) Math.max(0, MAX_UNACKNOWLEDGED_PSNS - (nextPsn - unacknowledgedPsn));
     }
 
-    /** Moves past requests of one packet each that have gone for the first time. */
-    void onShortMessagesSent(int count) {
-        sending += count;
-        sendingFirstPsn = unsentPsn = nextPsn += count;
+    /** Moves past a request of one packet that has gone for the first time. */
+    void onShortRequestSent(boolean fetches) {
+        sending++;
+        sendingFirstPsn = unsentPsn = ++nextPsn;
+        readsInFlight += fetches ? 1 : 0;
     }
 
     /** Moves past the oldest requests, which had one packet each and have completed. */
-    void onShortMessagesCompleted(int count) {
+    void onShortRequestsCompleted(int count) {
         acknowledged = completed += count;
         acknowledgedFirstPsn = unacknowledgedPsn += count;
     }

@@ -11,8 +11,8 @@ import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.NumberTable;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.Headers;
 import io.hotverbs.wire.Packet;
-import io.hotverbs.wire.PlainSend;
 import io.hotverbs.wire.SendRow;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -129,31 +129,23 @@ public final class Transport implements PacketHandler {
 
     @Override
     public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
-        if (!isPlain || !(takePlainSend(source, buffer, offset, length) || takeRow(source, buffer, offset, length))) {
-            framing.open(source, buffer, offset, length, this);
+        if (isPlain && length >= Headers.BTH_BYTES && length % 4 == 0) {
+            long head = Headers.readHead(buffer, offset);
+            if (qps.get(Headers.destination(head)) instanceof ReliableConnection connection) {
+                if (connection.shortPath.receive(source, head, buffer, offset, length)) {
+                    return;
+                }
+                if (takesBursts && Headers.opcode(head) == SendRow.OPCODE) {
+                    Bursts.unpackRow(connection, source, buffer, offset, length);
+                    return;
+                }
+                if (takesBursts && Headers.opcode(head) == Bursts.READ_RESPONSES) {
+                    Bursts.deliverReadResponses(connection, source, buffer, offset, length);
+                    return;
+                }
+            }
         }
-    }
-
-    private boolean takePlainSend(Gid source, MemorySegment buffer, long offset, int length) {
-        long head = PlainSend.headOf(buffer, offset, length);
-        return head != 0
-                && qps.get(PlainSend.destination(head)) instanceof ReliableConnection connection
-                && connection.receiveFastPath.takeSend(
-                        source,
-                        PlainSend.sequenceOf(buffer, offset),
-                        buffer,
-                        offset + PlainSend.HEADER_BYTES,
-                        PlainSend.payloadLength(head, length));
-    }
-
-    private boolean takeRow(Gid source, MemorySegment buffer, long offset, int length) {
-        int destination = takesBursts ? SendRow.destinationOf(buffer, offset, length) : -1;
-        if (destination >= 0 && qps.get(destination) instanceof ReliableConnection connection) {
-            connection.receiveFastPath.takeRow(
-                    source, SendRow.firstPsn(buffer, offset), buffer, offset + SendRow.HEADER_BYTES, offset + length);
-            return true;
-        }
-        return false;
+        framing.open(source, buffer, offset, length, this);
     }
 
     @Override

@@ -54,16 +54,18 @@ final class UnreliableDatagram extends UnreliableQp {
         }
         BufferList buffers = transport.scratch.receiveBuffers;
         queues.readReceive(token, buffers);
-        CompletionEntry arrival = transport.scratch.arrivalOf(packet);
-        arrival.opcode = CompletionOpcode.RECEIVE;
-        arrival.flags |= CompletionEntry.WITH_ROUTING_HEADER;
-        arrival.length = (long) RoutingHeader.BYTES + packet.payloadLength;
-        arrival.sourceQueuePair = packet.source;
-        CompletionStatus status = arrival.length > buffers.totalLength()
+        long length = (long) RoutingHeader.BYTES + packet.payloadLength;
+        CompletionStatus status = length > buffers.totalLength()
                 ? CompletionStatus.LOC_LEN_ERR
                 : place(source, packet, buffer, payload, buffers);
-        arrival.status = status;
-        queues.completeReceive(token, arrival);
+        queues.completeReceive(
+                token,
+                status,
+                CompletionOpcode.RECEIVE,
+                length,
+                InboundMessage.completionFlags(packet) | CompletionEntry.WITH_ROUTING_HEADER,
+                InboundMessage.immediateOf(packet),
+                packet.source);
         // Anyone can send a datagram that is too long, so that alone does not stop the QP.
         if (status == CompletionStatus.LOC_PROT_ERR) {
             fail(CompletionStatus.WR_FLUSH_ERR);

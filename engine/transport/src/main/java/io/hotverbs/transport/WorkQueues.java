@@ -1,11 +1,11 @@
 package io.hotverbs.transport;
 
+import io.hotverbs.verbs.CompletionOpcode;
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.SendFlags;
 import io.hotverbs.verbs.spi.BufferList;
 import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.WorkRequest;
-import java.lang.foreign.MemorySegment;
 
 /**
  * A queue pair's rings, as the transport sees them. The provider decides their layout. Send requests are named by a
@@ -30,38 +30,30 @@ public interface WorkQueues {
     /** Decodes the buffers of a receive that was taken. */
     void readReceive(int token, BufferList into);
 
-    /** Ends a receive. The provider adds the id and the queue pair number to {@code outcome}. */
-    void completeReceive(int token, CompletionEntry outcome);
+    /**
+     * Ends a receive.
+     *
+     * @param flags those of {@link CompletionEntry}
+     * @param source the QP that a datagram comes from, or 0
+     */
+    void completeReceive(
+            int token,
+            CompletionStatus status,
+            CompletionOpcode opcode,
+            long length,
+            int flags,
+            int immediate,
+            int source);
 
     /** Completes as flushed the receives that are posted to this QP and not taken. */
     void flushReceives();
 
     /**
-     * Returns the length of a request if it is a SEND from one buffer, with no flag other than {@link SendFlags#SIGNALED}. Otherwise it returns -1, and the request takes the slow path.
+     * Ends up to {@code most} of the oldest requests, as long as they are unsignalled SENDs or WRITEs of at most {@code
+     * maxBytes}, and returns how many. It may stop anywhere, since {@link #completeSend} ends the rest.
      */
-    default int plainSendLength(int index) {
-        return -1;
-    }
-
-    /** Copies such a SEND into a packet through {@code dma}, or returns false if it may not be read. */
-    default boolean readPlainSend(int index, Dma dma, MemorySegment packet, long at) {
-        return false;
-    }
-
-    /**
-     * Ends the oldest requests, up to {@code most}, for as long as they are unsignalled SENDs of at most {@code maxBytes}.
-     * Returns how many. It may stop anywhere: the slow path ends the rest.
-     */
-    default int completeQuietSends(int most, int maxBytes) {
+    default int completeUnsignaled(int most, int maxBytes) {
         return 0;
-    }
-
-    /**
-     * Takes a receive, fills it with a whole SEND through {@code dma} and completes it. If it returns
-     * false, the message takes the slow path.
-     */
-    default boolean receiveWhole(Dma dma, MemorySegment packet, long at, int length) {
-        return false;
     }
 
     /** Returns how many receives are posted and not taken, or {@link #NO_RECEIVE} if they are shared or not counted. */

@@ -3,6 +3,7 @@ package io.hotverbs.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hotverbs.verbs.AsyncEvent;
+import io.hotverbs.verbs.CompletionOpcode;
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Gid;
@@ -13,7 +14,6 @@ import io.hotverbs.verbs.QueuePairCapacity;
 import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.QueuePairType;
 import io.hotverbs.verbs.spi.BufferList;
-import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.Mapping;
@@ -133,7 +133,14 @@ final class LoneQp implements Link, Route, WorkQueues, Host, Rings {
     }
 
     @Override
-    public void completeReceive(int token, CompletionEntry outcome) {}
+    public void completeReceive(
+            int token,
+            CompletionStatus status,
+            CompletionOpcode opcode,
+            long length,
+            int flags,
+            int immediate,
+            int source) {}
 
     @Override
     public void flushReceives() {}

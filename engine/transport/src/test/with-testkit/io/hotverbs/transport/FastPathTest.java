@@ -1,8 +1,10 @@
 package io.hotverbs.transport;
 
 import static io.hotverbs.verbs.Access.LOCAL_WRITE;
+import static io.hotverbs.verbs.SendFlags.INLINE;
 import static io.hotverbs.verbs.SendFlags.NONE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
+import static io.hotverbs.verbs.SendFlags.SOLICITED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hotverbs.fabric.link.Faults;
@@ -12,16 +14,21 @@ import io.hotverbs.testkit.Node;
 import io.hotverbs.testkit.TwoNodes;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.MemoryRegion;
+import io.hotverbs.verbs.RemoteRegion;
 import io.hotverbs.verbs.SendBatch;
 import io.hotverbs.verbs.admin.Recording;
 import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.Headers;
 import io.hotverbs.wire.SendRow;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rows of short SENDs and bursts give what packets that go one by one would, and leave every fault to the long way. */
+/** The short path, bursts and the rows of release 0.1.0 give what the slow path would, and leave every fault to it. */
 class FastPathTest extends TwoNodes {
     private static final int LONG_MESSAGE = 100 * 1024 + 5;
 
@@ -41,7 +48,74 @@ class FastPathTest extends TwoNodes {
     }
 
     @Test
-    void oneAckEndsARowOfRequestsOfMixedKinds() {
+    void eachSmallOperationLeavesWithItsPostAndKeepsItsFlags() {
+        connect();
+        postReceives(b, 3);
+        RemoteRegion remote = b.region.remote();
+        long word = b.word(512);
+
+        a.pair.sendWithImmediate(0, a.region, 0, 7, 0xcafe, INLINE);
+        a.pair.writeWithImmediate(1, a.region, 8, 61, remote, 100, -2, NONE);
+        a.pair.write(2, a.region, 70, 0, remote, 300, NONE);
+        a.pair.send(3, a.region, 80, 3, SOLICITED);
+        a.pair.read(4, a.region, 1000, 61, remote, 100, NONE);
+        a.pair.fetchAndAdd(5, a.region, 2000, remote, 512, 9, SIGNALED);
+        assertThat(a.pair.counters()).containsEntry(Counter.PACKETS_SENT, 6L);
+        run(0);
+
+        assertThat(b.tap.trace())
+                .containsExactly(
+                        "SEND_ONLY_IMMEDIATE 100",
+                        "WRITE_ONLY_IMMEDIATE 101",
+                        "WRITE_ONLY 102",
+                        "SEND_ONLY 103",
+                        "READ_REQUEST 104",
+                        "FETCH_ADD 105");
+        assertThat(b.tap.seen)
+                .extracting(packet -> packet.solicited)
+                .containsExactly(false, false, false, true, false, false);
+        List<String> arrivals = new ArrayList<>();
+        b.completions.poll(
+                8,
+                got -> arrivals.add(
+                        got.opcode() + " " + got.length() + " " + (got.hasImmediate() ? got.immediate() : "none")));
+        assertThat(arrivals).containsExactly("RECEIVE 7 51966", "RECEIVE_WRITE_WITH_IMMEDIATE 61 -2", "RECEIVE 3 none");
+        assertThat(a.polled()).containsExactly("5 FETCH_AND_ADD 8");
+        assertThat(a.bytes(1000, 61)).isEqualTo(a.bytes(8, 61));
+        assertThat(a.word(2000)).isEqualTo(word);
+        assertThat(b.word(512)).isEqualTo(word + 9);
+    }
+
+    @Test
+    void aSmallRequestDoesNotOvertakeALongOne() {
+        connect();
+        postReceives(b, 1);
+
+        a.pair.write(1, a.region, 0, LONG_MESSAGE, b.region.remote(), 64, NONE);
+        a.pair.send(2, a.region, 0, 8, SIGNALED);
+        run(0);
+
+        assertThat(b.tap.trace()).endsWith("WRITE_LAST 200", "SEND_ONLY 201");
+        assertThat(a.polled()).containsExactly("2 SEND 8");
+    }
+
+    @Test
+    void aWriteWithImmediateThatFindsNoReceiveWritesNothingYet() {
+        connect();
+        byte[] before = b.bytes(100, 8);
+
+        a.pair.writeWithImmediate(1, a.region, 0, 8, b.region.remote(), 100, 7, SIGNALED);
+        run(0);
+        assertThat(b.bytes(100, 8)).isEqualTo(before);
+
+        postReceives(b, 1);
+        settle();
+        assertThat(b.polled()).containsExactly("0 RECEIVE_WRITE_WITH_IMMEDIATE 8");
+        assertThat(b.bytes(100, 8)).isEqualTo(a.bytes(0, 8));
+    }
+
+    @Test
+    void oneAckEndsABatchOfRequestsOfMixedKinds() {
         connect();
         SendBatch batch = a.pair.newSendBatch();
         for (int id = 0; id < 12; id++) {
@@ -62,7 +136,7 @@ class FastPathTest extends TwoNodes {
     void aRowIsOnePacketAndCountsAsItsMessages() {
         connect();
         postReceives(b, 6);
-        postRow(a);
+        postRow(a, b);
         run(0);
 
         assertThat(b.tap.trace()).containsExactly("SEND_ONLY 100");
@@ -79,7 +153,7 @@ class FastPathTest extends TwoNodes {
         connect();
         (losesRow ? b : a).tap.dropOnce(_ -> true);
         postReceives(b, 12);
-        postRow(a);
+        postRow(a, b);
         settle();
 
         assertRowHasArrived(a, b);
@@ -89,7 +163,7 @@ class FastPathTest extends TwoNodes {
     void aRowWaitsInTheMiddleForReceives() {
         connect();
         postReceives(b, 2);
-        postRow(a);
+        postRow(a, b);
         run(0);
         assertThat(a.tap.trace()).first().asString().startsWith("ACKNOWLEDGE 102 2");
 
@@ -105,7 +179,7 @@ class FastPathTest extends TwoNodes {
         connect();
         postReceives(b, 2);
         b.pair.receive(2, b.region, 16, 2);
-        postRow(a);
+        postRow(a, b);
         run(0);
 
         assertThat(b.polled()).containsExactly("0 RECEIVE 1", "1 RECEIVE 2", "2 LOC_LEN_ERR");
@@ -113,7 +187,7 @@ class FastPathTest extends TwoNodes {
     }
 
     @Test
-    void aRowStopsAtABufferThatMayNotBeRead() {
+    void aBatchStopsAtABufferThatMayNotBeRead() {
         connect();
         postReceives(b, 3);
         a.pair.newSendBatch()
@@ -131,11 +205,11 @@ class FastPathTest extends TwoNodes {
     }
 
     @Test
-    void anAdapterWithoutShortCutsTakesARow() {
+    void aHip08TakesARow() {
         var mixed = new TwoNodes(Model.SIM, Model.HIP08) {};
         mixed.connect();
         postReceives(mixed.b, 6);
-        postRow(mixed.a);
+        postRow(mixed.a, mixed.b);
         mixed.run(0);
 
         assertThat(mixed.b.tap.seen).hasSize(1);
@@ -147,9 +221,10 @@ class FastPathTest extends TwoNodes {
         connect();
         postReceives(b, 2);
         Route route = a.port.resolve(b.port.address());
-        long message = SendRow.encode(route.buffer(), route.claim(SendRow.HEADER_BYTES + 16), b.pair.number(), 100);
-        SendRow.setLength(route.buffer(), message, 4);
-        SendRow.setLength(route.buffer(), message + 8, 5);
+        long row = route.claim(Headers.BTH_BYTES + 16);
+        Headers.writeBth(route.buffer(), row, Headers.head(SendRow.OPCODE, false, 0, b.pair.number()), 100, false);
+        route.buffer().set(ValueLayout.JAVA_INT_UNALIGNED, row + Headers.BTH_BYTES, 4);
+        route.buffer().set(ValueLayout.JAVA_INT_UNALIGNED, row + Headers.BTH_BYTES + 8, 5);
         route.commit();
         run(0);
 
@@ -162,8 +237,9 @@ class FastPathTest extends TwoNodes {
         }
     }
 
-    /** Posts six SENDs, of one to six bytes. */
-    private static void postRow(Node sender) {
+    /** Posts six SENDs, of one to six bytes, which arrive as a row. */
+    private static void postRow(Node sender, Node receiver) {
+        receiver.tap.joinsRows = true;
         SendBatch batch = sender.pair.newSendBatch();
         for (int id = 0; id < 6; id++) {
             batch.send(id, id == 5 ? SIGNALED : NONE).buffer(sender.region, 8L * id, id + 1);

@@ -1,6 +1,7 @@
 package io.hotverbs.fabric;
 
 import io.hotverbs.verbs.admin.CardAdmin;
+import io.hotverbs.verbs.internal.MultiQueueLink;
 import org.osgi.service.metatype.annotations.AttributeDefinition;
 import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 
@@ -28,6 +29,13 @@ import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 
     @AttributeDefinition(required = false, description = "An IPv4 or IPv6 address; on UDP, one of this host's.")
     String address();
+
+    @AttributeDefinition(
+            required = false,
+            min = "1",
+            max = "" + MultiQueueLink.MAX_QUEUES,
+            description = "How many threads can use it at once. The default is one for each processor, up to 4.")
+    int shards();
 
     @AttributeDefinition(
             required = false,

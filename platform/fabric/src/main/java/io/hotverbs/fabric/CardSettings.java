@@ -6,6 +6,7 @@ import io.hotverbs.fabric.udp.UdpOptions;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.internal.SettingsReader;
 import io.hotverbs.verbs.spi.CardIdentity;
 import java.net.InetAddress;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -26,6 +28,7 @@ record CardSettings(
         Map<String, String> options,
         LinkKind link,
         @Nullable Gid address,
+        OptionalInt shards,
         UdpOptions udp,
         Faults faults,
         boolean temporary) {
@@ -51,6 +54,8 @@ record CardSettings(
         LinkKind link = reader.choice("link", LinkKind.class, LinkKind.LOCAL);
         Gid address = reader.optional("address", "an IPv4 or IPv6 address of one host", CardSettings::unicast)
                 .orElse(null);
+        OptionalInt shards = reader.optional("shards", "1 to " + MultiQueueLink.MAX_QUEUES, CardSettings::shards)
+                .orElseGet(OptionalInt::empty);
         var faults = new Faults(
                 probability(reader, "loss"),
                 probability(reader, "duplication"),
@@ -63,7 +68,7 @@ record CardSettings(
         UdpOptions udp = link == LinkKind.UDP ? udpOptions(reader, model, address) : UdpOptions.DEFAULT;
         reader.refuseTheRest();
         var identity = new CardIdentity(SettingsReader.nameOf(model), model.pciId, firmware, flags);
-        return new CardSettings(name, model, identity, options, link, address, udp, faults, temporary);
+        return new CardSettings(name, model, identity, options, link, address, shards, udp, faults, temporary);
     }
 
     /** Returns whether a card can go from these settings to the others without being pulled. */
@@ -74,10 +79,7 @@ record CardSettings(
                 identity.withFirmware(other.identity.firmware()),
                 options,
                 link,
-                address,
-                udp,
-                faults,
-                temporary));
+                address, shards, udp, faults, temporary));
     }
 
     private static UdpOptions udpOptions(SettingsReader reader, CardModel model, @Nullable Gid address) {
@@ -118,6 +120,11 @@ record CardSettings(
     private static @Nullable Gid unicast(String text) {
         Gid address = Gid.of(InetAddress.ofLiteral(text));
         return address.isMulticast() ? null : address;
+    }
+
+    private static @Nullable OptionalInt shards(String text) {
+        int count = Integer.parseInt(text);
+        return count >= 1 && count <= MultiQueueLink.MAX_QUEUES ? OptionalInt.of(count) : null;
     }
 
     private static @Nullable Long delayNs(String text) {

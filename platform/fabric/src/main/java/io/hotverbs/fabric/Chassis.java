@@ -37,6 +37,9 @@ final class Chassis implements ManagedServiceFactory {
     private static final Logger LOG = LoggerFactory.getLogger(Chassis.class);
     private static final long LINK_LOCAL_PREFIX = 0xfe80L << 48;
 
+    /** Two cards can need a lane from each shard to each shard, so their memory grows with the square of this. */
+    private static final int MAX_DEFAULT_SHARDS = 4;
+
     private record Slot(
             CardSettings settings,
             CardPort port,
@@ -140,11 +143,7 @@ final class Chassis implements ManagedServiceFactory {
         }
         boolean omniPath = settings.model().isOmniPath();
         Gid address = Objects.requireNonNullElseGet(settings.address(), () -> drawAddress(omniPath));
-        CardPort port = switch (settings.link()) {
-            case LOCAL -> (omniPath ? omniPathSwitch : roceSwitch).plug(address);
-            case SHM -> SharedMemoryPort.plug(Rendezvous.ofThisUser(omniPath ? "opa" : "roce"), address);
-            case UDP -> UdpLink.plug(address, settings.udp());
-        };
+        CardPort port = plugPort(settings, address);
         pull(pid);
         settings.faults().injectInto(port, System::nanoTime);
         var gsi = GsiQueuePair.open(port, settings.model().newCmFraming());
@@ -158,6 +157,20 @@ final class Chassis implements ManagedServiceFactory {
         var probe = new Probe(port, omniPath);
         ServiceRegistration<Card> registration = context.registerService(Card.class, card, properties);
         slotsByPid.put(pid, new Slot(settings, port, gsi, probe, card, registration));
+    }
+
+    private CardPort plugPort(CardSettings settings, Gid address) {
+        boolean omniPath = settings.model().isOmniPath();
+        int usual = Math.min(Runtime.getRuntime().availableProcessors(), MAX_DEFAULT_SHARDS);
+        return switch (settings.link()) {
+            case LOCAL -> (omniPath ? omniPathSwitch : roceSwitch).plug(address, settings.shards().orElse(usual));
+            case SHM -> {
+                Rendezvous rendezvous = Rendezvous.ofThisUser(omniPath ? "opa" : "roce");
+                yield SharedMemoryPort.plug(
+                        rendezvous, address, settings.shards().orElse(Math.min(usual, rendezvous.affordableQueues())));
+            }
+            case UDP -> UdpLink.plug(address, settings.udp(), settings.shards().orElse(usual));
+        };
     }
 
     /** An Omni-Path port's LID is the low 24 bits of its address, and only a small one allows TID RDMA. */

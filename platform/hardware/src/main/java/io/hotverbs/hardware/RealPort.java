@@ -17,7 +17,9 @@ import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.AbstractPort;
+import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.spi.ConnectionManager;
+import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.Route;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +30,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A real card's port. The card does the packet I/O, so this only knows addresses, and wakes the device for the card's events. */
-final class RealPort extends AbstractPort implements RealLink {
+final class RealPort extends AbstractPort implements RealLink, MultiQueueLink {
     private static final Path MANAGER_NODE = Path.of("/dev/infiniband/rdma_cm");
 
     final GidTable gids;
@@ -49,6 +51,17 @@ final class RealPort extends AbstractPort implements RealLink {
     @Override
     public Port port() {
         return port;
+    }
+
+    /** The card steers its packets itself, so a shard costs little, and there is one for each processor. */
+    @Override
+    public int queueCount() {
+        return Math.clamp(Runtime.getRuntime().availableProcessors(), 2, MAX_QUEUES);
+    }
+
+    @Override
+    public Link queue(int index) {
+        return this;
     }
 
     @Override

@@ -1,34 +1,20 @@
 package io.hotverbs.wire;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.nio.ByteOrder;
 
 /**
  * The headers of one packet, as reusable plain data, and their layout from the base transport header (BTH) on. A field
  * of a header that the {@link #type} lacks holds anything.
  */
 public final class Packet {
-    static final int BTH_BYTES = 12;
 
     /** On Omni-Path, a compare-and-swap at this address negotiates features. */
     public static final long OPFN_ADDRESS = -1;
 
     private static final int DETH_BYTES = 8;
 
-    static final ValueLayout.OfInt INT = JAVA_INT_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
-    static final ValueLayout.OfLong LONG = JAVA_LONG_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
-
-    private static final int SOLICITED_BIT = 1 << 23;
-    static final int PAD_SHIFT = 20;
-    private static final int VERSION_BITS = 0xf << 16;
-    static final int DEFAULT_PARTITION = 0xffff;
-    static final int ACK_REQUEST_BIT = 1 << 31;
     private static final int SPEAKS_OPFN_BIT = 1 << 24;
-    static final int LOW_24 = 0xff_ffff;
 
     public Service service = Service.RC;
     public PacketType type = PacketType.ACKNOWLEDGE;
@@ -70,7 +56,7 @@ public final class Packet {
 
     /** Returns the size of the headers, the payload and its padding. */
     public int length() {
-        return headerBytes() + payloadLength + padding();
+        return headerBytes() + Headers.padded(payloadLength);
     }
 
     /** Returns the size of all headers, and so where the payload starts. */
@@ -80,10 +66,6 @@ public final class Packet {
 
     public boolean isNegotiation() {
         return type == PacketType.COMPARE_SWAP && address == OPFN_ADDRESS;
-    }
-
-    private int padding() {
-        return -payloadLength & 3;
     }
 
     /** Reads a packet's headers. Returns false, with the fields undefined, if the bytes are no well-formed packet. */
@@ -97,29 +79,38 @@ public final class Packet {
     }
 
     private boolean decode(MemorySegment buffer, long offset, int length, boolean padded) {
-        long firstTwoWords = buffer.get(LONG, offset);
-        int first = (int) (firstTwoWords >>> 32);
-        PacketType found = PacketType.of((first >>> 24) & ~Service.BITS);
-        Service foundService = found == null ? null : Service.of(first >>> 24, found);
-        if (found == null || foundService == null || (first & VERSION_BITS) != 0) {
+        long head = Headers.readHead(buffer, offset);
+        int opcode = Headers.opcode(head);
+        PacketType found = opcode < 0 ? null : PacketType.of(opcode & ~Service.BITS);
+        Service foundService = found == null ? null : Service.of(opcode, found);
+        if (found == null || foundService == null) {
             return false;
         }
-        type = found;
-        service = foundService;
-        payloadLength = length - headerBytes() - (padded ? (first >>> PAD_SHIFT) & 3 : 0);
+        setKind(foundService, found);
+        payloadLength = length - headerBytes() - (padded ? Headers.padding(head) : 0);
         if (payloadLength < 0 || (payloadLength > 0 && !found.operation().carriesPayload())) {
             return false;
         }
-        int third = buffer.get(INT, offset + 8);
-        solicited = (first & SOLICITED_BIT) != 0;
-        destination = (int) firstTwoWords & LOW_24;
-        speaksOpfn = (firstTwoWords & SPEAKS_OPFN_BIT) != 0;
-        ackRequested = (third & ACK_REQUEST_BIT) != 0;
-        psn = third & ~ACK_REQUEST_BIT;
+        int sequence = Headers.readSequence(buffer, offset);
+        solicited = Headers.isSolicited(head);
+        destination = Headers.destination(head);
+        speaksOpfn = (head & SPEAKS_OPFN_BIT) != 0;
+        ackRequested = Headers.requestsAck(sequence);
+        psn = Headers.psn(sequence);
         if (headerBytes() > BTH_BYTES) {
             decodeExtensions(buffer, offset + BTH_BYTES);
         }
         return true;
+    }
+
+    /** Sets the service and the type. It stores only what changes, since G1 makes each store of a reference cost a fence. */
+    public void setKind(Service newService, PacketType newType) {
+        if (service != newService) {
+            service = newService;
+        }
+        if (type != newType) {
+            type = newType;
+        }
     }
 
     private void decodeExtensions(MemorySegment buffer, long at) {
@@ -129,14 +120,14 @@ public final class Packet {
             at += DETH_BYTES;
         }
         if (type.has(Header.RETH)) {
-            address = buffer.get(LONG, at);
-            remoteKey = buffer.get(INT, at + 8);
-            messageLength = Integer.toUnsignedLong(buffer.get(INT, at + 12));
+            address = Headers.readAddress(buffer, at);
+            remoteKey = Headers.readKey(buffer, at);
+            messageLength = Headers.readMessageLength(buffer, at);
             at += Header.RETH.bytes;
         }
         if (type.has(Header.ATOMIC_ETH)) {
-            address = buffer.get(LONG, at);
-            remoteKey = buffer.get(INT, at + 8);
+            address = Headers.readAddress(buffer, at);
+            remoteKey = Headers.readKey(buffer, at);
             swapOrAdd = buffer.get(LONG, at + 12);
             compare = buffer.get(LONG, at + 20);
         }
@@ -150,25 +141,20 @@ public final class Packet {
             originalValue = buffer.get(LONG, at);
         }
         if (type.has(Header.IMMEDIATE) || type.has(Header.IETH)) {
-            immediate = buffer.get(INT, at);
+            immediate = Headers.readImmediate(buffer, at + Integer.BYTES);
         }
     }
 
     /** Writes the headers and the padding. Call it before filling in the payload, whose offset it returns. */
     public long encode(MemorySegment buffer, long offset) {
-        int first = ((service.opcodeBits | type.opcode()) << 24)
-                | (solicited ? SOLICITED_BIT : 0)
-                | (padding() << PAD_SHIFT)
-                | DEFAULT_PARTITION;
-        buffer.set(LONG, offset, ((long) first << 32) | (speaksOpfn ? SPEAKS_OPFN_BIT : 0) | (destination & LOW_24));
-        buffer.set(INT, offset + 8, (ackRequested ? ACK_REQUEST_BIT : 0) | psn);
+        long head = Headers.head(service.opcodeBits | type.opcode(), solicited, payloadLength, destination);
+        Headers.writeBth(buffer, offset, head | (speaksOpfn ? SPEAKS_OPFN_BIT : 0), psn, ackRequested);
         if (headerBytes() > BTH_BYTES) {
             encodeExtensions(buffer, offset + BTH_BYTES);
         }
-        if (padding() != 0) {
-            buffer.set(INT, offset + length() - Integer.BYTES, 0);
-        }
-        return offset + headerBytes();
+        long payload = offset + headerBytes();
+        Headers.writePadding(buffer, payload, payloadLength);
+        return payload;
     }
 
     private void encodeExtensions(MemorySegment buffer, long at) {
@@ -178,16 +164,11 @@ public final class Packet {
             at += DETH_BYTES;
         }
         if (type.has(Header.RETH)) {
-            buffer.set(LONG, at, address);
-            buffer.set(INT, at + 8, remoteKey);
-            buffer.set(INT, at + 12, (int) messageLength);
+            Headers.writeReth(buffer, at, address, remoteKey, (int) messageLength);
             at += Header.RETH.bytes;
         }
         if (type.has(Header.ATOMIC_ETH)) {
-            buffer.set(LONG, at, address);
-            buffer.set(INT, at + 8, remoteKey);
-            buffer.set(LONG, at + 12, swapOrAdd);
-            buffer.set(LONG, at + 20, compare);
+            Headers.writeAtomicEth(buffer, at, address, remoteKey, swapOrAdd, compare);
         }
         if (type.has(Header.AETH)) {
             buffer.set(INT, at, (syndrome << 24) | (msn & LOW_24));
@@ -197,7 +178,7 @@ public final class Packet {
             buffer.set(LONG, at, originalValue);
         }
         if (type.has(Header.IMMEDIATE) || type.has(Header.IETH)) {
-            buffer.set(INT, at, immediate);
+            Headers.writeImmediate(buffer, at + Integer.BYTES, immediate);
         }
     }
 }

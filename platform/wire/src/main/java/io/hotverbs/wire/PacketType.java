@@ -64,7 +64,7 @@ public enum PacketType {
         this.first = place == Place.FIRST || place == Place.ONLY;
         this.last = place == Place.LAST || place == Place.ONLY;
         this.headers = Stream.of(headers).mapToInt(PacketType::bit).sum();
-        this.headerBytes = Packet.BTH_BYTES
+        this.headerBytes = Headers.BTH_BYTES
                 + Stream.of(headers).mapToInt(header -> header.bytes).sum();
     }
 
@@ -104,7 +104,8 @@ public enum PacketType {
         return operation == Operation.SEND || has(IMMEDIATE);
     }
 
-    int headerBytes() {
+    /** Returns the size of its headers on a connected service. */
+    public int headerBytes() {
         return headerBytes;
     }
 }

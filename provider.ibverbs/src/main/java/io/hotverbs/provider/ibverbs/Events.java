@@ -16,23 +16,23 @@ import io.hotverbs.verbs.spi.NumberTable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/** Passes the card's events on. Each is acknowledged at once, so that destroying its object never waits. */
+/** Passes the card's events on, whichever shard they are for. Each is acknowledged at once, so that destroying its object never waits. */
 final class Events {
     private static final int MOST_PER_ROUND = 64;
 
     private final RealLink link;
     private final OpenCard card;
     private final Host host;
-    private final NumberTable<IbverbsCompletionQueue> queues;
+    
     private final Watch completions;
     private final Watch others;
     private final MemorySegment scratch = Arena.ofAuto().allocate(Contexts.EVENT.bytes(), Long.BYTES);
 
-    Events(RealLink link, OpenCard card, Host host, NumberTable<IbverbsCompletionQueue> queues) {
+    Events(RealLink link, OpenCard card, Host host) {
         this.link = link;
         this.card = card;
         this.host = host;
-        this.queues = queues;
+        
         // No event has told of those that changed before the card was opened.
         link.onAddressesChanged();
         completions = (Watch) host.cardMemory()
@@ -93,13 +93,7 @@ final class Events {
                     host.raise(type, 1);
                 }
             }
-            case CQ_ERR -> {
-                int number = Queues.CQ_CONTEXT.getInt(object);
-                IbverbsCompletionQueue queue = queues.get(number);
-                if (queue != null && queue.markOverrun()) {
-                    host.raise(type, number);
-                }
-            }
+            case CQ_ERR -> host.raise(type, Queues.CQ_CONTEXT.getInt(object));
             case SRQ_ERR, SRQ_LIMIT_REACHED -> host.raise(type, Queues.SRQ_CONTEXT.getInt(object));
             default -> host.raise(type, Queues.QP_CONTEXT.getInt(object));
         }

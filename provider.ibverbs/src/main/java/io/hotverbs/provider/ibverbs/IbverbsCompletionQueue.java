@@ -10,12 +10,12 @@ import io.hotverbs.verbs.spi.Rings;
 
 final class IbverbsCompletionQueue extends Adopted implements DriverCompletionQueue {
     private final int number;
-    private final long[] overrun;
+    
 
     IbverbsCompletionQueue(IbverbsDriver driver, int number, int capacity, int vector, Rings rings) {
         super(driver, rings, () -> create(driver.card, number, capacity, vector));
         this.number = number;
-        this.overrun = rings.words("overrun", 1);
+        
     }
 
     static Resource create(OpenCard card, int number, int capacity, int vector) {
@@ -26,10 +26,7 @@ final class IbverbsCompletionQueue extends Adopted implements DriverCompletionQu
                         Ibverbs.DESTROY_CQ));
     }
 
-    /** Returns false if that was known. */
-    boolean markOverrun() {
-        return overrun[0]++ == 0;
-    }
+
 
     @Override
     public int capacity() {
@@ -39,7 +36,7 @@ final class IbverbsCompletionQueue extends Adopted implements DriverCompletionQu
     @Override
     public int poll(CompletionEntry[] into, int max) {
         int count = driver.poller.poll(address, into, max);
-        return count < 0 || (count == 0 && overrun[0] != 0) ? OVERRUN : count;
+        return count < 0 ? OVERRUN : count;
     }
 
     @Override

@@ -33,7 +33,7 @@ final class IbverbsDriver implements Driver {
         abilities = new Abilities(card, host.cardMemory());
         poster = new Poster(card, host, mostBuffers());
         poller = new Poller(card);
-        events = new Events(link, card, host, completionQueues);
+        events = new Events(link, card, host);
     }
 
     int mostBuffers() {
@@ -48,6 +48,11 @@ final class IbverbsDriver implements Driver {
     @Override
     public boolean supports(Capability capability) {
         return abilities.supports(capability);
+    }
+
+    @Override
+    public boolean allowsShards() {
+        return true;
     }
 
     @Override

@@ -16,6 +16,11 @@ final class SimDriver extends SoftDriver {
     }
 
     @Override
+    public boolean allowsShards() {
+        return true;
+    }
+
+    @Override
     protected Quirks quirksOf(QueuePairSetup setup) {
         return Quirks.NONE;
     }

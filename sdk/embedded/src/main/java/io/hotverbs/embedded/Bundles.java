@@ -23,6 +23,7 @@ final class Bundles {
             "org.apache.felix.scr",
             "wire",
             "transport",
+            "roce",
             "provider.sim",
             "provider.sim-next",
             "provider.hip08-base",

@@ -34,7 +34,7 @@ public final class ModelOptions {
     @Option(
             names = "--set",
             paramLabel = "KEY=VALUE",
-            description = "A setting that only the model or the link has, such as tid.flows=2. May be repeated.")
+            description = "A setting that has no flag, such as shards=8 or tid.flows=2. May be repeated.")
     Map<String, String> more = new LinkedHashMap<>();
 
     public Map<String, String> settings() {
@@ -43,8 +43,7 @@ public final class ModelOptions {
                 .findFirst()
                 .ifPresent(key -> {
                     throw CommandException.usage(
-                            "--set is for the settings that only one model has, and every card has '" + key
-                                    + "' (see --help for its flag)");
+                            "--set is for the settings that only one model has, and every card has '" + key + "' (see --help for its flag)");
                 });
         Map<String, String> settings = new LinkedHashMap<>(more);
         if (flags != null) {

@@ -37,12 +37,13 @@ class ArchitectureTest {
             fabric                 | verbs wire
             channel      | verbs
             embedded     | verbs
-            examples     | verbs channel embedded
+            examples     | verbs channel embedded roce
             traffic      | verbs channel
             conformance  | verbs
             shell        | verbs traffic conformance wire
             transport    | verbs wire
             queues       | verbs transport
+            roce         | verbs transport queues
             tidrdma      | verbs transport wire
             provider.hfi1 | verbs transport wire queues
             provider.sim | verbs transport queues
@@ -118,6 +119,7 @@ class ArchitectureTest {
                         "io.hotverbs.transport..",
                         "io.hotverbs.provider..",
                         "io.hotverbs.queues..",
+"io.hotverbs.roce..",
                         "io.hotverbs.tidrdma..")
                 .should()
                 .dependOnClassesThat()

@@ -21,6 +21,8 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Cards of one model, with progress threads and the real clock but no framework. */
 public final class Rack implements Operator, AutoCloseable {
 
+    private static final int SHARDS = 3;
+
     private final LocalSwitch network = new LocalSwitch();
     private final List<Slot> slots = new ArrayList<>();
     private final Model model;
@@ -64,7 +66,7 @@ public final class Rack implements Operator, AutoCloseable {
         private final DeviceHandle device;
 
         private Slot(int number) {
-            port = network.plug(new Gid(0, number));
+            port = network.plug(new Gid(0, number), SHARDS);
             probe = new Probe(port, false);
             gsi = GsiQueuePair.open(port, model.newCmFraming());
             card = new ModelledCard("card" + number, model.identity(), port);

@@ -3,6 +3,7 @@ package io.hotverbs.verbs.internal;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The port management of a {@link Link}: a subclass supplies addresses, routes and state. The port carries no packets,
@@ -22,7 +23,7 @@ public abstract class AbstractPort implements Link {
     };
 
     private PacketSource source = NO_PACKETS;
-    private volatile Runnable interrupt = () -> {};
+    private volatile @Nullable Runnable interrupt;
 
     /**
      * Receives through a new stage, which {@code stage} makes from the source that the port has had so far. Call this
@@ -57,8 +58,16 @@ public abstract class AbstractPort implements Link {
         interrupt = handler;
     }
 
+    /** Returns whether a device receives from this port. */
+    public final boolean isServed() {
+        return interrupt != null;
+    }
+
     /** Wakes the device. */
     public final void interrupt() {
-        interrupt.run();
+        Runnable handler = interrupt;
+        if (handler != null) {
+            handler.run();
+        }
     }
 }

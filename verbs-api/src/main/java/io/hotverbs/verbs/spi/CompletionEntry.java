@@ -48,6 +48,20 @@ public final class CompletionEntry implements Completion {
     /** Creates an empty entry. */
     public CompletionEntry() {}
 
+    /**
+     * Sets {@link #status} and {@link #opcode}, storing only what changes. With the G1 collector, that is cheaper than two stores.
+     *
+     * @since 1.1
+     */
+    public void setOutcome(CompletionStatus newStatus, CompletionOpcode newOpcode) {
+        if (status != newStatus) {
+            status = newStatus;
+        }
+        if (opcode != newOpcode) {
+            opcode = newOpcode;
+        }
+    }
+
     @Override
     public long id() {
         return id;

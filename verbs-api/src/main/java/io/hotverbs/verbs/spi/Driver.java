@@ -29,6 +29,24 @@ public interface Driver {
         return false;
     }
 
+    /**
+     * Returns whether the core may divide the device into <em>shards</em>, which different threads use at the same time. It then
+     * attaches one driver for each shard, with a link and a {@link Host} of its own. Each driver is still called by one thread at a
+     * time, and a queue pair is in the same driver as the queues that it uses. A provider that says yes agrees that:
+     *
+     * <ul>
+     *   <li>its drivers share nothing that they change, not even in {@link Host#cardMemory};
+     *   <li>a queue that no queue pair uses may move to another driver as in a swap. The old object is then closed, which must leave
+     *       its rings alone;
+     *   <li>its {@link #resources}, and the makers that it gives to {@link Rings#resource}, may run while its drivers do.
+     * </ul>
+     *
+     * @since 1.1
+     */
+    default boolean allowsShards() {
+        return false;
+    }
+
     /** Creates a shared receive queue. */
     default DriverSharedQueue createSharedQueue(SharedQueueSetup setup, Rings rings) {
         throw new VerbsException(EOPNOTSUPP, "the provider has no shared receive queues");

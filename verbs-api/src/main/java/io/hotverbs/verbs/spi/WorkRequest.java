@@ -71,6 +71,17 @@ public final class WorkRequest {
     /** Creates an empty request. */
     public WorkRequest() {}
 
+    /**
+     * Sets {@link #opcode} unless it has that value already. With the G1 collector, that is cheaper than the store.
+     *
+     * @since 1.1
+     */
+    public void setOpcode(Opcode newOpcode) {
+        if (opcode != newOpcode) {
+            opcode = newOpcode;
+        }
+    }
+
     /** Returns whether any of {@code options} is set. */
     public boolean has(SendFlags options) {
         return (flags & options.bits()) != 0;

@@ -6,7 +6,7 @@
  * objects to anything that outlives it.
  */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.hotverbs.verbs.spi;
 

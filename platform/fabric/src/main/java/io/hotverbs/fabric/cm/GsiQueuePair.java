@@ -9,10 +9,11 @@ import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.cm.CmMessage;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.Queue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Queue pair 1, the general services interface, which carries the connection manager's messages. It takes them out of the
@@ -33,8 +34,8 @@ public final class GsiQueuePair implements PacketSource, PacketHandler {
     private volatile boolean hasOutgoing;
     private int psn;
 
-    /** Set only during {@link #receive}, or it would keep a stopped provider's classes loaded. */
-    private @Nullable PacketHandler driver;
+    /** The handler of the last {@link #receive}. It is weak, or it would keep a stopped provider's classes loaded. */
+    private WeakReference<PacketHandler> driver = new WeakReference<>(CardPort.DISCARD);
 
     private GsiQueuePair(CardPort port, PacketSource upstream, CmFraming framing) {
         this.port = port;
@@ -62,11 +63,13 @@ public final class GsiQueuePair implements PacketSource, PacketHandler {
         if (hasOutgoing) {
             transmit();
         }
-        driver = handler;
+        if (!driver.refersTo(handler)) {
+            driver = new WeakReference<>(handler);
+        }
         try {
             return upstream.receive(this, limit);
         } finally {
-            driver = null;
+            Reference.reachabilityFence(handler);
         }
     }
 
@@ -94,19 +97,19 @@ public final class GsiQueuePair implements PacketSource, PacketHandler {
         boolean fits = length >= CmMessage.PACKET_BYTES && length <= CmMessage.PACKET_BYTES + CmFraming.MAX_ADDED_BYTES;
         CmMessage message = fits ? framing.decode(buffer, offset, length) : null;
         if (message == null || !cm.offer(source, message)) {
-            requireNonNull(driver).onPacket(source, buffer, offset, length);
+            requireNonNull(driver.get()).onPacket(source, buffer, offset, length);
         }
     }
 
     @Override
     public void onMulticast(Gid source, Gid group, MemorySegment buffer, long offset, int length) {
-        requireNonNull(driver).onMulticast(source, group, buffer, offset, length);
+        requireNonNull(driver.get()).onMulticast(source, group, buffer, offset, length);
     }
 
     @Override
     public void onRouteLost(Route route) {
         cm.onPeerLost(route.destination());
-        requireNonNull(driver).onRouteLost(route);
+        requireNonNull(driver.get()).onRouteLost(route);
     }
 
     /** Disconnects all connections, and closes the port. The device must be gone. */

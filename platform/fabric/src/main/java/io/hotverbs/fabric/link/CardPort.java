@@ -1,16 +1,22 @@
 package io.hotverbs.fabric.link;
 
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.internal.AbstractPort;
+import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A modelled card's port, with a cable that can be pulled, a connection manager and a place for a {@link Probe}. */
-public abstract class CardPort extends AbstractPort implements AutoCloseable {
+public abstract class CardPort extends AbstractPort implements MultiQueueLink, AutoCloseable {
 
     public static final PacketHandler DISCARD = new PacketHandler() {
         @Override
@@ -25,6 +31,7 @@ public abstract class CardPort extends AbstractPort implements AutoCloseable {
 
     private final String kind;
     private final Gid address;
+    private final List<AbstractPort> queues = new ArrayList<>(List.of(this));
     private @Nullable ConnectionManager manager;
     private volatile Runnable upOrDown = () -> {};
     private volatile boolean up = true;
@@ -34,6 +41,42 @@ public abstract class CardPort extends AbstractPort implements AutoCloseable {
         this.kind = kind;
         this.address = address;
     }
+
+    /** Makes the queues. {@code newIo} is given each in turn, for its interrupts. Returns what it has made. */
+    protected final <Q extends QueueIo> List<Q> createQueues(int count, Function<AbstractPort, Q> newIo) {
+        List<Q> all = new ArrayList<>();
+        all.add(receiveThrough(_ -> newIo.apply(this)));
+        while (all.size() < count) {
+            queues.add(new PortQueue(this, queue -> {
+                all.add(newIo.apply(queue));
+                return all.getLast();
+            }));
+        }
+        return List.copyOf(all);
+    }
+
+    @Override
+    public final int queueCount() {
+        return queues.size();
+    }
+
+    @Override
+    public final AbstractPort queue(int index) {
+        return queues.get(index);
+    }
+
+    @Override
+    public final Route resolve(Gid destination) {
+        return resolve(destination, QueuePairAttributes.NONE);
+    }
+
+    @Override
+    public final Route resolve(Gid destination, int trafficClass) {
+        return resolve(destination, QueuePairAttributes.NONE.with(QueuePairAttribute.TRAFFIC_CLASS, trafficClass));
+    }
+
+    @Override
+    public abstract Route resolve(Gid destination, QueuePairAttributes path);
 
     @Override
     public final String kind() {
@@ -95,13 +138,13 @@ public abstract class CardPort extends AbstractPort implements AutoCloseable {
     void onWatched() {}
 
     /** Returns {@code handler} behind the probe, or a handler that drops all packets while the link is down. */
-    protected final PacketHandler admitting(PacketHandler handler) {
+    public final PacketHandler admitting(PacketHandler handler) {
         Probe watching = probe;
         return !up ? DISCARD : watching == null ? handler : watching.before(handler);
     }
 
     /** Shows an outgoing packet to the probe, and returns false if that drops it or the link is down. */
-    protected final boolean letsOut(Gid destination, MemorySegment buffer, long at, int length) {
+    public final boolean letsOut(Gid destination, MemorySegment buffer, long at, int length) {
         Probe watching = probe;
         return up && (watching == null || watching.passes(true, destination, buffer, at, length));
     }

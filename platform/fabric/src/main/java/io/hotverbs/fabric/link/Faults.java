@@ -16,7 +16,10 @@ public record Faults(double loss, double duplication, double reordering, long de
     public void injectInto(CardPort port, LongSupplier clockNs) {
         if (loss != 0 || duplication != 0 || reordering != 0 || delayNs != 0) {
             port.expectFaults();
-            port.receiveThrough(source -> new FaultInjector(source, this, clockNs));
+            for (int queue = 0; queue < port.queueCount(); queue++) {
+                var own = new Faults(loss, duplication, reordering, delayNs, seed + queue);
+                port.queue(queue).receiveThrough(source -> new FaultInjector(source, own, clockNs));
+            }
         }
     }
 }

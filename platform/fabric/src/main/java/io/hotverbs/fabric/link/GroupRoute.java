@@ -45,7 +45,7 @@ final class GroupRoute implements Route {
         List<Gid> current = members.get();
         for (int i = 0; i < current.size(); i++) {
             try {
-                link.txLaneTo(current.get(i)).sendToGroup(group, packet, length);
+                link.firstLaneTo(current.get(i)).sendToGroup(group, packet, length);
             } catch (VerbsException _) {
                 // That member's card has just been pulled.
             }

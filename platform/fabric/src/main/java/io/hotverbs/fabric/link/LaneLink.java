@@ -1,10 +1,12 @@
 package io.hotverbs.fabric.link;
 
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.internal.PacketSource;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
-import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -14,101 +16,103 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A link with one lane to each card that it sends to, and one from each card that sends to it. */
+/**
+ * A link that carries packets through lanes. The first lane to a card joins the first queues of both. Any other two queues get a lane
+ * when a queue pair of one connects to a queue pair of the other, so no two shards ever share an end of a lane.
+ */
 public final class LaneLink extends CardPort {
-
+    private final List<LaneQueue> queues;
     private final Medium medium;
-    private final Map<Gid, TxLane> txLanes = new ConcurrentHashMap<>();
-    private final Queue<TxLane> unflushed = new ArrayDeque<>();
-    private final Queue<TxLane> lostTxLanes = new ConcurrentLinkedQueue<>();
     private final Object connecting = new Object();
-
-    private volatile RxLane[] rxLanes = {};
-    private volatile boolean hasDepartures;
-
     private boolean paused;
     private boolean readsBursts;
 
-    LaneLink(String kind, Gid address, Function<LaneLink, Medium> medium) {
+    LaneLink(String kind, Gid address, int queueCount, Function<LaneLink, Medium> medium) {
         super(kind, address);
-        receiveThrough(_ -> new RxLanes());
+        this.queues = createQueues(queueCount, port -> new LaneQueue(this, port));
         this.medium = medium.apply(this);
     }
 
     @Override
-    public Route resolve(Gid destination) {
-        return destination.isMulticast() ? medium.routeToGroup(destination) : txLaneTo(destination);
+    public Route resolve(Gid destination, QueuePairAttributes path) {
+        return resolve(queues.getFirst(), destination, path);
     }
 
-    TxLane txLaneTo(Gid destination) {
+    Route resolve(LaneQueue from, Gid destination, QueuePairAttributes path) {
+        if (destination.isMulticast()) {
+            return medium.routeToGroup(destination);
+        }
+        TxLane first = firstLaneTo(destination);
+        if (first.peerQueues == 0) {
+            return first;
+        }
+        int peerQueue = path.find(QueuePairAttribute.DEST_QPN)
+                .map(MultiQueueLink::queueOf)
+                .filter(queue -> queue < first.peerQueues)
+                .orElse(0);
+        return laneTo(from, new LaneAddress(destination, peerQueue));
+    }
+
+    TxLane firstLaneTo(Gid destination) {
+        return laneTo(queues.getFirst(), new LaneAddress(destination, 0));
+    }
+
+    private TxLane laneTo(LaneQueue from, LaneAddress to) {
         synchronized (connecting) {
-            TxLane tx = txLanes.get(destination);
+            TxLane tx = from.txLanes.get(to);
             if (tx == null || tx.isLost()) {
-                tx = medium.openLaneTo(destination);
-                txLanes.put(destination, tx);
+                tx = medium.openLane(from, to);
+                from.txLanes.put(to, tx);
             }
             return tx;
         }
     }
 
-    /** A route counts as lost only when all that its card sent has been delivered. */
-    private int reportDepartures(PacketHandler handler) {
-        hasDepartures = false;
-        int reported = 0;
-        for (TxLane tx : List.copyOf(lostTxLanes)) {
-            if (Stream.of(rxLanes).noneMatch(rx -> rx.source.equals(tx.destination()) && rx.hasPacket())) {
-                lostTxLanes.remove(tx);
-                txLanes.remove(tx.destination(), tx);
-                handler.onRouteLost(tx);
-                reported++;
-            }
-        }
-        if (dropDrainedRxLanes() || !lostTxLanes.isEmpty()) {
-            hasDepartures = true;
-        }
-        return reported;
-    }
-
-    /** Returns whether an abandoned lane still has packets. */
-    private synchronized boolean dropDrainedRxLanes() {
-        dropRxLanes(rx -> rx.abandoned && !rx.hasPacket());
-        return Stream.of(rxLanes).anyMatch(rx -> rx.abandoned);
-    }
-
-    private synchronized void dropRxLanes(Predicate<RxLane> isDone) {
-        List<RxLane> done = Stream.of(rxLanes).filter(isDone).toList();
-        rxLanes = Stream.of(rxLanes).filter(rx -> !done.contains(rx)).toArray(RxLane[]::new);
-        done.forEach(rx -> rx.lane.leave());
+    @Override
+    public boolean isOnFirstQueue(Route route) {
+        return route instanceof TxLane tx && tx.queue.equals(queues.getFirst());
     }
 
     @Override
     public void flush() {
-        while (!unflushed.isEmpty()) {
-            unflushed.remove().flush();
-        }
+        queues.getFirst().flush();
     }
 
     @Override
     public synchronized void setPaused(boolean paused) {
         this.paused = paused;
-        for (RxLane rx : rxLanes) {
-            rx.lane.setPaused(paused);
-        }
+        tellSenders();
     }
 
     @Override
     public synchronized boolean acceptBursts() {
-        readsBursts = true;
-        onWatched();
+        if (!readsBursts) {
+            readsBursts = true;
+            tellSenders();
+        }
         return true;
     }
 
     @Override
     synchronized void onWatched() {
-        for (RxLane rx : rxLanes) {
-            rx.lane.setTakesBursts(readsBursts && !isWatched());
-        }
+        tellSenders();
+    }
+
+    private void tellSenders() {
+        queues.forEach(queue -> queue.forEachRxLane(rx -> tellSender(rx.lane)));
+    }
+
+    private void tellSender(Lane lane) {
+        lane.setPaused(paused);
+        lane.setTakesBursts(readsBursts && !isWatched());
+    }
+
+    synchronized RxLane addRxLane(Gid source, int queue, Lane lane) {
+        tellSender(lane);
+        lane.arm();
+        return queues.get(queue).addRxLane(source, lane);
     }
 
     @Override
@@ -124,59 +128,8 @@ public final class LaneLink extends CardPort {
     /** Leaves the medium. Peers get what was sent, and then learn that this card is gone. */
     @Override
     public void close() {
-        flush();
+        queues.forEach(LaneQueue::flush);
         medium.close();
-        txLanes.values().forEach(TxLane::markLost);
-        dropRxLanes(_ -> true);
-    }
-
-    void flushLater(TxLane tx) {
-        unflushed.add(tx);
-    }
-
-    synchronized RxLane addRxLane(Gid source, Lane lane) {
-        var rx = new RxLane(source, lane);
-        lane.setPaused(paused);
-        lane.setTakesBursts(readsBursts && !isWatched());
-        lane.arm();
-        rxLanes = Stream.concat(Stream.of(rxLanes), Stream.of(rx)).toArray(RxLane[]::new);
-        return rx;
-    }
-
-    void onSenderGone(RxLane rx) {
-        rx.abandoned = true;
-        hasDepartures = true;
-        interrupt();
-    }
-
-    void onReceiverGone(TxLane tx) {
-        tx.markLost();
-        lostTxLanes.add(tx);
-        hasDepartures = true;
-        interrupt();
-    }
-
-    private final class RxLanes implements PacketSource {
-        @Override
-        public int receive(PacketHandler handler, int limit) {
-            flush();
-            RxLane[] all = rxLanes;
-            PacketHandler taker = admitting(handler);
-            int received = all.length == 0 ? 0 : all[0].receive(taker, limit);
-            for (int i = 1; i < all.length; i++) {
-                received += all[i].receive(taker, limit);
-            }
-            return hasDepartures ? received + reportDepartures(handler) : received;
-        }
-
-        @Override
-        public long arm() {
-            boolean waiting = hasDepartures;
-            for (RxLane rx : rxLanes) {
-                rx.lane.arm();
-                waiting |= rx.hasPacket();
-            }
-            return waiting ? 0 : Long.MAX_VALUE;
-        }
+        queues.forEach(LaneQueue::leaveLanes);
     }
 }

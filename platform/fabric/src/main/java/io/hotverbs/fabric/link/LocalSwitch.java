@@ -16,7 +16,7 @@ import java.util.Set;
 
 /** Joins cards within one process. */
 public final class LocalSwitch {
-    private record Cable(LaneLink sender, TxLane tx, LaneLink receiver, RxLane rx) {}
+    private record Cable(TxLane tx, RxLane rx) {}
 
     private final Map<Gid, LaneLink> links = new HashMap<>();
     private final List<Cable> cables = new ArrayList<>();
@@ -25,24 +25,30 @@ public final class LocalSwitch {
 
     public LocalSwitch() {}
 
+    /** As {@link #plug(Gid, int)}, with one queue. */
+    public LaneLink plug(Gid address) {
+        return plug(address, 1);
+    }
+
     /** Returns a new link that reaches every card on this switch, or throws {@code EEXIST} if the address is taken. */
-    public synchronized LaneLink plug(Gid address) {
+    public synchronized LaneLink plug(Gid address, int queues) {
         if (links.containsKey(address)) {
             throw new VerbsException(EEXIST, "another card on the local link has the address " + address);
         }
-        var link = new LaneLink("local", address, Port::new);
+        var link = new LaneLink("local", address, queues, Port::new);
         links.put(address, link);
         return link;
     }
 
-    private synchronized TxLane connect(LaneLink sender, Gid destination) {
-        LaneLink receiver = links.get(destination);
+    private synchronized TxLane connect(LaneQueue from, LaneAddress to) {
+        LaneLink receiver = links.get(to.card());
         if (receiver == null) {
-            throw new VerbsException(EHOSTUNREACH, "no card on the local link has the address " + destination);
+            throw new VerbsException(EHOSTUNREACH, "no card on the local link has the address " + to.card());
         }
         Lane lane = Lane.allocate();
-        var tx = new TxLane(destination, lane, receiver::interrupt, sender);
-        cables.add(new Cable(sender, tx, receiver, receiver.addRxLane(sender.address(), lane)));
+        RxLane rx = receiver.addRxLane(from.link.address(), to.queue(), lane);
+        var tx = new TxLane(from, to.card(), receiver.queueCount(), lane, rx.queue::interrupt);
+        cables.add(new Cable(tx, rx));
         return tx;
     }
 
@@ -59,11 +65,11 @@ public final class LocalSwitch {
         setGroupsOf(link, Set.of());
         for (Iterator<Cable> remaining = cables.iterator(); remaining.hasNext(); ) {
             Cable cable = remaining.next();
-            if (cable.sender().equals(link)) {
-                cable.receiver().onSenderGone(cable.rx());
+            if (cable.tx().queue.link.equals(link)) {
+                cable.rx().queue.onSenderGone(cable.rx());
                 remaining.remove();
-            } else if (cable.receiver().equals(link)) {
-                cable.sender().onReceiverGone(cable.tx());
+            } else if (cable.rx().queue.link.equals(link)) {
+                cable.tx().queue.onReceiverGone(cable.tx());
                 remaining.remove();
             }
         }
@@ -77,8 +83,8 @@ public final class LocalSwitch {
         }
 
         @Override
-        public TxLane openLaneTo(Gid destination) {
-            return connect(link, destination);
+        public TxLane openLane(LaneQueue from, LaneAddress to) {
+            return connect(from, to);
         }
 
         @Override

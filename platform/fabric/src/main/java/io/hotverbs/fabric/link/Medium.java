@@ -10,7 +10,7 @@ import java.util.Set;
 /** What joins a {@link LaneLink} to its peers: it sets up lanes, and tells the link when a peer has gone. */
 interface Medium {
     /** Sets up a lane to a peer, or throws {@code EHOSTUNREACH}. */
-    TxLane openLaneTo(Gid destination);
+    TxLane openLane(LaneQueue from, LaneAddress to);
 
     void close();
 

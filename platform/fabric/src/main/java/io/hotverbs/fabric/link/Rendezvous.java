@@ -51,6 +51,11 @@ public final class Rendezvous {
         return new Rendezvous(Files.isDirectory(inMemory) ? inMemory : Path.of("/tmp"), network);
     }
 
+    /** Returns the most queues for which all the lanes from one card to another fit in a sixteenth of the folder, and at least 1. */
+    public int affordableQueues() {
+        return (int) Math.max(1, Math.sqrt(folder.toFile().getTotalSpace() / (16.0 * Lane.SHARED_BYTES)));
+    }
+
     Path socketOf(Gid address) {
         return folder.resolve(stem(address) + SOCKET);
     }

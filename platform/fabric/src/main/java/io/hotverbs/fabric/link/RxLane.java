@@ -14,6 +14,7 @@ final class RxLane {
 
     final Gid source;
     final Lane lane;
+    final LaneQueue queue;
 
     /** Whether the sender is gone. What it had sent is still delivered. */
     volatile boolean abandoned;
@@ -28,7 +29,8 @@ final class RxLane {
     /** The last multicast group, kept so that a stream to one group allocates nothing. */
     private Gid lastGroup = new Gid(0, 0);
 
-    RxLane(Gid source, Lane lane) {
+    RxLane(Gid source, Lane lane, LaneQueue queue) {
+        this.queue = queue;
         this.source = source;
         this.lane = lane;
     }

@@ -3,9 +3,9 @@ package io.hotverbs.fabric.link;
 import static io.hotverbs.verbs.Errno.EEXIST;
 import static io.hotverbs.verbs.Errno.EHOSTUNREACH;
 import static io.hotverbs.verbs.Errno.EIO;
-
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.MultiQueueLink;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -29,8 +29,11 @@ public final class SharedMemoryPort implements Medium {
     private static final Logger LOG = LoggerFactory.getLogger(SharedMemoryPort.class);
     private static final long WELCOME_DEADLINE_MS = 5000;
 
-    /** The greeting is this number, which names the lane layout, and the sender's address. */
-    private static final int PROTOCOL = 1;
+    /**
+     * Names the lane layout. The greeting is the receiver's queue and this number, 16 bits each, and the sender's address. The welcome is
+     * one byte, the receiver's number of queues.
+     */
+    private static final short PROTOCOL = 1;
 
     private static final int GREETING_BYTES = Integer.BYTES + 2 * Long.BYTES;
 
@@ -56,8 +59,8 @@ public final class SharedMemoryPort implements Medium {
     }
 
     /** Returns a new link that reaches every card at the rendezvous, or throws {@code EEXIST} if the address is taken. */
-    public static LaneLink plug(Rendezvous rendezvous, Gid address) {
-        return new LaneLink("shm", address, link -> new SharedMemoryPort(rendezvous, link));
+    public static LaneLink plug(Rendezvous rendezvous, Gid address, int queues) {
+        return new LaneLink("shm", address, queues, link -> new SharedMemoryPort(rendezvous, link));
     }
 
     private ServerSocketChannel listen() throws IOException {
@@ -72,14 +75,15 @@ public final class SharedMemoryPort implements Medium {
     }
 
     @Override
-    public TxLane openLaneTo(Gid destination) {
+    public TxLane openLane(LaneQueue from, LaneAddress to) {
+        Gid destination = to.card();
         if (!Files.exists(rendezvous.socketOf(destination))) {
             throw new VerbsException(EHOSTUNREACH, "no card on the shm link has the address " + destination);
         }
         try {
             SocketChannel socket = SocketChannel.open(StandardProtocolFamily.UNIX);
             try {
-                return connect(socket, destination);
+                return connect(socket, from, to);
             } catch (IOException failure) {
                 socket.close();
                 throw failure;
@@ -92,45 +96,48 @@ public final class SharedMemoryPort implements Medium {
         }
     }
 
-    private TxLane connect(SocketChannel socket, Gid destination) throws IOException {
+    private TxLane connect(SocketChannel socket, LaneQueue from, LaneAddress to) throws IOException {
         // Never blocking, so that neither a stuck peer nor the caller's interrupt flag can harm it.
         socket.configureBlocking(false);
-        socket.connect(UnixDomainSocketAddress.of(rendezvous.socketOf(destination)));
+        socket.connect(UnixDomainSocketAddress.of(rendezvous.socketOf(to.card())));
         Rendezvous.requireSameUser(socket, user);
         Lane lane = rendezvous.createLane(link.address());
+        int peerQueues;
         try {
-            greet(socket);
+            peerQueues = greet(socket, to.queue());
         } catch (IOException failure) {
             lane.leave();
             throw failure;
         }
         ByteBuffer oneByte = ByteBuffer.allocateDirect(1);
-        var tx = new TxLane(destination, lane, () -> ring(socket, oneByte), link);
+        var tx = new TxLane(from, to.card(), peerQueues, lane, () -> ring(socket, oneByte));
         // A receiver sends nothing after its welcome, so the socket becomes readable only by closing.
         watcher.watch(socket, SelectionKey.OP_READ, () -> {
             socket.close();
-            link.onReceiverGone(tx);
+            from.onReceiverGone(tx);
             rendezvous.sweep();
         });
         return tx;
     }
 
-    /** Returns when the receiver has mapped the lane. */
-    private void greet(SocketChannel socket) throws IOException {
+    /** Returns the welcome, when the receiver has mapped the lane. */
+    private int greet(SocketChannel socket, int queue) throws IOException {
         Gid self = link.address();
         socket.write(ByteBuffer.allocate(GREETING_BYTES)
-                .putInt(PROTOCOL)
+                .putShort((short) queue).putShort(PROTOCOL)
                 .putLong(self.high())
                 .putLong(self.low())
                 .flip());
         try (Selector welcome = Selector.open()) {
             socket.register(welcome, SelectionKey.OP_READ);
             welcome.select(WELCOME_DEADLINE_MS);
-            int answer = socket.read(ByteBuffer.allocate(1));
+            ByteBuffer queues = ByteBuffer.allocate(1);
+            int answer = socket.read(queues);
             if (answer != 1) {
                 throw new IOException(
                         answer == 0 ? "no answer in " + WELCOME_DEADLINE_MS + " ms" : "it refused the connection");
             }
+            return Math.clamp(queues.get(0), 0, MultiQueueLink.MAX_QUEUES);
         }
     }
 
@@ -177,7 +184,7 @@ public final class SharedMemoryPort implements Medium {
                     hangUp();
                 } else if (rx != null) {
                     received.clear();
-                    link.interrupt();
+                    rx.queue.interrupt();
                 } else if (!received.hasRemaining()) {
                     welcome();
                 }
@@ -189,20 +196,24 @@ public final class SharedMemoryPort implements Medium {
 
         private void welcome() throws IOException {
             Rendezvous.requireSameUser(socket, user);
-            int protocol = received.flip().getInt();
+            int queue = received.flip().getChar();
+            int protocol = received.getChar();
             if (protocol != PROTOCOL) {
                 throw new IOException("a peer speaks shm protocol " + protocol + ", and this runtime " + PROTOCOL);
             }
+            if (queue >= link.queueCount()) {
+                throw new IOException("a peer asks for queue " + queue + ", and this card has " + link.queueCount());
+            }
             var source = new Gid(received.getLong(), received.getLong());
             received.clear();
-            rx = link.addRxLane(source, rendezvous.openLane(source));
-            socket.write(ByteBuffer.allocate(1));
+            rx = link.addRxLane(source, queue, rendezvous.openLane(source));
+            socket.write(ByteBuffer.wrap(new byte[] {(byte) link.queueCount()}));
         }
 
         private void hangUp() throws IOException {
             socket.close();
             if (rx != null) {
-                link.onSenderGone(rx);
+                rx.queue.onSenderGone(rx);
             }
         }
     }

@@ -10,10 +10,16 @@ import java.lang.invoke.VarHandle;
 import java.util.Objects;
 
 /**
- * The sending end of a lane. It packs small packets into a private batch, and copies that into the lane at the flush. Written
- * one by one, each packet would have to take its cache line back from the polling receiver.
+ * The sending end of a lane. The first packet after a flush is built straight in the lane. Small packets that follow it are
+ * packed into a private batch, which is copied into the lane at the flush. Written one by one, each would have to take its
+ * cache line back from the polling receiver.
  */
 final class TxLane implements Route {
+    final LaneQueue queue;
+
+    /** How many queues the receiving card has. Release 0.1.0 says 0: it has one, and sends everything to this card's first. */
+    final int peerQueues;
+
     private final Gid destination;
     private final Lane lane;
     private final Runnable doorbell;
@@ -26,17 +32,20 @@ final class TxLane implements Route {
 
     private long claimedAt;
     private int claimedLength;
+    private boolean isClaimBatched;
     private int batchedPackets;
     private int batchedBytes;
     private int lastBatchedLength;
     private boolean awaitsFlush;
     private volatile boolean lost;
 
-    TxLane(Gid destination, Lane lane, Runnable doorbell, LaneLink link) {
+    TxLane(LaneQueue queue, Gid destination, int peerQueues, Lane lane, Runnable doorbell) {
+        this.queue = queue;
+        this.peerQueues = peerQueues;
         this.destination = destination;
         this.lane = lane;
         this.doorbell = doorbell;
-        this.link = link;
+        this.link = queue.link;
     }
 
     @Override
@@ -57,7 +66,8 @@ final class TxLane implements Route {
     @Override
     public long claim(int length, int headerBytes) {
         claimedLength = Objects.checkIndex(length, Lane.MAX_PACKET_BYTES);
-        claimedAt = length <= Lane.MAX_BATCHED_BYTES ? claimInBatch(length) : claimAlone(length, headerBytes);
+        isClaimBatched = awaitsFlush && length <= Lane.MAX_BATCHED_BYTES;
+        claimedAt = isClaimBatched ? claimInBatch(length) : claimAlone(length, headerBytes);
         return claimedAt;
     }
 
@@ -96,7 +106,7 @@ final class TxLane implements Route {
         if (lost || !link.letsOut(destination, lane.memory, claimedAt, claimedLength)) {
             return;
         }
-        if (claimedLength <= Lane.MAX_BATCHED_BYTES) {
+        if (isClaimBatched) {
             lane.memory.set(JAVA_INT_UNALIGNED, claimedAt - Integer.BYTES, claimedLength);
             batchedBytes += Lane.batchedSize(claimedLength);
             lastBatchedLength = claimedLength;
@@ -138,11 +148,14 @@ final class TxLane implements Route {
     private void askForFlush() {
         if (!awaitsFlush) {
             awaitsFlush = true;
-            link.flushLater(this);
+            queue.onSending(this);
         }
     }
 
     void flush() {
+        if (!awaitsFlush) {
+            return;
+        }
         awaitsFlush = false;
         shipBatch();
         // The receiver arms, then looks for packets. This end publishes, then looks for the armed flag. With the fence,

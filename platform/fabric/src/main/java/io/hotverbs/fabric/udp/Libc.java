@@ -23,6 +23,7 @@ final class Libc {
 
     private static final MethodHandle SOCKET = link("socket", JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT);
     private static final MethodHandle BIND = link("bind", JAVA_INT, JAVA_INT, POINTER, JAVA_INT);
+    private static final MethodHandle GETSOCKNAME = link("getsockname", JAVA_INT, JAVA_INT, POINTER, POINTER);
     private static final MethodHandle SETSOCKOPT =
             link("setsockopt", JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT, POINTER, JAVA_INT);
     private static final MethodHandle GETSOCKOPT =
@@ -76,6 +77,11 @@ final class Libc {
 
     boolean bind(int socket, MemorySegment address) {
         return (int) call(BIND, socket, address.address(), (int) address.byteSize()) == 0;
+    }
+
+    void readAddress(int socket, MemorySegment into) {
+        words.set(JAVA_INT, 0, (int) into.byteSize());
+        call(GETSOCKNAME, socket, into.address(), words.address());
     }
 
     boolean setOption(int socket, int level, int option, int value) {

@@ -2,6 +2,7 @@ package io.hotverbs.fabric.udp;
 
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.wire.ip.Envelope;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.Set;
@@ -34,29 +35,38 @@ final class LinuxSocket implements RoceSocket {
 
     private final Libc libc = new Libc();
     private final Libc waitersLibc = new Libc();
+    private final Gid address;
+    private final int scope;
     private final boolean ipv4;
     private final MessageHeader outgoing;
     private final MessageHeader incoming;
     private final int socket;
+    private final int port;
     private final boolean canBatch;
     private int trafficClass;
     private boolean hasWarned;
 
-    LinuxSocket(Gid address, int scope, boolean batching) {
+    LinuxSocket(Gid address, int port, int scope, boolean batching) {
+        this.address = address;
+        this.scope = scope;
         ipv4 = address.isIpv4();
         outgoing = new MessageHeader(ipv4, scope);
         incoming = new MessageHeader(ipv4, scope);
-        outgoing.setAddress(address);
+        incoming.setAddress(address);
+        incoming.setPort(port);
         socket = libc.socket(outgoing.family(), DATAGRAM_NONBLOCKING_CLOEXEC);
-        if (socket < 0 || !forbidFragments() || !libc.bind(socket, outgoing.socketAddress())) {
+        if (socket < 0 || !forbidFragments() || !libc.bind(socket, incoming.socketAddress())) {
             int errno = libc.errno();
             close();
             throw UdpLink.cannotBind(
-                    address,
+ address, port,
                     errno == EADDRINUSE ? Errno.EADDRINUSE : errno == EADDRNOTAVAIL ? Errno.EADDRNOTAVAIL : Errno.EIO,
                     libc.describe(errno));
         }
-        libc.setOption(socket, SOL_SOCKET, SO_RCVBUF, WANTED_BUFFER_BYTES);
+        libc.readAddress(socket, incoming.socketAddress());
+        this.port = incoming.port();
+        // Nothing is read from any other port.
+        libc.setOption(socket, SOL_SOCKET, SO_RCVBUF, port == Envelope.PORT ? WANTED_BUFFER_BYTES : 0);
         libc.setOption(socket, SOL_SOCKET, SO_SNDBUF, WANTED_BUFFER_BYTES);
         libc.setOption(socket, MessageHeader.SOL_UDP, UDP_NO_CHECK6_RX, 1);
         libc.setOption(socket, MessageHeader.SOL_UDP, MessageHeader.UDP_GRO, batching ? 1 : 0);
@@ -72,6 +82,16 @@ final class LinuxSocket implements RoceSocket {
     private boolean forbidFragments() {
         return libc.setOption(
                 socket, ipv4 ? SOL_IP : SOL_IPV6, ipv4 ? IP_MTU_DISCOVER : IPV6_MTU_DISCOVER, NEVER_FRAGMENT);
+    }
+
+    @Override
+    public RoceSocket openSibling() {
+        return new LinuxSocket(address, 0, scope, canBatch);
+    }
+
+    @Override
+    public int port() {
+        return port;
     }
 
     @Override

@@ -55,7 +55,7 @@ final class MessageHeader {
         memory.set(JAVA_INT, MESSAGE + 8, SOL_UDP);
         memory.set(JAVA_INT, MESSAGE + 12, UDP_SEGMENT);
         memory.set(JAVA_SHORT, ADDRESS, family());
-        memory.set(BIG_PORT, ADDRESS + 2, (char) Envelope.PORT);
+        setPort(Envelope.PORT);
         memory.set(JAVA_INT, ADDRESS + 24, scope);
     }
 
@@ -65,6 +65,14 @@ final class MessageHeader {
 
     MemorySegment socketAddress() {
         return memory.asSlice(ADDRESS);
+    }
+
+    void setPort(int port) {
+        memory.set(BIG_PORT, ADDRESS + 2, (char) port);
+    }
+
+    int port() {
+        return memory.get(BIG_PORT, ADDRESS + 2);
     }
 
     void setAddress(Gid address) {
@@ -97,7 +105,7 @@ final class MessageHeader {
         received.length = length;
         received.datagramBytes =
                 memory.get(JAVA_LONG, CONTROL_LENGTH) == 0 ? length : memory.get(JAVA_INT, MESSAGE_DATA);
-        received.sourcePort = memory.get(BIG_PORT, ADDRESS + 2);
+        received.sourcePort = port();
         received.sourceHigh = ipv4 ? 0 : memory.get(BIG_LONG, ADDRESS + 8);
         received.sourceLow = ipv4
                 ? (0xffffL << 32) | Integer.toUnsignedLong(memory.get(BIG_INT, ADDRESS + 4))

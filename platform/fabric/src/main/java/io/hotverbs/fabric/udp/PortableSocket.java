@@ -25,10 +25,12 @@ final class PortableSocket implements RoceSocket {
 
     private final DatagramChannel channel;
     private final Selector selector;
+    private final Gid address;
     private final int scope;
     private int trafficClass;
 
-    PortableSocket(Gid address, int scope) throws IOException {
+    PortableSocket(Gid address, int port, int scope) throws IOException {
+        this.address = address;
         this.scope = scope;
         channel = DatagramChannel.open(address.isIpv4() ? StandardProtocolFamily.INET : StandardProtocolFamily.INET6);
         selector = Selector.open();
@@ -37,7 +39,7 @@ final class PortableSocket implements RoceSocket {
                 channel.setOption(ExtendedSocketOptions.IP_DONTFRAGMENT, true);
             }
             channel.setOption(StandardSocketOptions.SO_RCVBUF, WANTED_BUFFER_BYTES / 2)
-                    .bind(socketAddressOf(address));
+                    .bind(socketAddressOf(address, port));
             // Never blocking, so that a caller's interrupt does not close it.
             channel.configureBlocking(false).register(selector, SelectionKey.OP_READ);
         } catch (IOException failure) {
@@ -46,13 +48,19 @@ final class PortableSocket implements RoceSocket {
         }
     }
 
-    private InetSocketAddress socketAddressOf(Gid gid) throws IOException {
-        InetAddress address = gid.toInetAddress();
-        return new InetSocketAddress(
-                address.isLinkLocalAddress() && !gid.isIpv4()
-                        ? Inet6Address.getByAddress(null, address.getAddress(), scope)
-                        : address,
-                Envelope.PORT);
+    private InetSocketAddress socketAddressOf(Gid gid, int port) throws IOException {
+        InetAddress host = gid.toInetAddress();
+ return new InetSocketAddress( host.isLinkLocalAddress() && !gid.isIpv4() ? Inet6Address.getByAddress(null, host.getAddress(), scope) : host, port);
+    }
+
+    @Override
+    public RoceSocket openSibling() throws IOException {
+        return new PortableSocket(address, 0, scope);
+    }
+
+    @Override
+    public int port() {
+        return channel.socket().getLocalPort();
     }
 
     @Override
@@ -72,7 +80,7 @@ final class PortableSocket implements RoceSocket {
                 trafficClass = path.trafficClass();
                 channel.setOption(StandardSocketOptions.IP_TOS, trafficClass);
             }
-            return channel.send(buffer.asSlice(at, length).asByteBuffer(), socketAddressOf(path.destination())) == 0
+            return channel.send(buffer.asSlice(at, length).asByteBuffer(), socketAddressOf(path.destination(), Envelope.PORT)) == 0
                     ? Outcome.FULL
                     : Outcome.GONE;
         } catch (IOException failure) {

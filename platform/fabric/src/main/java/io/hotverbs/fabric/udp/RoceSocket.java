@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /**
- * An unconnected UDP socket on port 4791 of one address, which forbids fragmentation. On Linux such a socket numbers the
+ * An unconnected UDP socket on one address, which forbids fragmentation. On Linux such a socket numbers the
  * IPv4 packets of each call from 0, which is what lets the ICRC be computed. Only {@link #awaitDatagram} blocks.
  */
 interface RoceSocket {
@@ -22,6 +22,11 @@ interface RoceSocket {
         /** Its datagrams can go only one by one. */
         NO_BATCHES
     }
+
+    /** Opens another socket like this one, on any free port. */
+    RoceSocket openSibling() throws IOException;
+
+    int port();
 
     boolean canBatch();
 

@@ -34,6 +34,7 @@ final class TxBatch {
     TxBatch(RoceSocket socket, Gid source) {
         this.socket = socket;
         this.source = source;
+        envelope.sourcePort = socket.port();
         this.path = new RoceSocket.Path(source, 0);
         this.batches = socket.canBatch();
     }

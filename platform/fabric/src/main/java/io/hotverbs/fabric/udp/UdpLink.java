@@ -4,6 +4,7 @@ import io.hotverbs.fabric.link.CardPort;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.PacketSource;
 import io.hotverbs.verbs.spi.PacketHandler;
@@ -15,12 +16,13 @@ import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A port on an IP network. */
 public final class UdpLink extends CardPort {
 
-    private static final long FULL_SOCKET_RETRY_NS = 100_000;
+
 
     /** What Linux charges a socket for a datagram, beyond twice its size. */
     private static final int DATAGRAM_OVERHEAD = 512;
@@ -33,26 +35,27 @@ public final class UdpLink extends CardPort {
     private final Mtu mtu;
     private final int window;
     private final RoceSocket socket;
-    private final TxBatch batch;
-    private final DatagramReceiver receiver;
-    private final SocketInterrupt socketInterrupt;
+    private final Steering steering;
+    private final List<UdpQueue> queues;
+    private final List<RoceSocket> sendingSockets = new ArrayList<>();
+    private boolean closed;
 
     /** The window assumes that the peer's socket buffer is as large as this one. */
-    UdpLink(Gid address, UdpOptions options, Mtu mtu, RoceSocket socket) throws IOException {
+    UdpLink(Gid address, UdpOptions options, Mtu mtu, RoceSocket socket, int queueCount) throws IOException {
         super("udp", address);
         this.options = options;
         this.mtu = mtu;
         this.socket = socket;
         window = Math.clamp(
                 socket.receiveBufferBytes() / (2L * mtu.bytes() + DATAGRAM_OVERHEAD), LEAST_WINDOW, MOST_WINDOW);
-        batch = new TxBatch(socket, address);
-        receiver = new DatagramReceiver(socket, address, this::isAllowed);
-        socketInterrupt = new SocketInterrupt("hotverbs-udp-" + address, socket, this::interrupt);
-        receiveThrough(_ -> new Datagrams());
+        steering = new Steering("hotverbs-udp-" + address, socket);
+        queues = createQueues(
+                queueCount,
+                port -> new UdpQueue(this, steering, port, port.equals(this) ? () -> socket : this::openSendingSocket));
     }
 
     /** Binds port 4791 of one of this host's addresses, or throws with the cause. */
-    public static UdpLink plug(Gid address, UdpOptions options) {
+    public static UdpLink plug(Gid address, UdpOptions options, int queueCount) {
         try {
             NetworkInterface carrier = interfaceOf(address);
             Mtu mtu = mtuWithin(carrier.getMTU(), address);
@@ -61,10 +64,11 @@ public final class UdpLink extends CardPort {
                     options,
                     mtu,
                     LinuxSocket.isAvailable()
-                            ? new LinuxSocket(address, carrier.getIndex(), options.batching())
-                            : new PortableSocket(address, carrier.getIndex()));
+                            ? new LinuxSocket(address, Envelope.PORT, carrier.getIndex(), options.batching())
+                            : new PortableSocket(address, Envelope.PORT, carrier.getIndex()),
+                    queueCount);
         } catch (IOException failure) {
-            throw cannotBind(address, Errno.EIO, String.valueOf(failure.getMessage()));
+            throw cannotBind(address, Envelope.PORT, Errno.EIO, String.valueOf(failure.getMessage()));
         }
     }
 
@@ -80,7 +84,7 @@ public final class UdpLink extends CardPort {
                     .flatMap(NetworkInterface::inetAddresses)
                     .map(Gid::of)
                     .toList();
-            throw cannotBind(address, Errno.EADDRNOTAVAIL, "this host does not have that address; it has " + own);
+            throw cannotBind(address, Envelope.PORT, Errno.EADDRNOTAVAIL, "this host does not have that address; it has " + own);
         }
         return carrier;
     }
@@ -88,16 +92,16 @@ public final class UdpLink extends CardPort {
     static Mtu mtuWithin(int interfaceMtu, Gid address) {
         int room = interfaceMtu - Envelope.MAX_BYTES - (Icrc.MAX_DATAGRAM_BYTES - Mtu.MTU_4096.bytes());
         if (room < Mtu.MTU_512.bytes()) {
-            throw cannotBind(address, Errno.EINVAL, "the MTU of its interface, " + interfaceMtu + ", is too small");
+            throw cannotBind(address, Envelope.PORT, Errno.EINVAL, "the MTU of its interface, " + interfaceMtu + ", is too small");
         }
         return Mtu.ofBytes(Math.min(Mtu.MTU_4096.bytes(), Integer.highestOneBit(room)));
     }
 
-    static VerbsException cannotBind(Gid address, Errno errno, String cause) {
-        return new VerbsException(errno, "cannot open UDP port " + Envelope.PORT + " on " + address + ": " + cause);
+    static VerbsException cannotBind(Gid address, int port, Errno errno, String cause) {
+        return new VerbsException(errno, "cannot open UDP port " + port + " on " + address + ": " + cause);
     }
 
-    private boolean isAllowed(Gid peer) {
+    boolean isAllowed(Gid peer) {
         return options.allows(peer) || peer.equals(address());
     }
 
@@ -111,13 +115,24 @@ public final class UdpLink extends CardPort {
         return window;
     }
 
-    @Override
-    public Route resolve(Gid destination) {
-        return resolve(destination, 0);
+    private synchronized RoceSocket openSendingSocket() {
+        if (closed) {
+            throw new VerbsException(Errno.ENODEV, "the card on " + address() + " has been pulled");
+        }
+        try {
+            sendingSockets.add(socket.openSibling());
+            return sendingSockets.getLast();
+        } catch (IOException failure) {
+            throw new VerbsException(Errno.EIO, "cannot open a UDP socket on " + address() + ": " + failure.getMessage());
+        }
     }
 
     @Override
-    public Route resolve(Gid destination, int trafficClass) {
+    public Route resolve(Gid destination, QueuePairAttributes path) {
+        return queues.getFirst().resolve(destination, path);
+    }
+
+    void requireReachable(Gid destination) {
         if (destination.isMulticast()) {
             throw new VerbsException(Errno.EOPNOTSUPP, "the udp link has no multicast");
         }
@@ -130,7 +145,7 @@ public final class UdpLink extends CardPort {
         if (!isAllowed(destination)) {
             throw unreachable(destination, "it is not among the card's peers");
         }
-        return new UdpRoute(this, new RoceSocket.Path(destination, trafficClass));
+        
     }
 
     private VerbsException unreachable(Gid destination, String why) {
@@ -140,59 +155,19 @@ public final class UdpLink extends CardPort {
 
     @Override
     public void flush() {
-        var _ = batch.flush();
+        queues.getFirst().flush();
     }
 
     @Override
-    public void close() {
-        flush();
-        socketInterrupt.close();
+    public synchronized void close() {
+        closed = true;
+        queues.forEach(UdpQueue::flush);
+        steering.close();
+        sendingSockets.forEach(RoceSocket::close);
         socket.close();
     }
 
-    private final class Datagrams implements PacketSource {
-        @Override
-        public int receive(PacketHandler handler, int limit) {
-            flush();
-            return receiver.receive(admitting(handler), limit);
-        }
 
-        /** A datagram that is waiting already causes an interrupt at once. */
-        @Override
-        public long arm() {
-            socketInterrupt.arm();
-            return batch.isEmpty() ? Long.MAX_VALUE : FULL_SOCKET_RETRY_NS;
-        }
-    }
 
-    private record UdpRoute(UdpLink link, RoceSocket.Path path) implements Route {
 
-        @Override
-        public Gid destination() {
-            return path.destination();
-        }
-
-        @Override
-        public MemorySegment buffer() {
-            return link.batch.memory;
-        }
-
-        @Override
-        public long claim(int length) {
-            return link.batch.claim(path, length);
-        }
-
-        @Override
-        public void commit() {
-            TxBatch batch = link.batch;
-            if (link.letsOut(destination(), batch.memory, batch.claimedOffset(), batch.claimedLength())) {
-                batch.commit();
-            }
-        }
-
-        @Override
-        public boolean isPaused() {
-            return false;
-        }
-    }
 }

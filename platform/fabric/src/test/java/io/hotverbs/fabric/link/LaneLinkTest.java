@@ -6,12 +6,15 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.spi.Route;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
@@ -21,6 +24,7 @@ import java.nio.file.attribute.UserPrincipal;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Both media keep the same contract. */
 class LaneLinkTest {
+    private static final int QUEUES = 3;
     @TempDir
     Path folder;
 
@@ -39,8 +44,8 @@ class LaneLinkTest {
 
     private LaneLink plug(String kind, Gid address) {
         return kind.equals("shm")
-                ? SharedMemoryPort.plug(new Rendezvous(folder, "roce"), address)
-                : localSwitch.plug(address);
+                ? SharedMemoryPort.plug(new Rendezvous(folder, "roce"), address, QUEUES)
+                : localSwitch.plug(address, QUEUES);
     }
 
     @ParameterizedTest
@@ -80,6 +85,62 @@ class LaneLinkTest {
 
             await().until(() -> interrupts.get() == 1);
             assertThat(b.arm()).isZero();
+        }
+    }
+
+    private static QueuePairAttributes toQueue(int queue) {
+        return QueuePairAttributes.NONE.with(QueuePairAttribute.DEST_QPN, (queue << MultiQueueLink.QUEUE_SHIFT) + 100);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "shm"})
+    void aPacketGoesToTheQueueThatItsPairsNumberNamesAndWakesThatAlone(String kind) {
+        var woken = new ConcurrentLinkedQueue<Integer>();
+        try (LaneLink a = plug(kind, A);
+                LaneLink b = plug(kind, B)) {
+            IntStream.range(0, QUEUES).forEach(queue -> b.queue(queue).onInterrupt(() -> woken.add(queue)));
+            Route route = a.queue(1).resolve(B, toQueue(2));
+            Recorder.send(route, 12, 16);
+            a.queue(1).flush();
+
+            await().until(() -> !woken.isEmpty());
+            assertThat(woken).containsExactly(2);
+            assertThat(a.isOnFirstQueue(route)).isFalse();
+            assertThat(recorder.drain(b)).isEmpty();
+            assertThat(recorder.drain(b.queue(2))).containsExactly(12);
+
+            Recorder.send(a.queue(1).resolve(B, toQueue(QUEUES)), 10, 16);
+            a.queue(1).flush();
+            assertThat(recorder.drain(b)).as("with a queue that the peer lacks").endsWith(10);
+        }
+    }
+
+    @Test
+    void aReleasedPeerGetsOneLaneFromTheFirstQueue() throws IOException {
+        try (LaneLink a = plug("shm", A);
+                var released = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+            new Rendezvous(folder, "roce").listen(released, B);
+            var dialled = CompletableFuture.supplyAsync(() -> a.queue(2).resolve(B, toQueue(1)));
+            try (SocketChannel socket = released.accept()) {
+                ByteBuffer greeting = ByteBuffer.allocate(20);
+                socket.read(greeting);
+                socket.write(ByteBuffer.allocate(1));
+
+                assertThat(greeting.getInt(0)).as("the protocol").isOne();
+                assertThat(a.isOnFirstQueue(dialled.join())).isTrue();
+                assertThat(a.resolve(B)).isSameAs(dialled.join());
+            }
+        }
+    }
+
+    @Test
+    void aLaneToAQueueThatNobodyServesIsGivenBack() throws IOException {
+        try (LaneLink b = plug("shm", B)) {
+            try (LaneLink a = plug("shm", A)) {
+                a.resolve(B, toQueue(1));
+                assertThat(mappedLanes()).isEqualTo(4);
+            }
+            await().until(() -> recorder.drain(b).isEmpty() && mappedLanes() == 0);
         }
     }
 
@@ -131,7 +192,7 @@ class LaneLinkTest {
     void aLengthThatNoSenderWouldPublishIsSkipped(int published) {
         try (LaneLink b = plug("local", B)) {
             Lane lane = Lane.allocate();
-            b.addRxLane(A, lane);
+            b.addRxLane(A, 0, lane);
             lane.publish(0, published);
             lane.memory.set(JAVA_INT_UNALIGNED, lane.place(1, 0, 16, 0), 0x700);
             lane.publish(1, 16);

@@ -4,11 +4,13 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.internal.MultiQueueLink;
+import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.Headers;
 import io.hotverbs.wire.ip.Envelope;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -21,8 +23,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -35,6 +40,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Links on loopback addresses of their own. */
 @EnabledOnOs(value = OS.LINUX, disabledReason = "only Linux has more than one loopback address")
 class UdpLinkTest {
+    private static final int QUEUES = 3;
+
 
     private final List<UdpLink> links = new ArrayList<>();
     private final List<Integer> lengths = new ArrayList<>();
@@ -62,22 +69,23 @@ class UdpLinkTest {
         return bytes;
     }
 
+    /** The last bit is 0, because Java refuses to bind a loopback address that ends in 255. */
     private static Gid newAddress() {
-        return new Gid(0, 0xffff_7f00_0000L + ThreadLocalRandom.current().nextInt(1 << 16, 0xff_0000));
+        return new Gid(0, 0xffff_7f00_0000L + (ThreadLocalRandom.current().nextInt(1 << 16, 0xff_0000) & -2));
     }
 
     private UdpLink plug(UdpOptions options) {
-        links.add(UdpLink.plug(newAddress(), options));
+        links.add(UdpLink.plug(newAddress(), options, QUEUES));
         return links.getLast();
     }
 
     private UdpLink plug(String kind) throws IOException {
         Gid address = newAddress();
         RoceSocket socket = kind.equals("portable")
-                ? new PortableSocket(address, 0)
-                : new LinuxSocket(address, 0, !kind.equals("single"));
+                ? new PortableSocket(address, Envelope.PORT, 0)
+                : new LinuxSocket(address, Envelope.PORT, 0, !kind.equals("single"));
         links.add(new UdpLink(
-                address, UdpOptions.DEFAULT, Mtu.MTU_4096, kind.equals("refusing") ? refusingBatches(socket) : socket));
+                address, UdpOptions.DEFAULT, Mtu.MTU_4096, kind.equals("refusing") ? refusingBatches(socket) : socket, QUEUES));
         return links.getLast();
     }
 
@@ -163,14 +171,73 @@ class UdpLinkTest {
         assertThat(link.receive(handler, 1)).isOne();
     }
 
+    /** Sends packets that hold their number, and are for the queues 0, 1 and 2 in turn. */
+    private static void sendToEachQueue(Link from, UdpLink to, int count) {
+        Route route = from.resolve(to.address());
+        for (int number = 0; number < count; number++) {
+            long head = Headers.head(0, false, 0, (number % QUEUES) << MultiQueueLink.QUEUE_SHIFT);
+            long at = route.claim(Headers.BTH_BYTES);
+            Headers.writeBth(route.buffer(), at, head, number, false);
+            route.commit();
+        }
+        from.flush();
+    }
+
+    private static List<Integer> numbersFrom(Link queue, int count) {
+        List<Integer> numbers = new ArrayList<>();
+        var taker = new PacketHandler() {
+            @Override
+            public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
+                numbers.add(length == 0 ? -1 : Headers.readSequence(buffer, offset));
+            }
+
+            @Override
+            public void onRouteLost(Route route) {}
+        };
+        await().pollInSameThread().pollDelay(Duration.ZERO).until(() -> queue.receive(taker, 1000) >= 0 && numbers.size() >= count);
+        return numbers;
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"batching", "portable"})
+    void whicheverQueuePollsPassesOnWhatIsForOthersInOrder(String kind) throws IOException {
+        UdpLink to = plug(kind);
+        var woken = new AtomicInteger();
+        to.onInterrupt(() -> {});
+        to.queue(1).onInterrupt(woken::incrementAndGet);
+        assertThat(to.queue(1).arm()).isEqualTo(Long.MAX_VALUE);
+
+        sendToEachQueue(plug(kind).queue(2), to, 9);
+
+        assertThat(numbersFrom(to, 6)).as("with those of the queue that nobody serves").containsExactly(0, 2, 3, 5, 6, 8);
+        assertThat(woken).hasValue(1);
+        assertThat(to.queue(1).arm()).isZero();
+        assertThat(numbersFrom(to.queue(1), 3)).containsExactly(1, 4, 7);
+    }
+
+    @Test
+    void theQueueThatReceivedLastIsTheOneThatTheSocketWakes() throws IOException, InterruptedException {
+        UdpLink link = plug("batching");
+        var woken = new LinkedBlockingQueue<Integer>();
+        IntStream.range(0, QUEUES).forEach(queue -> link.queue(queue).onInterrupt(() -> woken.add(queue)));
+        sendToEachQueue(link, link, 2);
+        numbersFrom(link.queue(1), 1);
+        numbersFrom(link, 1);
+
+        IntStream.range(0, QUEUES).forEach(queue -> link.queue(queue).arm());
+        sendToEachQueue(link, link, 1);
+
+        assertThat(woken.take()).isOne();
+    }
+
     @Test
     void anAddressThatCannotBeHadIsNamedWithTheCause() {
         Gid taken = plug(UdpOptions.DEFAULT).address();
 
-        assertThatThrownBy(() -> UdpLink.plug(taken, UdpOptions.DEFAULT))
+        assertThatThrownBy(() -> UdpLink.plug(taken, UdpOptions.DEFAULT, 1))
                 .hasMessageContaining("port 4791 on " + taken)
                 .hasMessageContaining("EADDRINUSE");
-        assertThatThrownBy(() -> UdpLink.plug(Gid.parse("203.0.113.99"), UdpOptions.DEFAULT))
+        assertThatThrownBy(() -> UdpLink.plug(Gid.parse("203.0.113.99"), UdpOptions.DEFAULT, 1))
                 .hasMessageContaining("203.0.113.99: this host does not have that address");
     }
 

@@ -25,15 +25,16 @@ public final class ManagedDevice {
     private final Handover handover;
     private final Runnable whenLost;
 
-    /** {@code whenLost} runs under the gate, so it must only pass the news on. */
+    /** {@code whenLost} runs under the gates, so it must only pass the news on. */
     public ManagedDevice(Card card, LongSupplier clockNs, RandomGenerator random, Runnable whenLost) {
-        parts = new DeviceParts(card, clockNs, random, this::onDriverGone);
+        parts = new DeviceParts(card, clockNs, random, this::onDriverGone, queues -> handover().regroup(queues));
         this.whenLost = whenLost;
         handover = new Handover(parts, clockNs);
         card.link().onUpOrDown(this::onLinkChanged);
     }
 
     private void onDriverGone(DeviceState state) {
+        parts.shards.dropDrivers();
         parts.inventory.onDriverGone();
         if (state == DeviceState.LOST) {
             parts.inventory.dismantleClosed();
@@ -76,13 +77,14 @@ public final class ManagedDevice {
         DriverSlot slot = parts.slot;
         parts.locks.exclusively(() -> {
             slot.requireNotLost();
-            Driver driver = slot.driver();
-            if (driver == null) {
+            if (!slot.isActive()) {
                 throw new VerbsException(Errno.EBUSY, card().name() + " has no driver: " + status().reason());
             }
             slot.require(Capability.LINK_RESET);
-            slot.tell(driver::resetLink);
-            parts.progress.onCallerWork();
+            parts.shards.active().forEach(shard -> {
+                shard.tell(shard.driver()::resetLink);
+                shard.progress.onCallerWork();
+            });
             return true;
         });
         parts.inventory.raise(AsyncEvent.Type.PORT_ERR, 1);
@@ -91,17 +93,17 @@ public final class ManagedDevice {
 
     /** Without this, the device works only while a caller posts or polls. */
     public void startProgressThread() {
-        parts.progress.start();
+        parts.shards.startThreads();
     }
 
-    /** Does one round of work, as {@link ProgressThread#step} describes. */
+    /** Does one round of work in each shard, as {@link ProgressThread#step} describes. */
     public long step() {
-        return parts.progress.step();
+        return parts.shards.all().stream().mapToLong(shard -> shard.progress.step()).min().orElseThrow();
     }
 
-    /** Loses the device and waits for its thread to end. After that nothing here touches the link. */
+    /** Loses the device and waits for its threads to end. After that nothing here touches the link. */
     public void shutDown(String reason) {
-        parts.gate.run(() -> parts.slot.lose(reason));
-        parts.progress.join();
+        parts.shards.run(() -> parts.slot.lose(reason));
+        parts.shards.all().forEach(shard -> shard.progress.join());
     }
 }

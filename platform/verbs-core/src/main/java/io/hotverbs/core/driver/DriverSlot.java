@@ -19,8 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Holds a device's present driver, and loses the device if that driver throws. The status and the limits can be read
- * at any time. All that touches or changes the driver is called under the device's gate.
+ * Says which provider drives a device, or why none does. The status and the limits can be read at any time. They change under all of
+ * the device's gates, except that {@link #onDriverFailed} publishes a loss at once.
  */
 public final class DriverSlot {
     private static final Logger LOG = LoggerFactory.getLogger(DriverSlot.class);
@@ -31,12 +31,13 @@ public final class DriverSlot {
 
     private volatile DeviceStatus status = new DeviceStatus(DeviceState.UNMATCHED, null, "it has had no provider yet");
     private volatile Limits limits = Limits.NONE;
-    private @Nullable Driver driver;
+    private volatile boolean allowsShards;
+    private boolean isDismantled;
 
     /** Null unless the driver is that of a real card. */
-    private @Nullable DriverResources resources;
+    private volatile @Nullable DriverResources resources;
 
-    /** {@code onDriverGone} runs under the gate when the device has been parked or lost, and is told which. */
+    /** {@code onDriverGone} runs under all gates when the device has been parked or lost, and is told which. */
     public DriverSlot(Card card, Consumer<DeviceState> onDriverGone) {
         this.card = card;
         this.onDriverGone = onDriverGone;
@@ -52,6 +53,11 @@ public final class DriverSlot {
 
     public boolean isParked() {
         return status.state() == DeviceState.PARKED;
+    }
+
+    /** Returns whether the device is lost, and no shard has a driver any more. It is asked under a gate. */
+    public boolean isDismantled() {
+        return isDismantled;
     }
 
     /** Returns those of the present driver, or of the last one. */
@@ -90,8 +96,18 @@ public final class DriverSlot {
         }
     }
 
-    public @Nullable Driver driver() {
-        return driver;
+    public boolean isActive() {
+        return status.state() == DeviceState.ACTIVE;
+    }
+
+    /** Returns whether the present driver, or the last one, {@linkplain Driver#allowsShards allows shards}. */
+    public boolean allowsShards() {
+        return allowsShards;
+    }
+
+    /** Returns null unless the driver is that of a real card. */
+    public @Nullable DriverResources resources() {
+        return resources;
     }
 
     public boolean isRealCard() {
@@ -99,44 +115,56 @@ public final class DriverSlot {
     }
 
     public void activate(
-            DriverSource source, Driver newDriver, @Nullable DriverResources newResources, Limits newLimits) {
-        driver = newDriver;
+            DriverSource source, @Nullable DriverResources newResources, Limits newLimits, boolean withShards) {
         resources = newResources;
         limits = newLimits;
+        allowsShards = withShards;
         publish(new DeviceStatus(DeviceState.ACTIVE, source, null));
     }
 
     public void park(String reason) {
-        dropDriver(DeviceState.PARKED, reason);
+        if (publish(new DeviceStatus(DeviceState.PARKED, null, reason))) {
+            dropDriver(DeviceState.PARKED);
+        }
     }
 
     public void lose(String reason) {
-        if (!isLost()) {
-            dropDriver(DeviceState.LOST, reason);
+        publish(new DeviceStatus(DeviceState.LOST, null, reason));
+        dismantle();
+    }
+
+    /** Takes the drivers from a device that has been lost, unless that has been done. */
+    public void dismantle() {
+        if (!isDismantled) {
+            isDismantled = true;
+            dropDriver(DeviceState.LOST);
         }
     }
 
-    private void dropDriver(DeviceState state, String reason) {
-        driver = null;
+    private void dropDriver(DeviceState state) {
         resources = null;
         card.link().setPaused(state == DeviceState.PARKED);
-        publish(new DeviceStatus(state, null, reason));
         onDriverGone.accept(state);
     }
 
-    private void publish(DeviceStatus next) {
+    /** Returns false if the device is lost already, which is final. */
+    private boolean publish(DeviceStatus next) {
         synchronized (statusChange) {
+            if (isLost()) {
+                return false;
+            }
             status = next;
             statusChange.notifyAll();
+            return true;
         }
     }
 
-    /** Loses the device because its driver threw, and returns what to throw to the caller. */
-    public VerbsException driverFailed(Throwable failure) {
+    /** Reports the device as lost, because a driver threw. {@link #dismantle} must follow. */
+    public void onDriverFailed(Throwable failure) {
         if (failure instanceof VerbsException gone && gone.errno() == ENODEV) {
             LOG.warn("{} is lost, because {}", card.name(), gone.reason());
-            lose(gone.reason());
-            return lost();
+            publish(new DeviceStatus(DeviceState.LOST, null, gone.reason()));
+            return;
         }
         DriverSource source = status.source();
         String reason = "its provider " + (source == null ? "" : source.id() + " ") + "failed: " + failure;
@@ -144,39 +172,14 @@ public final class DriverSlot {
         if (source == null || !source.isWithdrawn()) {
             LOG.error("{} is lost, because {}", card.name(), reason, failure);
         }
-        lose(reason);
-        return lost();
+        publish(new DeviceStatus(DeviceState.LOST, null, reason));
     }
 
-    /** As {@link #driverFailed}, for a post. A real card may refuse a request with {@code EINVAL}, and goes on. */
-    public VerbsException postFailed(Throwable failure) {
-        return isRealCard() && failure instanceof VerbsException refusal && refusal.errno() == Errno.EINVAL
-                ? refusal
-                : driverFailed(failure);
-    }
 
-    /** Calls the driver for a control verb. A {@link VerbsException} is a refusal, and any other failure loses the device. */
-    public <T> T ask(Supplier<T> call) {
-        try {
-            return call.get();
-        } catch (RuntimeException | Error failure) {
-            throw failure instanceof VerbsException refusal && refusal.errno() != ENODEV
-                    ? refusal
-                    : driverFailed(failure);
-        }
-    }
 
-    /** As {@link #ask}, for a call that returns nothing. */
-    public void tell(Runnable call) {
-        ask(() -> {
-            call.run();
-            return true;
-        });
-    }
 
-    /** Has a real card's driver make something. Returns null on any other card. */
-    public <T> @Nullable T onRealCard(Function<DriverResources, T> maker) {
-        DriverResources real = resources;
-        return real == null ? null : ask(() -> maker.apply(real));
-    }
+
+
+
+
 }

@@ -15,7 +15,7 @@ final class AddressHandleImpl extends Handle implements AddressHandle {
         this.number = number;
         this.domain = domain.number;
         this.route = route;
-        resource = slot.onRealCard(card -> card.createAddressHandle(domain.resource(), route));
+        resource = device.onRealCard(card -> card.createAddressHandle(domain.resource(), route));
     }
 
     @Override

@@ -1,8 +1,8 @@
 package io.hotverbs.core.handle;
 
 import static io.hotverbs.verbs.Errno.EINVAL;
-
 import io.hotverbs.core.progress.Gate;
+import io.hotverbs.core.progress.Shard;
 import io.hotverbs.verbs.Batch;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.WorkRequest;
@@ -10,7 +10,7 @@ import java.util.Arrays;
 
 /** The list behind both kinds of batch. */
 abstract class BatchHandle implements Batch {
-    private final Gate gate;
+    private final DriverHandle queue;
 
     private WorkRequest[] requests = {};
     private int first;
@@ -19,8 +19,8 @@ abstract class BatchHandle implements Batch {
     /** For a request that a real card refuses. */
     final Runnable dropFirst = () -> first++;
 
-    BatchHandle(Gate gate) {
-        this.gate = gate;
+    BatchHandle(DriverHandle queue) {
+        this.queue = queue;
     }
 
     /** Called under the gate. Returns the index of the first request that was not taken. */
@@ -28,11 +28,11 @@ abstract class BatchHandle implements Batch {
 
     @Override
     public boolean post() {
-        gate.lock();
+        Shard locked = queue.lock();
         try {
             first = post(requests, first, end);
         } finally {
-            gate.unlock();
+            locked.gate.unlock();
         }
         return first == end;
     }

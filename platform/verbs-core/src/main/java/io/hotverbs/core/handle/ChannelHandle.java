@@ -24,7 +24,7 @@ final class ChannelHandle extends Handle implements CompletionChannel {
     @Override
     public Optional<CompletionQueue> await(Duration timeout) throws InterruptedException {
         requireUsable();
-        device.progress.onCallerSleeps();
+        device.shards.onCallerSleeps();
         return events.await(timeout).map(queue -> {
             queue.eventPending.set(false);
             return queue;

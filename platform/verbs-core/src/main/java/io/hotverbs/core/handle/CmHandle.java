@@ -31,7 +31,7 @@ abstract class CmHandle extends Handle {
     /** Closing this handle or losing the device ends the manager's wait. The check afterwards tells the caller which it was. */
     final <T> T waitFor(Wait<T> wait) throws InterruptedException {
         requireAlive();
-        device.progress.onCallerSleeps();
+        device.shards.onCallerSleeps();
         try {
             return wait.call();
         } finally {

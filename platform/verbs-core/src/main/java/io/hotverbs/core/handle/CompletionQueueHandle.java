@@ -3,8 +3,8 @@ package io.hotverbs.core.handle;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.EOVERFLOW;
 import static java.util.Objects.requireNonNull;
-
 import io.hotverbs.core.driver.Limits;
+import io.hotverbs.core.progress.Shard;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.CompletionHandler;
 import io.hotverbs.verbs.CompletionQueue;
@@ -33,6 +33,9 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     /** Whether the channel holds an event of this queue that nobody has taken. */
     final AtomicBoolean eventPending = new AtomicBoolean();
 
+    /** Whether the driver has raised {@code CQ_ERR}. On a real card, the driver of any shard may do that. */
+    private final AtomicBoolean overrun = new AtomicBoolean();
+
     private boolean armed;
     private boolean polledWhileParked;
 
@@ -40,8 +43,8 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     private CompletionBuffer[] buffers = {};
 
     CompletionQueueHandle(
-            ContextHandle context, int number, CompletionQueueSpec spec, @Nullable ChannelHandle channel) {
-        super(context, channel == null ? List.of() : List.of(channel));
+            Site site, int number, CompletionQueueSpec spec, @Nullable ChannelHandle channel) {
+        super(site, channel == null ? List.of() : List.of(channel));
         Limits.requireRange(
                 "the completion vector",
                 spec.vector(),
@@ -52,8 +55,8 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         this.vector = spec.vector();
         this.attachment = spec.attachment();
         this.askedCapacity = spec.capacity();
-        DriverCompletionQueue created = slot.ask(() -> recreate(requireNonNull(slot.driver()), slot.limits()));
-        this.capacity = slot.ask(created::capacity);
+        DriverCompletionQueue created = shard.ask(() -> recreate(shard.driver(), slot.limits()));
+        this.capacity = shard.ask(created::capacity);
         this.queue = created;
     }
 
@@ -66,11 +69,11 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     public int poll(int max, CompletionHandler handler) {
         Limits.requireRange("max", max, 0, Long.MAX_VALUE);
         CompletionBuffer buffer;
-        gate.lock();
+        Shard locked = lock();
         try {
             buffer = fillBuffer(max);
         } finally {
-            gate.unlock();
+            locked.gate.unlock();
         }
         return buffer == null ? 0 : buffer.serve(max, handler);
     }
@@ -88,7 +91,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
             count = fetch(current, buffer.entries, Math.min(max, buffer.entries.length));
             buffer.filled(Math.max(count, 0));
         }
-        if (count == DriverCompletionQueue.OVERRUN) {
+        if (count == DriverCompletionQueue.OVERRUN || (count == 0 && overrun.getPlain())) {
             throw new VerbsException(
                     EOVERFLOW, this + " was overrun: more than its " + capacity + " completions were left unpolled");
         }
@@ -98,9 +101,9 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     private int fetch(DriverCompletionQueue current, CompletionEntry[] entries, int max) {
         try {
             int count = current.poll(entries, max);
-            return count == 0 && device.progress.drive() > 0 ? current.poll(entries, max) : count;
+            return count == 0 && shard.progress.drive() > 0 ? current.poll(entries, max) : count;
         } catch (RuntimeException | Error failure) {
-            throw slot.driverFailed(failure);
+            throw shard.driverFailed(failure);
         }
     }
 
@@ -147,7 +150,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     }
 
     private boolean tryArm(boolean solicitedOnly) {
-        gate.lock();
+        Shard locked = lock();
         try {
             requireUsable();
             DriverCompletionQueue current = queue;
@@ -158,11 +161,16 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
                 }
                 return current != null;
             } catch (RuntimeException | Error failure) {
-                throw slot.driverFailed(failure);
+                throw shard.driverFailed(failure);
             }
         } finally {
-            gate.unlock();
+            locked.gate.unlock();
         }
+    }
+
+    /** Returns false if that was known. */
+    boolean markOverrun() {
+        return !overrun.getAndSet(true);
     }
 
     void notifyChannel() {
@@ -172,13 +180,13 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
 
     @Override
     public void resize(int newCapacity) {
-        control(() -> {
+        resizing(() -> {
             slot.require(Capability.COMPLETION_QUEUE_RESIZE);
             requireCapacity(slot.limits(), newCapacity);
             DriverCompletionQueue current = requireNonNull(queue);
-            slot.tell(() -> current.resize(newCapacity));
+            shard.tell(() -> current.resize(newCapacity));
             askedCapacity = newCapacity;
-            capacity = slot.ask(current::capacity);
+            capacity = shard.ask(current::capacity);
         });
     }
 

@@ -19,12 +19,12 @@ import java.util.Set;
 
 final class ConnectionHandle extends CmHandle implements Connection {
 
-    private final QueuePair pair;
+    private final QueuePairHandle pair;
     private final Connection connection;
 
     private ConnectionHandle(ContextHandle context, QueuePair pair, Connection connection) {
         super(context, connection::close);
-        this.pair = pair;
+        this.pair = context.own(pair, QueuePairHandle.class);
         this.connection = connection;
     }
 
@@ -77,6 +77,7 @@ final class ConnectionHandle extends CmHandle implements Connection {
     public void disconnect() {
         slot.requireNotLost();
         requireUsable();
+        pair.catchUp();
         try {
             pair.modify(QueuePairAttributes.moveTo(QueuePairState.ERROR));
         } catch (VerbsException refusal) {
@@ -90,7 +91,11 @@ final class ConnectionHandle extends CmHandle implements Connection {
 
     @Override
     public boolean awaitEnd(Duration timeout) throws InterruptedException {
-        return waitFor(() -> connection.awaitEnd(timeout));
+        boolean hasEnded = waitFor(() -> connection.awaitEnd(timeout));
+        if (hasEnded) {
+            pair.catchUp();
+        }
+        return hasEnded;
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.hotverbs.core.handle;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENOENT;
 import static java.util.Objects.requireNonNull;
-
+import io.hotverbs.core.memory.RingStore;
 import io.hotverbs.verbs.AddressHandle;
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.CompletionChannel;
@@ -26,6 +26,9 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 
 final class ContextHandle implements Context {
@@ -69,8 +72,8 @@ final class ContextHandle implements Context {
     public CompletionQueue createCompletionQueue(CompletionQueueSpec spec) {
         ChannelHandle channel =
                 spec.channel().map(given -> own(given, ChannelHandle.class)).orElse(null);
-        return create(() -> device.inventory.completionQueues.add(
-                device.slot.limits(), number -> new CompletionQueueHandle(this, number, spec, channel)));
+        return createQueue(() -> 0, site -> device.inventory.completionQueues.add(
+                device.slot.limits(), number -> new CompletionQueueHandle(site, number, spec, channel)));
     }
 
     @Override
@@ -95,7 +98,7 @@ final class ContextHandle implements Context {
         if (owner.state() != DeviceState.LOST) {
             requireOpen();
         }
-        device.progress.onCallerSleeps();
+        device.shards.onCallerSleeps();
         return events.await(timeout);
     }
 
@@ -117,15 +120,35 @@ final class ContextHandle implements Context {
         throw new VerbsException(EINVAL, given + " belongs to another context");
     }
 
-    /** Runs a factory as a control verb, and owns what it makes. */
+    /** Runs a factory as a control verb that holds up no traffic, and owns what it makes. */
     <T extends Handle> T create(Supplier<T> factory) {
-        return device.locks.control(() -> {
-            requireOpen();
-            T handle = factory.get();
-            handles.add(handle);
-            handle.onCreated();
-            return handle;
-        });
+        return device.locks.control(device.locks::besideTraffic, () -> adopt(factory));
+    }
+
+    /** As {@link #create}, for a queue, which a driver makes on the link's queue that {@code place} picks. */
+    <T extends DriverHandle> T createQueue(IntSupplier place, Function<DriverHandle.Site, T> factory) {
+        var rings = new RingStore();
+        var linkQueue = new AtomicInteger();
+        try {
+            return device.locks.allocating(
+                    rings,
+                    () -> {
+                        linkQueue.set(place.getAsInt());
+                        return device.shards.serving(linkQueue.get()).gate;
+                    },
+                    () -> adopt(() -> factory.apply(new DriverHandle.Site(this, linkQueue.get(), rings))));
+        } catch (VerbsException refusal) {
+            rings.clear();
+            throw refusal;
+        }
+    }
+
+    private <T extends Handle> T adopt(Supplier<T> factory) {
+        requireOpen();
+        T handle = factory.get();
+        handles.add(handle);
+        handle.onCreated();
+        return handle;
     }
 
     private void requireOpen() {
@@ -140,7 +163,7 @@ final class ContextHandle implements Context {
 
     @Override
     public void close() {
-        List<Handle> newestFirst = device.locks.exclusively(() -> {
+        List<Handle> newestFirst = device.locks.holdingOffControl(() -> {
             closed = true;
             return List.copyOf(handles.reversed());
         });

@@ -83,8 +83,8 @@ public final class DeviceHandle implements Device {
 
     @Override
     public Map<Counter, Long> counters() {
-        // The gate stays open, so traffic is not held up, and the counts may be a few packets apart from each other.
-        Counts totals = device.locks.holdingOffControl(device.inventory::totals);
+        // The gates stay open, so traffic is not held up, and the counts may be a few packets apart from each other.
+        Counts totals = device.locks.holdingOffControl(device::totals);
         device.card.link().portCounters().forEach((counter, count) -> totals.values[counter.index()] += count);
         return totals.snapshot();
     }

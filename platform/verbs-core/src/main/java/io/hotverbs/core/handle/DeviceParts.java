@@ -2,11 +2,12 @@ package io.hotverbs.core.handle;
 
 import static io.hotverbs.verbs.Errno.EBUSY;
 import static io.hotverbs.verbs.Errno.ENOENT;
-
 import io.hotverbs.core.driver.DriverSlot;
+import io.hotverbs.core.memory.Counts;
 import io.hotverbs.core.progress.DeviceLocks;
 import io.hotverbs.core.progress.Gate;
 import io.hotverbs.core.progress.ProgressThread;
+import io.hotverbs.core.progress.Shards;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Limit;
@@ -17,33 +18,59 @@ import io.hotverbs.verbs.admin.RingView;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.DriverQueuePair;
+import io.hotverbs.verbs.spi.DriverResources;
 import io.hotverbs.verbs.spi.WorkRequest;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What all the handles of one device share. */
 public final class DeviceParts {
     public final Card card;
-    public final Gate gate = new Gate();
+    public final Shards shards;
     public final DriverSlot slot;
     public final DeviceLocks locks;
-    public final ProgressThread progress;
+    
     public final Inventory inventory;
 
-    /** The request of a post that is not batched. It is used under the gate. */
-    final WorkRequest request = new WorkRequest();
+    final Placement placement;
 
-    final WorkRequest[] loneRequest = {request};
+;
 
-    public DeviceParts(Card card, LongSupplier clockNs, RandomGenerator random, Consumer<DeviceState> onDriverGone) {
+    /** {@code regroup} has one shard serve the link's queues whose bits it is given. */
+    public DeviceParts(
+            Card card,
+            LongSupplier clockNs,
+            RandomGenerator random,
+            Consumer<DeviceState> onDriverGone,
+            IntConsumer regroup) {
         this.card = card;
         this.slot = new DriverSlot(card, onDriverGone);
-        this.locks = new DeviceLocks(card.name(), gate, slot);
-        this.progress = new ProgressThread(card, gate, slot, clockNs);
         this.inventory = new Inventory(random);
+        this.shards = new Shards(card, slot, clockNs, inventory::onDriverFailed);
+        this.locks = new DeviceLocks(card.name(), shards, slot);
+        this.placement = new Placement(shards, slot, regroup);
+    }
+
+    /** Has a real card's driver make something, under the control gate or all gates. Returns null on any other card. */
+    <T> @Nullable T onRealCard(Function<DriverResources, T> maker) {
+        DriverResources real = slot.resources();
+        return real == null ? null : shards.control.ask(() -> maker.apply(real));
+    }
+
+    /** Called under the control lock. */
+    Counts totals() {
+        var totals = new Counts();
+        shards.all().forEach(shard -> totals.add(shard.counts.values));
+        inventory.driverHandles.stream()
+                .filter(QueuePairHandle.class::isInstance)
+                .forEach(pair -> totals.add(pair.rings.counters()));
+        return totals;
     }
 
     public List<QueuePairInfo> describeQueuePairs() {
@@ -62,7 +89,7 @@ public final class DeviceParts {
             if (pair == null) {
                 throw new VerbsException(EBUSY, card.name() + " is parked, so no provider can read its rings");
             }
-            return slot.ask(pair::rings);
+            return shards.control.ask(pair::rings);
         });
     }
 

@@ -3,7 +3,6 @@ package io.hotverbs.core.handle;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENOMEM;
 import static java.util.Objects.requireNonNull;
-
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.memory.Registration;
 import io.hotverbs.core.rules.DatagramSource;
@@ -30,6 +29,7 @@ import io.hotverbs.verbs.spi.SharedQueueSetup;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.function.IntFunction;
 
 final class DomainHandle extends Handle implements ProtectionDomain {
     private static final long PAGE_BYTES = 4096;
@@ -39,7 +39,7 @@ final class DomainHandle extends Handle implements ProtectionDomain {
     DomainHandle(ContextHandle context, int number) {
         super(context, List.of());
         this.number = number;
-        resource = slot.onRealCard(DriverResources::createDomain);
+        resource = device.onRealCard(DriverResources::createDomain);
     }
 
     @Override
@@ -97,9 +97,9 @@ final class DomainHandle extends Handle implements ProtectionDomain {
     @Override
     public SharedReceiveQueue createSharedReceiveQueue(int depth, int buffers) {
         slot.require(Capability.SHARED_RECEIVE_QUEUES);
-        return context.create(() -> device.inventory.sharedQueues.add(
+        return context.createQueue(() -> 0, site -> device.inventory.sharedQueues.add(
                 slot.limits(),
-                queue -> new SharedQueueHandle(this, new SharedQueueSetup(queue, number, depth, buffers))));
+                queue -> new SharedQueueHandle(site, this, new SharedQueueSetup(queue, number, depth, buffers))));
     }
 
     @Override
@@ -135,19 +135,20 @@ final class DomainHandle extends Handle implements ProtectionDomain {
         if (shared != null && spec.type() == QueuePairType.UC) {
             throw new VerbsException(EINVAL, "a UC queue pair cannot use a shared receive queue");
         }
-        List<Handle> used = shared == null ? List.of(this, sends, receives) : List.of(this, sends, receives, shared);
-        return context.create(() -> device.inventory.queuePairs.add(slot.limits(), pair -> {
-            var setup = new QueuePairSetup(
-                    pair,
-                    spec.type(),
-                    number,
-                    sends.number,
-                    receives.number,
-                    shared == null ? 0 : shared.number(),
-                    spec.capacity(),
-                    spec.signalsAll());
-            return new QueuePairHandle(context, setup, used);
-        }));
+        List<DriverHandle> queues = shared == null ? List.of(sends, receives) : List.of(sends, receives, shared);
+        IntFunction<QueuePairSetup> setup = pair -> new QueuePairSetup(
+                pair,
+                spec.type(),
+                number,
+                sends.number,
+                receives.number,
+                shared == null ? 0 : shared.number(),
+                spec.capacity(),
+                spec.signalsAll());
+        return context.createQueue(
+                () -> device.placement.place(spec.type(), queues),
+                site -> device.inventory.queuePairs.addOnQueue(
+                        slot.limits(), site.linkQueue(), device.shards.all().size(), pair -> new QueuePairHandle(site, setup.apply(pair), this, queues)));
     }
 
     @Override

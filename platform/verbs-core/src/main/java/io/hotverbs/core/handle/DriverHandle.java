@@ -1,29 +1,111 @@
 package io.hotverbs.core.handle;
 
 import static java.util.Objects.requireNonNull;
-
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.memory.RingStore;
+import io.hotverbs.core.progress.Guard;
+import io.hotverbs.core.progress.Shard;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverObject;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A handle with an object in the driver, which a swap replaces. */
 public abstract class DriverHandle extends Handle {
+    /** Where a new one goes. */
+    record Site(ContextHandle context, int linkQueue, RingStore rings) {}
+
     /** Names its record in a checkpoint. */
     public final long serial;
 
-    final RingStore rings = new RingStore();
+    final RingStore rings;
+
+    /** The link's queue whose shard has it. */
+    int linkQueue;
+
+    /** It changes only under the control lock and all gates. */
+    Shard shard;
 
     /** Copied from the driver's object, so that room for a checkpoint can be made without the gate. */
     private int checkpointBytes;
 
-    DriverHandle(ContextHandle context, List<Handle> used, Capability... needs) {
-        super(context, used, needs);
+    DriverHandle(Site site, List<Handle> used, Capability... needs) {
+        super(site.context, used, needs);
         serial = device.inventory.nextSerial();
+        rings = site.rings;
+        linkQueue = site.linkQueue;
+        shard = device.shards.serving(linkQueue);
+    }
+
+    /** Closes the gate of its shard, and returns that shard. */
+    final Shard lock() {
+        Shard locked = shard;
+        locked.gate.lock();
+        return locked.equals(shard) ? locked : followMove(locked);
+    }
+
+    private Shard followMove(Shard left) {
+        left.gate.unlock();
+        return lock();
+    }
+
+    /** Runs an action under the gate of its shard. */
+    final <T> T locked(Supplier<T> action) {
+        Shard locked = lock();
+        try {
+            return action.get();
+        } finally {
+            locked.gate.unlock();
+        }
+    }
+
+    @Override
+    final Guard guard() {
+        return shard.gate;
+    }
+
+    /** Runs a verb that replaces its rings. */
+    final void resizing(Runnable verb) {
+        device.locks.allocating(rings, this::guard, () -> {
+            requireUsable();
+            verb.run();
+            return true;
+        });
+    }
+
+    public final int linkQueue() {
+        return linkQueue;
+    }
+
+    /** Returns a bit for each of the link's queues that must be in one shard for its sake. */
+    public int ties() {
+        return 0;
+    }
+
+    /** Hands a queue that no pair uses to the driver of another shard, under all gates. */
+    final void moveToLinkQueue(int queue) {
+        DriverObject old = current();
+        if (old == null || !slot.isActive()) {
+            return;
+        }
+        Shard target = device.shards.serving(queue);
+        if (!target.equals(shard)) {
+            DriverObject moved = target.ask(() -> recreate(target.driver(), slot.limits()));
+            try {
+                ByteBuffer state = ByteBuffer.allocate(checkpointBytes);
+                // Only queue pairs have timers, so the time does not matter.
+                old.checkpoint(state, 0);
+                moved.restore(state.flip());
+                old.close();
+            } catch (RuntimeException | Error failure) {
+                throw shard.driverFailed(failure);
+            }
+            moveTo(target, moved, checkpointBytes);
+        }
+        linkQueue = queue;
     }
 
     /** Has a successor create and configure its own object, while the current one runs on. */
@@ -42,7 +124,8 @@ public abstract class DriverHandle extends Handle {
     }
 
     /** Moves the handle to the object that {@link #recreate} returned. It calls no driver, and so cannot fail. */
-    public final void moveTo(DriverObject object, int itsCheckpointBytes) {
+    public final void moveTo(Shard itsShard, DriverObject object, int itsCheckpointBytes) {
+        shard = itsShard;
         repoint(object);
         checkpointBytes = itsCheckpointBytes;
     }
@@ -52,10 +135,10 @@ public abstract class DriverHandle extends Handle {
     }
 
     @Override
-    final void onCreated() {
+    void onCreated() {
         super.onCreated();
         device.inventory.driverHandles.add(this);
-        checkpointBytes = slot.ask(requireNonNull(current())::checkpointBytes);
+        checkpointBytes = shard.ask(requireNonNull(current())::checkpointBytes);
     }
 
     @Override
@@ -91,7 +174,7 @@ public abstract class DriverHandle extends Handle {
                 object.close();
             }
         } catch (RuntimeException | Error failure) {
-            var _ = slot.driverFailed(failure);
+            var _ = shard.driverFailed(failure);
         }
         unlist();
         rings.clear();

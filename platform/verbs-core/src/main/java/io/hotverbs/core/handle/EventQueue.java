@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Events that callers wait for. Events are added under the gate, so its lock is never held while taking that. */
+/** Events that callers wait for. Events are added under a gate, so its lock is never held while taking one. */
 final class EventQueue<T> {
     private static final int MIN_PURGE_SIZE = 64;
 

@@ -5,10 +5,10 @@ import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENOENT;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 import static java.util.Objects.requireNonNull;
-
 import io.hotverbs.core.driver.DriverSlot;
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.progress.Gate;
+import io.hotverbs.core.progress.Guard;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
@@ -27,7 +27,7 @@ abstract class Handle implements AutoCloseable {
 
     final ContextHandle context;
     final DeviceParts device;
-    final Gate gate;
+    
     final DriverSlot slot;
 
     /** Its counterpart in a real card. That of a queue is kept with the queue's rings instead. */
@@ -39,11 +39,11 @@ abstract class Handle implements AutoCloseable {
     private int users;
     private volatile boolean closed;
 
-    /** Called under both locks. Refuses a handle in {@code used} that is closed, and a need that the device cannot meet. */
+    /** Called under the control lock and a gate. Refuses a handle in {@code used} that is closed, and a need that the device cannot meet. */
     Handle(ContextHandle context, List<Handle> used, Capability... needs) {
         this.context = context;
         this.device = context.device;
-        this.gate = device.gate;
+        
         this.slot = device.slot;
         this.used = used;
         used.forEach(Handle::requireOpenAsArgument);
@@ -57,12 +57,21 @@ abstract class Handle implements AutoCloseable {
         return source instanceof Handle handle && handle.closed;
     }
 
-    /** Called under both locks once creation can no longer fail. */
+    final boolean isUsed() {
+        return users > 0;
+    }
+
+    /** Returns the gates that keep traffic from using it while it changes. It is asked under the control lock. */
+    Guard guard() {
+        return device.shards;
+    }
+
+    /** Called under the control lock and a gate once creation can no longer fail. */
     void onCreated() {
         used.forEach(handle -> handle.users++);
     }
 
-    /** Called under both locks, to use other handles than so far. */
+    /** Called under the control lock and a gate, to use other handles than so far. */
     final void useInstead(List<Handle> others) {
         others.forEach(Handle::requireOpenAsArgument);
         used.forEach(handle -> handle.users--);
@@ -86,7 +95,7 @@ abstract class Handle implements AutoCloseable {
         }
     }
 
-    /** Called under the gate. */
+    /** Called under all gates. */
     void onDeviceLost() {}
 
     /** Returns why the handle cannot be closed now, besides its users. */
@@ -94,7 +103,7 @@ abstract class Handle implements AutoCloseable {
         return Optional.empty();
     }
 
-    /** Called once, under both locks, in any state of the device. */
+    /** Called once, under the control lock and its {@link #guard}, in any state of the device. */
     abstract void destroy();
 
     /** Called once after {@link #destroy}, for slow work that needs no lock. */
@@ -125,9 +134,9 @@ abstract class Handle implements AutoCloseable {
                 : new VerbsException(ENOENT, this + " is closed");
     }
 
-    /** Runs a verb of this handle under both locks. */
+    /** Runs a verb of this handle under the control lock and its {@link #guard}. */
     final void control(Runnable verb) {
-        device.locks.control(() -> {
+        device.locks.control(this::guard, () -> {
             requireUsable();
             verb.run();
             return true;
@@ -145,7 +154,7 @@ abstract class Handle implements AutoCloseable {
     }
 
     private void close(boolean regardless) {
-        if (!closed && device.locks.exclusively(() -> closeIfOpen(regardless))) {
+        if (!closed && device.locks.holdingOffControl(() -> guard().call(() -> closeIfOpen(regardless)))) {
             afterDestroy();
         }
     }

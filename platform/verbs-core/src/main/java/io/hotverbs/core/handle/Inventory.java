@@ -1,13 +1,13 @@
 package io.hotverbs.core.handle;
 
 import static java.util.Objects.requireNonNull;
-
 import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.memory.Counts;
 import io.hotverbs.core.memory.KeyTable;
 import io.hotverbs.core.memory.Numbering;
 import io.hotverbs.core.memory.RingStore;
+import io.hotverbs.core.progress.Shard;
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Gid;
@@ -19,6 +19,7 @@ import io.hotverbs.verbs.spi.Rings;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.verbs.spi.WorkRequest;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,12 +27,13 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All that has been created on a device, which is also what its driver may ask about. It changes only under both locks. */
-public final class Inventory implements Host {
+/** All that has been created on a device. It changes under the control lock and one gate, or under all gates. */
+public final class Inventory {
     final RandomGenerator random;
     final Numbering<DomainHandle> domains;
     final Numbering<CompletionQueueHandle> completionQueues;
@@ -44,7 +46,7 @@ public final class Inventory implements Host {
     final Set<ContextHandle> contexts = ConcurrentHashMap.newKeySet();
 
     /** In order of creation, so that each comes after those that it refers to. */
-    final Set<DriverHandle> driverHandles = new LinkedHashSet<>();
+    final Set<DriverHandle> driverHandles = new ConcurrentSkipListSet<>(Comparator.comparingLong(handle -> handle.serial));
 
     /** Those of {@link #driverHandles} that wait for a driver to destroy them, in order of closing. */
     final Queue<DriverHandle> closedWhileParked = new ArrayDeque<>();
@@ -52,15 +54,14 @@ public final class Inventory implements Host {
     /** How many queue pairs are in each multicast group. */
     final Map<Gid, Integer> groups = new HashMap<>();
 
-    /** What belongs to no queue pair, or to one that has been closed. */
-    final Counts counts = new Counts();
+
 
     public final RingStore cardMemory = new RingStore();
 
     /** The source of the present driver, or of the last one. The rings and any checkpoint are in its format. */
     public volatile @Nullable DriverSource writer;
 
-    /** Runs under the gate when the last queue of a parked device is closed, so that a provider with fewer features would do. */
+    /** Runs under a gate when the last queue of a parked device is closed, so that a provider with fewer features would do. */
     public volatile Runnable onEmptied = () -> {};
 
     private long serials;
@@ -109,51 +110,30 @@ public final class Inventory implements Host {
         }
     }
 
-    Counts totals() {
-        var totals = new Counts();
-        totals.add(counts.values);
-        driverHandles.stream()
-                .filter(QueuePairHandle.class::isInstance)
-                .forEach(pair -> totals.add(pair.rings.counters()));
-        return totals;
+    /** Called under the gate of a shard whose driver has thrown. Other shards may be creating or closing queues meanwhile. */
+    void onDriverFailed(Shard failed) {
+        driverHandles.stream().filter(handle -> handle.shard.equals(failed)).forEach(handle -> handle.repoint(null));
     }
 
-    @Override
-    public @Nullable Mapping translate(int key, int domain, int queuePair, long address, long length, int access) {
-        return keys.translate(key, domain, queuePair, address, length, access);
-    }
 
-    @Override
-    public boolean invalidate(int key, int domain, int queuePair) {
-        return keys.invalidateForPeer(key, domain, queuePair);
-    }
 
-    @Override
-    public CompletionStatus changeKey(WorkRequest request, int domain, int queuePair) {
-        return keys.change(request, domain, queuePair);
-    }
 
-    @Override
-    public @Nullable Route route(int addressHandle) {
-        AddressHandleImpl handle = addressHandles.get(addressHandle);
-        return handle == null ? null : handle.route;
-    }
 
-    @Override
-    public Resource domainResource(int domain) {
-        return requireNonNull(domains.get(domain)).resource();
-    }
 
-    @Override
-    public @Nullable Resource addressResource(int addressHandle) {
-        AddressHandleImpl handle = addressHandles.get(addressHandle);
-        return handle == null ? null : handle.resource;
-    }
 
-    @Override
+
+
+
+
+
+
+    /** Implements {@link Host#raise}. */
     public void raise(AsyncEvent.Type event, int number) {
         Handle source = switch (event) {
-            case CQ_ERR -> completionQueues.get(number);
+            case CQ_ERR -> {
+                        CompletionQueueHandle queue = completionQueues.get(number);
+                        yield queue != null && queue.markOverrun() ? queue : null;
+                    }
             case SRQ_LIMIT_REACHED, SRQ_ERR -> sharedQueues.get(number);
             case QP_FATAL, QP_REQ_ERR, QP_ACCESS_ERR, COMM_EST, SQ_DRAINED, QP_LAST_WQE_REACHED ->
                 queuePairs.get(number);
@@ -168,27 +148,11 @@ public final class Inventory implements Host {
         }
     }
 
-    @Override
-    public void notifyCompletion(int completionQueue) {
-        CompletionQueueHandle queue = completionQueues.get(completionQueue);
-        if (queue != null) {
-            queue.notifyChannel();
-        }
-    }
 
-    @Override
-    public long[] counters() {
-        return counts.values;
-    }
 
-    @Override
-    public Rings cardMemory() {
-        return cardMemory;
-    }
 
-    @Override
-    public @Nullable String format() {
-        DriverSource source = writer;
-        return source == null ? null : source.writes();
-    }
+
+
+
+
 }

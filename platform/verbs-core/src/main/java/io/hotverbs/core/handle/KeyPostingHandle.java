@@ -2,11 +2,11 @@ package io.hotverbs.core.handle;
 
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.EPERM;
-
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.memory.Key;
 import io.hotverbs.core.memory.KeyTable;
 import io.hotverbs.core.memory.Registration;
+import io.hotverbs.core.progress.Shard;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.FastRegion;
@@ -25,8 +25,8 @@ import java.util.function.Function;
 
 /** Posts the requests that change keys, and tells the window or region what it has become. */
 abstract class KeyPostingHandle extends PostingHandle {
-    KeyPostingHandle(ContextHandle context, QueuePairSetup setup, List<Handle> used, Capability... needs) {
-        super(context, setup, used, needs);
+    KeyPostingHandle(Site site, QueuePairSetup setup, List<Handle> used, Capability... needs) {
+        super(site, setup, used, needs);
     }
 
     @Override
@@ -70,6 +70,7 @@ abstract class KeyPostingHandle extends PostingHandle {
         var mapping = new Mapping(memory, memory.address());
         return post(Opcode.FAST_REGISTER, id, flags, request -> {
             region.requireOpenAsArgument();
+            shard.holdChangingKeys();
             int key = Key.after(region.localKey());
             request.immediate = key;
             request.remoteAddress = region.key.stage(key, mapping);
@@ -91,17 +92,17 @@ abstract class KeyPostingHandle extends PostingHandle {
 
     /** {@code fill} returns what to do if the request is taken. Both run under the gate. */
     private boolean post(Opcode opcode, long id, SendFlags flags, Function<WorkRequest, Runnable> fill) {
-        gate.lock();
+        Shard locked = lock();
         try {
-            rules().begin(device.request, opcode, id, null, 0, 0, 0, flags);
-            Runnable onPosted = fill.apply(device.request);
+            rules().begin(shard.request, opcode, id, null, 0, 0, 0, flags);
+            Runnable onPosted = fill.apply(shard.request);
             boolean posted = postLoneSend();
             if (posted) {
                 onPosted.run();
             }
             return posted;
         } finally {
-            gate.unlock();
+            locked.gate.unlock();
         }
     }
 }

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The multicast groups of one queue pair. The link is in a group while any pair is. Used under both locks. */
+/** The multicast groups of one queue pair. The link is in a group while any pair is. Used under the control lock and the pair's gate. */
 final class MulticastGroups {
     private final DeviceParts device;
     private Set<Gid> groups = Set.of();

@@ -1,8 +1,8 @@
 package io.hotverbs.core.handle;
 
 import static io.hotverbs.verbs.Errno.EINVAL;
-
 import io.hotverbs.core.driver.Limits;
+import io.hotverbs.core.progress.Shard;
 import io.hotverbs.core.rules.RequestRules;
 import io.hotverbs.core.rules.StateMachine;
 import io.hotverbs.verbs.Capability;
@@ -34,8 +34,8 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
     /** Whether the pair was set up with room for no READ or atomic at all. */
     volatile boolean fetchesForbidden;
 
-    PostingHandle(ContextHandle context, QueuePairSetup setup, List<Handle> used, Capability... needs) {
-        super(context, used, needs);
+    PostingHandle(Site site, QueuePairSetup setup, List<Handle> used, Capability... needs) {
+        super(site, used, needs);
         this.setup = setup;
     }
 
@@ -142,27 +142,27 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
             long operand,
             long compare,
             SendFlags flags) {
-        gate.lock();
+        Shard locked = lock();
         try {
-            rules().begin(device.request, opcode, id, remote, remoteOffset, operand, compare, flags);
-            rules().addToSend(device.request, region, offset, length);
+            rules().begin(shard.request, opcode, id, remote, remoteOffset, operand, compare, flags);
+            rules().addToSend(shard.request, region, offset, length);
             return postLoneSend();
         } finally {
-            gate.unlock();
+            locked.gate.unlock();
         }
     }
 
     @Override
     public final boolean sendTo(
             long id, MemoryRegion region, long offset, long length, Destination destination, SendFlags flags) {
-        gate.lock();
+        Shard locked = lock();
         try {
-            rules().begin(device.request, Opcode.SEND, id, null, 0, 0, 0, flags);
-            rules().addToSend(device.request, region, offset, length);
-            address(device.request, destination);
+            rules().begin(shard.request, Opcode.SEND, id, null, 0, 0, 0, flags);
+            rules().addToSend(shard.request, region, offset, length);
+            address(shard.request, destination);
             return postLoneSend();
         } finally {
-            gate.unlock();
+            locked.gate.unlock();
         }
     }
 
@@ -196,31 +196,31 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
         }
         try {
             int next = current.postSends(requests, from, to);
-            device.progress.onCallerWork();
+            shard.progress.onCallerWork();
             return next;
         } catch (RuntimeException | Error failure) {
-            VerbsException outcome = slot.postFailed(failure);
+            VerbsException outcome = shard.postFailed(failure);
             onRefused.run();
             throw outcome;
         }
     }
 
-    /** Posts the device's scratch request, under the gate. */
+    /** Posts the shard's scratch request, under the gate. */
     final boolean postLoneSend() {
-        vet(device.request.opcode);
-        if (lacksDestination(device.request)) {
+        vet(shard.request.opcode);
+        if (lacksDestination(shard.request)) {
             throw noDestination();
         }
         DriverQueuePair current = sender();
         try {
-            if (current == null || !current.postSend(device.request)) {
+            if (current == null || !current.postSend(shard.request)) {
                 return false;
             }
             current.ringSend();
-            device.progress.onCallerWork();
+            shard.progress.onCallerWork();
             return true;
         } catch (RuntimeException | Error failure) {
-            throw slot.postFailed(failure);
+            throw shard.postFailed(failure);
         }
     }
 
@@ -266,7 +266,7 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
         try {
             return current.state();
         } catch (RuntimeException | Error failure) {
-            throw slot.driverFailed(failure);
+            throw shard.driverFailed(failure);
         }
     }
 }

@@ -7,8 +7,9 @@ import static io.hotverbs.verbs.QueuePairAttribute.CUR_STATE;
 import static io.hotverbs.verbs.QueuePairAttribute.MAX_QP_RD_ATOMIC;
 import static io.hotverbs.verbs.QueuePairAttribute.STATE;
 import static java.util.Objects.requireNonNull;
-
 import io.hotverbs.core.driver.Limits;
+import io.hotverbs.core.progress.Guard;
+import io.hotverbs.core.progress.Shard;
 import io.hotverbs.core.rules.ConnectDefaults;
 import io.hotverbs.core.rules.RequestRules;
 import io.hotverbs.core.rules.StateMachine;
@@ -34,11 +35,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The life cycle of a queue pair. Its attributes are kept here, so that any successor can be configured from them. */
 final class QueuePairHandle extends KeyPostingHandle {
+    private static final int MAX_CATCH_UP_ROUNDS = 64;
+
     private final int number;
+    private final int queueTies;
     private final MulticastGroups multicast;
     private final QueuePairCapacity capacity;
     private final RequestRules rules;
@@ -51,13 +57,14 @@ final class QueuePairHandle extends KeyPostingHandle {
     /** The state at the last checkpoint, which holds for as long as the device is parked. */
     private QueuePairState parkedState = QueuePairState.RESET;
 
-    QueuePairHandle(ContextHandle context, QueuePairSetup setup, List<Handle> used) {
-        super(context, setup, used, needsOf(setup.type()));
+    QueuePairHandle(Site site, QueuePairSetup setup, DomainHandle domain, List<DriverHandle> queues) {
+        super(site, setup, Stream.<Handle>concat(Stream.of(domain), queues.stream()).toList(), needsOf(setup.type()));
+        this.queueTies = device.placement.tiesOf(setup.type(), queues.stream());
         this.multicast = new MulticastGroups(device);
         slot.limits().require(setup.capacity());
-        DriverQueuePair created = slot.ask(() -> requireNonNull(slot.driver()).createQueuePair(setup, rings));
-        this.capacity = slot.ask(created::capacity);
-        this.number = slot.ask(created::cardNumber).orElse(setup.number());
+        DriverQueuePair created = shard.ask(() -> shard.driver().createQueuePair(setup, rings));
+        this.capacity = shard.ask(created::capacity);
+        this.number = shard.ask(created::cardNumber).orElse(setup.number());
         this.rules = new RequestRules(capacity, slot.limits());
         this.pair = created;
         this.firstPsn = drawPsn();
@@ -81,6 +88,32 @@ final class QueuePairHandle extends KeyPostingHandle {
             needs.add(Capability.MULTICAST);
         }
         return needs;
+    }
+
+    @Override
+    public int ties() {
+        return queueTies | device.placement.tiesOf(route);
+    }
+
+    @Override
+    void onCreated() {
+        device.shards.onPairCreated(linkQueue);
+        super.onCreated();
+    }
+
+    /** Takes what has arrived for its shard. The connection manager's packets travel apart, and may have overtaken that. */
+    void catchUp() {
+        locked(() -> {
+            try {
+                int rounds = 0;
+                while (pair != null && rounds < MAX_CATCH_UP_ROUNDS && shard.progress.drive() > 0) {
+                    rounds++;
+                }
+                return rounds;
+            } catch (RuntimeException | Error failure) {
+                throw shard.driverFailed(failure);
+            }
+        });
     }
 
     @Override
@@ -109,17 +142,17 @@ final class QueuePairHandle extends KeyPostingHandle {
 
     @Override
     public QueuePairState state() {
-        gate.lock();
+        Shard locked = lock();
         try {
             return currentState();
         } finally {
-            gate.unlock();
+            locked.gate.unlock();
         }
     }
 
     @Override
     public QueuePairAttributes query() {
-        return gate.call(() -> attributes.with(STATE, currentState()));
+        return locked(() -> attributes.with(STATE, currentState()));
     }
 
     /** Called under the gate. */
@@ -138,7 +171,7 @@ final class QueuePairHandle extends KeyPostingHandle {
     QueuePairState currentState() {
         requireUsable();
         DriverQueuePair current = pair;
-        return current == null ? parkedState : slot.ask(current::queryState);
+        return current == null ? parkedState : shard.ask(current::queryState);
     }
 
     @Override
@@ -186,7 +219,7 @@ final class QueuePairHandle extends KeyPostingHandle {
             Set<Gid> before = multicast.groups();
             change.run();
             try {
-                slot.tell(() -> requireNonNull(pair).setGroups(multicast.groups()));
+                shard.tell(() -> requireNonNull(pair).setGroups(multicast.groups()));
             } catch (VerbsException refusal) {
                 multicast.goBackTo(before);
                 throw refusal;
@@ -202,7 +235,7 @@ final class QueuePairHandle extends KeyPostingHandle {
 
     @Override
     public Map<Counter, Long> counters() {
-        return gate.call(() -> {
+        return locked(() -> {
             requireUsable();
             return rings.counts.snapshot();
         });
@@ -217,19 +250,21 @@ final class QueuePairHandle extends KeyPostingHandle {
         }
         Route resolved = peer == null
                 ? null
-                : device.card
-                        .link()
-                        .resolve(
-                                peer,
+                : device.shards.queue(linkQueue).resolve(peer,
                                 query().without(QueuePairAttribute.SGID_INDEX)
                                         .without(QueuePairAttribute.DLID)
                                         .with(path));
-        control(() -> {
+        Supplier<Guard> shardOfRoute = () -> {
+            device.placement.join(queueTies | device.placement.tiesOf(resolved));
+            return guard();
+        };
+        device.locks.control(shardOfRoute, () -> {
             QueuePairState state = currentState();
             List<QueuePairAttributes> moves = plan.apply(state);
             StateMachine.check(type(), state, moves, slot.limits());
             moves.forEach(changes -> apply(changes, resolved));
-            device.progress.onCallerWork();
+            shard.progress.onCallerWork();
+            return true;
         });
     }
 
@@ -241,7 +276,7 @@ final class QueuePairHandle extends KeyPostingHandle {
                 : attributes.with(changes).without(STATE).without(CUR_STATE);
         Route nextRoute = changes.find(AV).isPresent() || reset ? resolved : route;
         DriverQueuePair current = requireNonNull(pair);
-        slot.tell(() -> {
+        shard.tell(() -> {
             current.configure(next, nextRoute);
             current.moveTo(target, changes);
         });
@@ -298,7 +333,8 @@ final class QueuePairHandle extends KeyPostingHandle {
     @Override
     void unlist() {
         multicast.groups().forEach(multicast::leave);
-        device.inventory.counts.add(rings.counters());
+        shard.counts.add(rings.counters());
+        device.shards.onPairDestroyed(linkQueue);
         device.inventory.queuePairs.remove(setup.number());
     }
 

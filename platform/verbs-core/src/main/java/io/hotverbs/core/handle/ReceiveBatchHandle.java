@@ -8,7 +8,7 @@ final class ReceiveBatchHandle extends BatchHandle implements ReceiveBatch {
     private final ReceivingHandle queue;
 
     ReceiveBatchHandle(ReceivingHandle queue) {
-        super(queue.gate);
+        super(queue);
         this.queue = queue;
     }
 

@@ -1,11 +1,13 @@
 package io.hotverbs.core.handle;
 
+import io.hotverbs.core.progress.Shard;
 import io.hotverbs.core.rules.RequestRules;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.ReceiveBatch;
 import io.hotverbs.verbs.ReceiveQueue;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.BufferList;
 import io.hotverbs.verbs.spi.DriverReceiveQueue;
 import io.hotverbs.verbs.spi.WorkRequest;
 import java.util.List;
@@ -13,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The data path that queue pairs and shared receive queues have in common. */
 abstract class ReceivingHandle extends DriverHandle implements ReceiveQueue {
-    ReceivingHandle(ContextHandle context, List<Handle> used, Capability... needs) {
-        super(context, used, needs);
+    ReceivingHandle(Site site, List<Handle> used, Capability... needs) {
+        super(site, used, needs);
     }
 
     abstract RequestRules rules();
@@ -24,15 +26,31 @@ abstract class ReceivingHandle extends DriverHandle implements ReceiveQueue {
 
     @Override
     public final boolean receive(long id, MemoryRegion region, long offset, long length) {
-        gate.lock();
+        Shard locked = lock();
         try {
-            WorkRequest request = device.request;
-            request.id = id;
-            request.buffers.clear();
-            rules().addToReceive(request.buffers, region, offset, length);
-            return postReceives(device.loneRequest, 0, 1, () -> {}) == 1;
+            BufferList buffers = locked.request.buffers;
+            buffers.clear();
+            rules().addToReceive(buffers, region, offset, length);
+            return postLoneReceive(id, buffers);
         } finally {
-            gate.unlock();
+            locked.gate.unlock();
+        }
+    }
+
+    private boolean postLoneReceive(long id, BufferList buffers) {
+        DriverReceiveQueue current = receiver();
+        if (current == null) {
+            requireUsable();
+            return false;
+        }
+        try {
+            boolean posted = current.postReceive(id, buffers);
+            if (posted) {
+                current.ringReceive();
+            }
+            return posted;
+        } catch (RuntimeException | Error failure) {
+            throw shard.postFailed(failure);
         }
     }
 
@@ -52,7 +70,7 @@ abstract class ReceivingHandle extends DriverHandle implements ReceiveQueue {
         try {
             return current.postReceives(requests, from, to);
         } catch (RuntimeException | Error failure) {
-            VerbsException outcome = slot.postFailed(failure);
+            VerbsException outcome = shard.postFailed(failure);
             onRefused.run();
             throw outcome;
         }

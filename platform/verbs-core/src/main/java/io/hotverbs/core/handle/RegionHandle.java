@@ -1,8 +1,8 @@
 package io.hotverbs.core.handle;
 
 import static io.hotverbs.verbs.Errno.EBUSY;
-
 import io.hotverbs.core.memory.Key;
+import io.hotverbs.core.memory.KeyTable;
 import io.hotverbs.core.memory.Registration;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Capability;
@@ -16,6 +16,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,25 +28,24 @@ sealed class RegionHandle extends Handle implements MemoryRegion permits FastReg
 
     private final @Nullable Arena ownArena;
 
-    // Written under the gate.
+    // Written under a gate.
     private volatile Mapping mapping = new Mapping(MemorySegment.NULL, 0);
     private volatile int keyValue;
     private volatile int remoteKey;
 
-    RegionHandle(DomainHandle domain, Key.Kind kind, @Nullable Arena ownArena, Capability... needs) {
+    RegionHandle(DomainHandle domain, Function<KeyTable, Key> addKey, @Nullable Arena ownArena, Capability... needs) {
         super(domain.context, List.of(domain), needs);
         this.ownArena = ownArena;
-        this.key = device.inventory.keys.add(slot.limits(), kind, domain.number);
+        this.key = addKey.apply(device.inventory.keys);
         this.keyValue = this.remoteKey = key.value();
     }
 
     static RegionHandle of(DomainHandle domain, Mapping mapping, int rights, @Nullable Arena ownArena) {
-        var region = new RegionHandle(domain, Key.Kind.REGION, ownArena);
+        var region = new RegionHandle(
+                domain, keys -> keys.addRegion(domain.slot.limits(), domain.number, mapping, rights), ownArena);
         try {
-            region.map(
-                    mapping,
-                    rights,
-                    domain.device.slot.onRealCard(card -> card.register(domain.resource(), mapping, rights)));
+            region.showMapped(mapping,
+                    domain.device.onRealCard(card -> card.register(domain.resource(), mapping, rights)));
         } catch (VerbsException refusal) {
             region.destroy();
             throw refusal;
@@ -53,8 +53,7 @@ sealed class RegionHandle extends Handle implements MemoryRegion permits FastReg
         return region;
     }
 
-    private void map(Mapping memory, int rights, DriverResources.@Nullable Keyed real) {
-        key.map(memory, rights);
+    private void showMapped(Mapping memory, DriverResources.@Nullable Keyed real) {
         show(memory, key.value());
         if (real != null) {
             resource = real.resource();
@@ -111,11 +110,13 @@ sealed class RegionHandle extends Handle implements MemoryRegion permits FastReg
             // A real card cannot keep a chosen address when the length changes, so the region gets the memory's own
             // address.
             boolean moves = !stays || (resource != null && memory.byteSize() != length());
-            DriverResources.Keyed real = slot.onRealCard(
+            DriverResources.Keyed real = device.onRealCard(
                     card -> card.reregister(resource(), target.resource(), moves ? memory : null, rights));
             useInstead(List.of(target));
             key.moveToDomain(target.number);
-            map(new Mapping(memory, moves ? memory.address() : address()), rights, real);
+            var moved = new Mapping(memory, moves ? memory.address() : address());
+            key.map(moved, rights);
+            showMapped(moved, real);
         });
     }
 

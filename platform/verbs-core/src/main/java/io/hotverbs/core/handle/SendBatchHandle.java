@@ -14,7 +14,7 @@ final class SendBatchHandle extends BatchHandle implements SendBatch {
     private final PostingHandle pair;
 
     SendBatchHandle(PostingHandle pair) {
-        super(pair.gate);
+        super(pair);
         this.pair = pair;
     }
 

@@ -23,12 +23,12 @@ final class SharedQueueHandle extends ReceivingHandle implements SharedReceiveQu
     private volatile int depth;
     private @Nullable DriverSharedQueue queue;
 
-    SharedQueueHandle(DomainHandle domain, SharedQueueSetup setup) {
-        super(domain.context, List.of(domain), Capability.SHARED_RECEIVE_QUEUES);
+    SharedQueueHandle(Site site, DomainHandle domain, SharedQueueSetup setup) {
+        super(site, List.of(domain), Capability.SHARED_RECEIVE_QUEUES);
         this.setup = setup;
-        DriverSharedQueue created = slot.ask(() -> recreate(requireNonNull(slot.driver()), slot.limits()));
-        this.depth = slot.ask(created::depth);
-        this.buffers = slot.ask(created::buffersPerReceive);
+        DriverSharedQueue created = shard.ask(() -> recreate(shard.driver(), slot.limits()));
+        this.depth = shard.ask(created::depth);
+        this.buffers = shard.ask(created::buffersPerReceive);
         this.rules = new RequestRules(new QueuePairCapacity(0, depth, 0, buffers, 0), slot.limits());
         this.queue = created;
     }
@@ -60,9 +60,9 @@ final class SharedQueueHandle extends ReceivingHandle implements SharedReceiveQu
 
     @Override
     public int limit() {
-        return device.locks.control(() -> {
+        return device.locks.control(this::guard, () -> {
             requireUsable();
-            return slot.ask(requireNonNull(queue)::limit);
+            return shard.ask(requireNonNull(queue)::limit);
         });
     }
 
@@ -70,20 +70,20 @@ final class SharedQueueHandle extends ReceivingHandle implements SharedReceiveQu
     public void armLimit(int limit) {
         control(() -> {
             Limits.requireRange("the limit", limit, 0, depth);
-            slot.tell(() -> requireNonNull(queue).armLimit(limit));
+            shard.tell(() -> requireNonNull(queue).armLimit(limit));
         });
     }
 
     @Override
     public void resize(int newDepth) {
-        control(() -> {
+        resizing(() -> {
             slot.require(Capability.SHARED_RECEIVE_QUEUE_RESIZE);
             DriverSharedQueue current = requireNonNull(queue);
             slot.limits()
-                    .require("the depth", newDepth, Math.max(1, slot.ask(current::limit)), Limit.SHARED_QUEUE_DEPTH);
-            slot.tell(() -> current.resize(newDepth));
+                    .require("the depth", newDepth, Math.max(1, shard.ask(current::limit)), Limit.SHARED_QUEUE_DEPTH);
+            shard.tell(() -> current.resize(newDepth));
             setup = new SharedQueueSetup(setup.number(), setup.domain(), newDepth, setup.buffers());
-            depth = slot.ask(current::depth);
+            depth = shard.ask(current::depth);
         });
     }
 

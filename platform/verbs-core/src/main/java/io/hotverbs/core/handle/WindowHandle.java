@@ -22,7 +22,7 @@ final class WindowHandle extends Handle implements MemoryWindow {
         this.key = device.inventory.keys.add(
                 slot.limits(), type == Type.TYPE_1 ? Key.Kind.WINDOW_1 : Key.Kind.WINDOW_2, domain.number);
         try {
-            DriverResources.Keyed real = slot.onRealCard(card -> card.createWindow(domain.resource(), type));
+            DriverResources.Keyed real = device.onRealCard(card -> card.createWindow(domain.resource(), type));
             this.resource = real == null ? null : real.resource();
             this.lastPosted = new RemoteRegion(0, 0, real == null ? key.value() : real.remoteKey());
         } catch (VerbsException refusal) {

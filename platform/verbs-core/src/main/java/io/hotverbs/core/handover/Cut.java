@@ -6,8 +6,8 @@ import io.hotverbs.verbs.VerbsException;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * The part of a swap in which the gate is closed. The thread that calls the drivers closes the gate itself, so
- * the pause includes no switch between threads. If a driver hangs, the thread that waits for the deadline opens the gate.
+ * The part of a swap in which the gates are closed. The thread that calls the drivers closes the gates itself, so
+ * the pause includes no switch between threads. If a driver hangs, the thread that waits for the deadline opens them.
  */
 final class Cut {
     private enum Phase {
@@ -25,7 +25,7 @@ final class Cut {
 
     /** Runs {@code restore}, and unless that fails or is abandoned, {@code takeOver}. Returns the pause. */
     long run(Runnable restore, Runnable takeOver) {
-        device.gate.lock();
+        device.shards.lockAtOnce();
         long closedNs = System.nanoTime();
         device.card.link().setPaused(true);
         if (!phase.compareAndSet(Phase.WAITING, Phase.HOLDING)) {
@@ -60,7 +60,7 @@ final class Cut {
 
     private void reopen() {
         device.card.link().setPaused(device.slot.isParked());
-        device.gate.unlock();
+        device.shards.unlock();
     }
 
     private static VerbsException abandoned() {

@@ -5,10 +5,10 @@ import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Link;
 import java.util.Map;
 
-/** A card as one driver sees it: with the identity for which that driver was chosen. */
-record ProbedCard(Card card, CardIdentity identity) implements Card {
-    static Card of(Card card, CardIdentity identity) {
-        return identity.equals(card.identity()) ? card : new ProbedCard(card, identity);
+/** A card as one driver sees it: with the identity for which that driver was chosen, and the link of its shard. */
+record ProbedCard(Card card, CardIdentity identity, Link link) implements Card {
+    static Card of(Card card, CardIdentity identity, Link link) {
+        return identity.equals(card.identity()) && link.equals(card.link()) ? card : new ProbedCard(card, identity, link);
     }
 
     @Override
@@ -22,12 +22,8 @@ record ProbedCard(Card card, CardIdentity identity) implements Card {
     }
 
     @Override
-    public Link link() {
-        return card.link();
-    }
-
-    @Override
     public Card scratch() {
-        return new ProbedCard(card.scratch(), identity);
+        Card scratch = card.scratch();
+        return new ProbedCard(scratch, identity, scratch.link());
     }
 }

@@ -4,7 +4,6 @@ import static io.hotverbs.verbs.Access.LOCAL_WRITE;
 import static io.hotverbs.verbs.Access.REMOTE_ATOMIC;
 import static io.hotverbs.verbs.Access.REMOTE_READ;
 import static io.hotverbs.verbs.Access.REMOTE_WRITE;
-
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.CompletionStatus;
@@ -13,12 +12,17 @@ import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Mapping;
 import io.hotverbs.verbs.spi.Opcode;
 import io.hotverbs.verbs.spi.WorkRequest;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** The keys of regions and windows. They live here rather than in the driver, so they stay valid through a swap. */
+/**
+ * The keys of regions and windows. They live here rather than in the driver, so they stay valid through a swap. Keys are added
+ * while traffic flows. A plain region's key changes only under all gates, so shards read it without a lock. Those of windows and fast
+ * regions are changed by requests, so a shard holds a lock while it uses them.
+ */
 public final class KeyTable {
-    private static final int RECENT_KEYS = 256;
+
     private static final int WINDOW_BIT = Integer.MIN_VALUE;
     private static final int REMOTE_CHANGES = REMOTE_WRITE.bit() | REMOTE_ATOMIC.bit();
     public static final int REMOTE_RIGHTS = REMOTE_CHANGES | REMOTE_READ.bit();
@@ -26,8 +30,7 @@ public final class KeyTable {
     private final Numbering<Key> regions;
     private final Numbering<Key> windows;
 
-    /** A cache of regions, by the low bits of their numbers. A closed region need not be evicted, since it allows nothing. */
-    private final @Nullable Key[] recent = new Key[RECENT_KEYS];
+
 
     private final RandomGenerator random;
 
@@ -37,10 +40,23 @@ public final class KeyTable {
         this.random = random;
     }
 
+    /** Adds a key that allows nothing yet. */
     public Key add(Limits limits, Key.Kind kind, int domain) {
+        return add(limits, kind, domain, _ -> {});
+    }
+
+    public Key addRegion(Limits limits, int domain, Mapping memory, int rights) {
+        return add(limits, Key.Kind.REGION, domain, key -> key.map(memory, rights));
+    }
+
+    private Key add(Limits limits, Key.Kind kind, int domain, Consumer<Key> beforePublishing) {
         int lowByte = random.nextInt(1 << Key.NUMBER_SHIFT);
         int rest = lowByte | (kind == Key.Kind.WINDOW_1 || kind == Key.Kind.WINDOW_2 ? WINDOW_BIT : 0);
-        return numberingOf(rest).add(limits, number -> new Key(kind, (number << Key.NUMBER_SHIFT) | rest, domain));
+        return numberingOf(rest).add(limits, number -> {
+            var key = new Key(kind, (number << Key.NUMBER_SHIFT) | rest, domain);
+            beforePublishing.accept(key);
+            return key;
+        });
     }
 
     public void remove(Key key) {
@@ -48,24 +64,12 @@ public final class KeyTable {
         numberingOf(key.value).remove(numberOf(key.value));
     }
 
-    /** Implements {@link Host#translate}. */
-    public @Nullable Mapping translate(int value, int domain, int queuePair, long address, long length, int access) {
-        Key known = recent[(value >>> Key.NUMBER_SHIFT) & (RECENT_KEYS - 1)];
-        return known != null && known.value == value && known.domain == domain && known.allows(address, length, access)
-                ? known.mapping
-                : lookUp(value, domain, queuePair, address, length, access);
-    }
 
-    private @Nullable Mapping lookUp(int value, int domain, int queuePair, long address, long length, int access) {
-        Key key = find(value, domain);
-        if (key == null || !key.allows(address, length, access)) {
-            return null;
-        }
-        if (!key.isWindow()) {
-            recent[numberOf(value) & (RECENT_KEYS - 1)] = key;
-        }
-        boolean serves = (value & WINDOW_BIT) == 0 || ((access & REMOTE_RIGHTS) != 0 && servesPeerOf(key, queuePair));
-        return serves ? key.mapping : null;
+
+    /** Returns the memory that a key gives access to, as {@link Host#translate} describes it. */
+    static @Nullable Mapping check(Key key, int value, int queuePair, long address, long length, int access) {
+        boolean serves = !key.isWindow() || ((access & REMOTE_RIGHTS) != 0 && servesPeerOf(key, queuePair));
+        return serves && key.value == value && key.allows(address, length, access) ? key.mapping : null;
     }
 
     /** Implements {@link Host#invalidate}. */
@@ -139,7 +143,8 @@ public final class KeyTable {
         return key != null && key.value == value ? key : null;
     }
 
-    private @Nullable Key findByNumber(int value, int domain) {
+    @Nullable
+    Key findByNumber(int value, int domain) {
         Key key = numberingOf(value).get(numberOf(value));
         return key != null && key.domain == domain ? key : null;
     }

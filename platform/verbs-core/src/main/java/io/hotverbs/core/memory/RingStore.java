@@ -2,7 +2,7 @@ package io.hotverbs.core.memory;
 
 import static io.hotverbs.verbs.Errno.ENOMEM;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
-
+import static java.util.Objects.requireNonNull;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Resource;
@@ -12,7 +12,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,6 +26,9 @@ public final class RingStore implements Rings {
     private static final Logger LOG = LoggerFactory.getLogger(RingStore.class);
     private static final long PAGE_BYTES = 4096;
 
+    /** Zeroing a ring of this size takes a few microseconds, which traffic can wait for. */
+    private static final long SMALL_BYTES = 64 * 1024;
+
     public final Counts counts = new Counts();
 
     private final Map<String, long[]> rings = new HashMap<>();
@@ -31,10 +36,55 @@ public final class RingStore implements Rings {
     private final LinkedHashMap<String, Resource> resources = new LinkedHashMap<>();
     private boolean isOnRealCard;
     private boolean isDestroyed;
+    private boolean defersRings;
+    private boolean defersResources;
+    private @Nullable Runnable deferred;
+
+    /** The ring that has been allocated for the next {@link #replaceWords}. */
+    private long @Nullable [] replacement;
+
+    /** From now on, what is slow to make is refused with {@code ENOMEM}, and can be made through {@link #takeDeferred}. */
+    public synchronized void startDeferring(boolean resourcesToo) {
+        defersRings = true;
+        defersResources = resourcesToo;
+    }
+
+    public synchronized void stopDeferring() {
+        defersRings = defersResources = false;
+        deferred = null;
+        replacement = null;
+    }
+
+    /** Returns what makes the ring or resource that was refused last, so that asking for it again succeeds. */
+    public synchronized Optional<Runnable> takeDeferred() {
+        Optional<Runnable> work = Optional.ofNullable(deferred);
+        deferred = null;
+        return work;
+    }
+
+    /** Runs {@code work} now, or leaves it for {@link #takeDeferred} and throws. */
+    private void make(boolean later, Runnable work) {
+        if (later) {
+            deferred = () -> {
+                synchronized (this) {
+                    work.run();
+                }
+            };
+            throw new VerbsException(ENOMEM, "it is being allocated while the traffic goes on");
+        }
+        work.run();
+    }
+
+    private boolean isDeferred(long bytes) {
+        return defersRings && bytes > SMALL_BYTES;
+    }
 
     @Override
     public synchronized long[] words(String name, int count) {
-        long[] ring = rings.computeIfAbsent(name, _ -> allocate(count));
+        if (!rings.containsKey(name)) {
+            make(isDeferred((long) count * Long.BYTES), () -> rings.put(name, allocate(count)));
+        }
+        long[] ring = requireNonNull(rings.get(name));
         if (ring.length != count) {
             throw new VerbsException(EOPNOTSUPP, "the ring '" + name + "' has " + ring.length + " words, not " + count);
         }
@@ -43,14 +93,21 @@ public final class RingStore implements Rings {
 
     @Override
     public synchronized long[] replaceWords(String name, int count) {
-        long[] ring = allocate(count);
+        if (replacement == null || replacement.length != count) {
+            make(isDeferred((long) count * Long.BYTES), () -> replacement = allocate(count));
+        }
+        long[] ring = requireNonNull(replacement);
+        replacement = null;
         rings.put(name, ring);
         return ring;
     }
 
     @Override
     public synchronized MemorySegment memory(String name, long bytes) {
-        MemorySegment ring = offHeapRings.computeIfAbsent(name, _ -> allocatePages(bytes));
+        if (!offHeapRings.containsKey(name)) {
+            make(isDeferred(bytes), () -> offHeapRings.put(name, allocatePages(bytes)));
+        }
+        MemorySegment ring = requireNonNull(offHeapRings.get(name));
         if (ring.byteSize() != bytes) {
             throw new VerbsException(
                     EOPNOTSUPP, "the ring '" + name + "' has " + ring.byteSize() + " bytes, not " + bytes);
@@ -70,7 +127,10 @@ public final class RingStore implements Rings {
             throw new VerbsException(Errno.ENOENT, "the " + name + " has been destroyed");
         }
         isOnRealCard = true;
-        return resources.computeIfAbsent(name, _ -> maker.get());
+        if (!resources.containsKey(name)) {
+            make(defersResources, () -> resources.put(name, maker.get()));
+        }
+        return requireNonNull(resources.get(name));
     }
 
     @Override

@@ -1,8 +1,9 @@
 package io.hotverbs.core.progress;
 
 import static io.hotverbs.verbs.Errno.ETIMEDOUT;
-
 import io.hotverbs.core.driver.DriverSlot;
+import io.hotverbs.core.memory.RingStore;
+import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.VerbsException;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -10,31 +11,67 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
 /**
- * Takes a device's two locks for what is not on the data path. The {@link Gate} guards the driver and all that traffic
- * touches. The control lock, which is taken first, guards the set of objects. A swap holds it to keep objects from
- * being created or closed, while data still flows.
+ * Takes a device's locks for what is not on the data path. A shard's {@link Gate} guards its driver and all that its traffic touches.
+ * The control lock, which is taken first, guards the set of objects and their places. A swap holds it to keep objects from being
+ * created or closed, while data still flows. Holding any one gate keeps the device from being parked or dismantled.
  */
 public final class DeviceLocks {
     private static final long CONTROL_DEADLINE_SECONDS = 30;
 
     private final String deviceName;
-    private final Gate gate;
+    private final Shards shards;
     private final DriverSlot slot;
     private final ReentrantLock controlLock = new ReentrantLock();
 
-    public DeviceLocks(String deviceName, Gate gate, DriverSlot slot) {
+    public DeviceLocks(String deviceName, Shards shards, DriverSlot slot) {
         this.deviceName = deviceName;
-        this.gate = gate;
+        this.shards = shards;
         this.slot = slot;
     }
 
-    /** Runs a verb under both locks on an active device. On a parked one, it waits for a driver first. */
-    public <T> T control(Supplier<T> verb) {
+    /**
+     * Runs a verb on an active device, under the control lock and the gates that {@code choice} picks under that lock. On a parked
+     * device, it waits for a driver first.
+     */
+    public <T> T control(Supplier<Guard> choice, Supplier<T> verb) {
+        return whenActive(() -> ifActive(choice.get(), verb));
+    }
+
+    /** As {@link #control}, for a verb that allocates rings. It gives up at each large one, which is allocated with the gate open. */
+    public <T> T allocating(RingStore rings, Supplier<Guard> choice, Supplier<T> verb) {
+        return whenActive(() -> {
+            Guard guard = choice.get();
+            rings.startDeferring(slot.allowsShards());
+            try {
+                return retryAfterDeferredWork(rings, guard, verb);
+            } finally {
+                rings.stopDeferring();
+            }
+        });
+    }
+
+    private <T> Optional<T> retryAfterDeferredWork(RingStore rings, Guard guard, Supplier<T> verb) {
         while (true) {
-            Optional<T> result = exclusively(() -> {
-                slot.requireNotLost();
-                return slot.driver() == null ? Optional.empty() : Optional.of(verb.get());
-            });
+            try {
+                return ifActive(guard, verb);
+            } catch (VerbsException refusal) {
+                Runnable deferred = rings.takeDeferred().orElseThrow(() -> refusal);
+                var _ = ifActive(shards.control.gate, () -> {
+                    shards.control.tell(deferred);
+                    return true;
+                });
+            }
+        }
+    }
+
+    /** Returns the gates to close for making what no driver keeps: none of the traffic's, unless a real card's driver needs that. */
+    public Guard besideTraffic() {
+        return slot.isRealCard() && !slot.allowsShards() ? shards : shards.control.gate;
+    }
+
+    private <T> T whenActive(Supplier<Optional<T>> attempt) {
+        while (true) {
+            Optional<T> result = holdingOffControl(attempt);
             if (result.isPresent()) {
                 return result.get();
             }
@@ -42,9 +79,19 @@ public final class DeviceLocks {
         }
     }
 
-    /** Runs an action under both locks, in any state of the device. */
+    private <T> Optional<T> ifActive(Guard guard, Supplier<T> verb) {
+        return guard.call(() -> {
+            DeviceState state = slot.status().state();
+            if (state == DeviceState.LOST) {
+                throw slot.lost();
+            }
+            return state == DeviceState.ACTIVE ? Optional.of(verb.get()) : Optional.empty();
+        });
+    }
+
+    /** Runs an action under the control lock and all gates, in any state of the device. */
     public <T> T exclusively(Supplier<T> action) {
-        return holdingOffControl(() -> gate.call(action));
+        return holdingOffControl(() -> shards.call(action));
     }
 
     /** Runs an action under the control lock alone. An interrupted thread gets it too, since it must be able to close its objects. */

@@ -5,22 +5,31 @@ import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A device's one data lock, and so also the gate that a swap closes. Holds are short and seldom contended, so it is
+ * A shard's data lock, and so also a gate that a swap closes. Holds are short and seldom contended, so it is
  * taken with one compare-and-set and given back with a plain store. It is not reentrant, and any thread may open it.
  */
-public final class Gate {
+public final class Gate implements Guard {
     private static final int SPINS = 256;
     private static final int YIELDS = 16;
     private static final long NAP_NS = 20_000;
+
+    /** How long a busy thread may keep coming back to the gate while another waits. */
+    private static final long TURN_NS = 50_000;
+
+    private static final long FIRST_LOOK_NS = 250;
+    private static final long LONGEST_LOOK_NS = 4_000;
     private static final VarHandle HELD;
+    private static final VarHandle WORK_DONE;
 
     static {
         try {
             HELD = MethodHandles.lookup().findVarHandle(Gate.class, "held", boolean.class);
+            WORK_DONE = MethodHandles.lookup().findVarHandle(Gate.class, "workDone", int.class);
         } catch (ReflectiveOperationException impossible) {
-            throw new LinkageError("Gate.held", impossible);
+            throw new LinkageError("the fields of Gate", impossible);
         }
     }
 
@@ -32,9 +41,31 @@ public final class Gate {
     /** Whether a thread is waiting. Others then queue behind it, or one that polls in a loop would starve it. */
     private volatile boolean wanted;
 
+    /** Counts the times that a holder has sent or received something. */
+    private int workDone;
+
+    /** A lock that the holder has taken as well, and that is opened together with this one. */
+    private @Nullable Gate inner;
+
+    /** Closes it for the data path, on which threads take turns. */
     public void lock() {
         if (!tryLock()) {
-            waitInLine();
+            waitInLine(true);
+        }
+    }
+
+    @Override
+    public void lockAtOnce() {
+        if (!tryLock()) {
+            waitInLine(false);
+        }
+    }
+
+    /** Closes {@code other} too, until this one opens. It must be the same gate each time. */
+    void alsoHold(Gate other) {
+        if (inner == null) {
+            other.lockAtOnce();
+            inner = other;
         }
     }
 
@@ -42,31 +73,31 @@ public final class Gate {
         return !wanted && HELD.compareAndSet(this, false, true);
     }
 
+    @Override
     public void unlock() {
+        if (inner != null) {
+            HELD.setRelease(inner, false);
+            inner = null;
+        }
         HELD.setRelease(this, false);
     }
 
-    /** Runs an action with the gate held. The data path locks and unlocks by itself, so that it allocates no lambda. */
-    public <T> T call(Supplier<T> action) {
-        lock();
-        try {
-            return action.get();
-        } finally {
-            unlock();
-        }
+    /** Notes that the holder has sent or received something, so that it may finish its turn. */
+    void onWorkDone() {
+        WORK_DONE.setOpaque(this, workDone + 1);
     }
 
-    public void run(Runnable action) {
-        call(() -> {
-            action.run();
-            return true;
-        });
-    }
+
+
+
 
     @SuppressWarnings("ThreadPriorityCheck") // the holder may be waiting for this very core
-    private void waitInLine() {
+    private void waitInLine(boolean takesTurns) {
         line.lock();
         try {
+            if (takesTurns) {
+                letHolderFinishItsTurn();
+            }
             wanted = true;
             for (long attempt = 0; held || !HELD.compareAndSet(this, false, true); attempt++) {
                 if (attempt < SPINS) {
@@ -80,6 +111,27 @@ public final class Gate {
             wanted = line.hasQueuedThreads();
         } finally {
             line.unlock();
+        }
+    }
+
+    /**
+     * Waits for up to a turn while another thread keeps getting work done. Each change of threads moves the shard's state to
+     * another core's cache, which takes longer than several posts. A holder that only polls an empty queue gets no turn.
+     */
+    private void letHolderFinishItsTurn() {
+        long startNs = System.nanoTime();
+        int seen = (int) WORK_DONE.getOpaque(this);
+        for (long lookNs = FIRST_LOOK_NS, nowNs = startNs;
+                nowNs - startNs < TURN_NS;
+                lookNs = Math.min(2 * lookNs, LONGEST_LOOK_NS)) {
+            for (long untilNs = nowNs + lookNs; nowNs - untilNs < 0; nowNs = System.nanoTime()) {
+                Thread.onSpinWait();
+            }
+            int before = seen;
+            seen = (int) WORK_DONE.getOpaque(this);
+            if (seen == before) {
+                return;
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Drives a device when no caller does, since a WRITE or READ must complete while the target application sleeps. It
+ * Drives a shard when no caller does, since a WRITE or READ must complete while the target application sleeps. It
  * stands by while a caller polls, and blocks when there is nothing to do.
  */
 public final class ProgressThread {
@@ -29,12 +29,12 @@ public final class ProgressThread {
     /** Reading the clock costs as much as an empty round, so callers' rounds run the timers only now and then. */
     static final int ROUNDS_PER_TICK = 256;
 
-    private final Card card;
+    private final Shard shard;
     private final Gate gate;
     private final DriverSlot slot;
     private final LongSupplier clockNs;
     private int roundsDriven;
-    private @Nullable Thread thread;
+    private volatile @Nullable Thread thread;
 
     // Both are written under the gate. A stale value read without it only costs one more look, or one standby.
     private int callerRounds;
@@ -42,37 +42,40 @@ public final class ProgressThread {
 
     private volatile boolean callerLeft;
 
-    public ProgressThread(Card card, Gate gate, DriverSlot slot, LongSupplier clockNs) {
-        this.card = card;
-        this.gate = gate;
+    ProgressThread(Shard shard, DriverSlot slot, LongSupplier clockNs) {
+        this.shard = shard;
+        this.gate = shard.gate;
         this.slot = slot;
         this.clockNs = clockNs;
     }
 
-    public void start() {
-        Thread started = Threads.named("hotverbs-progress-" + card.name()).newThread(this::run);
-        thread = started;
-        card.link().onInterrupt(this::wake);
-        started.start();
+    /** Starts the thread, unless it has been started. */
+    void start(String name) {
+        if (thread == null) {
+            Thread started = Threads.named("hotverbs-progress-" + name).newThread(this::run);
+            thread = started;
+            started.start();
+        }
     }
 
     public void join() {
         wake();
+        Thread started = thread;
         try {
-            if (thread != null) {
-                thread.join();
+            if (started != null) {
+                started.join();
             }
         } catch (InterruptedException interrupt) {
             Thread.currentThread().interrupt();
         }
     }
 
-    public void wake() {
+    void wake() {
         LockSupport.unpark(thread);
     }
 
     /** Ends the standby at once, because the caller is about to sleep rather than poll again. */
-    public void onCallerSleeps() {
+    void onCallerSleeps() {
         if (!asleep) {
             callerLeft = true;
             wake();
@@ -81,7 +84,7 @@ public final class ProgressThread {
 
     /** Does one round of the driver's work on a caller's thread, under the gate. Returns how much there was. */
     public int drive() {
-        Driver driver = requireNonNull(slot.driver());
+        Driver driver = shard.driver();
         int work = driver.progress();
         if (++roundsDriven % ROUNDS_PER_TICK == 0) {
             driver.tick(clockNs.getAsLong());
@@ -108,6 +111,7 @@ public final class ProgressThread {
 
     /** Wakes the thread, because the caller may have started a timer or left an ACK unsent. A real card handles those itself. */
     public void onCallerWork() {
+        gate.onWorkDone();
         if (asleep && !slot.isRealCard()) {
             asleep = false;
             wake();
@@ -154,7 +158,7 @@ public final class ProgressThread {
 
     /** Called under the gate. Returns {@link #WORKED}, or how long to sleep. */
     private long round(boolean maySleep) {
-        Driver driver = slot.driver();
+        Driver driver = shard.driver;
         if (driver == null) {
             return Long.MAX_VALUE;
         }
@@ -163,11 +167,11 @@ public final class ProgressThread {
             long untilTimerNs = driver.tick(clockNs.getAsLong());
             asleep = work == 0 && maySleep;
             if (asleep) {
-                return Math.min(untilTimerNs, card.link().arm());
+                return Math.min(untilTimerNs, shard.link.arm());
             }
             return work > 0 ? WORKED : 0;
         } catch (RuntimeException | Error failure) {
-            var _ = slot.driverFailed(failure);
+            var _ = shard.driverFailed(failure);
             return 0;
         }
     }

@@ -40,7 +40,7 @@ public final class RequestRules {
             long compare,
             SendFlags flags) {
         request.id = id;
-        request.opcode = opcode;
+        request.setOpcode(opcode);
         request.flags = flags.bits();
         request.immediate = (int) operand;
         request.swapOrAdd = operand;

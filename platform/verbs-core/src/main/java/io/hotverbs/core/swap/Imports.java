@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,7 +33,8 @@ import org.osgi.resource.Resource;
  */
 public record Imports(ApiLevel apiLevel, @Nullable Transport transport, List<String> missing) {
     private static final String API_PACKAGE = "io.hotverbs.verbs";
-    private static final String TRANSPORT_PACKAGE = "io.hotverbs.transport";
+    /** The transport, and the public engine around it. */
+    private static final Set<String> TRANSPORT_PACKAGES = Set.of("io.hotverbs.transport", "io.hotverbs.roce");
     private static final Pattern OWN_PACKAGE =
             Pattern.compile("\\(osgi\\.wiring\\.package=(io\\.hotverbs\\.[\\w.]+)\\)");
     private static final Pattern ENGINE_PACKAGE = Pattern.compile("^io\\.hotverbs\\.(transport|wire)");
@@ -81,7 +83,7 @@ public record Imports(ApiLevel apiLevel, @Nullable Transport transport, List<Str
             Capability export = exports.apply(need).stream().findFirst().orElse(null);
             if (export == null) {
                 missing.add(name.group(1) + " " + builtAgainst);
-            } else if (name.group(1).equals(TRANSPORT_PACKAGE)) {
+            } else if (TRANSPORT_PACKAGES.contains(name.group(1))) {
                 transport = Transport.of(export);
             } else if (name.group(1).equals(API_PACKAGE) && builtAgainst.getMajor() > 0) {
                 apiMinor = builtAgainst.getMinor();

@@ -2,13 +2,13 @@ package io.hotverbs.core.progress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-
 import io.hotverbs.core.ScriptedCard;
 import io.hotverbs.core.driver.ApiLevel;
 import io.hotverbs.core.driver.DriverSlot;
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.verbs.DeviceState;
 import java.lang.management.ManagementFactory;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
@@ -31,13 +31,18 @@ class ProgressThreadTest {
         }
     };
 
-    private final Gate gate = new Gate();
+    
     private final DriverSlot slot = new DriverSlot(card, _ -> {});
-    private final ProgressThread progress = new ProgressThread(card, gate, slot, () -> NOW_NS);
+    private final Shards shards = new Shards(card, slot, () -> NOW_NS, _ -> {});
+    private final Gate gate = shards.serving(0).gate;
+    private final ProgressThread progress = shards.serving(0).progress;
 
     @BeforeEach
     void activate() {
-        gate.run(() -> slot.activate(card, card, null, new Limits(card, ApiLevel.LATEST, card)));
+        shards.run(() -> {
+            shards.regroup(Grouping.allInOne(1), Map.of(0, card));
+            slot.activate(card, null, new Limits(card, ApiLevel.LATEST, card), false);
+        });
     }
 
     @AfterEach
@@ -48,7 +53,7 @@ class ProgressThreadTest {
 
     /** Starts the thread, and returns it once it has run out of work and sleeps. */
     private Thread startAndLetSleep() {
-        progress.start();
+        shards.startThreads();
         await().until(() -> card.arms.get() > 0);
         Thread thread = lastToDrive.get();
         await().until(() -> thread.getState() == Thread.State.TIMED_WAITING);
@@ -85,7 +90,7 @@ class ProgressThreadTest {
     void itWakesByItselfForATimer() {
         card.untilTimerNs = 1_000;
 
-        progress.start();
+        shards.startThreads();
 
         await().until(() -> card.arms.get() > 3);
         assertThat(card.lastTickNs).isEqualTo(NOW_NS);
@@ -158,7 +163,7 @@ class ProgressThreadTest {
         assertThat(progress.step()).as("after work").isZero();
         assertThat(progress.step()).as("when idle").isEqualTo(7);
 
-        gate.run(() -> slot.park("its provider was stopped"));
+        shards.run(shards::dropDrivers);
         assertThat(progress.step()).as("when parked").isEqualTo(Long.MAX_VALUE);
         assertThat(card.rounds).hasValue(2);
     }

@@ -164,28 +164,34 @@ final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContex
     }
 
     @Override
-    public void completeReceive(int token, CompletionEntry outcome) {
+    public void completeReceive(
+            int token,
+            CompletionStatus status,
+            CompletionOpcode opcode,
+            long length,
+            int flags,
+            int immediate,
+            int source) {
         long first = Cqe.IS_RECEIVE.pack(true)
-                | Cqe.OPCODE.pack(opcodeOf(outcome))
-                | Cqe.STATUS.pack(Cqe.codeOf(outcome.status))
+                | Cqe.OPCODE.pack(opcodeOf(opcode, flags))
+                | Cqe.STATUS.pack(Cqe.codeOf(status))
                 | Cqe.WQE_INDEX.pack(token)
-                | Cqe.IMMEDIATE.pack(outcome.immediate);
-        receiveCompletions.add(
-                first, setup.number(), outcome.length, (outcome.flags & CompletionEntry.SOLICITED_EVENT) != 0);
+                | Cqe.IMMEDIATE.pack(immediate);
+        receiveCompletions.add(first, setup.number(), length, (flags & CompletionEntry.SOLICITED_EVENT) != 0);
         if (receiveCompletions.isOverrun()) {
             returnHeldReceive();
         }
         heldReceive = NO_RECEIVE;
     }
 
-    private static int opcodeOf(CompletionEntry outcome) {
-        if (outcome.opcode == CompletionOpcode.RECEIVE_WRITE_WITH_IMMEDIATE) {
+    private static int opcodeOf(CompletionOpcode opcode, int flags) {
+        if (opcode == CompletionOpcode.RECEIVE_WRITE_WITH_IMMEDIATE) {
             return Cqe.GOT_WRITE_WITH_IMMEDIATE;
         }
-        if (outcome.hasImmediate()) {
+        if ((flags & CompletionEntry.WITH_IMMEDIATE) != 0) {
             return Cqe.GOT_SEND_WITH_IMMEDIATE;
         }
-        return outcome.hasInvalidatedKey() ? Cqe.GOT_SEND_WITH_INVALIDATE : Cqe.GOT_SEND;
+        return (flags & CompletionEntry.WITH_INVALIDATE) != 0 ? Cqe.GOT_SEND_WITH_INVALIDATE : Cqe.GOT_SEND;
     }
 
     @Override

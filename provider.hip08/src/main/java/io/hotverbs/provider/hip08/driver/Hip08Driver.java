@@ -93,6 +93,11 @@ public final class Hip08Driver implements Driver {
         };
     }
 
+    @Override
+    public boolean allowsShards() {
+        return true;
+    }
+
     /** A ring offers one entry less than it has, so asking it for just a power of two would give too few. */
     @Override
     public Hip08CompletionQueue createCompletionQueue(int number, int capacity, Rings rings) {

@@ -20,6 +20,8 @@ import io.hotverbs.verbs.spi.DriverCompletionQueue;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Provider;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 
@@ -60,14 +62,18 @@ final class LoopbackQueuePair {
                 new CardIdentity("sim", "0000:0001", "1.0.0", Set.of()),
                 new LocalSwitch().plug(Gid.parse("fe80::1")));
         var device = new ManagedDevice(card, System::nanoTime, new SplittableRandom(1), () -> {});
-        device.handover().to(new Source(new SimProvider()));
+        List<Driver> attached = new ArrayList<>();
+        device.handover().to(new Source((itsCard, host) -> {
+            attached.add(new SimProvider().attach(itsCard, host));
+            return attached.getLast();
+        }));
         Context context = device.newHandle().open();
         ProtectionDomain domain = context.createProtectionDomain();
         completions = context.createCompletionQueue(4);
         region = domain.allocate(4096, Access.LOCAL_WRITE);
         pair = domain.createQueuePair(QueuePairSpec.reliable(completions));
         pair.connect(pair.endpoint());
-        driver = behind(device, "driver", Driver.class);
+        driver = attached.getFirst();
         driverPair = behind(pair, "current", DriverQueuePair.class);
         driverQueue = behind(completions, "current", DriverCompletionQueue.class);
     }

@@ -1,8 +1,8 @@
 package io.hotverbs.itest.simulation;
 
 import static io.hotverbs.itest.simulation.Coverage.Event.SHARED_QUEUE_RESIZE;
-
 import io.hotverbs.verbs.Completion;
+import io.hotverbs.verbs.CompletionQueue;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
@@ -89,11 +89,13 @@ final class Application {
     }
 
     private int poll(Machine machine, int most) {
-        int polled = machine.sendCompletions.poll(
-                        most, sent -> endOf(machine, sent).sendReferee.judge(sent))
-                + machine.receiveCompletions.poll(
-                        most,
-                        received -> endOf(machine, received).receiveReferee.judge(received));
+        int polled = 0;
+        for (CompletionQueue queue : machine.sendCompletions) {
+            polled += queue.poll(most, sent -> endOf(machine, sent).sendReferee.judge(sent));
+        }
+        for (CompletionQueue queue : machine.receiveCompletions) {
+            polled += queue.poll(most, received -> endOf(machine, received).receiveReferee.judge(received));
+        }
         achievements += polled;
         return polled;
     }

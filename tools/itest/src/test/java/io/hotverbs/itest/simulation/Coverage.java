@@ -17,6 +17,12 @@ public final class Coverage {
         RECEIVER_NOT_READY,
         LINK_FULL,
         SWAP,
+
+        /** A device had queue pairs in several shards. */
+        SEVERAL_SHARDS,
+
+        /** A queue pair made two shards into one. */
+        SHARDS_JOINED,
         EMPTY_MESSAGE,
         MULTI_PACKET_MESSAGE,
         SCATTER_GATHER,

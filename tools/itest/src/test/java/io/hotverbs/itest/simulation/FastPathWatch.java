@@ -1,12 +1,17 @@
 package io.hotverbs.itest.simulation;
 
+import io.hotverbs.testkit.RowJoiner;
+import io.hotverbs.testkit.Tap;
 import io.hotverbs.transport.Transport;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.spi.PacketHandler;
+import io.hotverbs.wire.Header;
+import io.hotverbs.wire.Headers;
+import io.hotverbs.wire.Operation;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.PacketType;
-import io.hotverbs.wire.PlainSend;
 import io.hotverbs.wire.SendRow;
+import io.hotverbs.wire.Service;
 import io.hotverbs.wire.Syndrome;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
@@ -41,7 +46,7 @@ final class FastPathWatch {
     private final Map<Address, Sender> senders = new HashMap<>();
     private final Coverage coverage;
 
-    /** The class that builds READ requests, which have no fast path. */
+    /** The class that builds the first packet of a long message. */
     private Class<?> generalBuilder;
 
     FastPathWatch(Coverage coverage) {
@@ -54,25 +59,46 @@ final class FastPathWatch {
                 new Sender(flow.mtu.bytes(), new Address(flow.responder.link.address(), peerQueuePair)));
     }
 
-    /** Notes a packet that {@code builder} has claimed and sent. */
-    void onSent(Gid destination, Sighting sighting, MemorySegment packet, Class<?> builder, boolean swapFollows) {
+    /** Notes a packet that {@code builder} has claimed and committed. */
+    void onBuilt(MemorySegment bytes, Class<?> builder) {
+        Packet packet = decodeRc(bytes);
+        if (packet == null || packet.type.operation().isResponse() || !packet.type.isFirst()) {
+            return;
+        }
+        if (!packet.type.isLast()) {
+            generalBuilder = builder;
+        } else if (generalBuilder != null && !builder.equals(generalBuilder)) {
+            coverage.count(
+                    switch (packet.type.operation()) {
+                        case SEND -> FastPath.SHORT_SEND_BUILT;
+                        case WRITE -> FastPath.SHORT_WRITE_BUILT;
+                        case READ -> FastPath.SHORT_READ_BUILT;
+                        default -> FastPath.SHORT_ATOMIC_BUILT;
+                    });
+        }
+    }
+
+    private static Packet decodeRc(MemorySegment bytes) {
+        var packet = new Packet();
+        return packet.decode(bytes, 0, (int) bytes.byteSize()) && packet.service == Service.RC ? packet : null;
+    }
+
+    void onSent(Gid destination, Sighting sighting, MemorySegment packet, boolean swapFollows) {
         Sender receiver = senders.get(new Address(destination, sighting.queuePair()));
         if (receiver == null) {
             return;
         }
         Sender sender = senders.get(receiver.peer);
         Combined combined = combined(packet, sender.mtu);
-        if (combined != null) {
+        if (Tap.isReadBurst(packet, 0)) {
+            coverage.count(FastPath.BURST_OF_READ);
+        } else if (combined != null) {
             sender.unrepeated = combined;
             count(combined, sighting, swapFollows);
         } else if (sighting.isAcknowledge()) {
             onAcknowledge(receiver.unrepeated, sighting);
         } else if (sender.unrepeated != null && sender.unrepeated.firstPsn == sighting.psn()) {
             sender.unrepeated = null;
-        } else if (sighting.opcode() == PacketType.READ_REQUEST.opcode()) {
-            generalBuilder = builder;
-        } else if (isPlainSend(packet)) {
-            coverage.countIf(generalBuilder != null && !builder.equals(generalBuilder), FastPath.SHORT_SEND_BUILT);
         }
     }
 
@@ -112,10 +138,13 @@ final class FastPathWatch {
             decoded.psn = NO_PSN;
         }
         handler.onPacket(source, packet, 0, (int) packet.byteSize());
-        if (decoded != null && isRow(packet)) {
-            coverage.count(decoded.psn == NO_PSN ? FastPath.ROW_PLACED : FastPath.ROW_UNPACKED);
-        } else if (decoded != null && isPlainSend(packet)) {
-            coverage.countIf(decoded.psn == NO_PSN, FastPath.SHORT_SEND_PLACED);
+        Packet sent = decodeRc(packet);
+        if (decoded != null && decoded.psn != NO_PSN) {
+            coverage.countIf(isRow(packet), FastPath.ROW_UNPACKED);
+        } else if (decoded != null && sent != null) {
+            coverage.count(
+                    sent.type.operation() == Operation.SEND ? FastPath.SHORT_SEND_PLACED : FastPath.SHORT_WRITE_PLACED);
+            coverage.countIf(sent.type.has(Header.IMMEDIATE), FastPath.SHORT_IMMEDIATE_PLACED);
         }
     }
 
@@ -123,12 +152,12 @@ final class FastPathWatch {
     private static Combined combined(MemorySegment packet, int mtu) {
         if (isRow(packet)) {
             int messages = 0;
-            for (long at = SendRow.HEADER_BYTES; at < packet.byteSize(); messages++) {
+            for (long at = Headers.BTH_BYTES; at < packet.byteSize(); messages++) {
                 int length = SendRow.lengthAt(packet, at, packet.byteSize());
                 Mismatch.require(length > 0, "a row", "one of its messages is empty or cut short");
                 at += SendRow.sizeOf(length);
             }
-            return new Combined(true, SendRow.firstPsn(packet, 0), messages);
+            return new Combined(true, Headers.psn(Headers.readSequence(packet, 0)), messages);
         }
         var decoded = new Packet();
         return decoded.decode(packet, 0, (int) packet.byteSize()) && decoded.payloadLength > mtu
@@ -137,10 +166,6 @@ final class FastPathWatch {
     }
 
     private static boolean isRow(MemorySegment packet) {
-        return SendRow.destinationOf(packet, 0, (int) packet.byteSize()) >= 0;
-    }
-
-    private static boolean isPlainSend(MemorySegment packet) {
-        return PlainSend.headOf(packet, 0, (int) packet.byteSize()) != 0;
+        return RowJoiner.isRow(packet, 0);
     }
 }

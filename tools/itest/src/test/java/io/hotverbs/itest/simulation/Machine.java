@@ -2,7 +2,6 @@ package io.hotverbs.itest.simulation;
 
 import static io.hotverbs.itest.simulation.Coverage.Event.COMPLETION_QUEUE_RESIZE;
 import static io.hotverbs.itest.simulation.Coverage.Event.SWAP;
-
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.fabric.ModelledCard;
@@ -16,8 +15,11 @@ import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.ProtectionDomain;
 import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairSpec;
+import io.hotverbs.verbs.QueuePairType;
 import io.hotverbs.verbs.admin.QueuePairInfo;
 import io.hotverbs.verbs.admin.RingView;
+import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Driver;
@@ -28,6 +30,8 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A device without a thread, with the domain, completion queues and region that a program uses on it. */
 final class Machine {
@@ -39,9 +43,9 @@ final class Machine {
     final Scale scale;
     final ProtectionDomain domain;
 
-    // Two queues, because a failed completion does not say whether it is a receive's.
-    final CompletionQueue sendCompletions;
-    final CompletionQueue receiveCompletions;
+    // Sends and receives have different queues, because a failed completion does not say which it is.
+    final List<CompletionQueue> sendCompletions;
+    final List<CompletionQueue> receiveCompletions;
 
     final Memory memory;
 
@@ -64,7 +68,7 @@ final class Machine {
         this.scale = scale;
         this.dice = dice;
         this.coverage = coverage;
-        link = network.plug();
+        link = network.plug(dice.oneOf(1, 2, 3, 3));
         managed = new ManagedDevice(
                 new ModelledCard(name, identity, scale.cardOptions(dice), link),
                 network::nowNs,
@@ -76,9 +80,25 @@ final class Machine {
         device = managed.newHandle();
         Context context = device.open();
         domain = context.createProtectionDomain();
-        sendCompletions = context.createCompletionQueue(COMPLETION_CAPACITY);
-        receiveCompletions = context.createCompletionQueue(COMPLETION_CAPACITY);
+        sendCompletions = newCompletionQueues(context);
+        receiveCompletions = newCompletionQueues(context);
         memory = new Memory(dice, scale);
+    }
+
+    private List<CompletionQueue> newCompletionQueues(Context context) {
+        return Stream.generate(() -> context.createCompletionQueue(COMPLETION_CAPACITY))
+                .limit(dice.oneOf(1, 3, 5))
+                .toList();
+    }
+
+    /** Creates a pair on completion queues that it may or may not share with others. That decides its shard. */
+    QueuePair createPair(QueuePairType type, Function<QueuePairSpec, QueuePair> create) {
+        Object statusBefore = managed.status();
+        QueuePair pair = create.apply(QueuePairSpec.of(type, dice.oneOf(sendCompletions), dice.oneOf(receiveCompletions)));
+        coverage.countIf(link.queueOf(pair.number()) > 0, Coverage.Event.SEVERAL_SHARDS);
+        // Only a swap publishes a new status.
+        coverage.countIf(managed.status() != statusBefore, Coverage.Event.SHARDS_JOINED);
+        return pair;
     }
 
     /** Registers the memory, once the program has laid it out. */
@@ -140,8 +160,8 @@ final class Machine {
 
     void resizeCompletionQueues() {
         if (device.supports(Capability.COMPLETION_QUEUE_RESIZE)) {
-            sendCompletions.resize(dice.between(COMPLETION_CAPACITY, 2 * COMPLETION_CAPACITY));
-            receiveCompletions.resize(dice.between(COMPLETION_CAPACITY, 2 * COMPLETION_CAPACITY));
+            Stream.concat(sendCompletions.stream(), receiveCompletions.stream())
+                    .forEach(queue -> queue.resize(dice.between(COMPLETION_CAPACITY, 2 * COMPLETION_CAPACITY)));
             coverage.count(COMPLETION_QUEUE_RESIZE);
         }
     }

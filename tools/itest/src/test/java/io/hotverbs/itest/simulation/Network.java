@@ -39,8 +39,8 @@ final class Network {
         fastPaths = new FastPathWatch(coverage);
     }
 
-    SimulatedLink plug() {
-        var link = new SimulatedLink(this, new Gid(0, links.size() + 1L), omniPath ? 0 : weather.window);
+    SimulatedLink plug(int queues) {
+        var link = new SimulatedLink(this, new Gid(0, links.size() + 1L), omniPath ? 0 : weather.window, queues);
         links.put(link.address(), link);
         return link;
     }
@@ -67,8 +67,7 @@ final class Network {
         return links.get(destination).acceptsBursts ? weather.burstBytesAt(nowNs) : 0;
     }
 
-    /** {@code builder} is the class that claimed the packet. */
-    void carry(Gid source, Gid destination, byte[] packet, Class<?> builder) {
+    void carry(Gid source, Gid destination, byte[] packet) {
         var sighting = Sighting.of(nowNs, source, packet, omniPath, weather.strike(nowNs));
         record(sighting);
         if (!omniPath) {
@@ -76,19 +75,18 @@ final class Network {
                     destination,
                     sighting,
                     MemorySegment.ofArray(packet),
-                    builder,
                     links.get(source).isStalled());
         }
         SimulatedLink link = links.get(destination);
         if (sighting.harm().isEmpty()) {
-            link.expect(source, packet, nowNs + weather.latencyNs());
+            link.expect(source, sighting.queuePair(), packet, nowNs + weather.latencyNs());
             return;
         }
         Harm harm = sighting.harm().get();
         coverage.count(harm);
         link.harmsTo(sighting.queuePair()).add(harm);
         for (long journeyNs : weather.journeysNs(harm)) {
-            link.expect(source, packet, nowNs + journeyNs);
+            link.expect(source, sighting.queuePair(), packet, nowNs + journeyNs);
         }
     }
 

@@ -1,8 +1,13 @@
 package io.hotverbs.itest.simulation;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
+import io.hotverbs.testkit.RowJoiner;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.internal.AbstractPort;
+import io.hotverbs.verbs.internal.MultiQueueLink;
+import io.hotverbs.verbs.internal.PacketSource;
+import io.hotverbs.verbs.internal.PortView;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
@@ -10,13 +15,16 @@ import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A port on the {@link Network}. It can stall after any packet, so that a swap falls in the middle of a round. */
-final class SimulatedLink implements Link {
+final class SimulatedLink extends AbstractPort implements MultiQueueLink {
     private static final int LARGEST_PACKET_BYTES = Weather.LARGEST_BURST_BYTES + 128;
     private static final StackWalker STACK = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
@@ -28,17 +36,18 @@ final class SimulatedLink implements Link {
     private final Gid address;
     private final int window;
     private final MemorySegment outgoing = MemorySegment.ofArray(new long[LARGEST_PACKET_BYTES / Long.BYTES]);
-    private final Map<Gid, Route> routes = new HashMap<>();
+    private final List<SimulatedQueue> queues;
     private final Map<Integer, Set<Harm>> harms = new HashMap<>();
-    private final Queue<Arrival> arrivals =
-            new PriorityQueue<>(Comparator.comparingLong(Arrival::timeNs).thenComparingLong(Arrival::serial));
+    
     private long serials;
     private int packetsUntilStall;
 
-    SimulatedLink(Network network, Gid address, int window) {
+    SimulatedLink(Network network, Gid address, int window, int queueCount) {
         this.window = window;
         this.network = network;
         this.address = address;
+        queues = Stream.generate(SimulatedQueue::new).limit(queueCount).toList();
+        receiveThrough(_ -> queues.getFirst().arrivals);
     }
 
     /** Lets this many more packets in or out, and then none. */
@@ -55,26 +64,30 @@ final class SimulatedLink implements Link {
         return harms.computeIfAbsent(queuePair, _ -> EnumSet.noneOf(Harm.class));
     }
 
-    void expect(Gid source, byte[] packet, long timeNs) {
-        arrivals.add(new Arrival(timeNs, serials++, source, MemorySegment.ofArray(packet)));
+    void expect(Gid source, int queuePair, byte[] packet, long timeNs) {
+        queues.get(queueOf(queuePair))
+                .arrivals
+                .waiting
+                .add(new Arrival(timeNs, serials++, source, MemorySegment.ofArray(packet)));
+    }
+
+    int queueOf(int queuePair) {
+        return queues.size() == 1 ? 0 : MultiQueueLink.queueOf(queuePair);
     }
 
     @Override
-    public int receive(PacketHandler handler, int limit) {
-        int received = 0;
-        while (received < limit && !isStalled() && arm() == 0) {
-            Arrival arrival = arrivals.remove();
-            packetsUntilStall--;
-            received++;
-            network.fastPaths.deliver(handler, arrival.source, arrival.packet);
-        }
-        return received;
+    public int queueCount() {
+        return queues.size();
     }
 
     @Override
-    public long arm() {
-        return arrivals.isEmpty() ? Long.MAX_VALUE : Math.max(0, arrivals.element().timeNs - network.nowNs());
+    public Link queue(int index) {
+        return index == 0 ? this : queues.get(index);
     }
+
+
+
+
 
     @Override
     public String kind() {
@@ -88,7 +101,7 @@ final class SimulatedLink implements Link {
 
     @Override
     public Route resolve(Gid destination) {
-        return routes.computeIfAbsent(destination, SimulatedRoute::new);
+        return queues.getFirst().resolve(destination);
     }
 
     @Override
@@ -103,22 +116,64 @@ final class SimulatedLink implements Link {
     }
 
     @Override
-    public void flush() {}
+    public void flush() {
+        queues.getFirst().flush();
+    }
 
-    @Override
-    public void onInterrupt(Runnable interrupt) {}
 
-    /** A swap takes no virtual time, so no peer could see the pause. */
-    @Override
-    public void setPaused(boolean paused) {}
+
+
+
+    private final class SimulatedQueue extends PortView {
+        final Arrivals arrivals = receiveThrough(_ -> new Arrivals());
+        private final Map<Gid, SimulatedRoute> routes = new LinkedHashMap<>();
+
+        SimulatedQueue() {
+            super(SimulatedLink.this);
+        }
+
+        @Override
+        public Route resolve(Gid destination, QueuePairAttributes path) {
+            return routes.computeIfAbsent(destination, SimulatedRoute::new);
+        }
+
+        @Override
+        public void flush() {
+            routes.values().forEach(route -> route.rows.flush());
+        }
+    }
+
+    private final class Arrivals implements PacketSource {
+        final Queue<Arrival> waiting =
+                new PriorityQueue<>(Comparator.comparingLong(Arrival::timeNs).thenComparingLong(Arrival::serial));
+
+        @Override
+        public int receive(PacketHandler handler, int limit) {
+            int received = 0;
+            while (received < limit && !isStalled() && arm() == 0) {
+                Arrival arrival = waiting.remove();
+                packetsUntilStall--;
+                received++;
+                network.fastPaths.deliver(handler, arrival.source, arrival.packet);
+            }
+            return received;
+        }
+
+        @Override
+        public long arm() {
+            return waiting.isEmpty() ? Long.MAX_VALUE : Math.max(0, waiting.element().timeNs - network.nowNs());
+        }
+    }
 
     private final class SimulatedRoute implements Route {
         private final Gid destination;
+        private final RowJoiner rows;
         private int claimed;
         private Class<?> builder = Route.class;
 
         SimulatedRoute(Gid destination) {
             this.destination = destination;
+            rows = new RowJoiner(packet -> network.carry(address, destination, packet));
         }
 
         @Override
@@ -152,7 +207,11 @@ final class SimulatedLink implements Link {
         @Override
         public void commit() {
             packetsUntilStall--;
-            network.carry(address, destination, outgoing.asSlice(0, claimed).toArray(JAVA_BYTE), builder);
+            MemorySegment packet = outgoing.asSlice(0, claimed);
+            if (acceptsBursts) {
+                network.fastPaths.onBuilt(packet, builder);
+            }
+            rows.add(packet.toArray(JAVA_BYTE), burstBytes());
         }
 
         @Override

@@ -89,20 +89,18 @@ class SimulationTest {
                 "UNRELIABLE_LOSS");
         return switch (model) {
             case SIM -> List.of();
-            case HFI1, HFI1_PLAIN -> List.of("BIND", "TYPE_1_WINDOW", "TYPE_2_WINDOW");
+            case HFI1, HFI1_PLAIN -> List.of("BIND", "TYPE_1_WINDOW", "TYPE_2_WINDOW", "SEVERAL_SHARDS", "SHARDS_JOINED");
             case HIP08 -> onHip08;
             case HIP08_BASE, HIP08_IN_TURN ->
                 Stream.concat(onHip08.stream(), Stream.of("SHARED_RECEIVE")).toList();
         };
     }
 
-    /** Omni-Path has no fast paths. The hip08 adapter has those that need nothing from a provider's rings. */
+    /** Omni-Path has no fast paths. */
     private static Stream<String> fastPathsNotIn(Model model) {
-        return Stream.of(FastPath.values()).map(Enum::name).filter(name -> switch (model) {
-            case SIM -> false;
-            case HFI1, HFI1_PLAIN -> true;
-            case HIP08, HIP08_BASE, HIP08_IN_TURN -> name.startsWith("ROW_") || name.equals("SHORT_SEND_PLACED");
-        });
+        return model.identity().model().equals("hfi1")
+                ? Stream.of(FastPath.values()).map(Enum::name)
+                : Stream.empty();
     }
 
     @ParameterizedTest

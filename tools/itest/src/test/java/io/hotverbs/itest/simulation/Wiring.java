@@ -39,13 +39,12 @@ final class Wiring {
     }
 
     private QueuePair createPair(Flow outgoing, Flow incoming) {
-        var spec = QueuePairSpec.of(
-                        outgoing.type, outgoing.requester.sendCompletions, outgoing.requester.receiveCompletions)
-                .sendDepth(outgoing.depth)
-                .sendBuffers(outgoing.mostBuffers)
-                .inlineBytes(outgoing.inlineBytes);
         int receiveDepth = incoming.isReliable() ? dice.oneOf(1, 4, 16) : Math.max(1, incoming.inbox.total());
-        return incoming.inbox.createPair(spec, receiveDepth);
+        return outgoing.requester.createPair(
+                outgoing.type,
+                spec -> incoming.inbox.createPair(
+                        spec.sendDepth(outgoing.depth).sendBuffers(outgoing.mostBuffers).inlineBytes(outgoing.inlineBytes),
+                        receiveDepth));
     }
 
     private Terms chooseTerms(Flow flow) {

@@ -1,0 +1,62 @@
+package io.hotverbs.fabric.udp;
+
+import static java.util.Objects.requireNonNull;
+import io.hotverbs.verbs.internal.AbstractPort;
+import io.hotverbs.wire.ip.Icrc;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** The datagrams that other queues have taken from the socket for this one. One thread at a time adds, and one removes. */
+final class Inbox {
+    /** Twice the largest congestion window. A full inbox drops datagrams, as a full socket would. */
+    private static final int SLOTS = 1024;
+
+    final AbstractPort port;
+
+    /** They are made when first needed. */
+    private final @Nullable RxBatch[] slots = new RxBatch[SLOTS];
+
+    private final AtomicInteger added = new AtomicInteger();
+    private final AtomicInteger removed = new AtomicInteger();
+    private volatile boolean armed;
+
+    Inbox(AbstractPort port) {
+        this.port = port;
+    }
+
+    void add(RxBatch from, int place) {
+        int head = added.getPlain();
+        if (head - removed.getAcquire() == SLOTS) {
+            return;
+        }
+        RxBatch slot = slots[head & (SLOTS - 1)];
+        if (slot == null) {
+            slot = slots[head & (SLOTS - 1)] = new RxBatch(Icrc.MAX_DATAGRAM_BYTES);
+        }
+        slot.copy(from, place);
+        added.set(head + 1);
+        if (armed) {
+            armed = false;
+            port.interrupt();
+        }
+    }
+
+    boolean isEmpty() {
+        return added.get() == removed.getPlain();
+    }
+
+    /** Returns the oldest datagram, which is valid until {@link #remove}. */
+    RxBatch oldest() {
+        return requireNonNull(slots[removed.getPlain() & (SLOTS - 1)]);
+    }
+
+    void remove() {
+        removed.setRelease(removed.getPlain() + 1);
+    }
+
+    /** Asks for an interrupt at the next datagram, and returns false if one is waiting already. */
+    boolean arm() {
+        armed = true;
+        return isEmpty();
+    }
+}

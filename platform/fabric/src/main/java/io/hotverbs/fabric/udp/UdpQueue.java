@@ -1,0 +1,95 @@
+package io.hotverbs.fabric.udp;
+
+import io.hotverbs.fabric.link.QueueIo;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.internal.AbstractPort;
+import io.hotverbs.verbs.spi.PacketHandler;
+import io.hotverbs.verbs.spi.Route;
+import java.lang.foreign.MemorySegment;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One queue of a {@link UdpLink}. The first sends from port 4791, and each other from a socket of its own, as RoCE allows. */
+final class UdpQueue implements QueueIo {
+    private static final long FULL_SOCKET_RETRY_NS = 100_000;
+
+    private final UdpLink link;
+    private final Steering steering;
+    private final Inbox inbox;
+    private final DatagramReceiver receiver;
+    private final Supplier<RoceSocket> opener;
+
+    /** Null until the queue has a route. */
+    private volatile @Nullable TxBatch batch;
+
+    UdpQueue(UdpLink link, Steering steering, AbstractPort port, Supplier<RoceSocket> opener) {
+        this.link = link;
+        this.steering = steering;
+        this.inbox = steering.addQueue(port);
+        this.receiver = new DatagramReceiver(steering, inbox, link.address(), link::isAllowed);
+        this.opener = opener;
+    }
+
+    @Override
+    public synchronized Route resolve(Gid destination, QueuePairAttributes path) {
+        link.requireReachable(destination);
+        TxBatch own = batch;
+        if (own == null) {
+            batch = own = new TxBatch(opener.get(), link.address());
+        }
+        int trafficClass = path.find(QueuePairAttribute.TRAFFIC_CLASS).orElse(0);
+        return new UdpRoute(link, own, new RoceSocket.Path(destination, trafficClass));
+    }
+
+    @Override
+    public void flush() {
+        var _ = tryFlush();
+    }
+
+    private boolean tryFlush() {
+        TxBatch own = batch;
+        return own == null || own.flush();
+    }
+
+    @Override
+    public int receive(PacketHandler handler, int limit) {
+        flush();
+        return receiver.receive(link.admitting(handler), limit);
+    }
+
+    @Override
+    public long arm() {
+        return !steering.arm(inbox) ? 0 : tryFlush() ? Long.MAX_VALUE : FULL_SOCKET_RETRY_NS;
+    }
+
+    private record UdpRoute(UdpLink link, TxBatch batch, RoceSocket.Path path) implements Route {
+        @Override
+        public Gid destination() {
+            return path.destination();
+        }
+
+        @Override
+        public MemorySegment buffer() {
+            return batch.memory;
+        }
+
+        @Override
+        public long claim(int length) {
+            return batch.claim(path, length);
+        }
+
+        @Override
+        public void commit() {
+            if (link.letsOut(destination(), batch.memory, batch.claimedOffset(), batch.claimedLength())) {
+                batch.commit();
+            }
+        }
+
+        @Override
+        public boolean isPaused() {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package io.hotverbs.core.progress;
+
+import static java.util.Objects.requireNonNull;
+import io.hotverbs.core.driver.DriverSlot;
+import io.hotverbs.core.memory.Counts;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.Link;
+import io.hotverbs.verbs.spi.WorkRequest;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A part of a device that one thread at a time uses. It has a driver of its own, which serves one or more queues of the link. The
+ * methods are called under its gate, or under all gates.
+ */
+public final class Shard {
+    public final int index;
+    public final Gate gate = new Gate();
+    public final ProgressThread progress;
+
+    /** What belongs to no queue pair, or to one that has been closed. */
+    public final Counts counts = new Counts();
+
+    /** The request of a post that is not batched. */
+    public final WorkRequest request = new WorkRequest();
+
+    private final Shards shards;
+    private final DriverSlot slot;
+
+    /** Null while the device has no driver, and while another shard does this one's work. */
+    @Nullable
+    Driver driver;
+
+    /** The link that the driver was given. */
+    Link link;
+
+    Shard(int index, Shards shards, Link link, LongSupplier clockNs) {
+        this.index = index;
+        this.shards = shards;
+        this.slot = shards.slot;
+        this.link = link;
+        this.progress = new ProgressThread(this, slot, clockNs);
+    }
+
+    public Driver driver() {
+        return requireNonNull(driver);
+    }
+
+    /** Keeps other shards from using or changing the keys of windows and fast regions, until the gate opens. */
+    public void holdChangingKeys() {
+        if (!shards.areAllHeld) {
+            gate.alsoHold(shards.changingKeys);
+        }
+    }
+
+    /** Loses the device because the driver threw, and returns what to throw to the caller. */
+    public VerbsException driverFailed(Throwable failure) {
+        slot.onDriverFailed(failure);
+        if (shards.areAllHeld) {
+            slot.dismantle();
+        } else {
+            // Gates are closed in order, so this one must open first. Nobody may reach the broken driver meanwhile.
+            driver = null;
+            shards.onDriverFailed.accept(this);
+            gate.unlock();
+            try {
+                shards.run(slot::dismantle);
+            } finally {
+                gate.lockAtOnce();
+            }
+        }
+        return slot.lost();
+    }
+
+    /** As {@link #driverFailed}, for a post. A real card may refuse a request with {@code EINVAL}, and goes on. */
+    public VerbsException postFailed(Throwable failure) {
+        return slot.isRealCard() && failure instanceof VerbsException refusal && refusal.errno() == Errno.EINVAL
+                ? refusal
+                : driverFailed(failure);
+    }
+
+    /** Calls the driver for a control verb. A {@link VerbsException} is a refusal, and any other failure loses the device. */
+    public <T> T ask(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (RuntimeException | Error failure) {
+            throw failure instanceof VerbsException refusal && refusal.errno() != Errno.ENODEV
+                    ? refusal
+                    : driverFailed(failure);
+        }
+    }
+
+    /** As {@link #ask}, for a call that returns nothing. */
+    public void tell(Runnable call) {
+        ask(() -> {
+            call.run();
+            return true;
+        });
+    }
+}

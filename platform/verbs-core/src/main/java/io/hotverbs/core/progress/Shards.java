@@ -1,0 +1,172 @@
+package io.hotverbs.core.progress;
+
+import io.hotverbs.core.driver.DriverSlot;
+import io.hotverbs.verbs.internal.MultiQueueLink;
+import io.hotverbs.verbs.spi.Card;
+import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.Link;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A device's shards, one for each queue of its link. As a {@link Guard} it is all their gates, which are closed in order. Queues that
+ * are tied together are served by the shard of the lowest one, and their other shards are idle.
+ */
+public final class Shards implements Guard {
+    /** Has no driver. Its gate keeps out a swap or a loss, but no traffic, so slow work such as registering memory runs under it. */
+    public final Shard control;
+
+    final DriverSlot slot;
+    final Consumer<Shard> onDriverFailed;
+    final Gate changingKeys = new Gate();
+
+    /** Whoever holds a gate and finds this true holds them all. */
+    boolean areAllHeld;
+
+    private final Card card;
+    private final List<Shard> shards;
+    private final int[] pairsByQueue;
+    private Grouping grouping;
+
+    /** A bit for each queue that has ever had a queue pair. The others need no thread, and nobody polls them. */
+    private int usedQueues = 1;
+
+    private volatile boolean hasThreads;
+
+    /** {@code onDriverFailed} runs under the gate of a shard whose driver has thrown, and must take that driver from its handles. */
+    public Shards(Card card, DriverSlot slot, LongSupplier clockNs, Consumer<Shard> onDriverFailed) {
+        this.card = card;
+        this.slot = slot;
+        this.onDriverFailed = onDriverFailed;
+        int count = card.link() instanceof MultiQueueLink link ? link.queueCount() : 1;
+        control = new Shard(-1, this, card.link(), clockNs);
+        shards = IntStream.range(0, count)
+                .mapToObj(index -> new Shard(index, this, queue(index), clockNs))
+                .toList();
+        pairsByQueue = new int[count];
+        grouping = Grouping.allInOne(count);
+    }
+
+    public List<Shard> all() {
+        return shards;
+    }
+
+    /** Returns the shards that have a driver. */
+    public Stream<Shard> active() {
+        return shards.stream().filter(shard -> shard.driver != null);
+    }
+
+    public Link queue(int index) {
+        return card.link() instanceof MultiQueueLink link ? link.queue(index) : card.link();
+    }
+
+    public Shard serving(int queue) {
+        return shards.get(grouping.shardOf(queue));
+    }
+
+    /** Returns whether one shard serves all the queues whose bits are set. */
+    public boolean areTogether(int queues) {
+        return grouping.keepsTogether(queues);
+    }
+
+    /** Returns the link that a shard's driver gets under a grouping. */
+    public Link linkOf(int shard, Grouping future) {
+        List<Link> queues = queuesOf(shard, future);
+        return queues.size() == 1 ? queues.getFirst() : new JoinedLink(card.link(), queues);
+    }
+
+    /** The queues of a real card are all the same link, since the card steers its packets itself. */
+    private List<Link> queuesOf(int shard, Grouping among) {
+        return among.queuesOf(shard)
+                .filter(queue -> queue == shard || (usedQueues & (1 << queue)) != 0)
+                .mapToObj(this::queue)
+                .distinct()
+                .toList();
+    }
+
+    /** Returns the first queue of the shard that has the fewest queue pairs. It is called under the control lock. */
+    public int leastLoadedQueue() {
+        return grouping.shards()
+                .boxed()
+                .min(Comparator.comparingInt(shard ->
+                        grouping.queuesOf(shard).map(queue -> pairsByQueue[queue]).sum()))
+                .orElseThrow();
+    }
+
+    /** Called under the control lock and the gate of the queue's shard. */
+    public void onPairCreated(int queue) {
+        pairsByQueue[queue]++;
+        if ((usedQueues & (1 << queue)) == 0) {
+            usedQueues |= 1 << queue;
+            serve(serving(queue));
+        }
+    }
+
+    public void onPairDestroyed(int queue) {
+        pairsByQueue[queue]--;
+    }
+
+    /** Gives each shard its driver, or none, under all gates. */
+    public void regroup(Grouping next, Map<Integer, Driver> drivers) {
+        grouping = next;
+        for (Shard shard : shards) {
+            shard.driver = drivers.get(shard.index);
+            shard.link = linkOf(shard.index, next);
+        }
+        active().forEach(this::serve);
+    }
+
+    /** Called under all gates. */
+    public void dropDrivers() {
+        shards.forEach(shard -> shard.driver = null);
+    }
+
+    /** Has a shard's thread woken by its queues, once it has had a queue pair. On a real card one thread takes all events. */
+    private void serve(Shard shard) {
+        if ((usedQueues & (1 << shard.index)) != 0
+                && (shard.index == 0 || !queue(shard.index).equals(card.link()))) {
+            queuesOf(shard.index, grouping).forEach(queue -> queue.onInterrupt(shard.progress::wake));
+            if (hasThreads) {
+                shard.progress.start(card.name() + (shard.index == 0 ? "" : "-shard" + shard.index));
+            }
+        }
+    }
+
+    /** Without this, the device works only while a caller posts or polls. */
+    public void startThreads() {
+        run(() -> {
+            hasThreads = true;
+            grouping.shards().mapToObj(shards::get).forEach(this::serve);
+        });
+    }
+
+    public void wakeThreads() {
+        shards.forEach(shard -> shard.progress.wake());
+    }
+
+    /** Tells every shard's thread that a caller is about to sleep. */
+    public void onCallerSleeps() {
+        for (int i = 0; i < shards.size(); i++) {
+            shards.get(i).progress.onCallerSleeps();
+        }
+    }
+
+    @Override
+    public void lockAtOnce() {
+        control.gate.lockAtOnce();
+        shards.forEach(shard -> shard.gate.lockAtOnce());
+        areAllHeld = true;
+    }
+
+    @Override
+    public void unlock() {
+        areAllHeld = false;
+        shards.forEach(shard -> shard.gate.unlock());
+        control.gate.unlock();
+    }
+}
