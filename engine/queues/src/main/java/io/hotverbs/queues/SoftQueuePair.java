@@ -94,6 +94,12 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
     }
 
     @Override
+    public int postSends(WorkRequest[] requests, int from, int to) {
+        qp.onBatchPosted(sends.head, requests, from, Math.min(to, from + sends.depth - sends.size()));
+        return DriverQueuePair.super.postSends(requests, from, to);
+    }
+
+    @Override
     public boolean postInternal(WorkRequest request) {
         return sends.addToSpareSlot(request);
     }

@@ -11,7 +11,7 @@ import io.hotverbs.wire.SendRow;
 import io.hotverbs.wire.Service;
 import java.lang.foreign.MemorySegment;
 
-/** Packets that stand for several, which only lanes carry. */
+/** Packets that stand for several middle packets of a long message, which only lanes carry. */
 final class Bursts {
     /**
      * The opcode of a burst of READ responses, from the range that InfiniBand leaves to manufacturers. If the requester has been swapped
@@ -28,7 +28,7 @@ final class Bursts {
     static boolean suitRead(ReliableConnection connection) {
         return connection.transport.takesBursts
                 && connection.isSendingAhead()
-                && connection.congestion.equals(CongestionControl.NONE)
+                && connection.isLossless()
                 && connection.route().burstBytes() > 0;
     }
 
@@ -89,18 +89,5 @@ final class Bursts {
         return packets;
     }
 
-    /** Delivers the SENDs that a {@link SendRow} at {@code row} stands for. */
-    static void unpackRow(ReliableConnection connection, Gid source, MemorySegment buffer, long row, int rowBytes) {
-        Packet packet = connection.transport.inbound();
-        long psn = Headers.psn(Headers.readSequence(buffer, row));
-        long at = row + Headers.BTH_BYTES;
-        for (int length; (length = SendRow.lengthAt(buffer, at, row + rowBytes)) >= 0; at += SendRow.sizeOf(length)) {
-            packet.setKind(Service.RC, PacketType.SEND_ONLY);
-            packet.psn = connection.psnToWire(psn++);
-            packet.ackRequested = true;
-            packet.solicited = false;
-            packet.payloadLength = length;
-            connection.onPacket(source, packet, buffer, at + SendRow.PREFIX_BYTES);
-        }
-    }
+
 }

@@ -188,7 +188,7 @@ final class Completer {
         long offset = (window.unacknowledgedPsn - window.acknowledgedFirstPsn) * connection.settings.mtu();
         boolean isBurst = Bursts.isBurst(connection, packet)
                 && offset + packet.payloadLength < request.length()
-                && connection.congestion.equals(CongestionControl.NONE);
+                && connection.isLossless();
         int length = isBurst ? packet.payloadLength : connection.settings.payload(request.length(), offset);
         boolean atomic = packet.type == PacketType.ATOMIC_ACKNOWLEDGE;
         boolean fits = atomic

@@ -53,6 +53,15 @@ final class InboundMessage {
         return underWay == NONE;
     }
 
+    boolean holdsNothing() {
+        return underWay == NONE && receiveToken == WorkQueues.NO_RECEIVE;
+    }
+
+    /** Keeps a receive that the {@link ShortPath} has taken and could not fill. */
+    void hold(int token) {
+        receiveToken = token;
+    }
+
     private static byte kindOf(Packet packet) {
         return packet.type.operation() == Operation.SEND ? SENDING : WRITING;
     }
@@ -87,7 +96,7 @@ final class InboundMessage {
     }
 
     /** Copies the next bytes of a SEND into the receive that it holds. */
-    CompletionStatus deliver(MemorySegment buffer, long payload, int length) {
+    private CompletionStatus deliver(MemorySegment buffer, long payload, int length) {
         queues.readReceive(receiveToken, buffers);
         if (received + length > buffers.totalLength()) {
             return CompletionStatus.LOC_LEN_ERR;
@@ -122,7 +131,7 @@ final class InboundMessage {
     }
 
     /** Takes a receive unless it has one, and returns false if none is posted. */
-    boolean holdReceive() {
+    private boolean holdReceive() {
         if (receiveToken == WorkQueues.NO_RECEIVE) {
             receiveToken = queues.takeReceive();
         }
@@ -158,7 +167,7 @@ final class InboundMessage {
     }
 
     /** Completes the receive that it holds. */
-    void complete(CompletionStatus status, boolean wasWrite, long length, int flags, int immediate) {
+    private void complete(CompletionStatus status, boolean wasWrite, long length, int flags, int immediate) {
         CompletionOpcode opcode = wasWrite ? CompletionOpcode.RECEIVE_WRITE_WITH_IMMEDIATE : CompletionOpcode.RECEIVE;
         queues.completeReceive(receiveToken, status, opcode, length, flags, immediate, 0);
         reset();

@@ -23,6 +23,12 @@ import org.jspecify.annotations.Nullable;
 /** What queue pairs of every service have in common: their states, their turn to send, and their way to the link. */
 public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
 
+    // An enum's index is a load, which these constants save each packet.
+    private static final int PACKETS_SENT = Counter.PACKETS_SENT.index();
+    private static final int BYTES_SENT = Counter.BYTES_SENT.index();
+    private static final int PACKETS_RECEIVED = Counter.PACKETS_RECEIVED.index();
+    private static final int BYTES_RECEIVED = Counter.BYTES_RECEIVED.index();
+
     private static final byte FORMAT = 1;
     private static final int CHECKPOINT_BYTES = 192;
     private static final QueuePairState[] STATES = QueuePairState.values();
@@ -185,6 +191,9 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
      */
     public void onSendPosted(int index, WorkRequest request, int flags) {}
 
+    /** Sees requests that fit in the send queue from {@code index} on, before {@link #onSendPosted} sees each. Some may be sent at once. */
+    public void onBatchPosted(int index, WorkRequest[] requests, int from, int to) {}
+
     /** Returns whether other QPs are waiting for their turn on this one's route. */
     final boolean isRouteBusy() {
         return turns.busy;
@@ -229,7 +238,7 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
             count(Counter.PACKETS_DROPPED);
             return false;
         }
-        countReceived(payloadLength);
+        countReceived(1, payloadLength);
         if (state == QueuePairState.RTR && connected && !heardFromPeer) {
             heardFromPeer = true;
             raise(AsyncEvent.Type.COMM_EST);
@@ -237,9 +246,9 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
         return true;
     }
 
-    final void countReceived(int bytes) {
-        count(Counter.PACKETS_RECEIVED);
-        count(Counter.BYTES_RECEIVED, bytes);
+    final void countReceived(int packets, int bytes) {
+        counters[PACKETS_RECEIVED] += packets;
+        counters[BYTES_RECEIVED] += bytes;
     }
 
     /** Returns whether the QP is in RTS, and connected to {@code source}. */
@@ -333,13 +342,13 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
     /** Sends the packet that has been built on a route. */
     public final Step commit(Route via, int payloadLength) {
         via.commit();
-        count(Counter.PACKETS_SENT);
-        count(Counter.BYTES_SENT, payloadLength);
+        counters[PACKETS_SENT]++;
+        counters[BYTES_SENT] += payloadLength;
         return Step.SENT;
     }
 
     public final long bytesSent() {
-        return counters[Counter.BYTES_SENT.index()];
+        return counters[BYTES_SENT];
     }
 
     /** Implements {@link DriverObject#checkpointBytes}. */
@@ -380,6 +389,6 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
 
     /** Returns how many packets it has sent and taken. */
     public final long packets() {
-        return counters[Counter.PACKETS_SENT.index()] + counters[Counter.PACKETS_RECEIVED.index()];
+        return counters[PACKETS_SENT] + counters[PACKETS_RECEIVED];
     }
 }

@@ -136,11 +136,30 @@ public final class ReliableConnection extends Qp {
                 && !responses.owesAnything();
     }
 
+    /** Returns whether the request at this index of the send queue is the next to go on the route. */
+    private boolean hasTurn(int index) {
+        return index == window.sending && isSendingAhead() && !isRouteBusy();
+    }
+
     @Override
     public void onSendPosted(int index, WorkRequest request, int flags) {
-        if (index == window.sending && isSendingAhead() && !isRouteBusy()) {
+        if (hasTurn(index)) {
             var _ = shortPath.send(request, flags);
         }
+    }
+
+    @Override
+    public void onBatchPosted(int index, WorkRequest[] requests, int from, int to) {
+        int sent = hasTurn(index) && isLossless() ? Rows.send(this, requests, from, to) : 0;
+        if (sent > 0) {
+            window.onShortRequestsSent(sent, false);
+            completer.expectAnswer(Step.SENT);
+        }
+    }
+
+    /** Rows and bursts are too large for a congestion window, and only links without one carry them. */
+    boolean isLossless() {
+        return congestion.equals(CongestionControl.NONE);
     }
 
     @Override
@@ -160,9 +179,9 @@ public final class ReliableConnection extends Qp {
         return sent;
     }
 
-    /** A burst is too large for a congestion window, and only lossless links carry any. */
+    
     private int sendBurst(WorkRequest request, int limit) {
-        int packets = congestion.equals(CongestionControl.NONE) ? Bursts.sendMiddle(this, request, limit) : 0;
+        int packets = isLossless() ? Bursts.sendMiddle(this, request, limit) : 0;
         if (packets > 0) {
             completer.expectAnswer(Step.SENT);
         }

@@ -90,7 +90,7 @@ public final class Responder {
             if (verdict == Syndrome.ACK) {
                 long psns = connection.settings.packets(packet.payloadLength);
                 connection.count(Counter.PACKETS_RECEIVED, psns - 1);
-                queue.onDataAccepted(psns, packet.type.isLast(), packet.ackRequested);
+                queue.onDataAccepted(psns, packet.type.isLast() ? 1 : 0, packet.ackRequested);
             }
         } else if (isAnsweredByExtension(packet)) {
             verdict = Syndrome.ACK;

@@ -65,11 +65,12 @@ public final class ResponseQueue {
                 && (!forRead || history.hasFewerUnansweredReadsThan(connection.settings.peerReadLimit()));
     }
 
-    void onDataAccepted(long psns, boolean endsMessage, boolean ackRequested) {
-        accept(psns, endsMessage);
+    /** {@code messages} is how many end in these PSNs. */
+    void onDataAccepted(long psns, int messages, boolean ackRequested) {
+        accept(psns, messages);
         if (ackRequested) {
             oweAck();
-        } else if (endsMessage && !ackAtNextTick) {
+        } else if (messages > 0 && !ackAtNextTick) {
             ackAtNextTick = true;
             connection.transport.scheduler.deferAckUntilTick(connection);
         }
@@ -90,16 +91,16 @@ public final class ResponseQueue {
     /** Accepts the request with the expected PSN, and queues its answer in order with the others. */
     public void add(Response entry, long psns) {
         long psn = expectedPsn;
-        accept(psns, true);
+        accept(psns, 1);
         entry.open(psn, psns, msn);
         history.add(entry);
         entriesPending = true;
         connection.wake();
     }
 
-    private void accept(long psns, boolean endsMessage) {
+    private void accept(long psns, int messages) {
         expectedPsn += psns;
-        msn += endsMessage ? 1 : 0;
+        msn += messages;
         nakRaised = false;
         // An unsent sequence NAK stays: the packets that came early were dropped, and must come again all the same.
         if (Syndrome.isRnrNak(nakOwed)) {

@@ -79,10 +79,10 @@ final class SendWindow {
         return (int) Math.max(0, MAX_UNACKNOWLEDGED_PSNS - (nextPsn - unacknowledgedPsn));
     }
 
-    /** Moves past a request of one packet that has gone for the first time. */
-    void onShortRequestSent(boolean fetches) {
-        sending++;
-        sendingFirstPsn = unsentPsn = ++nextPsn;
+    /** Moves past requests of one packet each that have gone for the first time. Only a lone one may fetch. */
+    void onShortRequestsSent(int count, boolean fetches) {
+        sending += count;
+        sendingFirstPsn = unsentPsn = nextPsn += count;
         readsInFlight += fetches ? 1 : 0;
     }
 

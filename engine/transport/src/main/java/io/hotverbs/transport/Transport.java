@@ -136,7 +136,7 @@ public final class Transport implements PacketHandler {
                     return;
                 }
                 if (takesBursts && Headers.opcode(head) == SendRow.OPCODE) {
-                    Bursts.unpackRow(connection, source, buffer, offset, length);
+                    Rows.receive(connection, source, buffer, offset, length);
                     return;
                 }
                 if (takesBursts && Headers.opcode(head) == Bursts.READ_RESPONSES) {

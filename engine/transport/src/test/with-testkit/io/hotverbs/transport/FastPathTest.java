@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The short path, bursts and the rows of release 0.1.0 give what the slow path would, and leave every fault to it. */
+/** The short path, rows and bursts give what the slow path would, and leave every fault to it. */
 class FastPathTest extends TwoNodes {
     private static final int LONG_MESSAGE = 100 * 1024 + 5;
 
@@ -136,7 +136,7 @@ class FastPathTest extends TwoNodes {
     void aRowIsOnePacketAndCountsAsItsMessages() {
         connect();
         postReceives(b, 6);
-        postRow(a, b);
+        postRow(a);
         run(0);
 
         assertThat(b.tap.trace()).containsExactly("SEND_ONLY 100");
@@ -153,7 +153,7 @@ class FastPathTest extends TwoNodes {
         connect();
         (losesRow ? b : a).tap.dropOnce(_ -> true);
         postReceives(b, 12);
-        postRow(a, b);
+        postRow(a);
         settle();
 
         assertRowHasArrived(a, b);
@@ -163,7 +163,7 @@ class FastPathTest extends TwoNodes {
     void aRowWaitsInTheMiddleForReceives() {
         connect();
         postReceives(b, 2);
-        postRow(a, b);
+        postRow(a);
         run(0);
         assertThat(a.tap.trace()).first().asString().startsWith("ACKNOWLEDGE 102 2");
 
@@ -179,7 +179,7 @@ class FastPathTest extends TwoNodes {
         connect();
         postReceives(b, 2);
         b.pair.receive(2, b.region, 16, 2);
-        postRow(a, b);
+        postRow(a);
         run(0);
 
         assertThat(b.polled()).containsExactly("0 RECEIVE 1", "1 RECEIVE 2", "2 LOC_LEN_ERR");
@@ -209,7 +209,7 @@ class FastPathTest extends TwoNodes {
         var mixed = new TwoNodes(Model.SIM, Model.HIP08) {};
         mixed.connect();
         postReceives(mixed.b, 6);
-        postRow(mixed.a, mixed.b);
+        postRow(mixed.a);
         mixed.run(0);
 
         assertThat(mixed.b.tap.seen).hasSize(1);
@@ -237,9 +237,8 @@ class FastPathTest extends TwoNodes {
         }
     }
 
-    /** Posts six SENDs, of one to six bytes, which arrive as a row. */
-    private static void postRow(Node sender, Node receiver) {
-        receiver.tap.joinsRows = true;
+    /** Posts six SENDs, of one to six bytes. */
+    private static void postRow(Node sender) {
         SendBatch batch = sender.pair.newSendBatch();
         for (int id = 0; id < 6; id++) {
             batch.send(id, id == 5 ? SIGNALED : NONE).buffer(sender.region, 8L * id, id + 1);

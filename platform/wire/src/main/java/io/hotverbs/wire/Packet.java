@@ -1,5 +1,9 @@
 package io.hotverbs.wire;
 
+import static io.hotverbs.wire.Headers.BTH_BYTES;
+import static io.hotverbs.wire.Headers.INT;
+import static io.hotverbs.wire.Headers.LONG;
+import static io.hotverbs.wire.Headers.LOW_24;
 
 import java.lang.foreign.MemorySegment;
 

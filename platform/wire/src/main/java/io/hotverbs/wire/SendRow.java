@@ -1,12 +1,11 @@
 package io.hotverbs.wire;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-
 import java.lang.foreign.MemorySegment;
 
 /**
- * One packet that stands for several short SENDs with consecutive PSNs. Release 0.1.0 sends such rows on lanes, so they are
- * still read. A row has the base transport header of its first SEND, with another opcode, and then each message behind its length.
+ * One packet that stands for several short SENDs with consecutive PSNs, on a link that carries bursts. It has the base transport header
+ * of its first SEND, with another opcode, and then each message behind its length. It always asks for an ACK.
  */
 public final class SendRow {
     /** It is from the range that InfiniBand leaves to manufacturers. */
@@ -19,6 +18,10 @@ public final class SendRow {
     /** Returns the room that a message takes. */
     public static int sizeOf(int payloadLength) {
         return PREFIX_BYTES + Headers.padded(payloadLength);
+    }
+
+    public static void setLength(MemorySegment buffer, long message, int payloadLength) {
+        buffer.set(JAVA_INT_UNALIGNED, message, payloadLength);
     }
 
     /** Returns the length of a message, or -1 if the row has no whole one there. */

@@ -1,6 +1,5 @@
 package io.hotverbs.testkit;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hotverbs.verbs.Gid;
@@ -10,12 +9,12 @@ import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.Headers;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.PacketType;
+import io.hotverbs.wire.SendRow;
 import io.hotverbs.wire.Syndrome;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 
 /** Shows a test the packets that a link receives, and drops those that the test picks. */
@@ -23,13 +22,14 @@ public final class Tap implements PacketSource {
     public final List<Packet> seen = new ArrayList<>();
     public Predicate<Packet> dropping = _ -> false;
 
-    /** Whether short SENDs that wait together arrive as one row, as they do from release 0.1.0. */
-    public boolean joinsRows;
-
     private final PacketSource upstream;
 
     public Tap(PacketSource upstream) {
         this.upstream = upstream;
+    }
+
+    public static boolean isRow(MemorySegment buffer, long offset) {
+        return Headers.opcode(Headers.readHead(buffer, offset)) == SendRow.OPCODE;
     }
 
     public static boolean isReadBurst(MemorySegment buffer, long offset) {
@@ -56,71 +56,33 @@ public final class Tap implements PacketSource {
 
     @Override
     public int receive(PacketHandler handler, int limit) {
-        return (joinsRows ? new Joining(upstream) : upstream)
-                .receive(
-                        new PacketHandler() {
-                            @Override
-                            public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
-                                var packet = new Packet();
-                                if (isReadBurst(buffer, offset)) {
-                                    packet.type = PacketType.READ_RESPONSE_MIDDLE;
-                                    packet.psn = Headers.psn(Headers.readSequence(buffer, offset));
-                                    packet.payloadLength = length - Headers.BTH_BYTES;
-                                } else if (!RowJoiner.isRow(buffer, offset)) {
-                                    assertThat(packet.decode(buffer, offset, length))
-                                            .isTrue();
-                                } else {
-                                    // A row shows as its first SEND.
-                                    packet.type = PacketType.SEND_ONLY;
-                                    packet.psn = Headers.psn(Headers.readSequence(buffer, offset));
-                                }
-                                if (!dropping.test(packet)) {
-                                    seen.add(packet);
-                                    handler.onPacket(source, buffer, offset, length);
-                                }
-                            }
-
-                            @Override
-                            public void onMulticast(
-                                    Gid source, Gid group, MemorySegment buffer, long offset, int length) {
-                                handler.onMulticast(source, group, buffer, offset, length);
-                            }
-
-                            @Override
-                            public void onRouteLost(Route route) {
-                                handler.onRouteLost(route);
-                            }
-                        },
-                        limit);
-    }
-
-    private record Joining(PacketSource upstream) implements PacketSource {
-        @Override
-        public int receive(PacketHandler handler, int limit) {
-            var sender = new AtomicReference<Gid>();
-            var joiner = new RowJoiner(
-                    packet -> handler.onPacket(sender.get(), MemorySegment.ofArray(packet), 0, packet.length));
-            int received = upstream.receive(
-                    new PacketHandler() {
-                        @Override
-                        public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
-                            sender.set(source);
-                            joiner.add(buffer.asSlice(offset, length).toArray(JAVA_BYTE), Integer.MAX_VALUE);
+        return upstream.receive(
+                new PacketHandler() {
+                    @Override
+                    public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
+                        var packet = new Packet();
+                        if (!packet.decode(buffer, offset, length)) {
+                            // A row or a burst of READ responses shows as the first packet that it stands for.
+                            assertThat(isRow(buffer, offset) || isReadBurst(buffer, offset)).isTrue();
+                            packet.type = isRow(buffer, offset) ? PacketType.SEND_ONLY : PacketType.READ_RESPONSE_MIDDLE;
+                            packet.psn = Headers.psn(Headers.readSequence(buffer, offset));
                         }
-
-                        @Override
-                        public void onRouteLost(Route route) {
-                            handler.onRouteLost(route);
+                        if (!dropping.test(packet)) {
+                            seen.add(packet);
+                            handler.onPacket(source, buffer, offset, length);
                         }
-                    },
-                    Integer.MAX_VALUE);
-            joiner.flush();
-            return received;
-        }
+                    }
 
-        @Override
-        public long arm() {
-            return upstream.arm();
-        }
+                    @Override
+                    public void onMulticast(Gid source, Gid group, MemorySegment buffer, long offset, int length) {
+                        handler.onMulticast(source, group, buffer, offset, length);
+                    }
+
+                    @Override
+                    public void onRouteLost(Route route) {
+                        handler.onRouteLost(route);
+                    }
+                },
+                limit);
     }
 }

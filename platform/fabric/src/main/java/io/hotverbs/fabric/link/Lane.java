@@ -3,10 +3,10 @@ package io.hotverbs.fabric.link;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.lang.ref.Reference;
 
 /**
  * The layout of a one-way packet queue in memory, for one {@link TxLane} and one {@link RxLane}.
@@ -65,13 +65,21 @@ final class Lane {
     private static final VarHandle INT = JAVA_INT.varHandle();
     private static final VarHandle LONG = JAVA_LONG.varHandle();
 
-    final MemorySegment memory;
+    /**
+     * All memory. The stamps and flags are reached through it, since a constant segment needs no checks and they are touched for each
+     * packet. Their offsets are constants or masked, so no peer can steer them. Packets go through {@link #memory}.
+     */
+    @SuppressWarnings("restricted")
+    private static final MemorySegment ANYWHERE = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
+    final MemorySegment memory;
+    private final long address;
     private final int bulkBytes;
     private final Runnable onLeave;
 
     Lane(MemorySegment memory, Runnable onLeave) {
         this.memory = memory;
+        this.address = memory.address();
         this.onLeave = onLeave;
         bulkBytes = (int) (memory.byteSize() - BULK);
     }
@@ -98,13 +106,13 @@ final class Lane {
     /** Returns where a packet goes. A large one has its payload at the start of a cache line. */
     long place(int slot, int bulkAfter, int length, int headerBytes) {
         if (!fitsSlot(length)) {
-            memory.set(JAVA_BYTE, slotOffset(slot) + STAMP_BYTES, (byte) -headerBytes);
+            memory.set(JAVA_BYTE, inSlot(slot), (byte) -headerBytes);
         }
         return packetOffset(slot, bulkAfter, length);
     }
 
     long packetOffset(int slot, int bulkAfter, int length) {
-        long inSlot = slotOffset(slot) + STAMP_BYTES;
+        long inSlot = inSlot(slot);
         return fitsSlot(length)
                 ? inSlot
                 : BULK
@@ -116,8 +124,13 @@ final class Lane {
         return Integer.BYTES + ((length + 3) & -4);
     }
 
-    private static boolean fitsSlot(int length) {
-        return length <= SLOT_BYTES - STAMP_BYTES;
+    static boolean fitsSlot(int length) {
+        return Integer.compareUnsigned(length, SLOT_BYTES - STAMP_BYTES) <= 0;
+    }
+
+    /** Returns where a packet lies that fits its slot. */
+    static long inSlot(int slot) {
+        return slotOffset(slot) + STAMP_BYTES;
     }
 
     private static int footprint(int length) {
@@ -130,18 +143,25 @@ final class Lane {
 
     /** Writes a slot's stamp: its sequence number above the length. A stamp of the previous lap differs, so none needs clearing. */
     void publish(int slot, int length) {
-        INT.setRelease(memory, slotOffset(slot), ((slot + 1) << LENGTH_BITS) | length);
+        INT.setRelease(ANYWHERE, address + slotOffset(slot), ((slot + 1) << LENGTH_BITS) | length);
+        Reference.reachabilityFence(this);
     }
 
     /** Returns the length of the packet in a slot, or -1 if it has not been published. */
     int publishedLength(int slot) {
-        int length = (int) INT.getAcquire(memory, slotOffset(slot)) ^ ((slot + 1) << LENGTH_BITS);
+        int length = read(slotOffset(slot)) ^ ((slot + 1) << LENGTH_BITS);
         return length >>> LENGTH_BITS == 0 ? length : -1;
     }
 
     /** Reads from a slot's second cache line, only to prefetch it. */
     int peekAtSecondLine(int slot) {
-        return (int) INT.getOpaque(memory, slotOffset(slot) + CACHE_LINE);
+        return read(slotOffset(slot) + CACHE_LINE);
+    }
+
+    private int read(long offset) {
+        int value = (int) INT.getAcquire(ANYWHERE, address + offset);
+        Reference.reachabilityFence(this);
+        return value;
     }
 
     void setConsumed(int slots, int bulk) {
@@ -159,7 +179,7 @@ final class Lane {
 
     /** Returns true once for each {@link #arm}. */
     boolean disarm() {
-        return (int) INT.getVolatile(memory, ARMED) != 0 && (int) INT.getAndSet(memory, ARMED, 0) != 0;
+        return read(ARMED) != 0 && (int) INT.getAndSet(memory, ARMED, 0) != 0;
     }
 
     void setPaused(boolean paused) {

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LaneLink extends CardPort {
     private final List<LaneQueue> queues;
+    private final LaneQueue firstQueue;
     private final Medium medium;
     private final Object connecting = new Object();
     private boolean paused;
@@ -32,12 +33,13 @@ public final class LaneLink extends CardPort {
     LaneLink(String kind, Gid address, int queueCount, Function<LaneLink, Medium> medium) {
         super(kind, address);
         this.queues = createQueues(queueCount, port -> new LaneQueue(this, port));
+        this.firstQueue = queues.getFirst();
         this.medium = medium.apply(this);
     }
 
     @Override
     public Route resolve(Gid destination, QueuePairAttributes path) {
-        return resolve(queues.getFirst(), destination, path);
+        return resolve(firstQueue, destination, path);
     }
 
     Route resolve(LaneQueue from, Gid destination, QueuePairAttributes path) {
@@ -56,7 +58,7 @@ public final class LaneLink extends CardPort {
     }
 
     TxLane firstLaneTo(Gid destination) {
-        return laneTo(queues.getFirst(), new LaneAddress(destination, 0));
+        return laneTo(firstQueue, new LaneAddress(destination, 0));
     }
 
     private TxLane laneTo(LaneQueue from, LaneAddress to) {
@@ -72,12 +74,12 @@ public final class LaneLink extends CardPort {
 
     @Override
     public boolean isOnFirstQueue(Route route) {
-        return route instanceof TxLane tx && tx.queue.equals(queues.getFirst());
+        return route instanceof TxLane tx && tx.queue.equals(firstQueue);
     }
 
     @Override
     public void flush() {
-        queues.getFirst().flush();
+        firstQueue.flush();
     }
 
     @Override

@@ -48,7 +48,7 @@ final class LaneQueue implements QueueIo {
 
     @Override
     public void flush() {
-        if (lastUsed != null) {
+        if (lastUsed != null && lastUsed.awaitsFlush) {
             lastUsed.flush();
         }
     }

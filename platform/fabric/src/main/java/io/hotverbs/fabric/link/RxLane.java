@@ -12,6 +12,9 @@ final class RxLane {
     /** Limits one {@link #receive}, because the sender gets its room back only when that returns. */
     private static final int BYTES_PER_CALL = Lane.WINDOW_BYTES / 4;
 
+    /** The sender is given back slots this many at a time. */
+    private static final int SLOTS_PER_REPORT = Lane.SLOTS / 16;
+
     final Gid source;
     final Lane lane;
     final LaneQueue queue;
@@ -21,6 +24,7 @@ final class RxLane {
 
     private int slot;
     private int bulk;
+    private int reportedSlot;
 
     /** Takes the prefetch of a slot's second cache line, which the compiler would remove if its result went nowhere. */
     @SuppressWarnings({"unused", "UnusedVariable"})
@@ -41,24 +45,32 @@ final class RxLane {
 
     int receive(PacketHandler handler, int limit) {
         peeked = lane.peekAtSecondLine(slot);
-        int bulkBefore = bulk;
-        int received = receiveSlot(handler);
-        if (received == 0) {
-            return 0;
-        }
-        for (int more = 1; received < limit && more > 0 && bulk - bulkBefore < BYTES_PER_CALL; received += more) {
-            more = receiveSlot(handler);
-        }
-        lane.setConsumed(slot, bulk);
-        return received;
-    }
-
-    /** Returns how many packets the next slot had. */
-    private int receiveSlot(PacketHandler handler) {
         int published = lane.publishedLength(slot);
         if (published < 0) {
             return 0;
         }
+        int bulkBefore = bulk;
+        int received = receiveSlot(published, handler);
+        while (received < limit && bulk - bulkBefore < BYTES_PER_CALL && (published = lane.publishedLength(slot)) >= 0) {
+            received += receiveSlot(published, handler);
+        }
+        if (bulk != bulkBefore || slot - reportedSlot >= SLOTS_PER_REPORT) {
+            reportedSlot = slot;
+            lane.setConsumed(slot, bulk);
+        }
+        return received;
+    }
+
+    /** Returns how many packets the next slot had. */
+    private int receiveSlot(int published, PacketHandler handler) {
+        if (!Lane.fitsSlot(published)) {
+            return receiveOther(published, handler);
+        }
+        handler.onPacket(source, lane.memory, Lane.inSlot(slot++), published);
+        return 1;
+    }
+
+    private int receiveOther(int published, PacketHandler handler) {
         int length = published & Lane.LENGTH_MASK;
         bulk = lane.bulkAfter(bulk, length);
         long at = lane.packetOffset(slot++, bulk, length);

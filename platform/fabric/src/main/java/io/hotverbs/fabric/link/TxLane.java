@@ -22,6 +22,7 @@ final class TxLane implements Route {
 
     private final Gid destination;
     private final Lane lane;
+    private final MemorySegment memory;
     private final Runnable doorbell;
     private final LaneLink link;
 
@@ -36,7 +37,7 @@ final class TxLane implements Route {
     private int batchedPackets;
     private int batchedBytes;
     private int lastBatchedLength;
-    private boolean awaitsFlush;
+    boolean awaitsFlush;
     private volatile boolean lost;
 
     TxLane(LaneQueue queue, Gid destination, int peerQueues, Lane lane, Runnable doorbell) {
@@ -44,6 +45,7 @@ final class TxLane implements Route {
         this.peerQueues = peerQueues;
         this.destination = destination;
         this.lane = lane;
+        this.memory = lane.memory;
         this.doorbell = doorbell;
         this.link = queue.link;
     }
@@ -55,7 +57,7 @@ final class TxLane implements Route {
 
     @Override
     public MemorySegment buffer() {
-        return lane.memory;
+        return memory;
     }
 
     @Override
@@ -65,9 +67,15 @@ final class TxLane implements Route {
 
     @Override
     public long claim(int length, int headerBytes) {
-        claimedLength = Objects.checkIndex(length, Lane.MAX_PACKET_BYTES);
-        isClaimBatched = awaitsFlush && length <= Lane.MAX_BATCHED_BYTES;
-        claimedAt = isClaimBatched ? claimInBatch(length) : claimAlone(length, headerBytes);
+        claimedLength = length;
+        isClaimBatched = awaitsFlush && Integer.compareUnsigned(length, Lane.MAX_BATCHED_BYTES) <= 0;
+        if (isClaimBatched) {
+            claimedAt = claimInBatch(length);
+        } else if (Lane.fitsSlot(length) && slot - consumedSlots < Lane.SLOTS) {
+            claimedAt = Lane.inSlot(slot);
+        } else {
+            claimedAt = claimAlone(Objects.checkIndex(length, Lane.MAX_PACKET_BYTES), headerBytes);
+        }
         return claimedAt;
     }
 
@@ -103,11 +111,11 @@ final class TxLane implements Route {
 
     @Override
     public void commit() {
-        if (lost || !link.letsOut(destination, lane.memory, claimedAt, claimedLength)) {
+        if (lost || !link.letsOut(destination, memory, claimedAt, claimedLength)) {
             return;
         }
         if (isClaimBatched) {
-            lane.memory.set(JAVA_INT_UNALIGNED, claimedAt - Integer.BYTES, claimedLength);
+            memory.set(JAVA_INT_UNALIGNED, claimedAt - Integer.BYTES, claimedLength);
             batchedBytes += Lane.batchedSize(claimedLength);
             lastBatchedLength = claimedLength;
             batchedPackets++;
@@ -120,9 +128,9 @@ final class TxLane implements Route {
     void sendToGroup(Gid group, MemorySegment packet, int length) {
         long at = claimAlone(Lane.GROUP_BYTES + length, 0);
         if (at != FULL && !lost && link.letsOut(destination, packet, 0, length)) {
-            lane.memory.set(JAVA_LONG_UNALIGNED, at, group.high());
-            lane.memory.set(JAVA_LONG_UNALIGNED, at + Long.BYTES, group.low());
-            MemorySegment.copy(packet, 0, lane.memory, at + Lane.GROUP_BYTES, length);
+            memory.set(JAVA_LONG_UNALIGNED, at, group.high());
+            memory.set(JAVA_LONG_UNALIGNED, at + Long.BYTES, group.low());
+            MemorySegment.copy(packet, 0, memory, at + Lane.GROUP_BYTES, length);
             publish(Lane.GROUP_BYTES + length, Lane.TO_GROUP);
             askForFlush();
         }
@@ -135,14 +143,16 @@ final class TxLane implements Route {
         boolean isLone = batchedPackets == 1;
         int length = isLone ? lastBatchedLength : batchedBytes;
         long at = lane.place(slot, lane.bulkAfter(bulk, length), length, 0);
-        MemorySegment.copy(lane.memory, Lane.SENDERS_BATCH + (isLone ? Integer.BYTES : 0), lane.memory, at, length);
+        MemorySegment.copy(memory, Lane.SENDERS_BATCH + (isLone ? Integer.BYTES : 0), memory, at, length);
         publish(length, isLone ? 0 : Lane.BATCH);
         batchedPackets = batchedBytes = 0;
     }
 
     private void publish(int length, int kind) {
         lane.publish(slot++, length | kind);
-        bulk = lane.bulkAfter(bulk, length);
+        if (!Lane.fitsSlot(length)) {
+            bulk = lane.bulkAfter(bulk, length);
+        }
     }
 
     private void askForFlush() {
@@ -153,11 +163,10 @@ final class TxLane implements Route {
     }
 
     void flush() {
-        if (!awaitsFlush) {
-            return;
-        }
         awaitsFlush = false;
-        shipBatch();
+        if (batchedPackets > 0) {
+            shipBatch();
+        }
         // The receiver arms, then looks for packets. This end publishes, then looks for the armed flag. With the fence,
         // at least one of them sees what the other wrote, so no wake-up is lost.
         VarHandle.fullFence();

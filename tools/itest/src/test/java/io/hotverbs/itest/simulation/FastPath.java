@@ -1,8 +1,7 @@
 package io.hotverbs.itest.simulation;
 
 /**
- * What the {@link Coverage} demands of the transport's fast paths. A row is several short SENDs in one packet, which the link
- * forms as release 0.1.0 did. A burst
+ * What the {@link Coverage} demands of the transport's fast paths. A row is several short SENDs in one packet, and a burst
  * is the middle of a long message in one packet.
  */
 enum FastPath {
@@ -15,6 +14,8 @@ enum FastPath {
     SHORT_SEND_PLACED,
     SHORT_WRITE_PLACED,
     SHORT_IMMEDIATE_PLACED,
+    ROW_PLACED,
+    /** Some of a row was handed to the general path, as single packets. */
     ROW_UNPACKED,
     /** The responder took the start of a row, and had no receive for the rest. */
     ROW_CUT_BY_RNR,

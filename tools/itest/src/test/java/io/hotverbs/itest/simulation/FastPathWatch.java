@@ -1,6 +1,6 @@
 package io.hotverbs.itest.simulation;
 
-import io.hotverbs.testkit.RowJoiner;
+
 import io.hotverbs.testkit.Tap;
 import io.hotverbs.transport.Transport;
 import io.hotverbs.verbs.Gid;
@@ -139,9 +139,9 @@ final class FastPathWatch {
         }
         handler.onPacket(source, packet, 0, (int) packet.byteSize());
         Packet sent = decodeRc(packet);
-        if (decoded != null && decoded.psn != NO_PSN) {
-            coverage.countIf(isRow(packet), FastPath.ROW_UNPACKED);
-        } else if (decoded != null && sent != null) {
+        if (decoded != null && isRow(packet)) {
+            coverage.count(decoded.psn == NO_PSN ? FastPath.ROW_PLACED : FastPath.ROW_UNPACKED);
+        } else if (decoded != null && decoded.psn == NO_PSN && sent != null) {
             coverage.count(
                     sent.type.operation() == Operation.SEND ? FastPath.SHORT_SEND_PLACED : FastPath.SHORT_WRITE_PLACED);
             coverage.countIf(sent.type.has(Header.IMMEDIATE), FastPath.SHORT_IMMEDIATE_PLACED);
@@ -166,6 +166,6 @@ final class FastPathWatch {
     }
 
     private static boolean isRow(MemorySegment packet) {
-        return RowJoiner.isRow(packet, 0);
+        return Tap.isRow(packet, 0);
     }
 }

@@ -1,7 +1,7 @@
 package io.hotverbs.itest.simulation;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import io.hotverbs.testkit.RowJoiner;
+
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.internal.AbstractPort;
@@ -115,10 +115,7 @@ final class SimulatedLink extends AbstractPort implements MultiQueueLink {
         return acceptsBursts;
     }
 
-    @Override
-    public void flush() {
-        queues.getFirst().flush();
-    }
+
 
 
 
@@ -137,10 +134,7 @@ final class SimulatedLink extends AbstractPort implements MultiQueueLink {
             return routes.computeIfAbsent(destination, SimulatedRoute::new);
         }
 
-        @Override
-        public void flush() {
-            routes.values().forEach(route -> route.rows.flush());
-        }
+
     }
 
     private final class Arrivals implements PacketSource {
@@ -167,13 +161,13 @@ final class SimulatedLink extends AbstractPort implements MultiQueueLink {
 
     private final class SimulatedRoute implements Route {
         private final Gid destination;
-        private final RowJoiner rows;
+        
         private int claimed;
         private Class<?> builder = Route.class;
 
         SimulatedRoute(Gid destination) {
             this.destination = destination;
-            rows = new RowJoiner(packet -> network.carry(address, destination, packet));
+            
         }
 
         @Override
@@ -211,7 +205,7 @@ final class SimulatedLink extends AbstractPort implements MultiQueueLink {
             if (acceptsBursts) {
                 network.fastPaths.onBuilt(packet, builder);
             }
-            rows.add(packet.toArray(JAVA_BYTE), burstBytes());
+            network.carry(address, destination, packet.toArray(JAVA_BYTE));
         }
 
         @Override

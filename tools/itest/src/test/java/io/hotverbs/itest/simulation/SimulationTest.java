@@ -96,11 +96,13 @@ class SimulationTest {
         };
     }
 
-    /** Omni-Path has no fast paths. */
+    /** Omni-Path has no fast paths. The hip08 adapter sees no batch, only its ring, and so sends no rows. */
     private static Stream<String> fastPathsNotIn(Model model) {
-        return model.identity().model().equals("hfi1")
-                ? Stream.of(FastPath.values()).map(Enum::name)
-                : Stream.empty();
+        return Stream.of(FastPath.values()).map(Enum::name).filter(name -> switch (model) {
+            case SIM -> false;
+            case HFI1, HFI1_PLAIN -> true;
+            case HIP08, HIP08_BASE, HIP08_IN_TURN -> name.startsWith("ROW_");
+        });
     }
 
     @ParameterizedTest
