@@ -58,6 +58,7 @@ final class Completer {
     void start(long firstPsn) {
         window.start(queues.sendHead(), firstPsn);
         connection.credits.start();
+        connection.ackRequests.reset();
         hasYetToResend = false;
         state = State.NONE;
         retriesSpent = 0;
@@ -135,7 +136,9 @@ final class Completer {
             resendGap();
         } else if (!bare) {
             takeData(packet, buffer, payload);
-        } else if (!isAck) {
+        } else if (isAck) {
+            connection.ackRequests.onAck(psn);
+        } else {
             onNak(packet.syndrome);
         }
     }

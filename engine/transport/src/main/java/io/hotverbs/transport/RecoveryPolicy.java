@@ -12,7 +12,7 @@ public interface RecoveryPolicy {
     RecoveryPolicy LOSSY = new RecoveryPolicy() {
         // Linux acknowledges only when it is asked to.
         @Override
-        public boolean requestsAckForEveryMessage() {
+        public boolean peerMayAckOnlyOnRequest() {
             return true;
         }
 
@@ -28,8 +28,8 @@ public interface RecoveryPolicy {
         }
     };
 
-    /** Returns whether unsignalled messages set AckReq too. */
-    default boolean requestsAckForEveryMessage() {
+    /** Returns whether the peer might never acknowledge a message that does not set AckReq. See {@link AckRequests}. */
+    default boolean peerMayAckOnlyOnRequest() {
         return false;
     }
 

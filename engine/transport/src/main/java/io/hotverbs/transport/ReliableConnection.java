@@ -20,6 +20,7 @@ public final class ReliableConnection extends Qp {
     final Extension extension;
     final SendWindow window = new SendWindow();
     final Credits credits;
+    final AckRequests ackRequests;
 
     /** Whether it may use the fast paths, which know of no framing and no extension. */
     final boolean isPlain;
@@ -38,6 +39,7 @@ public final class ReliableConnection extends Qp {
     ReliableConnection(Transport transport, QpParts parts, Function<ReliableConnection, Extension> extend) {
         super(transport, Service.RC, parts);
         credits = new Credits(transport.dialect.usesCredits(), queues);
+        ackRequests = new AckRequests(transport.recovery.peerMayAckOnlyOnRequest());
         completer = new Completer(this);
         requester = new Requester(this, completer);
         responses = new ResponseQueue(this);

@@ -127,13 +127,15 @@ final class Requester {
         return request.has(SIGNALED)
                 || request.opcode.fetches()
                 || completer.isResending()
+                || completer.isProbing()
                 || window.isHalfFull()
-                || connection.transport.recovery.requestsAckForEveryMessage();
+                || connection.ackRequests.mustAsk(window.nextPsn, connection.settings);
     }
 
     void advance(WorkRequest sent, long psns, boolean beginsMessage, boolean last) {
         if (window.nextPsn < window.unsentPsn) {
             connection.count(Counter.PACKETS_RESENT);
+            connection.ackRequests.onResend();
         } else if (beginsMessage) {
             connection.credits.onNewMessage(sent.opcode);
         }

@@ -32,6 +32,9 @@ public final class ResponseQueue {
 
     private boolean ackDue;
 
+    /** Whether the last message asked for an ACK. The next is then answered at once even if it does not, for {@link AckRequests}. */
+    private boolean lastMessageAsked;
+
     ResponseQueue(ReliableConnection connection) {
         this.connection = connection;
         this.history = new ResponseHistory(connection.transport.dialect.rememberedResponses());
@@ -68,7 +71,9 @@ public final class ResponseQueue {
     /** {@code messages} is how many end in these PSNs. */
     void onDataAccepted(long psns, int messages, boolean ackRequested) {
         accept(psns, messages);
-        if (ackRequested) {
+        boolean mayBeTrial = messages > 0 && lastMessageAsked && !connection.isLossless();
+        lastMessageAsked = messages > 0 ? ackRequested : lastMessageAsked;
+        if (ackRequested || mayBeTrial) {
             oweAck();
         } else if (messages > 0 && !ackAtNextTick) {
             ackAtNextTick = true;

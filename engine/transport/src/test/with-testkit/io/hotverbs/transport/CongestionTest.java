@@ -2,7 +2,6 @@ package io.hotverbs.transport;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LocalSwitch;
@@ -27,6 +26,7 @@ import io.hotverbs.verbs.internal.PacketSource;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.Packet;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -123,6 +124,11 @@ class CongestionTest {
     private static final class Leaky implements PacketSource {
         final Queue<Map.Entry<Gid, byte[]>> queue = new ArrayDeque<>();
         int allowance;
+
+        Predicate<Packet> loses = _ -> false;
+
+        final List<Packet> seen = new ArrayList<>();
+
         private final Link link;
 
         Leaky(Link link) {
@@ -140,7 +146,10 @@ class CongestionTest {
                     new PacketHandler() {
                         @Override
                         public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
-                            if (queue.size() < ROOM) {
+                            var packet = new Packet();
+                            packet.decode(buffer, offset, length);
+                            seen.add(packet);
+                            if (queue.size() < ROOM && !loses.test(packet)) {
                                 queue.add(Map.entry(
                                         source, buffer.asSlice(offset, length).toArray(JAVA_BYTE)));
                             }
@@ -269,5 +278,52 @@ class CongestionTest {
         assertThat(a.done).containsOnly("SUCCESS");
         assertThat(a.count(Counter.TIMEOUTS)).isEqualTo(timeouts);
         assertThat(nowNs - startNs).isLessThan(TIMEOUT_NS / 4);
+    }
+
+    /** Sends unsignalled messages one at a time, and returns the numbers of those that asked for an ACK. */
+    private List<Integer> askingAmong(QueuePair pair, int messages) {
+        List<Integer> asking = new ArrayList<>();
+        for (int number = 1; number <= messages; number++) {
+            assertThat(pair.write(0, a.region, 0, 8, b.region.remote(), 0, SendFlags.NONE)).isTrue();
+            IntStream.range(0, 3).forEach(_ -> step());
+            if (b.link.seen.getLast().ackRequested) {
+                asking.add(number);
+            }
+        }
+        return asking;
+    }
+
+    private void actAsLinux() {
+        a.link.loses = ack -> !b.link.seen.getLast().ackRequested;
+    }
+
+    @Test
+    void unsignalledMessagesStopAskingOnceOneIsAcknowledgedUnasked() {
+        QueuePair near = connect(b.newPair(), QueuePairAttributes.NONE);
+
+        assertThat(askingAmong(near, 100)).isEqualTo(IntStream.range(1, 64).boxed().toList());
+        assertThat(a.count(Counter.PACKETS_RESENT)).isZero();
+    }
+
+    @Test
+    void theyGoOnAskingAPeerThatAcknowledgesOnlyThen() {
+        QueuePair near = connect(b.newPair(), QueuePairAttributes.NONE);
+        actAsLinux();
+
+        assertThat(askingAmong(near, 100)).hasSize(99).doesNotContain(64);
+        assertThat(a.count(Counter.PACKETS_RESENT)).isZero();
+    }
+
+    @Test
+    void aTrialThatIsTheLastMessageCostsOneTimeoutAndProvesNothing() {
+        QueuePair near = connect(b.newPair(), QueuePairAttributes.NONE);
+        actAsLinux();
+        askingAmong(near, 64);
+        for (long endNs = nowNs + 4 * TIMEOUT_NS; nowNs < endNs; ) {
+            step();
+        }
+
+        assertThat(a.count(Counter.TIMEOUTS)).isOne();
+        assertThat(askingAmong(near, 10)).hasSize(10);
     }
 }

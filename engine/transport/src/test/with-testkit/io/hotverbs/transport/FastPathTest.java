@@ -6,7 +6,6 @@ import static io.hotverbs.verbs.SendFlags.NONE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static io.hotverbs.verbs.SendFlags.SOLICITED;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import io.hotverbs.fabric.link.Faults;
 import io.hotverbs.fabric.link.Probe;
 import io.hotverbs.testkit.Model;
@@ -19,6 +18,8 @@ import io.hotverbs.verbs.SendBatch;
 import io.hotverbs.verbs.admin.Recording;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.Headers;
+import io.hotverbs.wire.Packet;
+import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.SendRow;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
@@ -97,6 +98,48 @@ class FastPathTest extends TwoNodes {
 
         assertThat(b.tap.trace()).endsWith("WRITE_LAST 200", "SEND_ONLY 201");
         assertThat(a.polled()).containsExactly("2 SEND 8");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aReadIsAnsweredInBurstsButNotTheSecondTime(boolean losesBurst) {
+        connect();
+        if (losesBurst) {
+            a.tap.dropOnce(packet -> packet.psn == 133);
+        }
+
+        a.pair.read(1, a.region, 0, LONG_MESSAGE, b.region.remote(), 64, SIGNALED);
+        settle();
+
+        assertThat(a.polled()).containsExactly("1 READ " + LONG_MESSAGE);
+        assertThat(a.bytes(0, LONG_MESSAGE)).isEqualTo(b.bytes(64, LONG_MESSAGE));
+        if (losesBurst) {
+            assertThat(a.tap.trace()).contains("READ_RESPONSE_FIRST 133", "READ_RESPONSE_MIDDLE 134");
+        } else {
+            assertThat(a.tap.seen).extracting(packet -> packet.psn).containsExactly(100, 101, 133, 165, 197, 200);
+            assertThat(a.pair.counters()).containsEntry(Counter.PACKETS_RECEIVED, 101L);
+            assertThat(b.pair.counters()).containsEntry(Counter.PACKETS_SENT, 101L);
+        }
+    }
+
+    /** Release 0.1.0 accepts bursts, but not these, and never sets the solicited bit of a READ. */
+    @Test
+    void aReadThatDoesNotAskGetsNoBursts() {
+        connect();
+        a.port.acceptBursts();
+        Route route = a.port.resolve(b.port.address());
+        var read = new Packet();
+        read.type = PacketType.READ_REQUEST;
+        read.destination = b.pair.number();
+        read.psn = 100;
+        read.address = b.region.address();
+        read.remoteKey = b.region.remote().key();
+        read.messageLength = LONG_MESSAGE;
+        read.encode(route.buffer(), route.claim(read.length()));
+        route.commit();
+        run(0);
+
+        assertThat(a.tap.seen).hasSize(101);
     }
 
     @Test

@@ -24,6 +24,12 @@ final class Programs {
     private static final int CLIENT_CORE = CorePin.core(true);
     private static final int SERVER_CORE = CorePin.core(false);
 
+    private static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+    /** A bare best case of the short path, which lies beside the checkout and is not part of it. */
+    private static final Path PROTOTYPE =
+            Path.of(System.getProperty("hotverbs.launcher")).resolveSibling("../shared/bench/ShortPath.java");
+
     /** What a native peer reports. */
     record Report(double latencyUs, double gbPerS, double mmsgPerS) {}
 
@@ -67,8 +73,27 @@ final class Programs {
                 Double.parseDouble(columns[6]), Double.parseDouble(columns[5]) / 1e3, Double.parseDouble(columns[7]));
     }
 
-    static double alone(Class<?> program) {
-        return Double.parseDouble(lastLineOf(java(program)));
+    static double alone(Class<?> program, String... arguments) {
+        return Double.parseDouble(lastLineOf(java(program, arguments)));
+    }
+
+    /** Runs a program under another garbage collector than the launcher's, such as {@code G1}. */
+    static double withCollector(String collector, Class<?> program, String... arguments) {
+        return Double.parseDouble(lastLineOf(java(program, arguments).stream()
+                .map(word -> word.replace("+UseSerialGC", "+Use" + collector + "GC"))
+                .toList()));
+    }
+
+    static boolean hasPrototype() {
+        return Files.exists(PROTOTYPE);
+    }
+
+    /** Returns the best of the prototype's rounds, as {@code OneThread} does of its own. */
+    static double prototypeNs() {
+        return linesOf(List.of(JAVA, "--enable-native-access=ALL-UNNAMED", "-Dchecked", PROTOTYPE.toString())).stream()
+                .mapToDouble(line -> Double.parseDouble(line.split(" ", -1)[2]))
+                .min()
+                .orElseThrow();
     }
 
     /** The program gets its test, its role, and a folder in memory that both ends share. */
@@ -89,9 +114,7 @@ final class Programs {
 
     private static List<String> java(Class<?> program, String... arguments) {
         return Stream.of(
-                        List.of(Path.of(System.getProperty("java.home"), "bin", "java")
-                                .toString()),
-                        ManagementFactory.getRuntimeMXBean().getInputArguments(),
+                        List.of(JAVA), ManagementFactory.getRuntimeMXBean().getInputArguments(),
                         List.of("-cp", System.getProperty("java.class.path"), program.getName()),
                         List.of(arguments))
                 .flatMap(List::stream)
@@ -113,6 +136,10 @@ final class Programs {
     }
 
     private static String lastLineOf(List<String> command) {
+        return linesOf(command).getLast();
+    }
+
+    private static List<String> linesOf(List<String> command) {
         Process process = start(new ProcessBuilder(command));
         CompletableFuture<Process> inTime = process.onExit().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS);
         var _ = inTime.exceptionally(_ -> process.destroyForcibly());
@@ -124,7 +151,7 @@ final class Programs {
                     : " ended with status " + status;
             throw new IllegalStateException(String.join(" ", command) + end + ", and printed " + lines);
         }
-        return lines.getLast();
+        return lines;
     }
 
     private static Process start(ProcessBuilder builder) {

@@ -3,12 +3,13 @@ package io.hotverbs.bench;
 import static io.hotverbs.bench.Row.Goal.NONE;
 import static io.hotverbs.bench.Row.Goal.atLeast;
 import static io.hotverbs.bench.Row.Goal.atMost;
-
 import io.hotverbs.bench.gate.GateCost;
 import io.hotverbs.bench.peers.AeronEnd;
 import io.hotverbs.bench.peers.BareUdp;
 import io.hotverbs.bench.peers.CacheLine;
 import io.hotverbs.bench.peers.MemoryCopy;
+import io.hotverbs.bench.threads.ManyThreads;
+import io.hotverbs.bench.threads.OneThread;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,8 +30,10 @@ final class Rows {
 
     static List<Row> all() {
         var all = new Rows();
+        all.addOneThread();
         all.addSharedMemory();
         all.addUdp();
+        all.addThreads();
         all.addCosts();
         all.addModels();
         return all.rows;
@@ -38,6 +41,22 @@ final class Rows {
 
     private void add(String title, Figure own, @Nullable Figure other, Row.Goal goal) {
         rows.add(new Row(title, own, other, goal));
+    }
+
+    private void addOneThread() {
+        Figure bare = Programs.hasPrototype() ? new Figure("Bare prototype", "ns", Programs::prototypeNs) : null;
+        add("One thread, 64 B SEND", oneThread("Serial", "send"), bare, bare == null ? NONE : atMost(1.7));
+        add("One thread, 64 B SEND, G1", oneThread("G1", "send"), bare, bare == null ? NONE : atMost(1.7));
+        add("One thread, 64 B WRITE with immediate, G1", oneThread("G1", "write"), bare, bare == null ? NONE : atMost(2));
+    }
+
+    private void addThreads() {
+        for (String link : List.of("shm", "udp")) {
+            Figure apart = alone("Their own devices", RATE, ManyThreads.class, link, "NOTHING");
+            add("Two threads, own queues, " + link, alone("Two threads", RATE, ManyThreads.class, link, "DEVICES"), apart, atLeast(0.85));
+        }
+        Figure one = alone("One thread", RATE, ManyThreads.class, "shm", "ALONE");
+        add("Two threads, one pair, shm", alone("Two threads", RATE, ManyThreads.class, "shm", "QUEUES"), one, atLeast(0.7));
     }
 
     private void addSharedMemory() {
@@ -50,7 +69,7 @@ final class Rows {
         Figure single = rate("send_bw --size 64");
         Figure batched = rate("send_bw --size 64 --batch 32");
         Figure aeron = bothEnds("Aeron", RATE, AeronEnd.class, "rate");
-        add("shm, 64 B SENDs, singly", single, ucx, NONE);
+        add("shm, 64 B SENDs, singly", single, ucx, atLeast(1.5));
         add("shm, 64 B SENDs, singly", single, aeron, NONE);
         add("shm, 64 B SENDs, 32 a post", batched, ucx, atLeast(2));
         add("shm, 64 B SENDs, 32 a post", batched, aeron, atLeast(1));
@@ -58,7 +77,9 @@ final class Rows {
         Figure fairness = perf("send_bw --size 64 --qps 1024", "fairness", "");
         add("shm, 1,024 pairs, slowest over fastest", fairness, null, atLeast(0.9));
 
-        add("shm, 1 MiB WRITE", shmBandwidth, ucx(false, BANDWIDTH, MEBIBYTE, 10_000), atLeast(1));
+        Figure ucxBulk = ucx(false, BANDWIDTH, MEBIBYTE, 10_000);
+        add("shm, 1 MiB WRITE", shmBandwidth, ucxBulk, atLeast(1));
+        add("shm, 1 MiB READ", bandwidth("read_bw"), ucxBulk, atLeast(1));
         add("shm, 1 MiB WRITE", shmBandwidth, alone("Memory copy", BANDWIDTH, MemoryCopy.class), atLeast(0.8));
     }
 
@@ -115,6 +136,10 @@ final class Rows {
         }
     }
 
+    private static Figure oneThread(String collector, String operation) {
+        return new Figure(operation + " under " + collector, "ns", () -> Programs.withCollector(collector, OneThread.class, operation));
+    }
+
     private static Figure latency(String arguments) {
         return perf(arguments, "latency_us_p50", TIME);
     }
@@ -149,8 +174,8 @@ final class Rows {
         return unit.equals(TIME) ? report.latencyUs() : unit.equals(RATE) ? report.mmsgPerS() : report.gbPerS();
     }
 
-    private static Figure alone(String name, String unit, Class<?> program) {
-        return new Figure(name, unit, () -> Programs.alone(program));
+    private static Figure alone(String name, String unit, Class<?> program, String... arguments) {
+        return new Figure(name, unit, () -> Programs.alone(program, arguments));
     }
 
     private static Figure bothEnds(String name, String unit, Class<?> program, String test) {
