@@ -2,6 +2,7 @@ package io.hotverbs.roce;
 
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
+
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.Mtu;
@@ -54,7 +55,8 @@ public final class RoceEngine {
     /** Returns an engine that does not offer {@code capability}. The connection manager belongs to the card, and stays. */
     public RoceEngine without(Capability capability) {
         return new RoceEngine(
-                limits, Stream.concat(withheld.stream(), Stream.of(capability)).collect(Collectors.toUnmodifiableSet()));
+                limits,
+                Stream.concat(withheld.stream(), Stream.of(capability)).collect(Collectors.toUnmodifiableSet()));
     }
 
     /**
@@ -64,7 +66,8 @@ public final class RoceEngine {
      */
     public Driver attach(Card card, Host host) {
         if (card.identity().flags().contains(CardIdentity.HARDWARE)) {
-            throw new VerbsException(EOPNOTSUPP, "the RoCE engine drives modelled cards, and " + card.name() + " is a real one");
+            throw new VerbsException(
+                    EOPNOTSUPP, "the RoCE engine drives modelled cards, and " + card.name() + " is a real one");
         }
         return new RoceDriver(card.link(), host, limits, withheld);
     }

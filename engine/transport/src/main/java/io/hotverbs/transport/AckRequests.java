@@ -1,7 +1,5 @@
 package io.hotverbs.transport;
 
-
-
 /**
  * Decides whether an unsignalled message asks for an ACK. A Hotverbs responder acknowledges such messages together, unasked, which
  * saves a packet each. Linux acknowledges only those that ask. So where the peer could be either, all messages ask, but for a trial now
@@ -13,16 +11,17 @@ final class AckRequests {
 
     private static final long NO_TRIAL = -1;
 
-    private final boolean peerMayNeedAsking;
+    private final RecoveryPolicy policy;
 
     // These are in no checkpoint, so a new driver makes the trial again.
     private boolean asks;
     private long messages;
-    private long nextTrial = TRIAL_SPACING;
-    private long trialPsn = NO_TRIAL;
+    private long nextTrial;
+    private long trialPsn;
 
-    AckRequests(boolean peerMayNeedAsking) {
-        this.peerMayNeedAsking = asks = peerMayNeedAsking;
+    AckRequests(RecoveryPolicy policy) {
+        this.policy = policy;
+        reset();
     }
 
     /** Returns whether a message that ends at this PSN must ask, although nobody waits for it. */
@@ -43,15 +42,15 @@ final class AckRequests {
     /** A resent packet asks, and so its ACK proves nothing. And the silence may have been a peer's that needs asking after all. */
     void onResend() {
         trialPsn = NO_TRIAL;
-        if (asks != peerMayNeedAsking) {
+        if (asks != policy.requestsAckForEveryMessage()) {
             reset();
         }
     }
 
     void reset() {
-        asks = peerMayNeedAsking;
+        asks = policy.requestsAckForEveryMessage();
         messages = 0;
-        nextTrial = TRIAL_SPACING;
+        nextTrial = policy.triesWithoutAckRequests() ? TRIAL_SPACING : NO_TRIAL;
         trialPsn = NO_TRIAL;
     }
 }

@@ -7,7 +7,6 @@ import io.hotverbs.verbs.spi.WorkRequest;
 import io.hotverbs.wire.Headers;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.PacketType;
-import io.hotverbs.wire.SendRow;
 import io.hotverbs.wire.Service;
 import java.lang.foreign.MemorySegment;
 
@@ -38,7 +37,8 @@ final class Bursts {
         int packets = (int) Math.min(middleLeft, route.burstBytes() / connection.settings.mtu());
         int length = packets * connection.settings.mtu();
         long at = packets < 2 ? Route.FULL : route.claim(Headers.BTH_BYTES + length, Headers.BTH_BYTES);
-        if (at == Route.FULL || !connection.dma.readForPeer(key, address, route.buffer(), at + Headers.BTH_BYTES, length)) {
+        if (at == Route.FULL
+                || !connection.dma.readForPeer(key, address, route.buffer(), at + Headers.BTH_BYTES, length)) {
             return 0;
         }
         long head = Headers.head(READ_RESPONSES, false, length, connection.settings.peerNumber());
@@ -49,7 +49,8 @@ final class Bursts {
     }
 
     /** Delivers a burst of READ responses as one long middle packet. */
-    static void deliverReadResponses(ReliableConnection connection, Gid source, MemorySegment buffer, long at, int length) {
+    static void deliverReadResponses(
+            ReliableConnection connection, Gid source, MemorySegment buffer, long at, int length) {
         Packet packet = connection.transport.inbound();
         packet.setKind(Service.RC, PacketType.READ_RESPONSE_MIDDLE);
         packet.psn = Headers.psn(Headers.readSequence(buffer, at));
@@ -88,6 +89,4 @@ final class Bursts {
         window.unsentPsn = window.nextPsn += packets;
         return packets;
     }
-
-
 }

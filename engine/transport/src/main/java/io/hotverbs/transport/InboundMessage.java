@@ -47,8 +47,6 @@ final class InboundMessage {
                         : packet.payloadLength == mtu || Bursts.isBurst(qp, packet));
     }
 
-
-
     boolean isBetweenMessages() {
         return underWay == NONE;
     }

@@ -12,7 +12,12 @@ public interface RecoveryPolicy {
     RecoveryPolicy LOSSY = new RecoveryPolicy() {
         // Linux acknowledges only when it is asked to.
         @Override
-        public boolean peerMayAckOnlyOnRequest() {
+        public boolean requestsAckForEveryMessage() {
+            return true;
+        }
+
+        @Override
+        public boolean triesWithoutAckRequests() {
             return true;
         }
 
@@ -28,8 +33,13 @@ public interface RecoveryPolicy {
         }
     };
 
-    /** Returns whether the peer might never acknowledge a message that does not set AckReq. See {@link AckRequests}. */
-    default boolean peerMayAckOnlyOnRequest() {
+    /** Returns whether unsignalled messages set AckReq too. */
+    default boolean requestsAckForEveryMessage() {
+        return false;
+    }
+
+    /** Returns whether they stop doing so once the peer has acknowledged one unasked, as {@link AckRequests} describes. */
+    default boolean triesWithoutAckRequests() {
         return false;
     }
 

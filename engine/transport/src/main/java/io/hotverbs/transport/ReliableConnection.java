@@ -39,7 +39,7 @@ public final class ReliableConnection extends Qp {
     ReliableConnection(Transport transport, QpParts parts, Function<ReliableConnection, Extension> extend) {
         super(transport, Service.RC, parts);
         credits = new Credits(transport.dialect.usesCredits(), queues);
-        ackRequests = new AckRequests(transport.recovery.peerMayAckOnlyOnRequest());
+        ackRequests = new AckRequests(transport.recovery);
         completer = new Completer(this);
         requester = new Requester(this, completer);
         responses = new ResponseQueue(this);
@@ -181,7 +181,6 @@ public final class ReliableConnection extends Qp {
         return sent;
     }
 
-    
     private int sendBurst(WorkRequest request, int limit) {
         int packets = isLossless() ? Bursts.sendMiddle(this, request, limit) : 0;
         if (packets > 0) {

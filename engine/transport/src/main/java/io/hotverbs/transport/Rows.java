@@ -15,7 +15,8 @@ import java.lang.foreign.MemorySegment;
 
 /** Sends and receives {@link SendRow}s, which save a batch of short SENDs the headers and checks of all but one. */
 final class Rows {
-    private static final int HARMLESS_FLAGS = SendFlags.SIGNALED.and(SendFlags.INLINE).bits();
+    private static final int HARMLESS_FLAGS =
+            SendFlags.SIGNALED.and(SendFlags.INLINE).bits();
 
     private Rows() {}
 
@@ -84,7 +85,8 @@ final class Rows {
         passOn(connection, source, psn + placed, buffer, at, end);
     }
 
-    private static void passOn(ReliableConnection connection, Gid source, long psn, MemorySegment buffer, long at, long end) {
+    private static void passOn(
+            ReliableConnection connection, Gid source, long psn, MemorySegment buffer, long at, long end) {
         Packet packet = connection.transport.inbound();
         for (int length; (length = SendRow.lengthAt(buffer, at, end)) >= 0; at += SendRow.sizeOf(length)) {
             packet.setKind(Service.RC, PacketType.SEND_ONLY);

@@ -2,6 +2,7 @@ package io.hotverbs.transport;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LocalSwitch;
@@ -284,7 +285,8 @@ class CongestionTest {
     private List<Integer> askingAmong(QueuePair pair, int messages) {
         List<Integer> asking = new ArrayList<>();
         for (int number = 1; number <= messages; number++) {
-            assertThat(pair.write(0, a.region, 0, 8, b.region.remote(), 0, SendFlags.NONE)).isTrue();
+            assertThat(pair.write(0, a.region, 0, 8, b.region.remote(), 0, SendFlags.NONE))
+                    .isTrue();
             IntStream.range(0, 3).forEach(_ -> step());
             if (b.link.seen.getLast().ackRequested) {
                 asking.add(number);
@@ -301,7 +303,8 @@ class CongestionTest {
     void unsignalledMessagesStopAskingOnceOneIsAcknowledgedUnasked() {
         QueuePair near = connect(b.newPair(), QueuePairAttributes.NONE);
 
-        assertThat(askingAmong(near, 100)).isEqualTo(IntStream.range(1, 64).boxed().toList());
+        assertThat(askingAmong(near, 100))
+                .isEqualTo(IntStream.range(1, 64).boxed().toList());
         assertThat(a.count(Counter.PACKETS_RESENT)).isZero();
     }
 

@@ -6,6 +6,7 @@ import static io.hotverbs.verbs.SendFlags.NONE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static io.hotverbs.verbs.SendFlags.SOLICITED;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.hotverbs.fabric.link.Faults;
 import io.hotverbs.fabric.link.Probe;
 import io.hotverbs.testkit.Model;

@@ -79,7 +79,11 @@ record CardSettings(
                 identity.withFirmware(other.identity.firmware()),
                 options,
                 link,
-                address, shards, udp, faults, temporary));
+                address,
+                shards,
+                udp,
+                faults,
+                temporary));
     }
 
     private static UdpOptions udpOptions(SettingsReader reader, CardModel model, @Nullable Gid address) {

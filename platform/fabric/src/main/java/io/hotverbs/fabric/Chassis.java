@@ -163,7 +163,9 @@ final class Chassis implements ManagedServiceFactory {
         boolean omniPath = settings.model().isOmniPath();
         int usual = Math.min(Runtime.getRuntime().availableProcessors(), MAX_DEFAULT_SHARDS);
         return switch (settings.link()) {
-            case LOCAL -> (omniPath ? omniPathSwitch : roceSwitch).plug(address, settings.shards().orElse(usual));
+            case LOCAL ->
+                (omniPath ? omniPathSwitch : roceSwitch)
+                        .plug(address, settings.shards().orElse(usual));
             case SHM -> {
                 Rendezvous rendezvous = Rendezvous.ofThisUser(omniPath ? "opa" : "roce");
                 yield SharedMemoryPort.plug(

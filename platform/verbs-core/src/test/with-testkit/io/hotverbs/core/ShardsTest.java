@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LocalSwitch;
@@ -76,7 +77,8 @@ class ShardsTest {
         int drivers;
 
         Side(int number) {
-            var card = new ModelledCard("side" + number, Model.SIM.identity(), network.plug(new Gid(0, number), SHARDS));
+            var card =
+                    new ModelledCard("side" + number, Model.SIM.identity(), network.plug(new Gid(0, number), SHARDS));
             device = new ManagedDevice(card, System::nanoTime, new SplittableRandom(number), () -> {});
             swap(true);
             context = device.newHandle().open();
@@ -95,7 +97,9 @@ class ShardsTest {
                                 inRound.run();
                             }
                             try {
-                                return method.getName().equals("allowsShards") ? allowsShards : method.invoke(sim, arguments);
+                                return method.getName().equals("allowsShards")
+                                        ? allowsShards
+                                        : method.invoke(sim, arguments);
                             } catch (InvocationTargetException thrown) {
                                 throw thrown.getCause();
                             }
@@ -233,19 +237,22 @@ class ShardsTest {
     void aQueueMovesWithWhatItHolds() {
         a.newEnd();
         CompletionChannel channel = a.context.createCompletionChannel();
-        CompletionQueue completions = a.context.createCompletionQueue(CompletionQueueSpec.of(8).channel(channel));
+        CompletionQueue completions =
+                a.context.createCompletionQueue(CompletionQueueSpec.of(8).channel(channel));
         SharedReceiveQueue receives = a.domain.createSharedReceiveQueue(8, 1);
         assertThat(receives.receive(7, a.region, 0, 64)).isTrue();
         completions.arm();
 
-        var moved = new End(a, a.domain.createQueuePair(QueuePairSpec.reliable(completions).sharedReceives(receives)), completions);
+        var moved = new End(
+                a, a.domain.createQueuePair(QueuePairSpec.reliable(completions).sharedReceives(receives)), completions);
         End peer = b.newEnd();
         connect(moved, peer);
         assertThat(peer.pair.send(2, b.region, 0, 64, SIGNALED)).isTrue();
         finishMessage(peer, moved);
 
         assertThat(moved.queue()).isEqualTo(1);
-        assertThatCode(() -> assertThat(channel.await(Duration.ZERO)).contains(completions)).doesNotThrowAnyException();
+        assertThatCode(() -> assertThat(channel.await(Duration.ZERO)).contains(completions))
+                .doesNotThrowAnyException();
     }
 
     @Test
@@ -257,7 +264,8 @@ class ShardsTest {
         connect(third, peer);
         startMessage(peer, third);
 
-        QueuePair across = a.domain.createQueuePair(QueuePairSpec.of(QueuePairType.RC, second.completions, third.completions));
+        QueuePair across =
+                a.domain.createQueuePair(QueuePairSpec.of(QueuePairType.RC, second.completions, third.completions));
         finishMessage(peer, third);
         End otherPeer = b.newEnd();
         connect(new End(a, across, third.completions), otherPeer);
@@ -291,9 +299,11 @@ class ShardsTest {
     void aDatagramPairIsServedByTheFirstQueue() {
         a.newEnd();
         End second = a.newEnd();
-        QueuePair datagrams = a.domain.createQueuePair(QueuePairSpec.of(QueuePairType.UD, second.completions, second.completions));
+        QueuePair datagrams =
+                a.domain.createQueuePair(QueuePairSpec.of(QueuePairType.UD, second.completions, second.completions));
         datagrams.activate(9);
-        var self = new Destination(a.domain.createAddressHandle(1, a.context.device().gid()), datagrams.number(), 9);
+        var self = new Destination(
+                a.domain.createAddressHandle(1, a.context.device().gid()), datagrams.number(), 9);
 
         assertThat(datagrams.receive(1, a.region, 0, 128)).isTrue();
         assertThat(datagrams.sendTo(2, a.region, 0, 8, self, SendFlags.NONE)).isTrue();
@@ -312,7 +322,8 @@ class ShardsTest {
 
         for (String expected : List.of("SUCCESS", "REM_ACCESS_ERR")) {
             RemoteRegion before = window.remote();
-            assertThat(binder.pair.bind(1, window, a.region, 0, 64, SIGNALED, REMOTE_WRITE)).isTrue();
+            assertThat(binder.pair.bind(1, window, a.region, 0, 64, SIGNALED, REMOTE_WRITE))
+                    .isTrue();
             assertThat(Loopback.next(binder.completions)).startsWith("SUCCESS");
             RemoteRegion used = expected.equals("SUCCESS") ? window.remote() : before;
             assertThat(writer.pair.write(2, b.region, 0, 64, used, 0, SIGNALED)).isTrue();
@@ -349,7 +360,8 @@ class ShardsTest {
         b.device.startProgressThread();
         try (ExecutorService pool = Executors.newCachedThreadPool()) {
             List<Future<?>> workers = IntStream.range(0, 4)
-                    .<Future<?>>mapToObj(_ -> pool.submit(() -> IntStream.range(0, 100).forEach(this::useFreshQueues)))
+                    .<Future<?>>mapToObj(
+                            _ -> pool.submit(() -> IntStream.range(0, 100).forEach(this::useFreshQueues)))
                     .toList();
             for (int swap = 0; !workers.stream().allMatch(Future::isDone); swap++) {
                 if (swap % 5 == 0) {

@@ -1,6 +1,7 @@
 package io.hotverbs.wire;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+
 import java.lang.foreign.MemorySegment;
 
 /**

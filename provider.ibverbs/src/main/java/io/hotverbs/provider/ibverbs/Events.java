@@ -12,7 +12,6 @@ import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Host;
-import io.hotverbs.verbs.spi.NumberTable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
@@ -23,7 +22,7 @@ final class Events {
     private final RealLink link;
     private final OpenCard card;
     private final Host host;
-    
+
     private final Watch completions;
     private final Watch others;
     private final MemorySegment scratch = Arena.ofAuto().allocate(Contexts.EVENT.bytes(), Long.BYTES);
@@ -32,7 +31,7 @@ final class Events {
         this.link = link;
         this.card = card;
         this.host = host;
-        
+
         // No event has told of those that changed before the card was opened.
         link.onAddressesChanged();
         completions = (Watch) host.cardMemory()

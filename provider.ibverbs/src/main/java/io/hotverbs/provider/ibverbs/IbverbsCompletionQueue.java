@@ -10,12 +10,10 @@ import io.hotverbs.verbs.spi.Rings;
 
 final class IbverbsCompletionQueue extends Adopted implements DriverCompletionQueue {
     private final int number;
-    
 
     IbverbsCompletionQueue(IbverbsDriver driver, int number, int capacity, int vector, Rings rings) {
         super(driver, rings, () -> create(driver.card, number, capacity, vector));
         this.number = number;
-        
     }
 
     static Resource create(OpenCard card, int number, int capacity, int vector) {
@@ -25,8 +23,6 @@ final class IbverbsCompletionQueue extends Adopted implements DriverCompletionQu
                         Ibverbs.CREATE_CQ.create(card.context, capacity, number, card.channel, vector),
                         Ibverbs.DESTROY_CQ));
     }
-
-
 
     @Override
     public int capacity() {

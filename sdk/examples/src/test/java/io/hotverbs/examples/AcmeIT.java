@@ -3,6 +3,7 @@ package io.hotverbs.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
 import io.hotverbs.conformance.ConformanceKit;
 import io.hotverbs.conformance.Outcome;
 import io.hotverbs.conformance.Report;
@@ -44,7 +45,9 @@ class AcmeIT {
     @BeforeAll
     void install() throws IOException, BundleException {
         try (DirectoryStream<Path> jars = Files.newDirectoryStream(Path.of("target"), "*-acme.jar")) {
-            hotverbs.context().installBundle(jars.iterator().next().toUri().toString()).start();
+            hotverbs.context()
+                    .installBundle(jars.iterator().next().toUri().toString())
+                    .start();
         }
         hotverbs.cards().plug(CardSpec.of("acme0", "sim").firmware("8.0"));
     }
@@ -54,7 +57,8 @@ class AcmeIT {
         Device acme = hotverbs.device("acme0");
 
         assertThat(acme.limit(Limit.QUEUE_PAIRS)).isEqualTo(1024);
-        assertThat(acme.limit(Limit.QUEUE_DEPTH)).isEqualTo(hotverbs.device("sim0").limit(Limit.QUEUE_DEPTH));
+        assertThat(acme.limit(Limit.QUEUE_DEPTH))
+                .isEqualTo(hotverbs.device("sim0").limit(Limit.QUEUE_DEPTH));
         assertThat(acme.supports(Capability.ATOMICS)).isFalse();
         assertThat(acme.supports(Capability.SHARED_RECEIVE_QUEUES)).isTrue();
     }
@@ -75,9 +79,11 @@ class AcmeIT {
             MemoryRegion original = farDomain.allocate(BYTES, Access.REMOTE_READ);
             original.memory().fill((byte) 7);
 
-            assertThat(reader.read(1, copy, 0, BYTES, original.remote(), 0, SendFlags.SIGNALED)).isTrue();
+            assertThat(reader.read(1, copy, 0, BYTES, original.remote(), 0, SendFlags.SIGNALED))
+                    .isTrue();
             assertThat(hotverbs.admin().swap("acme0", "acme").to()).isEqualTo("acme:1.0.0");
-            await().until(() -> completions.poll(1, done -> assertThat(done.succeeded()).isTrue()) == 1);
+            await().until(() ->
+                    completions.poll(1, done -> assertThat(done.succeeded()).isTrue()) == 1);
 
             assertThat(copy.memory().mismatch(original.memory())).isNegative();
         }
@@ -94,7 +100,9 @@ class AcmeIT {
 
     @Test
     void aLimitThatCannotBeIsRefused() {
-        assertThatThrownBy(() -> RoceEngine.full().atMost(Limit.QUEUE_PAIRS, -1)).hasMessageContaining("at least 0");
-        assertThatThrownBy(() -> RoceEngine.full().atMost(Limit.MTU_BYTES, 1500)).hasMessageContaining("1500");
+        assertThatThrownBy(() -> RoceEngine.full().atMost(Limit.QUEUE_PAIRS, -1))
+                .hasMessageContaining("at least 0");
+        assertThatThrownBy(() -> RoceEngine.full().atMost(Limit.MTU_BYTES, 1500))
+                .hasMessageContaining("1500");
     }
 }

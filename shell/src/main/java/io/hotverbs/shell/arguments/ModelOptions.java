@@ -43,7 +43,8 @@ public final class ModelOptions {
                 .findFirst()
                 .ifPresent(key -> {
                     throw CommandException.usage(
-                            "--set is for the settings that only one model has, and every card has '" + key + "' (see --help for its flag)");
+                            "--set is for the settings that only one model has, and every card has '" + key
+                                    + "' (see --help for its flag)");
                 });
         Map<String, String> settings = new LinkedHashMap<>(more);
         if (flags != null) {

@@ -24,7 +24,8 @@ final class Programs {
     private static final int CLIENT_CORE = CorePin.core(true);
     private static final int SERVER_CORE = CorePin.core(false);
 
-    private static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    private static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     /** A bare best case of the short path, which lies beside the checkout and is not part of it. */
     private static final Path PROTOTYPE =
@@ -114,7 +115,8 @@ final class Programs {
 
     private static List<String> java(Class<?> program, String... arguments) {
         return Stream.of(
-                        List.of(JAVA), ManagementFactory.getRuntimeMXBean().getInputArguments(),
+                        List.of(JAVA),
+                        ManagementFactory.getRuntimeMXBean().getInputArguments(),
                         List.of("-cp", System.getProperty("java.class.path"), program.getName()),
                         List.of(arguments))
                 .flatMap(List::stream)

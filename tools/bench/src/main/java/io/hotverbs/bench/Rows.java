@@ -3,6 +3,7 @@ package io.hotverbs.bench;
 import static io.hotverbs.bench.Row.Goal.NONE;
 import static io.hotverbs.bench.Row.Goal.atLeast;
 import static io.hotverbs.bench.Row.Goal.atMost;
+
 import io.hotverbs.bench.gate.GateCost;
 import io.hotverbs.bench.peers.AeronEnd;
 import io.hotverbs.bench.peers.BareUdp;
@@ -47,16 +48,28 @@ final class Rows {
         Figure bare = Programs.hasPrototype() ? new Figure("Bare prototype", "ns", Programs::prototypeNs) : null;
         add("One thread, 64 B SEND", oneThread("Serial", "send"), bare, bare == null ? NONE : atMost(1.7));
         add("One thread, 64 B SEND, G1", oneThread("G1", "send"), bare, bare == null ? NONE : atMost(1.7));
-        add("One thread, 64 B WRITE with immediate, G1", oneThread("G1", "write"), bare, bare == null ? NONE : atMost(2));
+        add(
+                "One thread, 64 B WRITE with immediate, G1",
+                oneThread("G1", "write"),
+                bare,
+                bare == null ? NONE : atMost(2));
     }
 
     private void addThreads() {
         for (String link : List.of("shm", "udp")) {
             Figure apart = alone("Their own devices", RATE, ManyThreads.class, link, "NOTHING");
-            add("Two threads, own queues, " + link, alone("Two threads", RATE, ManyThreads.class, link, "DEVICES"), apart, atLeast(0.85));
+            add(
+                    "Two threads, own queues, " + link,
+                    alone("Two threads", RATE, ManyThreads.class, link, "DEVICES"),
+                    apart,
+                    atLeast(0.85));
         }
         Figure one = alone("One thread", RATE, ManyThreads.class, "shm", "ALONE");
-        add("Two threads, one pair, shm", alone("Two threads", RATE, ManyThreads.class, "shm", "QUEUES"), one, atLeast(0.7));
+        add(
+                "Two threads, one pair, shm",
+                alone("Two threads", RATE, ManyThreads.class, "shm", "QUEUES"),
+                one,
+                atLeast(0.7));
     }
 
     private void addSharedMemory() {
@@ -137,7 +150,10 @@ final class Rows {
     }
 
     private static Figure oneThread(String collector, String operation) {
-        return new Figure(operation + " under " + collector, "ns", () -> Programs.withCollector(collector, OneThread.class, operation));
+        return new Figure(
+                operation + " under " + collector,
+                "ns",
+                () -> Programs.withCollector(collector, OneThread.class, operation));
     }
 
     private static Figure latency(String arguments) {

@@ -119,7 +119,7 @@ class ArchitectureTest {
                         "io.hotverbs.transport..",
                         "io.hotverbs.provider..",
                         "io.hotverbs.queues..",
-"io.hotverbs.roce..",
+                        "io.hotverbs.roce..",
                         "io.hotverbs.tidrdma..")
                 .should()
                 .dependOnClassesThat()

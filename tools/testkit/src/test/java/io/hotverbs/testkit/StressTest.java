@@ -2,6 +2,7 @@ package io.hotverbs.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +25,8 @@ class StressTest {
                 System.getProperty("java.class.path"),
                 "org.openjdk.jcstress.Main"));
         command.addAll(List.of(
-                "-v -sc false -f 1 -fsm 1 -iters 3 -time 500 -strideSize 32 -strideCount 2 -jvmArgs -XX:+UseG1GC".split(" ", -1)));
+                "-v -sc false -f 1 -fsm 1 -iters 3 -time 500 -strideSize 32 -strideCount 2 -jvmArgs -XX:+UseG1GC"
+                        .split(" ", -1)));
         int status = new ProcessBuilder(command)
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
@@ -32,7 +34,8 @@ class StressTest {
                 .start()
                 .waitFor();
 
-        assertThat(Files.readString(log)).contains("Failed tests: No matches", "Error tests: No matches", "All remaining tests: 4 matching");
+        assertThat(Files.readString(log))
+                .contains("Failed tests: No matches", "Error tests: No matches", "All remaining tests: 4 matching");
         assertThat(status).isZero();
     }
 }

@@ -63,8 +63,10 @@ public final class Tap implements PacketSource {
                         var packet = new Packet();
                         if (!packet.decode(buffer, offset, length)) {
                             // A row or a burst of READ responses shows as the first packet that it stands for.
-                            assertThat(isRow(buffer, offset) || isReadBurst(buffer, offset)).isTrue();
-                            packet.type = isRow(buffer, offset) ? PacketType.SEND_ONLY : PacketType.READ_RESPONSE_MIDDLE;
+                            assertThat(isRow(buffer, offset) || isReadBurst(buffer, offset))
+                                    .isTrue();
+                            packet.type =
+                                    isRow(buffer, offset) ? PacketType.SEND_ONLY : PacketType.READ_RESPONSE_MIDDLE;
                             packet.psn = Headers.psn(Headers.readSequence(buffer, offset));
                         }
                         if (!dropping.test(packet)) {

@@ -3,6 +3,7 @@ package io.hotverbs.fabric.link;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -18,8 +19,11 @@ import java.lang.ref.Reference;
 final class Lane {
     static final int SLOTS = 1024;
 
-    /** How much of the bulk area may be unread at a time. */
-    static final int WINDOW_BYTES = 512 * 1024;
+    /** The bulk area of a lane within a process. */
+    static final int LOCAL_BULK_BYTES = 512 * 1024;
+
+    /** How much of the bulk area may be unread. It exceeds the sender's L2 cache, since the receiver reads faster from L3. */
+    private static final int MAX_WINDOW_BYTES = 2 * 1024 * 1024;
 
     static final int BURST_BYTES = 32 * 1024;
 
@@ -60,7 +64,7 @@ final class Lane {
     private static final long BULK = RECEIVERS_BATCH + 2L * BATCH_BYTES;
 
     /** The size of a lane between processes. It exceeds the receiver's L2 cache, so the sender rarely writes a line that is cached there. */
-    static final long SHARED_BYTES = BULK + 8L * WINDOW_BYTES;
+    static final long SHARED_BYTES = BULK + 2L * MAX_WINDOW_BYTES;
 
     private static final VarHandle INT = JAVA_INT.varHandle();
     private static final VarHandle LONG = JAVA_LONG.varHandle();
@@ -73,6 +77,7 @@ final class Lane {
     private static final MemorySegment ANYWHERE = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
     final MemorySegment memory;
+    final int windowBytes;
     private final long address;
     private final int bulkBytes;
     private final Runnable onLeave;
@@ -82,11 +87,12 @@ final class Lane {
         this.address = memory.address();
         this.onLeave = onLeave;
         bulkBytes = (int) (memory.byteSize() - BULK);
+        windowBytes = Math.min(bulkBytes, MAX_WINDOW_BYTES);
     }
 
     /** Makes a lane within one process. The garbage collector frees it, so neither end can free it under the other. */
     static Lane allocate() {
-        return new Lane(Arena.ofAuto().allocate(BULK + WINDOW_BYTES, SLOT_BYTES), () -> {});
+        return new Lane(Arena.ofAuto().allocate(BULK + LOCAL_BULK_BYTES, SLOT_BYTES), () -> {});
     }
 
     /** This end is done with the lane. It may still touch the memory, to no effect; the other end notices nothing. */

@@ -10,7 +10,7 @@ import java.lang.foreign.MemorySegment;
 /** The receiving end of a lane. */
 final class RxLane {
     /** Limits one {@link #receive}, because the sender gets its room back only when that returns. */
-    private static final int BYTES_PER_CALL = Lane.WINDOW_BYTES / 4;
+    private static final int BYTES_PER_CALL = Lane.LOCAL_BULK_BYTES / 4;
 
     /** The sender is given back slots this many at a time. */
     private static final int SLOTS_PER_REPORT = Lane.SLOTS / 16;
@@ -51,7 +51,9 @@ final class RxLane {
         }
         int bulkBefore = bulk;
         int received = receiveSlot(published, handler);
-        while (received < limit && bulk - bulkBefore < BYTES_PER_CALL && (published = lane.publishedLength(slot)) >= 0) {
+        while (received < limit
+                && bulk - bulkBefore < BYTES_PER_CALL
+                && (published = lane.publishedLength(slot)) >= 0) {
             received += receiveSlot(published, handler);
         }
         if (bulk != bulkBefore || slot - reportedSlot >= SLOTS_PER_REPORT) {

@@ -3,6 +3,7 @@ package io.hotverbs.fabric.link;
 import static io.hotverbs.verbs.Errno.EEXIST;
 import static io.hotverbs.verbs.Errno.EHOSTUNREACH;
 import static io.hotverbs.verbs.Errno.EIO;
+
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.MultiQueueLink;
@@ -124,7 +125,8 @@ public final class SharedMemoryPort implements Medium {
     private int greet(SocketChannel socket, int queue) throws IOException {
         Gid self = link.address();
         socket.write(ByteBuffer.allocate(GREETING_BYTES)
-                .putShort((short) queue).putShort(PROTOCOL)
+                .putShort((short) queue)
+                .putShort(PROTOCOL)
                 .putLong(self.high())
                 .putLong(self.low())
                 .flip());

@@ -106,7 +106,7 @@ final class TxLane implements Route {
     }
 
     private boolean fitsUpTo(int bulkEnd) {
-        return slot - consumedSlots < Lane.SLOTS && bulkEnd - consumedBulk <= Lane.WINDOW_BYTES;
+        return slot - consumedSlots < Lane.SLOTS && bulkEnd - consumedBulk <= lane.windowBytes;
     }
 
     @Override

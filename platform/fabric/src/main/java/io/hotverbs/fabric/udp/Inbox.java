@@ -1,6 +1,7 @@
 package io.hotverbs.fabric.udp;
 
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.verbs.internal.AbstractPort;
 import io.hotverbs.wire.ip.Icrc;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -59,7 +59,8 @@ final class LinuxSocket implements RoceSocket {
             int errno = libc.errno();
             close();
             throw UdpLink.cannotBind(
- address, port,
+                    address,
+                    port,
                     errno == EADDRINUSE ? Errno.EADDRINUSE : errno == EADDRNOTAVAIL ? Errno.EADDRNOTAVAIL : Errno.EIO,
                     libc.describe(errno));
         }

@@ -50,7 +50,11 @@ final class PortableSocket implements RoceSocket {
 
     private InetSocketAddress socketAddressOf(Gid gid, int port) throws IOException {
         InetAddress host = gid.toInetAddress();
- return new InetSocketAddress( host.isLinkLocalAddress() && !gid.isIpv4() ? Inet6Address.getByAddress(null, host.getAddress(), scope) : host, port);
+        return new InetSocketAddress(
+                host.isLinkLocalAddress() && !gid.isIpv4()
+                        ? Inet6Address.getByAddress(null, host.getAddress(), scope)
+                        : host,
+                port);
     }
 
     @Override
@@ -80,7 +84,10 @@ final class PortableSocket implements RoceSocket {
                 trafficClass = path.trafficClass();
                 channel.setOption(StandardSocketOptions.IP_TOS, trafficClass);
             }
-            return channel.send(buffer.asSlice(at, length).asByteBuffer(), socketAddressOf(path.destination(), Envelope.PORT)) == 0
+            return channel.send(
+                                    buffer.asSlice(at, length).asByteBuffer(),
+                                    socketAddressOf(path.destination(), Envelope.PORT))
+                            == 0
                     ? Outcome.FULL
                     : Outcome.GONE;
         } catch (IOException failure) {

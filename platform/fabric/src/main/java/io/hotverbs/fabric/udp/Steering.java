@@ -1,6 +1,7 @@
 package io.hotverbs.fabric.udp;
 
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.verbs.internal.AbstractPort;
 import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.wire.Headers;
@@ -26,7 +27,8 @@ final class Steering {
 
     Steering(String threadName, RoceSocket socket) {
         this.socket = socket;
-        this.socketInterrupt = new SocketInterrupt(threadName, socket, () -> requireNonNull(watcher).port.interrupt());
+        this.socketInterrupt = new SocketInterrupt(
+                threadName, socket, () -> requireNonNull(watcher).port.interrupt());
     }
 
     /** Adds the next queue, before any is used. */

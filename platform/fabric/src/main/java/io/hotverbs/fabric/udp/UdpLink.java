@@ -6,13 +6,10 @@ import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
-import io.hotverbs.verbs.internal.PacketSource;
-import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.ip.Envelope;
 import io.hotverbs.wire.ip.Icrc;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
@@ -21,8 +18,6 @@ import java.util.List;
 
 /** A port on an IP network. */
 public final class UdpLink extends CardPort {
-
-
 
     /** What Linux charges a socket for a datagram, beyond twice its size. */
     private static final int DATAGRAM_OVERHEAD = 512;
@@ -84,7 +79,8 @@ public final class UdpLink extends CardPort {
                     .flatMap(NetworkInterface::inetAddresses)
                     .map(Gid::of)
                     .toList();
-            throw cannotBind(address, Envelope.PORT, Errno.EADDRNOTAVAIL, "this host does not have that address; it has " + own);
+            throw cannotBind(
+                    address, Envelope.PORT, Errno.EADDRNOTAVAIL, "this host does not have that address; it has " + own);
         }
         return carrier;
     }
@@ -92,7 +88,11 @@ public final class UdpLink extends CardPort {
     static Mtu mtuWithin(int interfaceMtu, Gid address) {
         int room = interfaceMtu - Envelope.MAX_BYTES - (Icrc.MAX_DATAGRAM_BYTES - Mtu.MTU_4096.bytes());
         if (room < Mtu.MTU_512.bytes()) {
-            throw cannotBind(address, Envelope.PORT, Errno.EINVAL, "the MTU of its interface, " + interfaceMtu + ", is too small");
+            throw cannotBind(
+                    address,
+                    Envelope.PORT,
+                    Errno.EINVAL,
+                    "the MTU of its interface, " + interfaceMtu + ", is too small");
         }
         return Mtu.ofBytes(Math.min(Mtu.MTU_4096.bytes(), Integer.highestOneBit(room)));
     }
@@ -123,7 +123,8 @@ public final class UdpLink extends CardPort {
             sendingSockets.add(socket.openSibling());
             return sendingSockets.getLast();
         } catch (IOException failure) {
-            throw new VerbsException(Errno.EIO, "cannot open a UDP socket on " + address() + ": " + failure.getMessage());
+            throw new VerbsException(
+                    Errno.EIO, "cannot open a UDP socket on " + address() + ": " + failure.getMessage());
         }
     }
 
@@ -145,7 +146,6 @@ public final class UdpLink extends CardPort {
         if (!isAllowed(destination)) {
             throw unreachable(destination, "it is not among the card's peers");
         }
-        
     }
 
     private VerbsException unreachable(Gid destination, String why) {
@@ -166,8 +166,4 @@ public final class UdpLink extends CardPort {
         sendingSockets.forEach(RoceSocket::close);
         socket.close();
     }
-
-
-
-
 }

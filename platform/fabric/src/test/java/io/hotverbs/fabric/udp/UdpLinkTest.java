@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.internal.MultiQueueLink;
@@ -41,7 +42,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 @EnabledOnOs(value = OS.LINUX, disabledReason = "only Linux has more than one loopback address")
 class UdpLinkTest {
     private static final int QUEUES = 3;
-
 
     private final List<UdpLink> links = new ArrayList<>();
     private final List<Integer> lengths = new ArrayList<>();
@@ -85,7 +85,11 @@ class UdpLinkTest {
                 ? new PortableSocket(address, Envelope.PORT, 0)
                 : new LinuxSocket(address, Envelope.PORT, 0, !kind.equals("single"));
         links.add(new UdpLink(
-                address, UdpOptions.DEFAULT, Mtu.MTU_4096, kind.equals("refusing") ? refusingBatches(socket) : socket, QUEUES));
+                address,
+                UdpOptions.DEFAULT,
+                Mtu.MTU_4096,
+                kind.equals("refusing") ? refusingBatches(socket) : socket,
+                QUEUES));
         return links.getLast();
     }
 
@@ -194,7 +198,9 @@ class UdpLinkTest {
             @Override
             public void onRouteLost(Route route) {}
         };
-        await().pollInSameThread().pollDelay(Duration.ZERO).until(() -> queue.receive(taker, 1000) >= 0 && numbers.size() >= count);
+        await().pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .until(() -> queue.receive(taker, 1000) >= 0 && numbers.size() >= count);
         return numbers;
     }
 
@@ -209,7 +215,9 @@ class UdpLinkTest {
 
         sendToEachQueue(plug(kind).queue(2), to, 9);
 
-        assertThat(numbersFrom(to, 6)).as("with those of the queue that nobody serves").containsExactly(0, 2, 3, 5, 6, 8);
+        assertThat(numbersFrom(to, 6))
+                .as("with those of the queue that nobody serves")
+                .containsExactly(0, 2, 3, 5, 6, 8);
         assertThat(woken).hasValue(1);
         assertThat(to.queue(1).arm()).isZero();
         assertThat(numbersFrom(to.queue(1), 3)).containsExactly(1, 4, 7);

@@ -2,6 +2,7 @@ package io.hotverbs.fabric.link;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
@@ -15,9 +16,7 @@ import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.II_Result;
-import org.openjdk.jcstress.infra.results.I_Result;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
-import org.openjdk.jcstress.infra.results.Z_Result;
 
 /** Races for jcstress, which {@code StressTest} runs. An outcome that is not listed is a failure. */
 public final class LaneStress {
@@ -62,7 +61,8 @@ public final class LaneStress {
 
         @Override
         public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
-            boolean isWhole = buffer.get(JAVA_BYTE, offset) == mark && buffer.get(JAVA_BYTE, offset + length - 1) == mark;
+            boolean isWhole =
+                    buffer.get(JAVA_BYTE, offset) == mark && buffer.get(JAVA_BYTE, offset + length - 1) == mark;
             whole += isWhole ? 1 : 0;
             torn += isWhole ? 0 : 1;
         }
@@ -74,7 +74,9 @@ public final class LaneStress {
     /** One packet goes in its slot, two in a batch, and one in the bulk area. */
     @JCStressTest
     @State
-    @Outcome(id = {"0, 0", "1, 0", "3, 0", "4, 0"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, 0", "1, 0", "3, 0", "4, 0"},
+            expect = ACCEPTABLE)
     public static class APacketArrivesWholeOrNotYet {
         private final Cable cable = Cable.take();
 
@@ -105,7 +107,9 @@ public final class LaneStress {
     /** The receiver sees the packet, or is interrupted, or both. */
     @JCStressTest
     @State
-    @Outcome(id = {"true, false", "false, true", "true, true"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"true, false", "false, true", "true, true"},
+            expect = ACCEPTABLE)
     public static class NoWakeUpIsLost {
         private final Cable cable = Cable.take();
 

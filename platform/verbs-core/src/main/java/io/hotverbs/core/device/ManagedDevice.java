@@ -14,7 +14,6 @@ import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.QueuePairInfo;
 import io.hotverbs.verbs.admin.RingView;
 import io.hotverbs.verbs.spi.Card;
-import io.hotverbs.verbs.spi.Driver;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
@@ -27,7 +26,8 @@ public final class ManagedDevice {
 
     /** {@code whenLost} runs under the gates, so it must only pass the news on. */
     public ManagedDevice(Card card, LongSupplier clockNs, RandomGenerator random, Runnable whenLost) {
-        parts = new DeviceParts(card, clockNs, random, this::onDriverGone, queues -> handover().regroup(queues));
+        parts = new DeviceParts(
+                card, clockNs, random, this::onDriverGone, queues -> handover().regroup(queues));
         this.whenLost = whenLost;
         handover = new Handover(parts, clockNs);
         card.link().onUpOrDown(this::onLinkChanged);
@@ -98,7 +98,10 @@ public final class ManagedDevice {
 
     /** Does one round of work in each shard, as {@link ProgressThread#step} describes. */
     public long step() {
-        return parts.shards.all().stream().mapToLong(shard -> shard.progress.step()).min().orElseThrow();
+        return parts.shards.all().stream()
+                .mapToLong(shard -> shard.progress.step())
+                .min()
+                .orElseThrow();
     }
 
     /** Loses the device and waits for its threads to end. After that nothing here touches the link. */

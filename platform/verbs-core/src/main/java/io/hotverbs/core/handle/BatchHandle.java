@@ -1,7 +1,7 @@
 package io.hotverbs.core.handle;
 
 import static io.hotverbs.verbs.Errno.EINVAL;
-import io.hotverbs.core.progress.Gate;
+
 import io.hotverbs.core.progress.Shard;
 import io.hotverbs.verbs.Batch;
 import io.hotverbs.verbs.VerbsException;

@@ -3,6 +3,7 @@ package io.hotverbs.core.handle;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.EOVERFLOW;
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.progress.Shard;
 import io.hotverbs.verbs.Capability;
@@ -42,8 +43,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     /** One for each poll that has been under way at the same time, from other threads or from within a handler. */
     private CompletionBuffer[] buffers = {};
 
-    CompletionQueueHandle(
-            Site site, int number, CompletionQueueSpec spec, @Nullable ChannelHandle channel) {
+    CompletionQueueHandle(Site site, int number, CompletionQueueSpec spec, @Nullable ChannelHandle channel) {
         super(site, channel == null ? List.of() : List.of(channel));
         Limits.requireRange(
                 "the completion vector",

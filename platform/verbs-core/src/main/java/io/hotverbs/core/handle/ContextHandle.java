@@ -3,6 +3,7 @@ package io.hotverbs.core.handle;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENOENT;
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.core.memory.RingStore;
 import io.hotverbs.verbs.AddressHandle;
 import io.hotverbs.verbs.AsyncEvent;
@@ -72,8 +73,10 @@ final class ContextHandle implements Context {
     public CompletionQueue createCompletionQueue(CompletionQueueSpec spec) {
         ChannelHandle channel =
                 spec.channel().map(given -> own(given, ChannelHandle.class)).orElse(null);
-        return createQueue(() -> 0, site -> device.inventory.completionQueues.add(
-                device.slot.limits(), number -> new CompletionQueueHandle(site, number, spec, channel)));
+        return createQueue(
+                () -> 0,
+                site -> device.inventory.completionQueues.add(
+                        device.slot.limits(), number -> new CompletionQueueHandle(site, number, spec, channel)));
     }
 
     @Override

@@ -2,11 +2,10 @@ package io.hotverbs.core.handle;
 
 import static io.hotverbs.verbs.Errno.EBUSY;
 import static io.hotverbs.verbs.Errno.ENOENT;
+
 import io.hotverbs.core.driver.DriverSlot;
 import io.hotverbs.core.memory.Counts;
 import io.hotverbs.core.progress.DeviceLocks;
-import io.hotverbs.core.progress.Gate;
-import io.hotverbs.core.progress.ProgressThread;
 import io.hotverbs.core.progress.Shards;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.DeviceState;
@@ -19,7 +18,6 @@ import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.DriverResources;
-import io.hotverbs.verbs.spi.WorkRequest;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -35,12 +33,12 @@ public final class DeviceParts {
     public final Shards shards;
     public final DriverSlot slot;
     public final DeviceLocks locks;
-    
+
     public final Inventory inventory;
 
     final Placement placement;
 
-;
+    ;
 
     /** {@code regroup} has one shard serve the link's queues whose bits it is given. */
     public DeviceParts(

@@ -3,6 +3,7 @@ package io.hotverbs.core.handle;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENOMEM;
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.memory.Registration;
 import io.hotverbs.core.rules.DatagramSource;
@@ -97,9 +98,12 @@ final class DomainHandle extends Handle implements ProtectionDomain {
     @Override
     public SharedReceiveQueue createSharedReceiveQueue(int depth, int buffers) {
         slot.require(Capability.SHARED_RECEIVE_QUEUES);
-        return context.createQueue(() -> 0, site -> device.inventory.sharedQueues.add(
-                slot.limits(),
-                queue -> new SharedQueueHandle(site, this, new SharedQueueSetup(queue, number, depth, buffers))));
+        return context.createQueue(
+                () -> 0,
+                site -> device.inventory.sharedQueues.add(
+                        slot.limits(),
+                        queue -> new SharedQueueHandle(
+                                site, this, new SharedQueueSetup(queue, number, depth, buffers))));
     }
 
     @Override
@@ -148,7 +152,10 @@ final class DomainHandle extends Handle implements ProtectionDomain {
         return context.createQueue(
                 () -> device.placement.place(spec.type(), queues),
                 site -> device.inventory.queuePairs.addOnQueue(
-                        slot.limits(), site.linkQueue(), device.shards.all().size(), pair -> new QueuePairHandle(site, setup.apply(pair), this, queues)));
+                        slot.limits(),
+                        site.linkQueue(),
+                        device.shards.all().size(),
+                        pair -> new QueuePairHandle(site, setup.apply(pair), this, queues)));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.hotverbs.core.handle;
 
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.memory.RingStore;
 import io.hotverbs.core.progress.Guard;

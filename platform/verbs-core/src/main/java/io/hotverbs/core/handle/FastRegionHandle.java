@@ -13,7 +13,11 @@ import java.lang.foreign.MemorySegment;
 final class FastRegionHandle extends RegionHandle implements FastRegion {
 
     FastRegionHandle(DomainHandle domain) {
-        super(domain, keys -> keys.add(domain.slot.limits(), Key.Kind.FAST_REGION, domain.number), null, Capability.FAST_REGISTRATION);
+        super(
+                domain,
+                keys -> keys.add(domain.slot.limits(), Key.Kind.FAST_REGION, domain.number),
+                null,
+                Capability.FAST_REGISTRATION);
     }
 
     @Override

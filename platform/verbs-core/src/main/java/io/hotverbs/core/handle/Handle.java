@@ -5,9 +5,9 @@ import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENOENT;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.core.driver.DriverSlot;
 import io.hotverbs.core.driver.Limits;
-import io.hotverbs.core.progress.Gate;
 import io.hotverbs.core.progress.Guard;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Errno;
@@ -27,7 +27,7 @@ abstract class Handle implements AutoCloseable {
 
     final ContextHandle context;
     final DeviceParts device;
-    
+
     final DriverSlot slot;
 
     /** Its counterpart in a real card. That of a queue is kept with the queue's rings instead. */
@@ -43,7 +43,7 @@ abstract class Handle implements AutoCloseable {
     Handle(ContextHandle context, List<Handle> used, Capability... needs) {
         this.context = context;
         this.device = context.device;
-        
+
         this.slot = device.slot;
         this.used = used;
         used.forEach(Handle::requireOpenAsArgument);

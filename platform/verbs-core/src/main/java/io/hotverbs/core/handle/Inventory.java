@@ -1,27 +1,18 @@
 package io.hotverbs.core.handle;
 
-import static java.util.Objects.requireNonNull;
 import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.core.driver.Limits;
-import io.hotverbs.core.memory.Counts;
 import io.hotverbs.core.memory.KeyTable;
 import io.hotverbs.core.memory.Numbering;
 import io.hotverbs.core.memory.RingStore;
 import io.hotverbs.core.progress.Shard;
 import io.hotverbs.verbs.AsyncEvent;
-import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.spi.Host;
-import io.hotverbs.verbs.spi.Mapping;
-import io.hotverbs.verbs.spi.Resource;
-import io.hotverbs.verbs.spi.Rings;
-import io.hotverbs.verbs.spi.Route;
-import io.hotverbs.verbs.spi.WorkRequest;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -46,15 +37,14 @@ public final class Inventory {
     final Set<ContextHandle> contexts = ConcurrentHashMap.newKeySet();
 
     /** In order of creation, so that each comes after those that it refers to. */
-    final Set<DriverHandle> driverHandles = new ConcurrentSkipListSet<>(Comparator.comparingLong(handle -> handle.serial));
+    final Set<DriverHandle> driverHandles =
+            new ConcurrentSkipListSet<>(Comparator.comparingLong(handle -> handle.serial));
 
     /** Those of {@link #driverHandles} that wait for a driver to destroy them, in order of closing. */
     final Queue<DriverHandle> closedWhileParked = new ArrayDeque<>();
 
     /** How many queue pairs are in each multicast group. */
     final Map<Gid, Integer> groups = new HashMap<>();
-
-
 
     public final RingStore cardMemory = new RingStore();
 
@@ -115,25 +105,13 @@ public final class Inventory {
         driverHandles.stream().filter(handle -> handle.shard.equals(failed)).forEach(handle -> handle.repoint(null));
     }
 
-
-
-
-
-
-
-
-
-
-
-
-
     /** Implements {@link Host#raise}. */
     public void raise(AsyncEvent.Type event, int number) {
         Handle source = switch (event) {
             case CQ_ERR -> {
-                        CompletionQueueHandle queue = completionQueues.get(number);
-                        yield queue != null && queue.markOverrun() ? queue : null;
-                    }
+                CompletionQueueHandle queue = completionQueues.get(number);
+                yield queue != null && queue.markOverrun() ? queue : null;
+            }
             case SRQ_LIMIT_REACHED, SRQ_ERR -> sharedQueues.get(number);
             case QP_FATAL, QP_REQ_ERR, QP_ACCESS_ERR, COMM_EST, SQ_DRAINED, QP_LAST_WQE_REACHED ->
                 queuePairs.get(number);
@@ -147,12 +125,4 @@ public final class Inventory {
             source.context.raise(event, source);
         }
     }
-
-
-
-
-
-
-
-
 }

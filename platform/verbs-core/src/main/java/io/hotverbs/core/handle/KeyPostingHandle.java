@@ -2,6 +2,7 @@ package io.hotverbs.core.handle;
 
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.EPERM;
+
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.memory.Key;
 import io.hotverbs.core.memory.KeyTable;

@@ -1,6 +1,7 @@
 package io.hotverbs.core.handle;
 
 import static io.hotverbs.verbs.Errno.EINVAL;
+
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.progress.Shard;
 import io.hotverbs.core.rules.RequestRules;

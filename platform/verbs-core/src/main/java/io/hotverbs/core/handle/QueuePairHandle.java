@@ -7,6 +7,7 @@ import static io.hotverbs.verbs.QueuePairAttribute.CUR_STATE;
 import static io.hotverbs.verbs.QueuePairAttribute.MAX_QP_RD_ATOMIC;
 import static io.hotverbs.verbs.QueuePairAttribute.STATE;
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.progress.Guard;
 import io.hotverbs.core.progress.Shard;
@@ -58,7 +59,11 @@ final class QueuePairHandle extends KeyPostingHandle {
     private QueuePairState parkedState = QueuePairState.RESET;
 
     QueuePairHandle(Site site, QueuePairSetup setup, DomainHandle domain, List<DriverHandle> queues) {
-        super(site, setup, Stream.<Handle>concat(Stream.of(domain), queues.stream()).toList(), needsOf(setup.type()));
+        super(
+                site,
+                setup,
+                Stream.<Handle>concat(Stream.of(domain), queues.stream()).toList(),
+                needsOf(setup.type()));
         this.queueTies = device.placement.tiesOf(setup.type(), queues.stream());
         this.multicast = new MulticastGroups(device);
         slot.limits().require(setup.capacity());
@@ -250,7 +255,10 @@ final class QueuePairHandle extends KeyPostingHandle {
         }
         Route resolved = peer == null
                 ? null
-                : device.shards.queue(linkQueue).resolve(peer,
+                : device.shards
+                        .queue(linkQueue)
+                        .resolve(
+                                peer,
                                 query().without(QueuePairAttribute.SGID_INDEX)
                                         .without(QueuePairAttribute.DLID)
                                         .with(path));

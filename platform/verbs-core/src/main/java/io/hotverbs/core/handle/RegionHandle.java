@@ -1,6 +1,7 @@
 package io.hotverbs.core.handle;
 
 import static io.hotverbs.verbs.Errno.EBUSY;
+
 import io.hotverbs.core.memory.Key;
 import io.hotverbs.core.memory.KeyTable;
 import io.hotverbs.core.memory.Registration;
@@ -44,8 +45,8 @@ sealed class RegionHandle extends Handle implements MemoryRegion permits FastReg
         var region = new RegionHandle(
                 domain, keys -> keys.addRegion(domain.slot.limits(), domain.number, mapping, rights), ownArena);
         try {
-            region.showMapped(mapping,
-                    domain.device.onRealCard(card -> card.register(domain.resource(), mapping, rights)));
+            region.showMapped(
+                    mapping, domain.device.onRealCard(card -> card.register(domain.resource(), mapping, rights)));
         } catch (VerbsException refusal) {
             region.destroy();
             throw refusal;

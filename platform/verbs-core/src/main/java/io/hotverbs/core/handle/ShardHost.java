@@ -1,6 +1,7 @@
 package io.hotverbs.core.handle;
 
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.core.memory.KeyCache;
 import io.hotverbs.core.progress.Shard;

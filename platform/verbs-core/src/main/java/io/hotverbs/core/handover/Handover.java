@@ -1,7 +1,7 @@
 package io.hotverbs.core.handover;
 
 import static io.hotverbs.verbs.Errno.ENOENT;
-import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.core.driver.DeviceStatus;
 import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.core.handle.DeviceParts;
@@ -10,7 +10,6 @@ import io.hotverbs.core.progress.Shard;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.CardIdentity;
-import io.hotverbs.verbs.spi.Driver;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;

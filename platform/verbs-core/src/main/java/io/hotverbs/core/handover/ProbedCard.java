@@ -8,7 +8,9 @@ import java.util.Map;
 /** A card as one driver sees it: with the identity for which that driver was chosen, and the link of its shard. */
 record ProbedCard(Card card, CardIdentity identity, Link link) implements Card {
     static Card of(Card card, CardIdentity identity, Link link) {
-        return identity.equals(card.identity()) && link.equals(card.link()) ? card : new ProbedCard(card, identity, link);
+        return identity.equals(card.identity()) && link.equals(card.link())
+                ? card
+                : new ProbedCard(card, identity, link);
     }
 
     @Override

@@ -1,13 +1,13 @@
 package io.hotverbs.core.handover;
 
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.handle.DeviceParts;
 import io.hotverbs.core.handle.DriverHandle;
 import io.hotverbs.core.handle.ShardHost;
 import io.hotverbs.core.progress.Grouping;
-import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverObject;
@@ -42,7 +42,8 @@ final class Successor {
         this.source = source;
         handles = device.inventory.driverHandles();
         int queues = device.shards.all().size();
-        Grouping finest = Grouping.of(queues, IntStream.concat(IntStream.of(tie), handles.stream().mapToInt(DriverHandle::ties)));
+        Grouping finest = Grouping.of(
+                queues, IntStream.concat(IntStream.of(tie), handles.stream().mapToInt(DriverHandle::ties)));
         Driver driver = attach(0, finest, card);
         allowsShards = driver.allowsShards();
         grouping = allowsShards ? finest : Grouping.allInOne(queues);

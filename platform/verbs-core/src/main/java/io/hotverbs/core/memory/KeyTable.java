@@ -4,6 +4,7 @@ import static io.hotverbs.verbs.Access.LOCAL_WRITE;
 import static io.hotverbs.verbs.Access.REMOTE_ATOMIC;
 import static io.hotverbs.verbs.Access.REMOTE_READ;
 import static io.hotverbs.verbs.Access.REMOTE_WRITE;
+
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.CompletionStatus;
@@ -29,8 +30,6 @@ public final class KeyTable {
 
     private final Numbering<Key> regions;
     private final Numbering<Key> windows;
-
-
 
     private final RandomGenerator random;
 
@@ -63,8 +62,6 @@ public final class KeyTable {
         key.revoke();
         numberingOf(key.value).remove(numberOf(key.value));
     }
-
-
 
     /** Returns the memory that a key gives access to, as {@link Host#translate} describes it. */
     static @Nullable Mapping check(Key key, int value, int queuePair, long address, long length, int access) {

@@ -1,11 +1,11 @@
 package io.hotverbs.core.memory;
 
 import static io.hotverbs.verbs.Errno.ENOMEM;
+
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.MultiQueueLink;
-import io.hotverbs.verbs.spi.NumberTable;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.IntFunction;
 import java.util.random.RandomGenerator;

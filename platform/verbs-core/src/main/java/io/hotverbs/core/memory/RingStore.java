@@ -3,6 +3,7 @@ package io.hotverbs.core.memory;
 import static io.hotverbs.verbs.Errno.ENOMEM;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Resource;

@@ -1,6 +1,7 @@
 package io.hotverbs.core.progress;
 
 import static io.hotverbs.verbs.Errno.ETIMEDOUT;
+
 import io.hotverbs.core.driver.DriverSlot;
 import io.hotverbs.core.memory.RingStore;
 import io.hotverbs.verbs.DeviceState;

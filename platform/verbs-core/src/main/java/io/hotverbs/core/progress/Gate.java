@@ -4,7 +4,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +19,11 @@ public final class Gate implements Guard {
     private static final long TURN_NS = 50_000;
 
     private static final long FIRST_LOOK_NS = 250;
-    private static final long LONGEST_LOOK_NS = 4_000;
+    private static final long LONGEST_LOOK_NS = 10_000;
+
+    /** After this much work between two waits, the threads are streaming, and a short pause of the holder does not end its turn. */
+    private static final int STREAMING_WORK = 8;
+
     private static final VarHandle HELD;
     private static final VarHandle WORK_DONE;
 
@@ -43,6 +46,9 @@ public final class Gate implements Guard {
 
     /** Counts the times that a holder has sent or received something. */
     private int workDone;
+
+    /** The value of {@link #workDone} at the end of the last wait for a turn. It is guarded by {@link #line}. */
+    private int workAtLastTurn;
 
     /** A lock that the holder has taken as well, and that is opened together with this one. */
     private @Nullable Gate inner;
@@ -87,10 +93,6 @@ public final class Gate implements Guard {
         WORK_DONE.setOpaque(this, workDone + 1);
     }
 
-
-
-
-
     @SuppressWarnings("ThreadPriorityCheck") // the holder may be waiting for this very core
     private void waitInLine(boolean takesTurns) {
         line.lock();
@@ -115,23 +117,22 @@ public final class Gate implements Guard {
     }
 
     /**
-     * Waits for up to a turn while another thread keeps getting work done. Each change of threads moves the shard's state to
-     * another core's cache, which takes longer than several posts. A holder that only polls an empty queue gets no turn.
+     * Waits for up to a turn while another thread keeps getting work done. Each change of threads moves the shard's state to another
+     * core's cache, which takes longer than several posts. A holder that only polls an empty queue gets no turn.
      */
     private void letHolderFinishItsTurn() {
-        long startNs = System.nanoTime();
         int seen = (int) WORK_DONE.getOpaque(this);
-        for (long lookNs = FIRST_LOOK_NS, nowNs = startNs;
-                nowNs - startNs < TURN_NS;
-                lookNs = Math.min(2 * lookNs, LONGEST_LOOK_NS)) {
+        long lookNs = seen - workAtLastTurn >= STREAMING_WORK ? LONGEST_LOOK_NS : FIRST_LOOK_NS;
+        long startNs = System.nanoTime();
+        long nowNs = startNs;
+        do {
+            workAtLastTurn = seen;
             for (long untilNs = nowNs + lookNs; nowNs - untilNs < 0; nowNs = System.nanoTime()) {
                 Thread.onSpinWait();
             }
-            int before = seen;
+            lookNs = Math.min(2 * lookNs, LONGEST_LOOK_NS);
             seen = (int) WORK_DONE.getOpaque(this);
-            if (seen == before) {
-                return;
-            }
-        }
+        } while (seen != workAtLastTurn && nowNs - startNs < TURN_NS);
+        workAtLastTurn = seen;
     }
 }

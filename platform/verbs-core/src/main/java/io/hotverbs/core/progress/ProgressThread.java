@@ -1,10 +1,7 @@
 package io.hotverbs.core.progress;
 
-import static java.util.Objects.requireNonNull;
-
 import io.hotverbs.core.driver.DriverSlot;
 import io.hotverbs.verbs.internal.Threads;
-import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Driver;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;

@@ -1,6 +1,7 @@
 package io.hotverbs.core.progress;
 
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.core.driver.DriverSlot;
 import io.hotverbs.core.memory.Counts;
 import io.hotverbs.verbs.Errno;

@@ -93,8 +93,9 @@ public final class Shards implements Guard {
     public int leastLoadedQueue() {
         return grouping.shards()
                 .boxed()
-                .min(Comparator.comparingInt(shard ->
-                        grouping.queuesOf(shard).map(queue -> pairsByQueue[queue]).sum()))
+                .min(Comparator.comparingInt(shard -> grouping.queuesOf(shard)
+                        .map(queue -> pairsByQueue[queue])
+                        .sum()))
                 .orElseThrow();
     }
 

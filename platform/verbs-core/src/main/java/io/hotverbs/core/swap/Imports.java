@@ -35,6 +35,7 @@ public record Imports(ApiLevel apiLevel, @Nullable Transport transport, List<Str
     private static final String API_PACKAGE = "io.hotverbs.verbs";
     /** The transport, and the public engine around it. */
     private static final Set<String> TRANSPORT_PACKAGES = Set.of("io.hotverbs.transport", "io.hotverbs.roce");
+
     private static final Pattern OWN_PACKAGE =
             Pattern.compile("\\(osgi\\.wiring\\.package=(io\\.hotverbs\\.[\\w.]+)\\)");
     private static final Pattern ENGINE_PACKAGE = Pattern.compile("^io\\.hotverbs\\.(transport|wire)");

@@ -2,6 +2,7 @@ package io.hotverbs.core.progress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import io.hotverbs.core.ScriptedCard;
 import io.hotverbs.core.driver.ApiLevel;
 import io.hotverbs.core.driver.DriverSlot;
@@ -31,7 +32,6 @@ class ProgressThreadTest {
         }
     };
 
-    
     private final DriverSlot slot = new DriverSlot(card, _ -> {});
     private final Shards shards = new Shards(card, slot, () -> NOW_NS, _ -> {});
     private final Gate gate = shards.serving(0).gate;

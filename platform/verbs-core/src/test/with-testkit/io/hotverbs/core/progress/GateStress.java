@@ -1,18 +1,12 @@
 package io.hotverbs.core.progress;
 
-
-
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+
 import org.openjdk.jcstress.annotations.Actor;
-import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.II_Result;
-import org.openjdk.jcstress.infra.results.I_Result;
-import org.openjdk.jcstress.infra.results.ZZ_Result;
-import org.openjdk.jcstress.infra.results.Z_Result;
-
 
 /** Races for jcstress, which {@code StressTest} runs. An outcome that is not listed is a failure. */
 public final class GateStress {
@@ -20,7 +14,9 @@ public final class GateStress {
 
     @JCStressTest
     @State
-    @Outcome(id = {"1, 2", "2, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"1, 2", "2, 1"},
+            expect = ACCEPTABLE)
     public static class EachHolderSeesTheLastOnesWrites {
         private final Gate gate = new Gate();
         private int count;
@@ -43,7 +39,9 @@ public final class GateStress {
 
     @JCStressTest
     @State
-    @Outcome(id = {"1, 2", "2, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"1, 2", "2, 1"},
+            expect = ACCEPTABLE)
     public static class TwoShardsExcludeEachOtherByAnInnerGate {
         private final Gate first = new Gate();
         private final Gate second = new Gate();

@@ -28,7 +28,8 @@ final class Station {
         ProtectionDomain domain = context.createProtectionDomain();
         completions = context.createCompletionQueue(1024);
         region = domain.allocate(4096, Access.LOCAL_WRITE, Access.REMOTE_WRITE);
-        pair = domain.createQueuePair(QueuePairSpec.reliable(completions).sendDepth(128).receiveDepth(256));
+        pair = domain.createQueuePair(
+                QueuePairSpec.reliable(completions).sendDepth(128).receiveDepth(256));
     }
 
     /** Plugs in the card with this number, from 1, and opens it. */

@@ -1,6 +1,7 @@
 package io.hotverbs.bench.gate;
 
 import static org.assertj.core.api.Assertions.assertThatCode;
+
 import org.junit.jupiter.api.Test;
 
 class GateCostTest {

@@ -1,6 +1,7 @@
 package io.hotverbs.itest.simulation;
 
 import static io.hotverbs.itest.simulation.Coverage.Event.SHARED_QUEUE_RESIZE;
+
 import io.hotverbs.verbs.Completion;
 import io.hotverbs.verbs.CompletionQueue;
 import java.util.List;
@@ -94,7 +95,8 @@ final class Application {
             polled += queue.poll(most, sent -> endOf(machine, sent).sendReferee.judge(sent));
         }
         for (CompletionQueue queue : machine.receiveCompletions) {
-            polled += queue.poll(most, received -> endOf(machine, received).receiveReferee.judge(received));
+            polled += queue.poll(
+                    most, received -> endOf(machine, received).receiveReferee.judge(received));
         }
         achievements += polled;
         return polled;

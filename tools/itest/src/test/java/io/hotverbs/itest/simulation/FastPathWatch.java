@@ -1,6 +1,5 @@
 package io.hotverbs.itest.simulation;
 
-
 import io.hotverbs.testkit.Tap;
 import io.hotverbs.transport.Transport;
 import io.hotverbs.verbs.Gid;

@@ -2,6 +2,7 @@ package io.hotverbs.itest.simulation;
 
 import static io.hotverbs.itest.simulation.Coverage.Event.COMPLETION_QUEUE_RESIZE;
 import static io.hotverbs.itest.simulation.Coverage.Event.SWAP;
+
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.fabric.ModelledCard;
@@ -19,7 +20,6 @@ import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.QueuePairType;
 import io.hotverbs.verbs.admin.QueuePairInfo;
 import io.hotverbs.verbs.admin.RingView;
-import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Driver;
@@ -94,7 +94,8 @@ final class Machine {
     /** Creates a pair on completion queues that it may or may not share with others. That decides its shard. */
     QueuePair createPair(QueuePairType type, Function<QueuePairSpec, QueuePair> create) {
         Object statusBefore = managed.status();
-        QueuePair pair = create.apply(QueuePairSpec.of(type, dice.oneOf(sendCompletions), dice.oneOf(receiveCompletions)));
+        QueuePair pair =
+                create.apply(QueuePairSpec.of(type, dice.oneOf(sendCompletions), dice.oneOf(receiveCompletions)));
         coverage.countIf(link.queueOf(pair.number()) > 0, Coverage.Event.SEVERAL_SHARDS);
         // Only a swap publishes a new status.
         coverage.countIf(managed.status() != statusBefore, Coverage.Event.SHARDS_JOINED);

@@ -38,7 +38,7 @@ final class SimulatedLink extends AbstractPort implements MultiQueueLink {
     private final MemorySegment outgoing = MemorySegment.ofArray(new long[LARGEST_PACKET_BYTES / Long.BYTES]);
     private final List<SimulatedQueue> queues;
     private final Map<Integer, Set<Harm>> harms = new HashMap<>();
-    
+
     private long serials;
     private int packetsUntilStall;
 
@@ -85,10 +85,6 @@ final class SimulatedLink extends AbstractPort implements MultiQueueLink {
         return index == 0 ? this : queues.get(index);
     }
 
-
-
-
-
     @Override
     public String kind() {
         return "simulated";
@@ -115,12 +111,6 @@ final class SimulatedLink extends AbstractPort implements MultiQueueLink {
         return acceptsBursts;
     }
 
-
-
-
-
-
-
     private final class SimulatedQueue extends PortView {
         final Arrivals arrivals = receiveThrough(_ -> new Arrivals());
         private final Map<Gid, SimulatedRoute> routes = new LinkedHashMap<>();
@@ -133,8 +123,6 @@ final class SimulatedLink extends AbstractPort implements MultiQueueLink {
         public Route resolve(Gid destination, QueuePairAttributes path) {
             return routes.computeIfAbsent(destination, SimulatedRoute::new);
         }
-
-
     }
 
     private final class Arrivals implements PacketSource {
@@ -161,13 +149,12 @@ final class SimulatedLink extends AbstractPort implements MultiQueueLink {
 
     private final class SimulatedRoute implements Route {
         private final Gid destination;
-        
+
         private int claimed;
         private Class<?> builder = Route.class;
 
         SimulatedRoute(Gid destination) {
             this.destination = destination;
-            
         }
 
         @Override

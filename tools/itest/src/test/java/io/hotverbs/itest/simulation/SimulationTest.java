@@ -89,7 +89,8 @@ class SimulationTest {
                 "UNRELIABLE_LOSS");
         return switch (model) {
             case SIM -> List.of();
-            case HFI1, HFI1_PLAIN -> List.of("BIND", "TYPE_1_WINDOW", "TYPE_2_WINDOW", "SEVERAL_SHARDS", "SHARDS_JOINED");
+            case HFI1, HFI1_PLAIN ->
+                List.of("BIND", "TYPE_1_WINDOW", "TYPE_2_WINDOW", "SEVERAL_SHARDS", "SHARDS_JOINED");
             case HIP08 -> onHip08;
             case HIP08_BASE, HIP08_IN_TURN ->
                 Stream.concat(onHip08.stream(), Stream.of("SHARED_RECEIVE")).toList();

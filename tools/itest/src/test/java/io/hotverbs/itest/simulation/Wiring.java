@@ -6,7 +6,6 @@ import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
-import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.QueuePairType;
 import java.util.List;
 
@@ -43,7 +42,9 @@ final class Wiring {
         return outgoing.requester.createPair(
                 outgoing.type,
                 spec -> incoming.inbox.createPair(
-                        spec.sendDepth(outgoing.depth).sendBuffers(outgoing.mostBuffers).inlineBytes(outgoing.inlineBytes),
+                        spec.sendDepth(outgoing.depth)
+                                .sendBuffers(outgoing.mostBuffers)
+                                .inlineBytes(outgoing.inlineBytes),
                         receiveDepth));
     }
 
