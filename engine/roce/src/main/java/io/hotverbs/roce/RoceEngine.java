@@ -41,14 +41,17 @@ public final class RoceEngine {
     /**
      * Returns an engine whose limit is {@code most}, unless it is lower already.
      *
-     * @throws VerbsException {@code EINVAL} if {@code most} is negative, or for {@link Limit#MTU_BYTES} the size of no {@link Mtu}
+     * @throws VerbsException {@code EINVAL} if {@code most} is negative, and for {@link Limit#MTU_BYTES}, which is the link's
      */
     public RoceEngine atMost(Limit limit, long most) {
         if (most < 0) {
             throw new VerbsException(EINVAL, "the limit " + limit + " must be at least 0, not " + most);
         }
+        if (limit == Limit.MTU_BYTES) {
+            throw new VerbsException(EINVAL, "the MTU is that of the card's link, and cannot be lowered");
+        }
         Map<Limit, Long> lowered = new HashMap<>(limits);
-        lowered.merge(limit, limit == Limit.MTU_BYTES ? Mtu.ofBytes(most).bytes() : most, Math::min);
+        lowered.merge(limit, most, Math::min);
         return new RoceEngine(Map.copyOf(lowered), withheld);
     }
 

@@ -126,7 +126,7 @@ public final class Dma {
         return from != null && copy(from.memory(), address - from.base(), packet, at, length);
     }
 
-    private static boolean write(@Nullable Mapping to, long address, MemorySegment packet, long at, long length) {
+    static boolean write(@Nullable Mapping to, long address, MemorySegment packet, long at, long length) {
         return to != null && copy(packet, at, to.memory(), address - to.base(), length);
     }
 

@@ -79,7 +79,7 @@ class CongestionTest {
         }
 
         QueuePair newPair() {
-            return domain.createQueuePair(QueuePairSpec.reliable(completions));
+            return domain.createQueuePair(QueuePairSpec.reliable(completions).sendDepth(128));
         }
 
         long count(Counter counter) {
@@ -303,8 +303,8 @@ class CongestionTest {
     void unsignalledMessagesStopAskingOnceOneIsAcknowledgedUnasked() {
         QueuePair near = connect(b.newPair(), QueuePairAttributes.NONE);
 
-        assertThat(askingAmong(near, 100))
-                .isEqualTo(IntStream.range(1, 64).boxed().toList());
+        assertThat(askingAmong(near, 64)).hasSize(63).doesNotContain(64);
+        assertThat(askingAmong(near, 48)).as("those that ask for the window's sake").containsExactly(15, 31, 47);
         assertThat(a.count(Counter.PACKETS_RESENT)).isZero();
     }
 

@@ -6,7 +6,6 @@ import static io.hotverbs.verbs.SendFlags.NONE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static io.hotverbs.verbs.SendFlags.SOLICITED;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import io.hotverbs.fabric.link.Faults;
 import io.hotverbs.fabric.link.Probe;
 import io.hotverbs.testkit.Model;
@@ -14,8 +13,11 @@ import io.hotverbs.testkit.Node;
 import io.hotverbs.testkit.TwoNodes;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.MemoryRegion;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.RemoteRegion;
 import io.hotverbs.verbs.SendBatch;
+import io.hotverbs.verbs.SharedReceiveQueue;
 import io.hotverbs.verbs.admin.Recording;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.Headers;
@@ -159,6 +161,22 @@ class FastPathTest extends TwoNodes {
     }
 
     @Test
+    void aWriteWithImmediateAndABadKeyTakesNoSharedReceive() {
+        SharedReceiveQueue shared = b.domain.createSharedReceiveQueue(4, 1);
+        QueuePair target = b.domain.createQueuePair(QueuePairSpec.reliable(b.completions).sharedReceives(shared));
+        a.pair.connect(target.endpoint());
+        target.connect(a.pair.endpoint());
+        shared.receive(7, b.region, 0, 8);
+        RemoteRegion remote = b.region.remote();
+
+        a.pair.writeWithImmediate(1, a.region, 0, 8, new RemoteRegion(remote.address(), 8, ~remote.key()), 0, 0, SIGNALED);
+        run(0);
+
+        assertThat(a.polled()).containsExactly("1 REM_ACCESS_ERR");
+        assertThat(b.polled()).as("flushed receives").isEmpty();
+    }
+
+    @Test
     void oneAckEndsABatchOfRequestsOfMixedKinds() {
         connect();
         SendBatch batch = a.pair.newSendBatch();
@@ -233,6 +251,7 @@ class FastPathTest extends TwoNodes {
     @Test
     void aBatchStopsAtABufferThatMayNotBeRead() {
         connect();
+        run(0);
         postReceives(b, 3);
         a.pair.newSendBatch()
                 .send(0, NONE)
@@ -283,6 +302,8 @@ class FastPathTest extends TwoNodes {
 
     /** Posts six SENDs, of one to six bytes. */
     private static void postRow(Node sender) {
+        // Connecting has put the pair in line for a turn, and only one that waits for none sends a row.
+        sender.device.step();
         SendBatch batch = sender.pair.newSendBatch();
         for (int id = 0; id < 6; id++) {
             batch.send(id, id == 5 ? SIGNALED : NONE).buffer(sender.region, 8L * id, id + 1);

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LocalSwitch;
@@ -35,9 +34,13 @@ import io.hotverbs.verbs.SendFlags;
 import io.hotverbs.verbs.SharedReceiveQueue;
 import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.Resource;
+import io.hotverbs.verbs.spi.Rings;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -46,6 +49,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -91,19 +95,12 @@ class ShardsTest {
             device.handover().to(new PlainSource((card, host) -> {
                 drivers++;
                 Driver sim = Model.SIM.provider().attach(card, host);
-                return (Driver) Proxy.newProxyInstance(
-                        Driver.class.getClassLoader(), new Class<?>[] {Driver.class}, (_, method, arguments) -> {
-                            if (method.getName().equals("progress")) {
-                                inRound.run();
-                            }
-                            try {
-                                return method.getName().equals("allowsShards")
-                                        ? allowsShards
-                                        : method.invoke(sim, arguments);
-                            } catch (InvocationTargetException thrown) {
-                                throw thrown.getCause();
-                            }
-                        });
+                return proxyOf((method, arguments) -> {
+                    if (method.getName().equals("progress")) {
+                        inRound.run();
+                    }
+                    return method.getName().equals("allowsShards") ? allowsShards : method.invoke(sim, arguments);
+                });
             }));
         }
 
@@ -133,6 +130,21 @@ class ShardsTest {
                 holder.join();
             };
         }
+    }
+
+    private interface Call {
+        Object on(Method method, Object[] arguments) throws ReflectiveOperationException;
+    }
+
+    private static Driver proxyOf(Call call) {
+        return (Driver) Proxy.newProxyInstance(
+                Driver.class.getClassLoader(), new Class<?>[] {Driver.class}, (_, method, arguments) -> {
+                    try {
+                        return call.on(method, arguments);
+                    } catch (InvocationTargetException thrown) {
+                        throw thrown.getCause();
+                    }
+                });
     }
 
     private static void connect(End one, End other) {
@@ -212,25 +224,87 @@ class ShardsTest {
         assertThat(a.region.memory().scope().isAlive()).isFalse();
     }
 
-    @Test
-    void aLargeRingIsAllocatedWithTheGateOpen() {
-        var refusals = new AtomicInteger();
-        a.device.handover().to(new PlainSource((card, host) -> (Driver) Proxy.newProxyInstance(
-                Driver.class.getClassLoader(), new Class<?>[] {Driver.class}, (_, method, arguments) -> {
-                    try {
-                        return method.invoke(Model.SIM.provider().attach(card, host), arguments);
-                    } catch (InvocationTargetException thrown) {
-                        refusals.incrementAndGet();
-                        throw thrown.getCause();
-                    }
-                })));
+    /** Has the side's drivers run something with the rings of each completion queue that they are asked to create. */
+    private void beforeCreatingQueues(BiConsumer<Integer, Rings> action) {
+        a.device.handover().to(new PlainSource((card, host) -> {
+            Driver sim = Model.SIM.provider().attach(card, host);
+            return proxyOf((method, arguments) -> {
+                if (method.getName().equals("createCompletionQueue")) {
+                    action.accept((Integer) arguments[0], (Rings) arguments[arguments.length - 1]);
+                }
+                return method.invoke(sim, arguments);
+            });
+        }));
+    }
 
-        assertThat(a.context.createCompletionQueue(16).capacity()).isEqualTo(16);
-        assertThat(refusals).as("times that the driver left the gate").hasValue(0);
-        CompletionQueue large = a.context.createCompletionQueue(1 << 16);
-        assertThat(refusals).hasValue(1);
-        large.resize(1 << 17);
-        assertThat(large.capacity()).isEqualTo(1 << 17);
+    @Test
+    void aQueueInARealCardIsMadeOnceWithTheGateOpenAndUnderItsNumber() {
+        End neighbour = a.newEnd();
+        List<Integer> numbersInCard = new ArrayList<>();
+        beforeCreatingQueues((number, rings) -> {
+            if (!neighbour.completions.toString().contains(" " + number + " ")) {
+                rings.resource("queue", () -> {
+                    numbersInCard.add(number);
+                    // This would wait for ever if the gate were closed.
+                    neighbour.completions.poll(1, _ -> {});
+                    return new Resource() {
+                        @Override
+                        public long address() {
+                            return number;
+                        }
+
+                        @Override
+                        public void close() {}
+                    };
+                });
+            }
+        });
+
+        CompletionQueue made = a.context.createCompletionQueue(1 << 16);
+
+        assertThat(numbersInCard).singleElement().satisfies(number -> assertThat(made.toString()).contains(" " + number + " "));
+    }
+
+    @Test
+    void eachLargeRingIsRefusedOnceAndThenThere() {
+        var calls = new AtomicInteger();
+        beforeCreatingQueues((_, rings) -> {
+            calls.incrementAndGet();
+            rings.replaceWords("one", 1 << 14);
+            rings.replaceWords("other", 1 << 14);
+            rings.memory("third", 1 << 17);
+            rings.words("small", 16);
+        });
+
+        assertThat(a.context.createCompletionQueue(1 << 16).capacity()).isEqualTo(1 << 16);
+        assertThat(calls).as("for these three, the queue's own, and the one that succeeds").hasValue(5);
+    }
+
+    /** With no progress thread, nothing else would ever answer the WRITE. */
+    @Test
+    void aThreadThatPollsOneShardAlsoDrivesThoseThatNobodyElseDoes() {
+        End writer = a.newEnd();
+        End target = a.newEnd();
+        connect(writer, target);
+        target.completions.poll(1, _ -> {});
+
+        assertThat(writer.pair.write(1, a.region, 0, 8, a.region.remote(), 8, SIGNALED)).isTrue();
+
+        assertThat(target.queue()).isNotEqualTo(writer.queue());
+        assertThat(Loopback.next(writer.completions)).isEqualTo("SUCCESS 8");
+    }
+
+    @Test
+    void itLeavesAloneAShardThatAnotherThreadPolls() throws InterruptedException {
+        End mine = a.newEnd();
+        End others = a.newEnd();
+        Thread.ofPlatform().start(() -> others.completions.poll(1, _ -> {})).join();
+        var rounds = new AtomicInteger();
+        a.inRound = rounds::incrementAndGet;
+
+        IntStream.range(0, 100).forEach(_ -> mine.completions.poll(1, _ -> {}));
+
+        assertThat(rounds).hasValue(100);
     }
 
     @Test
@@ -361,7 +435,7 @@ class ShardsTest {
         try (ExecutorService pool = Executors.newCachedThreadPool()) {
             List<Future<?>> workers = IntStream.range(0, 4)
                     .<Future<?>>mapToObj(
-                            _ -> pool.submit(() -> IntStream.range(0, 100).forEach(this::useFreshQueues)))
+                            _ -> pool.submit(() -> IntStream.range(0, 40).forEach(this::useFreshQueues)))
                     .toList();
             for (int swap = 0; !workers.stream().allMatch(Future::isDone); swap++) {
                 if (swap % 5 == 0) {

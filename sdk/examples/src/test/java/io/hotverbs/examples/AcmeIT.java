@@ -102,7 +102,6 @@ class AcmeIT {
     void aLimitThatCannotBeIsRefused() {
         assertThatThrownBy(() -> RoceEngine.full().atMost(Limit.QUEUE_PAIRS, -1))
                 .hasMessageContaining("at least 0");
-        assertThatThrownBy(() -> RoceEngine.full().atMost(Limit.MTU_BYTES, 1500))
-                .hasMessageContaining("1500");
+        assertThatThrownBy(() -> RoceEngine.full().atMost(Limit.MTU_BYTES, 1024)).hasMessageContaining("link");
     }
 }

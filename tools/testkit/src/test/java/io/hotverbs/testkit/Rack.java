@@ -16,6 +16,7 @@ import io.hotverbs.verbs.spi.Provider;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Cards of one model, with progress threads and the real clock but no framework. */
@@ -55,7 +56,7 @@ public final class Rack implements Operator, AutoCloseable {
     }
 
     public final class Slot implements SpareCard {
-        /** How many drivers have been attached to this card. */
+        /** How many swaps have attached drivers to this card. */
         public final AtomicLong drivers = new AtomicLong();
 
         public final Probe probe;
@@ -83,9 +84,10 @@ public final class Rack implements Operator, AutoCloseable {
 
         @Override
         public void swap() {
+            var isFirst = new AtomicBoolean(true);
             managed.handover().to(new PlainSource((attached, host) -> {
-                // A swap also rehearses on a scratch card.
-                if (attached.equals(card)) {
+                // A provider attaches a driver for each shard, and again when shards are joined.
+                if (isFirst.getAndSet(false)) {
                     drivers.incrementAndGet();
                 }
                 return provider.attach(attached, host);

@@ -18,6 +18,7 @@ import io.hotverbs.verbs.spi.DriverCompletionQueue;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Mapping;
 import java.lang.foreign.Arena;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,7 +77,12 @@ public final class MeddledCards implements AutoCloseable {
 
     private static Object meddled(Class<?> type, Object real, Meddler meddler) {
         return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (_, method, arguments) -> {
-            Object result = meddler.after(method.getName(), arguments, method.invoke(real, arguments));
+            Object result;
+            try {
+                result = meddler.after(method.getName(), arguments, method.invoke(real, arguments));
+            } catch (InvocationTargetException thrown) {
+                throw thrown.getCause();
+            }
             return result instanceof DriverCompletionQueue
                     ? meddled(DriverCompletionQueue.class, result, meddler)
                     : result;

@@ -1,11 +1,16 @@
 package io.hotverbs.verbs.internal;
 
+import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.Route;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /** A link that moves packets in a way of its own, and for all else stands for a card's port. */
 public abstract class PortView extends AbstractPort {
@@ -56,5 +61,35 @@ public abstract class PortView extends AbstractPort {
     @Override
     public final boolean acceptBursts() {
         return port.acceptBursts();
+    }
+
+    @Override
+    public final Mtu activeMtu() {
+        return port.activeMtu();
+    }
+
+    @Override
+    public final Optional<Gid> addressAt(int slot) {
+        return port.addressAt(slot);
+    }
+
+    @Override
+    public final boolean carriesMulticast() {
+        return port.carriesMulticast();
+    }
+
+    @Override
+    public final void setGroups(Set<Gid> groups) {
+        port.setGroups(groups);
+    }
+
+    @Override
+    public final Optional<ConnectionManager> connectionManager() {
+        return port.connectionManager();
+    }
+
+    @Override
+    public final Map<Counter, Long> portCounters() {
+        return port.portCounters();
     }
 }

@@ -35,10 +35,12 @@ public interface Driver {
      * time, and a queue pair is in the same driver as the queues that it uses. A provider that says yes agrees that:
      *
      * <ul>
-     *   <li>its drivers share nothing that they change, not even in {@link Host#cardMemory};
+     *   <li>its drivers share nothing that they change, not even in {@link Host#cardMemory}, unless it is thread-safe;
      *   <li>a queue that no queue pair uses may move to another driver as in a swap. The old object is then closed, which must leave
      *       its rings alone;
-     *   <li>its {@link #resources}, and the makers that it gives to {@link Rings#resource}, may run while its drivers do.
+     *   <li>its {@link #resources}, and the makers that it gives to {@link Rings#resource}, may run while its drivers do;
+     *   <li>{@link Rings} may refuse something slow with {@code ENOMEM}. The core then makes that while traffic goes on, and calls the
+     *       driver again, so the failed call must have changed nothing.
      * </ul>
      *
      * @since 1.1

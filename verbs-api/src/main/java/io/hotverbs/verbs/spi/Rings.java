@@ -6,12 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.function.Supplier;
 import org.osgi.annotation.versioning.ProviderType;
 
-/**
- * The ring memory of one object. It stays in place when the provider changes, as a card's rings would.
- *
- * <p>Traffic does not wait for a large ring to be allocated. The core may refuse one with {@code ENOMEM}, allocate it, and then ask the
- * driver to create or resize the object again. So a driver should get its rings before it changes anything.
- */
+/** The ring memory of one object. It stays in place when the provider changes, as a card's rings would. */
 @ProviderType
 public interface Rings {
     /**

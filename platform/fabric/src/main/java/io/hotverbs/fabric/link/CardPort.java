@@ -31,7 +31,7 @@ public abstract class CardPort extends AbstractPort implements MultiQueueLink, A
 
     private final String kind;
     private final Gid address;
-    private final List<AbstractPort> queues = new ArrayList<>(List.of(this));
+    private final List<PortQueue> otherQueues = new ArrayList<>();
     private @Nullable ConnectionManager manager;
     private volatile Runnable upOrDown = () -> {};
     private volatile boolean up = true;
@@ -47,7 +47,7 @@ public abstract class CardPort extends AbstractPort implements MultiQueueLink, A
         List<Q> all = new ArrayList<>();
         all.add(receiveThrough(_ -> newIo.apply(this)));
         while (all.size() < count) {
-            queues.add(new PortQueue(this, queue -> {
+            otherQueues.add(new PortQueue(this, queue -> {
                 all.add(newIo.apply(queue));
                 return all.getLast();
             }));
@@ -57,12 +57,12 @@ public abstract class CardPort extends AbstractPort implements MultiQueueLink, A
 
     @Override
     public final int queueCount() {
-        return queues.size();
+        return 1 + otherQueues.size();
     }
 
     @Override
     public final AbstractPort queue(int index) {
-        return queues.get(index);
+        return index == 0 ? this : otherQueues.get(index - 1);
     }
 
     @Override

@@ -43,14 +43,14 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     /** One for each poll that has been under way at the same time, from other threads or from within a handler. */
     private CompletionBuffer[] buffers = {};
 
-    CompletionQueueHandle(Site site, int number, CompletionQueueSpec spec, @Nullable ChannelHandle channel) {
+    CompletionQueueHandle(Site site, CompletionQueueSpec spec, @Nullable ChannelHandle channel) {
         super(site, channel == null ? List.of() : List.of(channel));
         Limits.requireRange(
                 "the completion vector",
                 spec.vector(),
                 0,
                 Math.max(0, slot.limits().get(Limit.COMPLETION_VECTORS) - 1));
-        this.number = number;
+        this.number = site.number();
         this.channel = channel;
         this.vector = spec.vector();
         this.attachment = spec.attachment();
@@ -75,7 +75,11 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         } finally {
             locked.gate.unlock();
         }
-        return buffer == null ? 0 : buffer.serve(max, handler);
+        if (buffer == null) {
+            locked.afterEmptyPoll();
+            return 0;
+        }
+        return buffer.serve(max, handler);
     }
 
     private @Nullable CompletionBuffer fillBuffer(int max) {
@@ -101,7 +105,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     private int fetch(DriverCompletionQueue current, CompletionEntry[] entries, int max) {
         try {
             int count = current.poll(entries, max);
-            return count == 0 && shard.progress.drive() > 0 ? current.poll(entries, max) : count;
+            return count == 0 && shard.driveForPoller() > 0 ? current.poll(entries, max) : count;
         } catch (RuntimeException | Error failure) {
             throw shard.driverFailed(failure);
         }

@@ -53,7 +53,11 @@ final class ConnectionHandle extends CmHandle implements Connection {
 
     @Override
     public ConnectionState state() {
-        return connection.state();
+        ConnectionState state = connection.state();
+        if (state == ConnectionState.DISCONNECTED) {
+            pair.catchUp();
+        }
+        return state;
     }
 
     @Override

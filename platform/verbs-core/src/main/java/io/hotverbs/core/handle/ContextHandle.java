@@ -3,7 +3,7 @@ package io.hotverbs.core.handle;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENOENT;
 import static java.util.Objects.requireNonNull;
-
+import io.hotverbs.core.memory.Numbering;
 import io.hotverbs.core.memory.RingStore;
 import io.hotverbs.verbs.AddressHandle;
 import io.hotverbs.verbs.AsyncEvent;
@@ -73,10 +73,7 @@ final class ContextHandle implements Context {
     public CompletionQueue createCompletionQueue(CompletionQueueSpec spec) {
         ChannelHandle channel =
                 spec.channel().map(given -> own(given, ChannelHandle.class)).orElse(null);
-        return createQueue(
-                () -> 0,
-                site -> device.inventory.completionQueues.add(
-                        device.slot.limits(), number -> new CompletionQueueHandle(site, number, spec, channel)));
+        return createQueue(device.inventory.completionQueues, site -> new CompletionQueueHandle(site, spec, channel));
     }
 
     @Override
@@ -128,22 +125,31 @@ final class ContextHandle implements Context {
         return device.locks.control(device.locks::besideTraffic, () -> adopt(factory));
     }
 
-    /** As {@link #create}, for a queue, which a driver makes on the link's queue that {@code place} picks. */
-    <T extends DriverHandle> T createQueue(IntSupplier place, Function<DriverHandle.Site, T> factory) {
-        var rings = new RingStore();
-        var linkQueue = new AtomicInteger();
-        try {
-            return device.locks.allocating(
-                    rings,
-                    () -> {
-                        linkQueue.set(place.getAsInt());
-                        return device.shards.serving(linkQueue.get()).gate;
-                    },
-                    () -> adopt(() -> factory.apply(new DriverHandle.Site(this, linkQueue.get(), rings))));
-        } catch (VerbsException refusal) {
-            rings.clear();
-            throw refusal;
-        }
+    /** Creates a completion queue or a shared receive queue. It lies in the first shard until a queue pair takes it along. */
+    <T extends DriverHandle> T createQueue(Numbering<T> numbering, Function<DriverHandle.Site, T> factory) {
+        return createAt(() -> new DriverHandle.Site(this, 0, numbering.draw(device.slot.limits())), numbering, factory);
+    }
+
+    /** As {@link #create}, for what a driver makes. {@code place} runs under the control lock. */
+    <T extends DriverHandle> T createAt(
+            Supplier<DriverHandle.Site> place, Numbering<T> numbering, Function<DriverHandle.Site, T> factory) {
+        return device.locks.whenActive(() -> {
+            device.slot.requireNotLost();
+            requireOpen();
+            DriverHandle.Site site = place.get();
+            Optional<T> created = Optional.empty();
+            try {
+                created = device.locks.allocating(
+                        site.rings(),
+                        device.shards.serving(site.linkQueue()).gate,
+                        () -> adopt(() -> numbering.put(site.number(), factory.apply(site))));
+                return created;
+            } finally {
+                if (created.isEmpty()) {
+                    site.rings().clear();
+                }
+            }
+        });
     }
 
     private <T extends Handle> T adopt(Supplier<T> factory) {

@@ -38,8 +38,6 @@ public final class DeviceParts {
 
     final Placement placement;
 
-    ;
-
     /** {@code regroup} has one shard serve the link's queues whose bits it is given. */
     public DeviceParts(
             Card card,

@@ -99,11 +99,8 @@ final class DomainHandle extends Handle implements ProtectionDomain {
     public SharedReceiveQueue createSharedReceiveQueue(int depth, int buffers) {
         slot.require(Capability.SHARED_RECEIVE_QUEUES);
         return context.createQueue(
-                () -> 0,
-                site -> device.inventory.sharedQueues.add(
-                        slot.limits(),
-                        queue -> new SharedQueueHandle(
-                                site, this, new SharedQueueSetup(queue, number, depth, buffers))));
+                device.inventory.sharedQueues,
+                site -> new SharedQueueHandle(site, this, new SharedQueueSetup(site.number(), number, depth, buffers)));
     }
 
     @Override
@@ -149,13 +146,19 @@ final class DomainHandle extends Handle implements ProtectionDomain {
                 shared == null ? 0 : shared.number(),
                 spec.capacity(),
                 spec.signalsAll());
-        return context.createQueue(
-                () -> device.placement.place(spec.type(), queues),
-                site -> device.inventory.queuePairs.addOnQueue(
-                        slot.limits(),
-                        site.linkQueue(),
-                        device.shards.all().size(),
-                        pair -> new QueuePairHandle(site, setup.apply(pair), this, queues)));
+        return context.createAt(
+                () -> placePair(spec, queues),
+                device.inventory.queuePairs,
+                site -> new QueuePairHandle(site, setup.apply(site.number()), this, queues));
+    }
+
+    /** Joining shards costs a pause, so the commonest refusals come first. */
+    private DriverHandle.Site placePair(QueuePairSpec spec, List<DriverHandle> queues) {
+        queues.forEach(Handle::requireOpenAsArgument);
+        slot.limits().require(spec.capacity());
+        int linkQueue = device.placement.place(spec.type(), queues);
+        return new DriverHandle.Site(
+                context, linkQueue, device.inventory.queuePairs.drawOnQueue(slot.limits(), linkQueue, device.shards.all().size()));
     }
 
     @Override

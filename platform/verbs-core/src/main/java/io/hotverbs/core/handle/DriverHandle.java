@@ -16,8 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A handle with an object in the driver, which a swap replaces. */
 public abstract class DriverHandle extends Handle {
-    /** Where a new one goes. */
-    record Site(ContextHandle context, int linkQueue, RingStore rings) {}
+    /** Where a new one goes. It stays the same when the driver is called again for a ring that was refused. */
+    record Site(ContextHandle context, int linkQueue, int number, RingStore rings) {
+        Site(ContextHandle context, int linkQueue, int number) {
+            this(context, linkQueue, number, new RingStore());
+        }
+    }
 
     /** Names its record in a checkpoint. */
     public final long serial;
@@ -70,11 +74,11 @@ public abstract class DriverHandle extends Handle {
 
     /** Runs a verb that replaces its rings. */
     final void resizing(Runnable verb) {
-        device.locks.allocating(rings, this::guard, () -> {
+        device.locks.whenActive(() -> device.locks.allocating(rings, guard(), () -> {
             requireUsable();
             verb.run();
             return true;
-        });
+        }));
     }
 
     public final int linkQueue() {

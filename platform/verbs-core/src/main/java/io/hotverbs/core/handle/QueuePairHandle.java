@@ -66,7 +66,6 @@ final class QueuePairHandle extends KeyPostingHandle {
                 needsOf(setup.type()));
         this.queueTies = device.placement.tiesOf(setup.type(), queues.stream());
         this.multicast = new MulticastGroups(device);
-        slot.limits().require(setup.capacity());
         DriverQueuePair created = shard.ask(() -> shard.driver().createQueuePair(setup, rings));
         this.capacity = shard.ask(created::capacity);
         this.number = shard.ask(created::cardNumber).orElse(setup.number());

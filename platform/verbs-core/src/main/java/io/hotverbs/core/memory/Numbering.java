@@ -38,16 +38,22 @@ public final class Numbering<T> {
 
     /** Gives an unused number to {@code factory} and keeps what that makes, or throws {@code ENOMEM} at the limit. */
     public <U extends T> U add(Limits limits, IntFunction<U> factory) {
-        return add(limits, FIRST, END, factory);
+        int number = draw(limits);
+        return put(number, factory.apply(number));
     }
 
-    /** As {@link #add(Limits, IntFunction)}, with a number that steers packets to one of a link's queues. With one queue, any does. */
-    public <U extends T> U addOnQueue(Limits limits, int queue, int queues, IntFunction<U> factory) {
+    /** Returns an unused number, or throws {@code ENOMEM} at the limit. */
+    public int draw(Limits limits) {
+        return draw(limits, FIRST, END);
+    }
+
+    /** As {@link #draw(Limits)}, for a number that steers packets to one of a link's queues. With one queue, any does. */
+    public int drawOnQueue(Limits limits, int queue, int queues) {
         int numbers = queues == 1 ? END : 1 << MultiQueueLink.QUEUE_SHIFT;
-        return add(limits, Math.max(FIRST, queue * numbers), (queue + 1) * numbers, factory);
+        return draw(limits, Math.max(FIRST, queue * numbers), (queue + 1) * numbers);
     }
 
-    private <U extends T> U add(Limits limits, int first, int end, IntFunction<U> factory) {
+    private int draw(Limits limits, int first, int end) {
         limits.requireRoom(size, limit);
         if (size > (end - first) / 2) {
             throw new VerbsException(ENOMEM, "the numbers for " + limit + " are used up at " + size);
@@ -56,7 +62,11 @@ public final class Numbering<T> {
         do {
             number = random.nextInt(first, end);
         } while (get(number) != null);
-        U object = factory.apply(number);
+        return number;
+    }
+
+    /** Keeps an object under a number that has just been drawn, and returns it. */
+    public <U extends T> U put(int number, U object) {
         if (2 * ++usedSlots > slots.length()) {
             rebuild();
         }

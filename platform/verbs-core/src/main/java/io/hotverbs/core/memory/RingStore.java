@@ -37,23 +37,22 @@ public final class RingStore implements Rings {
     private final LinkedHashMap<String, Resource> resources = new LinkedHashMap<>();
     private boolean isOnRealCard;
     private boolean isDestroyed;
-    private boolean defersRings;
-    private boolean defersResources;
+    private boolean defers;
     private @Nullable Runnable deferred;
 
-    /** The ring that has been allocated for the next {@link #replaceWords}. */
-    private long @Nullable [] replacement;
+    /** The rings that have been allocated for {@link #replaceWords} while deferring. */
+    private Map<String, long[]> replacements = Map.of();
 
     /** From now on, what is slow to make is refused with {@code ENOMEM}, and can be made through {@link #takeDeferred}. */
-    public synchronized void startDeferring(boolean resourcesToo) {
-        defersRings = true;
-        defersResources = resourcesToo;
+    public synchronized void startDeferring() {
+        defers = true;
+        replacements = new HashMap<>();
     }
 
     public synchronized void stopDeferring() {
-        defersRings = defersResources = false;
+        defers = false;
         deferred = null;
-        replacement = null;
+        replacements = Map.of();
     }
 
     /** Returns what makes the ring or resource that was refused last, so that asking for it again succeeds. */
@@ -77,7 +76,7 @@ public final class RingStore implements Rings {
     }
 
     private boolean isDeferred(long bytes) {
-        return defersRings && bytes > SMALL_BYTES;
+        return defers && bytes > SMALL_BYTES;
     }
 
     @Override
@@ -94,11 +93,11 @@ public final class RingStore implements Rings {
 
     @Override
     public synchronized long[] replaceWords(String name, int count) {
-        if (replacement == null || replacement.length != count) {
-            make(isDeferred((long) count * Long.BYTES), () -> replacement = allocate(count));
+        long[] ready = replacements.get(name);
+        if (ready == null && isDeferred((long) count * Long.BYTES)) {
+            make(true, () -> replacements.put(name, allocate(count)));
         }
-        long[] ring = requireNonNull(replacement);
-        replacement = null;
+        long[] ring = ready != null && ready.length == count ? ready : allocate(count);
         rings.put(name, ring);
         return ring;
     }
@@ -129,7 +128,7 @@ public final class RingStore implements Rings {
         }
         isOnRealCard = true;
         if (!resources.containsKey(name)) {
-            make(defersResources, () -> resources.put(name, maker.get()));
+            make(defers, () -> resources.put(name, maker.get()));
         }
         return requireNonNull(resources.get(name));
     }

@@ -38,17 +38,19 @@ public final class DeviceLocks {
         return whenActive(() -> ifActive(choice.get(), verb));
     }
 
-    /** As {@link #control}, for a verb that allocates rings. It gives up at each large one, which is allocated with the gate open. */
-    public <T> T allocating(RingStore rings, Supplier<Guard> choice, Supplier<T> verb) {
-        return whenActive(() -> {
-            Guard guard = choice.get();
-            rings.startDeferring(slot.allowsShards());
-            try {
-                return retryAfterDeferredWork(rings, guard, verb);
-            } finally {
-                rings.stopDeferring();
-            }
-        });
+    /**
+     * Runs a verb that allocates rings, under the control lock that the caller holds. A driver that allows shards gives up at each large
+     * ring, which is then allocated with the gate open. Returns nothing if the device has no driver.
+     */
+    public <T> Optional<T> allocating(RingStore rings, Guard guard, Supplier<T> verb) {
+        if (slot.allowsShards()) {
+            rings.startDeferring();
+        }
+        try {
+            return retryAfterDeferredWork(rings, guard, verb);
+        } finally {
+            rings.stopDeferring();
+        }
     }
 
     private <T> Optional<T> retryAfterDeferredWork(RingStore rings, Guard guard, Supplier<T> verb) {
@@ -70,7 +72,8 @@ public final class DeviceLocks {
         return slot.isRealCard() && !slot.allowsShards() ? shards : shards.control.gate;
     }
 
-    private <T> T whenActive(Supplier<Optional<T>> attempt) {
+    /** Makes an attempt under the control lock. If that returns nothing, it waits for a driver and tries again. */
+    public <T> T whenActive(Supplier<Optional<T>> attempt) {
         while (true) {
             Optional<T> result = holdingOffControl(attempt);
             if (result.isPresent()) {

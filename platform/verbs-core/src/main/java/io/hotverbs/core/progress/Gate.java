@@ -21,8 +21,7 @@ public final class Gate implements Guard {
     private static final long FIRST_LOOK_NS = 250;
     private static final long LONGEST_LOOK_NS = 10_000;
 
-    /** After this much work between two waits, the threads are streaming, and a short pause of the holder does not end its turn. */
-    private static final int STREAMING_WORK = 8;
+
 
     private static final VarHandle HELD;
     private static final VarHandle WORK_DONE;
@@ -47,8 +46,8 @@ public final class Gate implements Guard {
     /** Counts the times that a holder has sent or received something. */
     private int workDone;
 
-    /** The value of {@link #workDone} at the end of the last wait for a turn. It is guarded by {@link #line}. */
-    private int workAtLastTurn;
+    /** Whether another thread got work done during the last wait for a turn. A short pause of the holder then does not end its turn. */
+    private boolean isShared;
 
     /** A lock that the holder has taken as well, and that is opened together with this one. */
     private @Nullable Gate inner;
@@ -121,18 +120,20 @@ public final class Gate implements Guard {
      * core's cache, which takes longer than several posts. A holder that only polls an empty queue gets no turn.
      */
     private void letHolderFinishItsTurn() {
-        int seen = (int) WORK_DONE.getOpaque(this);
-        long lookNs = seen - workAtLastTurn >= STREAMING_WORK ? LONGEST_LOOK_NS : FIRST_LOOK_NS;
+        int first = (int) WORK_DONE.getOpaque(this);
+        int seen = first;
+        int before;
+        long lookNs = isShared ? LONGEST_LOOK_NS : FIRST_LOOK_NS;
         long startNs = System.nanoTime();
         long nowNs = startNs;
         do {
-            workAtLastTurn = seen;
             for (long untilNs = nowNs + lookNs; nowNs - untilNs < 0; nowNs = System.nanoTime()) {
                 Thread.onSpinWait();
             }
             lookNs = Math.min(2 * lookNs, LONGEST_LOOK_NS);
+            before = seen;
             seen = (int) WORK_DONE.getOpaque(this);
-        } while (seen != workAtLastTurn && nowNs - startNs < TURN_NS);
-        workAtLastTurn = seen;
+        } while (seen != before && nowNs - startNs < TURN_NS);
+        isShared = seen != first;
     }
 }

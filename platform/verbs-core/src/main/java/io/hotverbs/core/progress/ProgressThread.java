@@ -93,6 +93,19 @@ public final class ProgressThread {
         return work;
     }
 
+    /** As {@link #drive}, for a caller who holds no gate. It does nothing if another thread has this one. */
+    void driveIfFree() {
+        if (gate.tryLock()) {
+            try {
+                var _ = shard.driver == null ? 0 : drive();
+            } catch (RuntimeException | Error failure) {
+                var _ = shard.driverFailed(failure);
+            } finally {
+                gate.unlock();
+            }
+        }
+    }
+
     /**
      * Does one round with its timers in place of the thread, for a caller who owns the clock. Returns 0 after any work,
      * or else how far the clock may jump.

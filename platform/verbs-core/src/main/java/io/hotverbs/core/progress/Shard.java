@@ -28,6 +28,8 @@ public final class Shard {
     /** The request of a post that is not batched. */
     public final WorkRequest request = new WorkRequest();
 
+    private static final int EMPTY_POLLS_PER_HELP = 8;
+
     private final Shards shards;
     private final DriverSlot slot;
 
@@ -37,6 +39,9 @@ public final class Shard {
 
     /** The link that the driver was given. */
     Link link;
+
+    /** It is counted outside the gate, where a lost count does no harm. */
+    private int emptyPolls;
 
     Shard(int index, Shards shards, Link link, LongSupplier clockNs) {
         this.index = index;
@@ -48,6 +53,19 @@ public final class Shard {
 
     public Driver driver() {
         return requireNonNull(driver);
+    }
+
+    /** Does a round for a caller who polls, and returns how much work there was. */
+    public int driveForPoller() {
+        shards.notePoller(index);
+        return progress.drive();
+    }
+
+    /** Called with no gate held, after a poll has found nothing. */
+    public void afterEmptyPoll() {
+        if (++emptyPolls % EMPTY_POLLS_PER_HELP == 0) {
+            shards.driveThoseLeftBehind(index);
+        }
     }
 
     /** Keeps other shards from using or changing the keys of windows and fast regions, until the gate opens. */

@@ -31,6 +31,9 @@ public final class Shards implements Guard {
     private final Card card;
     private final List<Shard> shards;
     private final int[] pairsByQueue;
+    /** The id of the thread that has polled each shard last, or 0. It seldom changes, so reading it disturbs no other core. */
+    private final long[] pollers;
+
     private Grouping grouping;
 
     /** A bit for each queue that has ever had a queue pair. The others need no thread, and nobody polls them. */
@@ -49,6 +52,7 @@ public final class Shards implements Guard {
                 .mapToObj(index -> new Shard(index, this, queue(index), clockNs))
                 .toList();
         pairsByQueue = new int[count];
+        pollers = new long[count];
         grouping = Grouping.allInOne(count);
     }
 
@@ -134,6 +138,27 @@ public final class Shards implements Guard {
             queuesOf(shard.index, grouping).forEach(queue -> queue.onInterrupt(shard.progress::wake));
             if (hasThreads) {
                 shard.progress.start(card.name() + (shard.index == 0 ? "" : "-shard" + shard.index));
+            }
+        }
+    }
+
+    void notePoller(int shard) {
+        long self = Thread.currentThread().threadId();
+        if (pollers[shard] != self) {
+            pollers[shard] = self;
+        }
+    }
+
+    /**
+     * Does a round in each other shard that no other thread polls. One thread may use queues of several shards in turn, and what it
+     * waits for in one may need work in another, whose progress thread is still standing by for it.
+     */
+    void driveThoseLeftBehind(int polled) {
+        long self = Thread.currentThread().threadId();
+        for (int left = slot.isRealCard() ? 0 : usedQueues & ~(1 << polled); left != 0; left &= left - 1) {
+            int other = Integer.numberOfTrailingZeros(left);
+            if (pollers[other] == self || pollers[other] == 0) {
+                shards.get(other).progress.driveIfFree();
             }
         }
     }

@@ -3,13 +3,13 @@ package io.hotverbs.provider.hip08.driver;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 import static java.util.Objects.requireNonNull;
-
 import io.hotverbs.provider.hip08.abi.Doorbell;
 import io.hotverbs.provider.hip08.abi.DoorbellRecord;
 import io.hotverbs.provider.hip08.abi.Feature;
 import io.hotverbs.provider.hip08.abi.Kernel;
 import io.hotverbs.provider.hip08.abi.QueuePairRings;
 import io.hotverbs.provider.hip08.abi.ReceiveWqe;
+import io.hotverbs.provider.hip08.abi.Ring;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairCapacity;
@@ -56,14 +56,18 @@ final class Hip08QueuePair implements DriverQueuePair {
         this.setup = setup;
         this.areas = areas;
         MemorySegment buffer = memory.memory("queues", areas.bytes());
+        Ring sendWqes = areas.sends().in(buffer, 0);
+        Ring receiveWqes = areas.receives().in(buffer, areas.receivesOffset());
+        // These may be refused, so they come before the records are taken.
+        sends = new WorkQueue(sendWqes, memory, "send");
+        receives = new WorkQueue(receiveWqes, memory, "receive");
         rings = new QueuePairRings(
-                areas.sends().in(buffer, 0),
+                sendWqes,
                 areas.extended().in(buffer, areas.extendedOffset()),
-                areas.receives().in(buffer, areas.receivesOffset()),
+                receiveWqes,
                 driver.newRecord(Feature.QUEUE_PAIR_RECORDS),
                 areas.receives().depth() == 0 ? null : driver.newRecord(Feature.QUEUE_PAIR_RECORDS));
-        sends = new WorkQueue(rings.sends(), memory, "send");
-        receives = new WorkQueue(rings.receives(), memory, "receive");
+        
         writer = new SendWqeWriter(rings, areas, driver.has(Feature.WINDOWS));
         sendCompletions = requireNonNull(driver.completionQueues.get(setup.sendCompletions()));
         receiveCompletions = requireNonNull(driver.completionQueues.get(setup.receiveCompletions()));

@@ -14,7 +14,7 @@ import org.osgi.service.component.annotations.Component;
 public final class AcmeProvider implements Provider {
     private static final RoceEngine ENGINE = RoceEngine.full()
             .atMost(Limit.QUEUE_PAIRS, 1024)
-            .atMost(Limit.MTU_BYTES, 2048)
+            .atMost(Limit.INLINE_BYTES, 128)
             .without(Capability.ATOMICS);
 
     public AcmeProvider() {}
