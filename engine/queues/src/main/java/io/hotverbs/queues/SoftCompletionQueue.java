@@ -7,6 +7,7 @@ import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.DriverCompletionQueue;
 import io.hotverbs.verbs.spi.Rings;
 import java.nio.ByteBuffer;
+import java.util.function.IntSupplier;
 
 final class SoftCompletionQueue implements DriverCompletionQueue {
     private static final int ID = 0;
@@ -34,6 +35,12 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
     private boolean overrun;
     private byte armed = UNARMED;
 
+    /** The entries of the caller who is polling. During its round, completions go straight there while there is room. */
+    private CompletionEntry[] poller = {};
+
+    private int pollersRoom;
+    private int handedOver;
+
     SoftCompletionQueue(SoftDriver driver, int number, int capacity, Rings rings) {
         this.driver = driver;
         this.number = number;
@@ -41,13 +48,28 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
         this.ring = new Ring(rings::words, RING, capacity, ENTRY_WORDS);
     }
 
-    /** Packs the low half of the word that says how a request ended. */
-    static int outcome(CompletionStatus status, CompletionOpcode opcode, int flags) {
-        return (flags << 16) | (opcode.code() << 8) | status.code();
+    /** Reports the request that has {@code index} in the work queue {@code from}. */
+    void add(
+            WorkRing from,
+            int index,
+            long id,
+            int queuePair,
+            CompletionStatus status,
+            CompletionOpcode opcode,
+            long length,
+            int flags,
+            int immediate,
+            int source) {
+        if (handedOver < pollersRoom) {
+            describe(poller[handedOver++], id, queuePair, status, opcode, length, flags, immediate, source);
+            from.releaseThrough(index);
+        } else {
+            int outcome = (flags << 16) | (opcode.code() << 8) | status.code();
+            store(id, Ring.pack(index, queuePair), Ring.pack(length, immediate), Ring.pack(source, outcome));
+        }
     }
 
-    /** Reports the request that has {@code index} in its work queue. */
-    void add(long id, int queuePair, int index, int outcome, long length, int immediate, int source) {
+    private void store(long id, long indexAndQueuePair, long lengthAndImmediate, long outcome) {
         if (!overrun && ring.isFull()) {
             overrun = true;
             driver.host.raise(AsyncEvent.Type.CQ_ERR, number);
@@ -55,14 +77,34 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
         if (!overrun) {
             int at = ring.offsetOf(ring.head++);
             ring.words[at + ID] = id;
-            ring.words[at + INDEX_AND_QUEUE_PAIR] = Ring.pack(index, queuePair);
-            ring.words[at + LENGTH_AND_IMMEDIATE] = Ring.pack(length, immediate);
-            ring.words[at + OUTCOME] = Ring.pack(source, outcome);
+            ring.words[at + INDEX_AND_QUEUE_PAIR] = indexAndQueuePair;
+            ring.words[at + LENGTH_AND_IMMEDIATE] = lengthAndImmediate;
+            ring.words[at + OUTCOME] = outcome;
         }
-        if (armed != UNARMED && (armed == FOR_ANY || overrun || isSolicited(outcome))) {
+        if (armed != UNARMED && (armed == FOR_ANY || overrun || isSolicited((int) outcome))) {
             armed = UNARMED;
             driver.host.notifyCompletion(number);
         }
+    }
+
+    private static void describe(
+            CompletionEntry entry,
+            long id,
+            int queuePair,
+            CompletionStatus status,
+            CompletionOpcode opcode,
+            long length,
+            int flags,
+            int immediate,
+            int source) {
+        entry.id = id;
+        entry.queuePairNumber = queuePair;
+        entry.setOutcome(status, opcode);
+        entry.length = length;
+        entry.flags = flags;
+        entry.immediate = immediate;
+        entry.sourceQueuePair = source;
+        entry.vendorError = 0;
     }
 
     /** A failure counts as solicited too. */
@@ -90,19 +132,38 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
         return count;
     }
 
+    /** An armed queue stores its completions, so that it raises its event. */
+    @Override
+    @SuppressWarnings("ReferenceEquality") // with G1, storing the same reference again would cost a barrier
+    public int poll(CompletionEntry[] into, int max, IntSupplier round) {
+        if (ring.size() > 0 || overrun) {
+            return poll(into, max);
+        }
+        if (poller != into) {
+            poller = into;
+        }
+        handedOver = 0;
+        pollersRoom = armed == UNARMED ? max : 0;
+        int work = round.getAsInt();
+        pollersRoom = 0;
+        return handedOver > 0 || work == 0 ? handedOver : poll(into, max);
+    }
+
     private void take(CompletionEntry entry) {
         int at = ring.offsetOf(ring.tail++);
         long indexAndQueuePair = ring.words[at + INDEX_AND_QUEUE_PAIR];
         long lengthAndImmediate = ring.words[at + LENGTH_AND_IMMEDIATE];
         int outcome = (int) ring.words[at + OUTCOME];
-        entry.id = ring.words[at + ID];
-        entry.queuePairNumber = (int) indexAndQueuePair;
-        entry.length = Ring.high(lengthAndImmediate);
-        entry.immediate = (int) lengthAndImmediate;
-        entry.setOutcome(STATUSES[outcome & 0xff], OPCODES[(outcome >>> 8) & 0xff]);
-        entry.flags = outcome >>> 16;
-        entry.vendorError = 0;
-        entry.sourceQueuePair = (int) Ring.high(ring.words[at + OUTCOME]);
+        describe(
+                entry,
+                ring.words[at + ID],
+                (int) indexAndQueuePair,
+                STATUSES[outcome & 0xff],
+                OPCODES[(outcome >>> 8) & 0xff],
+                Ring.high(lengthAndImmediate),
+                outcome >>> 16,
+                (int) lengthAndImmediate,
+                (int) Ring.high(ring.words[at + OUTCOME]));
         SoftQueuePair pair = driver.queuePairs.get(entry.queuePairNumber);
         if (pair != null) {
             pair.onPolled(entry.opcode, (int) Ring.high(indexAndQueuePair));

@@ -155,11 +155,14 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
             sends.releaseIfOldest(index);
         } else if (request.has(SIGNALED) || status != CompletionStatus.SUCCESS) {
             sendCompletions.add(
+                    sends,
+                    index,
                     request.id,
                     setup.number(),
-                    index,
-                    SoftCompletionQueue.outcome(status, request.opcode.completion(), 0),
+                    status,
+                    request.opcode.completion(),
                     request.length(),
+                    0,
                     0,
                     0);
         }
@@ -195,13 +198,7 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
             int source) {
         int index = receives.completed++;
         receiveCompletions.add(
-                receives.id(index),
-                setup.number(),
-                index,
-                SoftCompletionQueue.outcome(status, opcode, flags),
-                length,
-                immediate,
-                source);
+                receives, index, receives.id(index), setup.number(), status, opcode, length, flags, immediate, source);
     }
 
     @Override

@@ -5,7 +5,6 @@ import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Limit;
-import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.CardIdentity;

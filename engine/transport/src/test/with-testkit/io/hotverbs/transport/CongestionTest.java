@@ -304,7 +304,9 @@ class CongestionTest {
         QueuePair near = connect(b.newPair(), QueuePairAttributes.NONE);
 
         assertThat(askingAmong(near, 64)).hasSize(63).doesNotContain(64);
-        assertThat(askingAmong(near, 48)).as("those that ask for the window's sake").containsExactly(15, 31, 47);
+        assertThat(askingAmong(near, 48))
+                .as("those that ask for the window's sake")
+                .containsExactly(15, 31, 47);
         assertThat(a.count(Counter.PACKETS_RESENT)).isZero();
     }
 

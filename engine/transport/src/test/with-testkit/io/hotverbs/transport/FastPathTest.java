@@ -6,6 +6,7 @@ import static io.hotverbs.verbs.SendFlags.NONE;
 import static io.hotverbs.verbs.SendFlags.SIGNALED;
 import static io.hotverbs.verbs.SendFlags.SOLICITED;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.hotverbs.fabric.link.Faults;
 import io.hotverbs.fabric.link.Probe;
 import io.hotverbs.testkit.Model;
@@ -163,13 +164,15 @@ class FastPathTest extends TwoNodes {
     @Test
     void aWriteWithImmediateAndABadKeyTakesNoSharedReceive() {
         SharedReceiveQueue shared = b.domain.createSharedReceiveQueue(4, 1);
-        QueuePair target = b.domain.createQueuePair(QueuePairSpec.reliable(b.completions).sharedReceives(shared));
+        QueuePair target =
+                b.domain.createQueuePair(QueuePairSpec.reliable(b.completions).sharedReceives(shared));
         a.pair.connect(target.endpoint());
         target.connect(a.pair.endpoint());
         shared.receive(7, b.region, 0, 8);
         RemoteRegion remote = b.region.remote();
 
-        a.pair.writeWithImmediate(1, a.region, 0, 8, new RemoteRegion(remote.address(), 8, ~remote.key()), 0, 0, SIGNALED);
+        a.pair.writeWithImmediate(
+                1, a.region, 0, 8, new RemoteRegion(remote.address(), 8, ~remote.key()), 0, 0, SIGNALED);
         run(0);
 
         assertThat(a.polled()).containsExactly("1 REM_ACCESS_ERR");

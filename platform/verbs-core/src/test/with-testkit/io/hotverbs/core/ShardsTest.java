@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.fabric.link.LocalSwitch;
@@ -262,7 +263,9 @@ class ShardsTest {
 
         CompletionQueue made = a.context.createCompletionQueue(1 << 16);
 
-        assertThat(numbersInCard).singleElement().satisfies(number -> assertThat(made.toString()).contains(" " + number + " "));
+        assertThat(numbersInCard)
+                .singleElement()
+                .satisfies(number -> assertThat(made.toString()).contains(" " + number + " "));
     }
 
     @Test
@@ -277,7 +280,9 @@ class ShardsTest {
         });
 
         assertThat(a.context.createCompletionQueue(1 << 16).capacity()).isEqualTo(1 << 16);
-        assertThat(calls).as("for these three, the queue's own, and the one that succeeds").hasValue(5);
+        assertThat(calls)
+                .as("for these three, the queue's own, and the one that succeeds")
+                .hasValue(5);
     }
 
     /** With no progress thread, nothing else would ever answer the WRITE. */
@@ -288,7 +293,8 @@ class ShardsTest {
         connect(writer, target);
         target.completions.poll(1, _ -> {});
 
-        assertThat(writer.pair.write(1, a.region, 0, 8, a.region.remote(), 8, SIGNALED)).isTrue();
+        assertThat(writer.pair.write(1, a.region, 0, 8, a.region.remote(), 8, SIGNALED))
+                .isTrue();
 
         assertThat(target.queue()).isNotEqualTo(writer.queue());
         assertThat(Loopback.next(writer.completions)).isEqualTo("SUCCESS 8");

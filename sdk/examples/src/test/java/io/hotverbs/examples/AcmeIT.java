@@ -102,6 +102,7 @@ class AcmeIT {
     void aLimitThatCannotBeIsRefused() {
         assertThatThrownBy(() -> RoceEngine.full().atMost(Limit.QUEUE_PAIRS, -1))
                 .hasMessageContaining("at least 0");
-        assertThatThrownBy(() -> RoceEngine.full().atMost(Limit.MTU_BYTES, 1024)).hasMessageContaining("link");
+        assertThatThrownBy(() -> RoceEngine.full().atMost(Limit.MTU_BYTES, 1024))
+                .hasMessageContaining("link");
     }
 }

@@ -149,8 +149,11 @@ final class Lane {
 
     /** Writes a slot's stamp: its sequence number above the length. A stamp of the previous lap differs, so none needs clearing. */
     void publish(int slot, int length) {
-        INT.setRelease(ANYWHERE, address + slotOffset(slot), ((slot + 1) << LENGTH_BITS) | length);
-        Reference.reachabilityFence(this);
+        try {
+            INT.setRelease(ANYWHERE, address + slotOffset(slot), ((slot + 1) << LENGTH_BITS) | length);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
     /** Returns the length of the packet in a slot, or -1 if it has not been published. */
@@ -165,9 +168,11 @@ final class Lane {
     }
 
     private int read(long offset) {
-        int value = (int) INT.getAcquire(ANYWHERE, address + offset);
-        Reference.reachabilityFence(this);
-        return value;
+        try {
+            return (int) INT.getAcquire(ANYWHERE, address + offset);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
     void setConsumed(int slots, int bulk) {

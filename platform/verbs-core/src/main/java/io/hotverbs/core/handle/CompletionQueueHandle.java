@@ -104,8 +104,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
 
     private int fetch(DriverCompletionQueue current, CompletionEntry[] entries, int max) {
         try {
-            int count = current.poll(entries, max);
-            return count == 0 && shard.driveForPoller() > 0 ? current.poll(entries, max) : count;
+            return current.poll(entries, max, shard.pollersRound);
         } catch (RuntimeException | Error failure) {
             throw shard.driverFailed(failure);
         }

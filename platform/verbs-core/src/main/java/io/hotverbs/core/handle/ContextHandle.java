@@ -3,8 +3,8 @@ package io.hotverbs.core.handle;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.ENOENT;
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.core.memory.Numbering;
-import io.hotverbs.core.memory.RingStore;
 import io.hotverbs.verbs.AddressHandle;
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.CompletionChannel;
@@ -27,9 +27,7 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
-import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 
 final class ContextHandle implements Context {

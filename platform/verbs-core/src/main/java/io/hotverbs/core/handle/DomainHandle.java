@@ -158,7 +158,10 @@ final class DomainHandle extends Handle implements ProtectionDomain {
         slot.limits().require(spec.capacity());
         int linkQueue = device.placement.place(spec.type(), queues);
         return new DriverHandle.Site(
-                context, linkQueue, device.inventory.queuePairs.drawOnQueue(slot.limits(), linkQueue, device.shards.all().size()));
+                context,
+                linkQueue,
+                device.inventory.queuePairs.drawOnQueue(
+                        slot.limits(), linkQueue, device.shards.all().size()));
     }
 
     @Override

@@ -21,8 +21,6 @@ public final class Gate implements Guard {
     private static final long FIRST_LOOK_NS = 250;
     private static final long LONGEST_LOOK_NS = 10_000;
 
-
-
     private static final VarHandle HELD;
     private static final VarHandle WORK_DONE;
 

@@ -9,6 +9,7 @@ import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.WorkRequest;
+import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * methods are called under its gate, or under all gates.
  */
 public final class Shard {
+    private static final int EMPTY_POLLS_PER_HELP = 8;
+
     public final int index;
     public final Gate gate = new Gate();
     public final ProgressThread progress;
@@ -28,7 +31,8 @@ public final class Shard {
     /** The request of a post that is not batched. */
     public final WorkRequest request = new WorkRequest();
 
-    private static final int EMPTY_POLLS_PER_HELP = 8;
+    /** Does a round for a caller who polls, and returns how much work there was. */
+    public final IntSupplier pollersRound = this::driveForPoller;
 
     private final Shards shards;
     private final DriverSlot slot;
@@ -55,8 +59,7 @@ public final class Shard {
         return requireNonNull(driver);
     }
 
-    /** Does a round for a caller who polls, and returns how much work there was. */
-    public int driveForPoller() {
+    private int driveForPoller() {
         shards.notePoller(index);
         return progress.drive();
     }

@@ -3,6 +3,7 @@ package io.hotverbs.provider.hip08.driver;
 import static io.hotverbs.verbs.Errno.EINVAL;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.provider.hip08.abi.Doorbell;
 import io.hotverbs.provider.hip08.abi.DoorbellRecord;
 import io.hotverbs.provider.hip08.abi.Feature;
@@ -67,7 +68,7 @@ final class Hip08QueuePair implements DriverQueuePair {
                 receiveWqes,
                 driver.newRecord(Feature.QUEUE_PAIR_RECORDS),
                 areas.receives().depth() == 0 ? null : driver.newRecord(Feature.QUEUE_PAIR_RECORDS));
-        
+
         writer = new SendWqeWriter(rings, areas, driver.has(Feature.WINDOWS));
         sendCompletions = requireNonNull(driver.completionQueues.get(setup.sendCompletions()));
         receiveCompletions = requireNonNull(driver.completionQueues.get(setup.receiveCompletions()));

@@ -92,12 +92,13 @@ final class Machine {
     }
 
     /** Creates a pair on completion queues that it may or may not share with others. That decides its shard. */
+    @SuppressWarnings("ReferenceEquality") // only a swap publishes a new status, and it may be an equal one
     QueuePair createPair(QueuePairType type, Function<QueuePairSpec, QueuePair> create) {
         Object statusBefore = managed.status();
         QueuePair pair =
                 create.apply(QueuePairSpec.of(type, dice.oneOf(sendCompletions), dice.oneOf(receiveCompletions)));
         coverage.countIf(link.queueOf(pair.number()) > 0, Coverage.Event.SEVERAL_SHARDS);
-        // Only a swap publishes a new status.
+
         coverage.countIf(managed.status() != statusBefore, Coverage.Event.SHARDS_JOINED);
         return pair;
     }
