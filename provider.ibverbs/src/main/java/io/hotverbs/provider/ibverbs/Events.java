@@ -32,12 +32,13 @@ final class Events {
         this.card = card;
         this.host = host;
 
-        // No event has told of those that changed before the card was opened.
-        link.onAddressesChanged();
         completions = (Watch) host.cardMemory()
                 .resource("completions", () -> link.watch("completions", Contexts.CHANNEL_FD.getInt(card.channel)));
-        others = (Watch) host.cardMemory()
-                .resource("events", () -> link.watch("events", Contexts.ASYNC_FD.getInt(card.context)));
+        others = (Watch) host.cardMemory().resource("events", () -> {
+            // No event has told of addresses that changed before the card was opened.
+            link.onAddressesChanged();
+            return link.watch("events", Contexts.ASYNC_FD.getInt(card.context));
+        });
     }
 
     /** Makes no system call unless there is an event. */

@@ -59,13 +59,13 @@ class NamespacesLabIT extends SandboxedTest {
                 "verbs:soak --device net0 --qps 16 --size 64k --swaps 10 --timeout 20 192.0.2.1" + flags);
     }
 
-    /** Returns how many packets the client has found no way for. */
-    private long packetsWithoutAWay() throws IOException {
+    /** Returns one of the IP counters of a side's namespace. */
+    private static long ipCounter(Console side, String name) throws IOException {
         List<List<String>> table =
-                Files.readAllLines(Path.of("/proc/" + client.run.process().pid() + "/net/snmp")).stream()
+                Files.readAllLines(Path.of("/proc/" + side.run.process().pid() + "/net/snmp")).stream()
                         .map(line -> List.of(line.split(" ", -1)))
                         .toList();
-        return Long.parseLong(table.get(1).get(table.get(0).indexOf("OutNoRoutes")));
+        return Long.parseLong(table.get(1).get(table.get(0).indexOf(name)));
     }
 
     private void assertPassed() throws Exception {
@@ -88,7 +88,10 @@ class NamespacesLabIT extends SandboxedTest {
     void aPartitionShorterThanTheRetryBudgetLosesNothing() throws Exception {
         beginSoak(" --qp-timeout 17 --seconds 8");
         ip(1, "link set wire down");
-        await().atMost(Duration.ofSeconds(30)).until(() -> packetsWithoutAWay() > 0);
+        // A client that is only waiting for echoes sends nothing, so the packet that is lost may be the server's.
+        long sentBefore = ipCounter(server, "OutRequests");
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> ipCounter(client, "OutNoRoutes") > 0 || ipCounter(server, "OutRequests") > sentBefore);
         ip(1, "link set wire up");
 
         assertPassed();

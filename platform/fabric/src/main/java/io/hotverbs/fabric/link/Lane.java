@@ -7,7 +7,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import java.lang.ref.Reference;
 
 /**
  * The layout of a one-way packet queue in memory, for one {@link TxLane} and one {@link RxLane}.
@@ -69,22 +68,15 @@ final class Lane {
     private static final VarHandle INT = JAVA_INT.varHandle();
     private static final VarHandle LONG = JAVA_LONG.varHandle();
 
-    /**
-     * All memory. The stamps and flags are reached through it, since a constant segment needs no checks and they are touched for each
-     * packet. Their offsets are constants or masked, so no peer can steer them. Packets go through {@link #memory}.
-     */
-    @SuppressWarnings("restricted")
-    private static final MemorySegment ANYWHERE = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
-
     final MemorySegment memory;
     final int windowBytes;
-    private final long address;
+
     private final int bulkBytes;
     private final Runnable onLeave;
 
     Lane(MemorySegment memory, Runnable onLeave) {
         this.memory = memory;
-        this.address = memory.address();
+
         this.onLeave = onLeave;
         bulkBytes = (int) (memory.byteSize() - BULK);
         windowBytes = Math.min(bulkBytes, MAX_WINDOW_BYTES);
@@ -149,30 +141,18 @@ final class Lane {
 
     /** Writes a slot's stamp: its sequence number above the length. A stamp of the previous lap differs, so none needs clearing. */
     void publish(int slot, int length) {
-        try {
-            INT.setRelease(ANYWHERE, address + slotOffset(slot), ((slot + 1) << LENGTH_BITS) | length);
-        } finally {
-            Reference.reachabilityFence(this);
-        }
+        INT.setRelease(memory, slotOffset(slot), ((slot + 1) << LENGTH_BITS) | length);
     }
 
     /** Returns the length of the packet in a slot, or -1 if it has not been published. */
     int publishedLength(int slot) {
-        int length = read(slotOffset(slot)) ^ ((slot + 1) << LENGTH_BITS);
+        int length = (int) INT.getAcquire(memory, slotOffset(slot)) ^ ((slot + 1) << LENGTH_BITS);
         return length >>> LENGTH_BITS == 0 ? length : -1;
     }
 
     /** Reads from a slot's second cache line, only to prefetch it. */
     int peekAtSecondLine(int slot) {
-        return read(slotOffset(slot) + CACHE_LINE);
-    }
-
-    private int read(long offset) {
-        try {
-            return (int) INT.getAcquire(ANYWHERE, address + offset);
-        } finally {
-            Reference.reachabilityFence(this);
-        }
+        return (int) INT.getOpaque(memory, slotOffset(slot) + CACHE_LINE);
     }
 
     void setConsumed(int slots, int bulk) {
@@ -190,7 +170,7 @@ final class Lane {
 
     /** Returns true once for each {@link #arm}. */
     boolean disarm() {
-        return read(ARMED) != 0 && (int) INT.getAndSet(memory, ARMED, 0) != 0;
+        return (int) INT.getVolatile(memory, ARMED) != 0 && (int) INT.getAndSet(memory, ARMED, 0) != 0;
     }
 
     void setPaused(boolean paused) {
