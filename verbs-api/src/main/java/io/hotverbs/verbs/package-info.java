@@ -8,7 +8,7 @@
  * on a closed handle fails with {@code ENOENT}, but creating something in or with one fails with {@code EINVAL}.
  */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.hotverbs.verbs;
 

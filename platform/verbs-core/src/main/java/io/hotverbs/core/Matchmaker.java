@@ -35,6 +35,7 @@ final class Matchmaker implements AutoCloseable {
 
     final Set<JarSource> jarSources = ConcurrentHashMap.newKeySet();
     volatile Duration parkTimeout = Duration.ZERO;
+    private volatile Duration longestPoll = Duration.ZERO;
 
     private final BundleContext context;
     private final Mover mover;
@@ -60,6 +61,11 @@ final class Matchmaker implements AutoCloseable {
         return published;
     }
 
+    void setLongestPoll(Duration longest) {
+        longestPoll = longest;
+        devices.values().forEach(published -> published.device.setLongestPoll(longest));
+    }
+
     void addCard(Card card) {
         var published = new PublishedDevice(context, card, mover.serviceThread::later);
         published.device.handover().onEmptied(this::findProvidersLater);
@@ -68,6 +74,7 @@ final class Matchmaker implements AutoCloseable {
             findProvider(published);
         }
         if (devices.putIfAbsent(card.name(), published) == null) {
+            published.device.setLongestPoll(longestPoll);
             // A provider or extension may have come or gone meanwhile.
             DriverSource source = published.device.status().source();
             parkIfWithdrawn(published);

@@ -1,5 +1,6 @@
 package io.hotverbs.core;
 
+import io.hotverbs.core.progress.Shards;
 import io.hotverbs.verbs.internal.SettingsReader;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -8,7 +9,7 @@ import org.osgi.service.metatype.annotations.AttributeDefinition;
 import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 
 /** The core's settings. */
-record Timeouts(Duration park, Duration step, Duration cut) {
+record Timeouts(Duration park, Duration step, Duration cut, Duration poll) {
     static final String PID = "io.hotverbs.core";
 
     private static final long PARK_MS = 30_000;
@@ -29,6 +30,11 @@ record Timeouts(Duration park, Duration step, Duration cut) {
 
         @AttributeDefinition(min = "0", description = "How long a swap may hold up traffic. 0 is no limit.")
         long cut_timeout_ms() default CUT_MS;
+
+        @AttributeDefinition(
+                min = "0",
+                description = "How long a thread that waits may poll before it sleeps. 0 is not at all.")
+        long wait_poll_us() default Shards.DEFAULT_POLL_US;
     }
 
     static Timeouts parse(Map<String, Object> settings) {
@@ -36,7 +42,8 @@ record Timeouts(Duration park, Duration step, Duration cut) {
         var timeouts = new Timeouts(
                 reader.time("park.timeout.ms", ChronoUnit.MILLIS, 0, PARK_MS),
                 reader.time("step.timeout.ms", ChronoUnit.MILLIS, 0, STEP_MS),
-                reader.time("cut.timeout.ms", ChronoUnit.MILLIS, 0, CUT_MS));
+                reader.time("cut.timeout.ms", ChronoUnit.MILLIS, 0, CUT_MS),
+                reader.time("wait.poll.us", ChronoUnit.MICROS, 0, Shards.DEFAULT_POLL_US));
         reader.refuseTheRest();
         return timeouts;
     }

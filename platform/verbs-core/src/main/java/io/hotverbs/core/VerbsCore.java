@@ -72,6 +72,7 @@ public final class VerbsCore {
 
     private void apply(Timeouts timeouts) {
         matchmaker.parkTimeout = timeouts.park();
+        matchmaker.setLongestPoll(timeouts.poll());
         mover.deadlines = new Deadlines(new Deadline(timeouts.step()), new Deadline(timeouts.cut()));
     }
 

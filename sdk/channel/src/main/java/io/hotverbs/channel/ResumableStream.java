@@ -2,302 +2,337 @@ package io.hotverbs.channel;
 
 import static java.util.Objects.requireNonNull;
 
-import io.hotverbs.verbs.Context;
+import io.hotverbs.channel.protocol.ByteStream;
+import io.hotverbs.channel.protocol.Greeting;
+import io.hotverbs.verbs.Completion;
+import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.ClosedByInterruptException;
-import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
-import java.util.UUID;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Either end of a channel. Callers post for themselves, and a thread of the stream's takes the completions and sees to resuming. */
-final class ResumableStream implements VerbsChannel {
-    static final Duration PATIENCE = Duration.ofSeconds(10);
+/**
+ * A stream with the connection that carries it for now, the threads that wait for it, and its resuming. Its monitor guards all of
+ * that. It has a thread only while it has no connection.
+ */
+final class ResumableStream {
+    /** How soon resuming is tried again. */
+    private static final long RETRY_NS = 100_000_000;
 
-    /** How soon a post is tried again that a parked device did not take, and a peer's hanging up is noticed. */
-    private static final Duration TICK = Duration.ofMillis(100);
+    /** What differs between a client's stream and a server's. */
+    interface Side {
+        /** Tries once to get a new connection {@linkplain #attach attached}. It throws if no later attempt can work. */
+        void reconnect(ResumableStream stream) throws IOException, InterruptedException;
 
-    /** Only a failed request shows that a peer is gone, so an idle stream sends a status this often. */
-    private static final Duration KEEP_ALIVE = Duration.ofSeconds(2);
+        /** Runs under the stream's lock when its first connection works in both directions. */
+        default void onEstablished(ResumableStream stream) {}
 
-    /** Looks once for a new connection, and {@linkplain #attach attaches} it. It throws if no later attempt can work. */
-    interface Reconnection {
-        void attempt(ResumableStream stream) throws IOException, InterruptedException;
+        /** Runs once, under the stream's lock, when it needs no connection any more. */
+        void onEnd(ResumableStream stream);
     }
 
-    final UUID id;
+    final ByteStream bytes;
 
-    private final StreamPositions positions = new StreamPositions();
-    private final Object lock = new Object();
-    private @Nullable RcConnection connection;
-    private volatile @Nullable Device device;
-    private volatile @Nullable Gid peer;
-    private volatile boolean open = true;
-    private long brokenSinceNs;
-    private String whyBroken = "";
+    private final Side side;
+    private final Duration patience;
+    private final List<Waiter> waiters = new ArrayList<>(2);
+    private volatile @Nullable Carrier carrier;
+    private volatile @Nullable Route route;
+    private @Nullable Runnable listener;
+    private boolean isAttached;
+    private boolean isEstablished;
+    private boolean isResuming;
+
+    /** Why the stream is not moving, or null. It stays set on a new connection until that has delivered something. */
+    private @Nullable String trouble;
+
+    private long troubleSinceNs;
 
     /** Why nothing more will be sent or received, or null while the stream lives. */
     private @Nullable String end;
 
-    ResumableStream(UUID id) {
-        this.id = id;
+    /** The two ends of the present connection, or of the last one. */
+    record Route(Device device, Gid local, Gid peer) {}
+
+    ResumableStream(ByteStream bytes, Side side, Duration patience) {
+        this.bytes = bytes;
+        this.side = side;
+        this.patience = patience;
     }
 
-    RcConnection newConnection(Context context, Runnable onClose) {
-        return new RcConnection(context, positions.out, positions.in, onClose);
+    Route route() {
+        return requireNonNull(route);
     }
 
-    /** Returns the greeting for a new connection. The old one is dropped first, so that the count of received bytes cannot change. */
-    Greeting greet(RcConnection next) {
-        synchronized (lock) {
-            drop(connection, "the peer has connected anew");
-            return new Greeting(id, device != null, positions.received(), next.ring());
-        }
+    @Nullable
+    String end() {
+        return end;
     }
 
-    void attach(RcConnection next, Greeting peers) {
-        synchronized (lock) {
-            if (end != null) {
-                throw new VerbsException(Errno.ENOENT, end);
-            }
-            drop(connection, "the peer has connected anew");
-            positions.rewindTo(peers.received());
-            next.aimAt(peers.ring());
-            connection = next;
-            device = next.device;
-            peer = next.peer();
-            flush(true);
-            lock.notifyAll();
-        }
-    }
-
-    /** {@code onEnd} runs when it needs no connection any more. */
-    void start(Reconnection reconnection, Runnable onEnd) {
-        Thread.ofVirtual().name("hotverbs-channel").start(() -> {
-            String reason = "the channel has failed";
-            try {
-                for (RcConnection current = nextConnection(reconnection);
-                        current != null;
-                        current = nextConnection(reconnection)) {
-                    serve(current);
-                }
-                reason = "the peer has closed the channel";
-            } catch (IOException | InterruptedException failure) {
-                reason = String.valueOf(failure.getMessage());
-            } finally { // In this order, so that a server's port is free when its last channel has closed.
-                onEnd.run();
-                finish(reason);
-            }
-        });
-    }
-
-    /** Returns null when the stream has ended in an orderly way. */
-    private @Nullable RcConnection nextConnection(Reconnection reconnection) throws IOException, InterruptedException {
-        while (true) {
-            synchronized (lock) {
-                if (end != null || (connection == null && (positions.isOver() || positions.peerHas(Status.CLOSED)))) {
-                    return null;
-                }
-                if (connection != null) {
-                    return connection;
-                }
-                if (System.nanoTime() - brokenSinceNs > PATIENCE.toNanos()) {
-                    throw new IOException("the connection to " + peer + " was lost, and not resumed in "
-                            + PATIENCE.toSeconds() + " s: " + whyBroken);
-                }
-            }
-            reconnection.attempt(this);
-            awaitConnection();
-        }
-    }
-
-    private void awaitConnection() throws InterruptedException {
-        synchronized (lock) {
-            long deadlineNs = System.nanoTime() + TICK.toNanos();
-            while (connection == null && end == null && System.nanoTime() - deadlineNs < 0) {
-                TimeUnit.NANOSECONDS.timedWait(lock, deadlineNs - System.nanoTime());
-            }
-        }
-    }
-
-    /** Returns when the connection has been dropped. */
-    private void serve(RcConnection current) throws InterruptedException {
-        try {
-            long keptAliveNs = System.nanoTime();
-            while (true) {
-                current.arm();
-                boolean keepsAlive = System.nanoTime() - keptAliveNs > KEEP_ALIVE.toNanos();
-                keptAliveNs = keepsAlive ? System.nanoTime() : keptAliveNs;
-                if (!round(current, keepsAlive)) {
-                    return;
-                }
-                current.await(TICK);
-            }
-        } catch (VerbsException failure) {
-            synchronized (lock) {
-                drop(current, failure.reason());
-            }
-        }
-    }
-
-    private boolean round(RcConnection current, boolean keepsAlive) {
-        synchronized (lock) {
-            // The state is read before the poll, so that every status that came before the end is seen.
-            boolean hasEnded = current.equals(connection) && current.hasEnded();
-            while (current.equals(connection) && current.poll(positions::onStatus) > 0) {
-                lock.notifyAll();
-            }
-            flush(keepsAlive && current.isIdle());
-            if (hasEnded || (positions.isOver() && current.isIdle())) {
-                drop(current, "the peer has hung up");
-            }
-            return current.equals(connection);
-        }
-    }
-
-    private void flush(boolean always) {
-        try {
-            if (connection != null) {
-                positions.flush(connection, always);
-            }
-        } catch (VerbsException failure) {
-            drop(connection, failure.reason());
-        }
-    }
-
-    private void drop(@Nullable RcConnection failed, String why) {
-        if (failed != null && failed.equals(connection)) {
-            connection = null;
-            brokenSinceNs = System.nanoTime();
-            whyBroken = why;
-            lock.notifyAll();
-            failed.close();
-        }
-    }
-
-    void finish(String reason) {
-        synchronized (lock) {
-            end = end == null ? reason : end;
-            drop(connection, reason);
-            lock.notifyAll();
-        }
-    }
-
-    @Override
-    public int read(ByteBuffer target) throws IOException {
-        synchronized (lock) {
-            requireOpen();
-            while (target.hasRemaining() && positions.unread() == 0) {
-                if (positions.peerHas(Status.FINISHED)) {
-                    return -1;
-                }
-                requireAlive();
-                awaitChange();
-                requireOpen();
-            }
-            int count = positions.take(target);
-            flush(false);
-            return count;
-        }
-    }
-
-    @Override
-    public int write(ByteBuffer source) throws IOException {
-        int count = source.remaining();
-        do {
-            synchronized (lock) {
-                requireWritable();
-                if (positions.room() == 0 && source.hasRemaining()) {
-                    awaitChange();
-                } else {
-                    positions.put(source);
-                    flush(false);
-                }
-            }
-        } while (source.hasRemaining());
-        return count;
-    }
-
-    @Override
-    public void shutdownOutput() throws IOException {
-        synchronized (lock) {
-            requireOpen();
-            positions.endings |= Status.FINISHED;
-            flush(false);
-            lock.notifyAll();
-        }
-    }
-
-    @Override
-    public void close() throws IOException {
-        synchronized (lock) {
-            if (open) {
-                open = false;
-                positions.endings |= Status.FINISHED | Status.CLOSED;
-                flush(false);
-                lock.notifyAll();
-                while (end == null) {
-                    awaitChange();
-                }
-                if (!positions.isDelivered()) {
-                    throw new IOException("not all that was written has arrived: " + end);
-                }
-            }
-        }
-    }
-
-    @SuppressWarnings("WaitNotInLoop") // Each caller has the loop.
-    private void awaitChange() throws ClosedByInterruptException {
-        try {
-            lock.wait();
-        } catch (InterruptedException _) {
-            open = false;
-            finish("the channel was interrupted");
-            Thread.currentThread().interrupt();
-            throw new ClosedByInterruptException();
-        }
-    }
-
-    private void requireOpen() throws ClosedChannelException {
-        if (!open) {
-            throw new ClosedChannelException();
-        }
-    }
-
-    private void requireAlive() throws IOException {
+    /** Takes a connection that is about to be made in place of any other, and returns the greeting for it. */
+    synchronized Greeting greet(Carrier next, int presencePort) {
         if (end != null) {
-            throw new IOException(end);
+            next.close(next.connection::close);
+            throw new VerbsException(Errno.ENOENT, end);
+        }
+        if (isAttached) {
+            noteTrouble("the peer has connected anew");
+        }
+        dropCarrier();
+        carrier = next;
+        next.hub.listeners.addAndGet(listener == null ? 0 : 1);
+        return bytes.greet(next.connection, presencePort);
+    }
+
+    /** Has a connection's CM id closed with it, which is now if it has been dropped already. */
+    synchronized void own(Carrier next, Connection cmId) {
+        next.cmId = cmId;
+        if (!next.equals(carrier)) {
+            cmId.close();
         }
     }
 
-    private void requireWritable() throws IOException {
-        if (positions.endings != 0 || !open) {
-            throw new ClosedChannelException();
+    synchronized void attach(Carrier next, Greeting peers, boolean isClient) {
+        if (!next.equals(carrier)) {
+            throw new VerbsException(Errno.ENOENT, "the connection has failed at once");
         }
-        if (positions.peerHas(Status.CLOSED)) {
-            throw new IOException("the peer has closed the channel");
+        Device device = next.hub.shared.device;
+        long deliveredBefore = bytes.delivered();
+        bytes.attach(peers, isClient);
+        if (bytes.delivered() > deliveredBefore) {
+            troubleSinceNs = System.nanoTime();
         }
-        requireAlive();
+        route = new Route(device, device.gid(), requireNonNull(next.cmId).peer());
+        isAttached = true;
+        Waiter.signalAll(onChanged());
+        next.hub.attend();
     }
 
-    @Override
-    public boolean isOpen() {
-        return open;
+    void onCompletion(Carrier from, Completion completion) {
+        Waiter ready;
+        synchronized (this) {
+            if (!from.equals(carrier)) {
+                return;
+            }
+            try {
+                bytes.onCompletion(completion);
+            } catch (VerbsException failure) {
+                onBroken(from, failure.reason());
+            } catch (RuntimeException | OutOfMemoryError failure) {
+                onBroken(from, failure.toString());
+            }
+            ready = onChanged();
+        }
+        Waiter.signalAll(ready);
     }
 
-    @Override
-    public Device device() {
-        return requireNonNull(device);
+    synchronized void onTick(Carrier from, boolean probes) {
+        if (from.equals(carrier) && isAttached && !endIfOutOfPatience()) {
+            if (probes) {
+                bytes.probe();
+            }
+            flush();
+        }
     }
 
-    @Override
-    public Gid peer() {
-        return requireNonNull(peer);
+    /** A connection that is still being dialled is left to the {@link Dialler}, which needs to know why it has ended. */
+    synchronized void onHungUp(Carrier from) {
+        if (isAttached) {
+            onBroken(from, "the peer has hung up");
+        }
+    }
+
+    /** Posts what is due. The caller holds the lock. */
+    void flush() {
+        try {
+            bytes.flush();
+        } catch (VerbsException failure) {
+            onBroken(requireNonNull(carrier), failure.reason());
+        }
+    }
+
+    /** Drops a connection, unless that has been done, and sees to a new one. */
+    synchronized void onBroken(Carrier failed, String why) {
+        if (!failed.equals(carrier)) {
+            return;
+        }
+        if (isAttached) {
+            noteTrouble(why);
+        }
+        boolean wasAttached = isAttached;
+        dropCarrier();
+        if (wasAttached && !bytes.isOver()) {
+            failed.hub.watchdog.suspect(route().peer());
+        }
+        if (route != null && !bytes.isOver() && !endIfOutOfPatience() && !isResuming) {
+            isResuming = true;
+            Thread.ofVirtual().name("hotverbs-channel-resume").start(this::resume);
+        }
+        Waiter.signalAll(onChanged());
+    }
+
+    private void noteTrouble(String why) {
+        troubleSinceNs = trouble == null ? System.nanoTime() : troubleSinceNs;
+        trouble = why;
+    }
+
+    private void dropCarrier() {
+        Carrier old = carrier;
+        carrier = null;
+        isAttached = false;
+        if (old != null) {
+            old.hub.listeners.addAndGet(listener == null ? 0 : -1);
+            old.close(bytes::detach);
+        }
+    }
+
+    private boolean endIfOutOfPatience() {
+        if (trouble != null
+                && Duration.ofNanos(System.nanoTime() - troubleSinceNs).compareTo(patience) >= 0) {
+            String time = patience.toMillisPart() == 0 ? patience.toSeconds() + " s" : patience.toMillis() + " ms";
+            finish("the connection to " + route().peer() + " was lost"
+                    + (patience.isZero() ? "" : ", and not resumed in " + time) + ": " + trouble);
+        }
+        return end != null;
+    }
+
+    private void resume() {
+        try {
+            // A path that breaks each new connection at once must not be dialled without a pause.
+            while (needsConnection()) {
+                side.reconnect(this);
+                pause();
+            }
+        } catch (IOException | InterruptedException | RuntimeException | OutOfMemoryError failure) {
+            synchronized (this) {
+                isResuming = false;
+                if (!isAttached) {
+                    finish("the connection to " + route().peer() + " was lost: " + failure.getMessage());
+                }
+            }
+        }
+    }
+
+    private synchronized boolean needsConnection() {
+        isResuming = !isAttached && !endIfOutOfPatience();
+        return isResuming;
+    }
+
+    private synchronized void pause() throws InterruptedException {
+        long untilNs = System.nanoTime() + RETRY_NS;
+        while (end == null && System.nanoTime() - untilNs < 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, untilNs - System.nanoTime());
+        }
+    }
+
+    /** Breaks the stream off. The peer is told in the background, if that is possible. */
+    synchronized void reset(String why) {
+        if (end == null && bytes.reset()) {
+            noteTrouble(why);
+            flush();
+            attend();
+            Waiter.signalAll(onChanged());
+        } else {
+            finish(why);
+        }
+    }
+
+    synchronized void finish(String reason) {
+        if (end == null) {
+            end = reason;
+            dropCarrier();
+            bytes.free();
+            side.onEnd(this);
+            notifyAll();
+        }
+        Waiter.signalAll(onChanged());
+    }
+
+    /** Draws the consequences of a change, under the lock. Returns the waiters that must be signalled. */
+    @Nullable
+    Waiter onChanged() {
+        if (!isEstablished && bytes.isUp()) {
+            isEstablished = true;
+            side.onEstablished(this);
+        }
+        if (bytes.isProven() && !bytes.isReset()) {
+            trouble = null;
+        }
+        if (end == null && bytes.isOver()) {
+            finish(bytes.hasPeerReset() ? "the peer has reset the channel" : "the peer has closed the channel");
+        }
+        Hub hub = hub();
+        Waiter ready = null;
+        for (int i = waiters.size() - 1; i >= 0; i--) {
+            Waiter waiter = waiters.get(i);
+            if (waiter.isReady.getAsBoolean() || !Objects.equals(waiter.hub, hub)) {
+                waiters.remove(i).next = ready;
+                ready = waiter;
+            }
+        }
+        if (listener != null) {
+            listener.run();
+        }
+        return ready;
+    }
+
+    private @Nullable Hub hub() {
+        Carrier current = carrier;
+        return current == null ? null : current.hub;
+    }
+
+    /** Has the listener run under the lock after each change. */
+    synchronized void setListener(@Nullable Runnable next) {
+        Hub hub = hub();
+        if (hub != null) {
+            hub.listeners.addAndGet((next == null ? 0 : 1) - (listener == null ? 0 : 1));
+            hub.attend();
+        }
+        listener = next;
+    }
+
+    /** Takes completions without waiting. The caller must not hold the lock. */
+    void poll() {
+        Hub hub = hub();
+        if (hub != null) {
+            hub.poll();
+        }
+    }
+
+    /** Makes sure that the stream goes on soon, although this thread will not wait for it. */
+    void attend() {
+        Hub hub = hub();
+        if (hub != null) {
+            hub.attend();
+        }
+    }
+
+    /** Waits for a condition, which is tested under the lock. It may return early. The caller must not hold the lock. */
+    void await(BooleanSupplier isReady, long timeoutNs) throws InterruptedException {
+        Waiter waiter;
+        synchronized (this) {
+            if (isReady.getAsBoolean()) {
+                return;
+            }
+            waiter = new Waiter(isReady, hub());
+            waiters.add(waiter);
+        }
+        try {
+            waiter.await(timeoutNs);
+        } finally {
+            if (!waiter.isSignalled) {
+                synchronized (this) {
+                    waiters.remove(waiter);
+                }
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 /** A stream of bytes over RDMA, for those who need no verbs. Start at {@link io.hotverbs.channel.VerbsChannel}. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.hotverbs.channel;
 

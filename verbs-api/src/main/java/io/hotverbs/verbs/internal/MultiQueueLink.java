@@ -23,6 +23,11 @@ public interface MultiQueueLink extends Link {
     /** Returns a queue. The link may pass over one that has not been given an {@linkplain #onInterrupt interrupt}. */
     Link queue(int index);
 
+    /** Returns one of the link's lines, of which there are as many as queues. The core asks for each once. */
+    default InterruptLine line(int index) {
+        return new ParkingLine();
+    }
+
     /** Returns whether a route uses the first queue, whichever queue resolved it. That is so if the peer knows of no others. */
     default boolean isOnFirstQueue(Route route) {
         return false;

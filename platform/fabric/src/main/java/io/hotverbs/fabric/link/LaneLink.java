@@ -3,6 +3,7 @@ package io.hotverbs.fabric.link;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.spi.Route;
 import java.util.List;
@@ -66,6 +67,11 @@ public final class LaneLink extends CardPort {
     @Override
     public boolean isOnFirstQueue(Route route) {
         return route instanceof TxLane tx && tx.queue.equals(firstQueue);
+    }
+
+    @Override
+    public InterruptLine line(int index) {
+        return medium.line(index);
     }
 
     @Override

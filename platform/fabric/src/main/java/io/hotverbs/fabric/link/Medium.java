@@ -4,6 +4,9 @@ import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
 
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.InterruptLine;
+import io.hotverbs.verbs.internal.MultiQueueLink;
+import io.hotverbs.verbs.internal.ParkingLine;
 import io.hotverbs.verbs.spi.Route;
 import java.util.Set;
 
@@ -28,5 +31,10 @@ interface Medium {
 
     private static VerbsException noMulticast() {
         return new VerbsException(EOPNOTSUPP, "only the local link carries multicast");
+    }
+
+    /** Implements {@link MultiQueueLink#line}. */
+    default InterruptLine line(int index) {
+        return new ParkingLine();
     }
 }

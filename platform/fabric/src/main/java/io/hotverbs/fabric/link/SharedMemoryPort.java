@@ -6,6 +6,7 @@ import static io.hotverbs.verbs.Errno.EIO;
 
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.verbs.internal.MultiQueueLink;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -18,7 +19,6 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.attribute.UserPrincipal;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,19 +42,23 @@ public final class SharedMemoryPort implements Medium {
     private final LaneLink link;
     private final UserPrincipal user;
     private final SocketWatcher watcher;
+    private final Doorbells doorbells = new Doorbells();
 
     private SharedMemoryPort(Rendezvous rendezvous, LaneLink link) {
         this.rendezvous = rendezvous;
         this.link = link;
         rendezvous.sweep();
         try {
+            doorbells.open(link.queueCount());
             ServerSocketChannel listener = listen();
             user = Files.getOwner(rendezvous.socketOf(link.address()));
             watcher = new SocketWatcher("hotverbs-shm-" + link.address());
             watcher.watch(listener, SelectionKey.OP_ACCEPT, () -> accept(listener));
         } catch (FileAlreadyExistsException taken) {
+            doorbells.close();
             throw new VerbsException(EEXIST, "another card on the shm link has the address " + link.address(), taken);
         } catch (IOException failure) {
+            doorbells.close();
             throw new VerbsException(EIO, "cannot open the shm link: " + failure, failure);
         }
     }
@@ -116,6 +120,7 @@ public final class SharedMemoryPort implements Medium {
         watcher.watch(socket, SelectionKey.OP_READ, () -> {
             socket.close();
             from.onReceiverGone(tx);
+            doorbells.sweep();
             rendezvous.sweep();
         });
         return tx;
@@ -154,8 +159,13 @@ public final class SharedMemoryPort implements Medium {
     private void accept(ServerSocketChannel listener) throws IOException {
         SocketChannel socket = listener.accept();
         if (socket != null) {
-            watcher.watch(socket, SelectionKey.OP_READ, new SenderSocket(socket));
+            watcher.watch(socket, SelectionKey.OP_READ, new Greeter(socket));
         }
+    }
+
+    @Override
+    public InterruptLine line(int index) {
+        return doorbells.line(index);
     }
 
     @Override
@@ -166,16 +176,16 @@ public final class SharedMemoryPort implements Medium {
             LOG.warn("Cannot delete the socket of {}: {}", link.address(), failure.toString());
         }
         watcher.close();
+        doorbells.close();
         rendezvous.sweep();
     }
 
-    /** The socket of a card that sends to this one. */
-    private final class SenderSocket implements SocketWatcher.Reaction {
+    /** Reads the greeting of a card that wants to send to this one, and then hands its socket to the {@link Doorbells}. */
+    private final class Greeter implements SocketWatcher.Reaction {
         private final SocketChannel socket;
-        private final ByteBuffer received = ByteBuffer.allocateDirect(GREETING_BYTES);
-        private @Nullable RxLane rx;
+        private final ByteBuffer received = ByteBuffer.allocate(GREETING_BYTES);
 
-        SenderSocket(SocketChannel socket) {
+        Greeter(SocketChannel socket) {
             this.socket = socket;
         }
 
@@ -183,15 +193,12 @@ public final class SharedMemoryPort implements Medium {
         public void onReady() throws IOException {
             try {
                 if (socket.read(received) < 0) {
-                    hangUp();
-                } else if (rx != null) {
-                    received.clear();
-                    rx.queue.interrupt();
+                    socket.close();
                 } else if (!received.hasRemaining()) {
                     welcome();
                 }
             } catch (IOException failure) {
-                hangUp();
+                socket.close();
                 throw failure;
             }
         }
@@ -207,16 +214,11 @@ public final class SharedMemoryPort implements Medium {
                 throw new IOException("a peer asks for queue " + queue + ", and this card has " + link.queueCount());
             }
             var source = new Gid(received.getLong(), received.getLong());
-            received.clear();
-            rx = link.addRxLane(source, queue, rendezvous.openLane(source));
+            RxLane rx = link.addRxLane(source, queue, rendezvous.openLane(source));
+            watcher.forget(socket);
+            doorbells.sweep();
+            doorbells.add(socket, queue, rx);
             socket.write(ByteBuffer.wrap(new byte[] {(byte) link.queueCount()}));
-        }
-
-        private void hangUp() throws IOException {
-            socket.close();
-            if (rx != null) {
-                rx.queue.onSenderGone(rx);
-            }
         }
     }
 }

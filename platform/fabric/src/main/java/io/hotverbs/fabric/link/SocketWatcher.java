@@ -35,6 +35,11 @@ final class SocketWatcher implements AutoCloseable {
         selector.wakeup();
     }
 
+    /** Gives a socket back to the caller. */
+    void forget(SelectableChannel socket) {
+        socket.keyFor(selector).cancel();
+    }
+
     private void run() {
         try (selector) {
             while (!closing) {

@@ -12,6 +12,7 @@ final class Inbox {
     /** Twice the largest congestion window. A full inbox drops datagrams, as a full socket would. */
     private static final int SLOTS = 1024;
 
+    final int queue;
     final AbstractPort port;
 
     /** They are made when first needed. */
@@ -21,7 +22,8 @@ final class Inbox {
     private final AtomicInteger removed = new AtomicInteger();
     private volatile boolean armed;
 
-    Inbox(AbstractPort port) {
+    Inbox(int queue, AbstractPort port) {
+        this.queue = queue;
         this.port = port;
     }
 

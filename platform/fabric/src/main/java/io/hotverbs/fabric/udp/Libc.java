@@ -29,21 +29,31 @@ final class Libc {
     private static final MethodHandle GETSOCKOPT =
             link("getsockopt", JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT, POINTER, POINTER);
     private static final MethodHandle SENDMSG = link("sendmsg", JAVA_LONG, JAVA_INT, POINTER, JAVA_INT);
-    private static final MethodHandle QUICK_SENDMSG = linkWithoutErrno("sendmsg");
-    private static final MethodHandle QUICK_RECVMSG = linkWithoutErrno("recvmsg");
-    private static final MethodHandle POLL = link("poll", JAVA_INT, POINTER, JAVA_LONG, JAVA_INT);
-    private static final MethodHandle SHUTDOWN = link("shutdown", JAVA_INT, JAVA_INT, JAVA_INT);
+    private static final MethodHandle QUICK_SENDMSG =
+            linkWithoutErrno("sendmsg", JAVA_LONG, JAVA_INT, POINTER, JAVA_INT);
+    private static final MethodHandle QUICK_RECVMSG =
+            linkWithoutErrno("recvmsg", JAVA_LONG, JAVA_INT, POINTER, JAVA_INT);
+    private static final MethodHandle PPOLL = linkWithoutErrno("ppoll", JAVA_INT, POINTER, JAVA_LONG, POINTER, POINTER);
+    private static final MethodHandle EVENTFD = link("eventfd", JAVA_INT, JAVA_INT, JAVA_INT);
+    private static final MethodHandle EVENTFD_READ = linkWithoutErrno("eventfd_read", JAVA_INT, JAVA_INT, POINTER);
+    private static final MethodHandle EVENTFD_WRITE = linkWithoutErrno("eventfd_write", JAVA_INT, JAVA_INT, JAVA_LONG);
+
     private static final MethodHandle CLOSE = link("close", JAVA_INT, JAVA_INT);
     private static final MethodHandle STRERROR = link("strerror", ValueLayout.ADDRESS, JAVA_INT);
 
     private static final long ERRNO =
             Linker.Option.captureStateLayout().byteOffset(MemoryLayout.PathElement.groupElement("errno"));
     private static final short POLLIN = 1;
-    private static final int BOTH_WAYS = 2;
+    private static final int NONBLOCKING_CLOEXEC = 0x800 | 0x8_0000;
+    private static final long SECOND_NS = 1_000_000_000;
+
+    // Two pollfd and a timespec lie side by side in the words.
+    private static final int POLLFD_BYTES = 8;
+    private static final int TIMESPEC_AT = 2 * POLLFD_BYTES;
     private static final int LONGEST_MESSAGE = 256;
 
     private final MemorySegment state = Arena.ofAuto().allocate(Linker.Option.captureStateLayout());
-    private final MemorySegment words = Arena.ofAuto().allocate(JAVA_INT, 2);
+    private final MemorySegment words = Arena.ofAuto().allocate(JAVA_LONG, 4);
 
     private static MethodHandle link(String name, ValueLayout result, ValueLayout... arguments) {
         Linker linker = Linker.nativeLinker();
@@ -54,11 +64,10 @@ final class Libc {
     }
 
     /** Keeping errno allocates until the call has been optimised. */
-    private static MethodHandle linkWithoutErrno(String name) {
+    private static MethodHandle linkWithoutErrno(String name, ValueLayout result, ValueLayout... arguments) {
         Linker linker = Linker.nativeLinker();
         return linker.downcallHandle(
-                linker.defaultLookup().findOrThrow(name),
-                FunctionDescriptor.of(JAVA_LONG, JAVA_INT, POINTER, JAVA_INT));
+                linker.defaultLookup().findOrThrow(name), FunctionDescriptor.of(result, arguments));
     }
 
     int errno() {
@@ -114,19 +123,40 @@ final class Libc {
         }
     }
 
-    void awaitReadable(int socket) {
-        words.set(JAVA_INT, 0, socket);
+    /** Waits for either descriptor. A negative one is passed over. */
+    void awaitReadable(int first, int second, long timeoutNs) {
+        words.set(JAVA_INT, 0, first);
         words.set(JAVA_SHORT, Integer.BYTES, POLLIN);
+        words.set(JAVA_INT, POLLFD_BYTES, second);
+        words.set(JAVA_SHORT, POLLFD_BYTES + Integer.BYTES, POLLIN);
+        words.set(JAVA_LONG, TIMESPEC_AT, timeoutNs / SECOND_NS);
+        words.set(JAVA_LONG, TIMESPEC_AT + Long.BYTES, timeoutNs % SECOND_NS);
+        long timeout = timeoutNs == Long.MAX_VALUE ? 0 : words.address() + TIMESPEC_AT;
         try {
-            var _ = (int) POLL.invokeExact(state, words.address(), 1L, -1);
+            var _ = (int) PPOLL.invokeExact(words.address(), 2L, timeout, 0L);
         } catch (Throwable failure) {
             throw new AssertionError("a downcall throws nothing", failure);
         }
     }
 
-    /** On an unconnected socket this fails, but ends every wait all the same. */
-    void shutDown(int socket) {
-        call(SHUTDOWN, socket, BOTH_WAYS);
+    int openEvent() {
+        return (int) call(EVENTFD, 0, NONBLOCKING_CLOEXEC);
+    }
+
+    static void signalEvent(int event) {
+        try {
+            var _ = (int) EVENTFD_WRITE.invokeExact(event, 1L);
+        } catch (Throwable failure) {
+            throw new AssertionError("a downcall throws nothing", failure);
+        }
+    }
+
+    void clearEvent(int event) {
+        try {
+            var _ = (int) EVENTFD_READ.invokeExact(event, words.address());
+        } catch (Throwable failure) {
+            throw new AssertionError("a downcall throws nothing", failure);
+        }
     }
 
     void close(int socket) {

@@ -2,10 +2,15 @@ package io.hotverbs.fabric.udp;
 
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.wire.ip.Envelope;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,7 +39,7 @@ final class LinuxSocket implements RoceSocket {
     private static final int EADDRNOTAVAIL = 99;
 
     private final Libc libc = new Libc();
-    private final Libc waitersLibc = new Libc();
+    private final List<PollLine> lines = new ArrayList<>();
     private final Gid address;
     private final int scope;
     private final boolean ipv4;
@@ -145,17 +150,14 @@ final class LinuxSocket implements RoceSocket {
     }
 
     @Override
-    public void awaitDatagram() {
-        waitersLibc.awaitReadable(socket);
-    }
-
-    @Override
-    public void stopWaiting() {
-        libc.shutDown(socket);
+    public InterruptLine openLine(IntPredicate watchesSocket) throws IOException {
+        lines.add(new PollLine(socket, watchesSocket));
+        return lines.getLast();
     }
 
     @Override
     public void close() {
+        lines.forEach(PollLine::close);
         libc.close(socket);
     }
 }

@@ -1,9 +1,10 @@
 package io.hotverbs.fabric.udp;
 
+import io.hotverbs.fabric.link.SelectorLine;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.wire.ip.Envelope;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -11,9 +12,10 @@ import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.nio.channels.DatagramChannel;
-import java.nio.channels.SelectionKey;
-import java.nio.channels.Selector;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntPredicate;
 import jdk.net.ExtendedSocketOptions;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,7 +26,7 @@ final class PortableSocket implements RoceSocket {
     private static final Logger LOG = LoggerFactory.getLogger(PortableSocket.class);
 
     private final DatagramChannel channel;
-    private final Selector selector;
+    private final List<SelectorLine> lines = new ArrayList<>();
     private final Gid address;
     private final int scope;
     private int trafficClass;
@@ -33,7 +35,7 @@ final class PortableSocket implements RoceSocket {
         this.address = address;
         this.scope = scope;
         channel = DatagramChannel.open(address.isIpv4() ? StandardProtocolFamily.INET : StandardProtocolFamily.INET6);
-        selector = Selector.open();
+
         try {
             if (channel.supportedOptions().contains(ExtendedSocketOptions.IP_DONTFRAGMENT)) {
                 channel.setOption(ExtendedSocketOptions.IP_DONTFRAGMENT, true);
@@ -41,7 +43,7 @@ final class PortableSocket implements RoceSocket {
             channel.setOption(StandardSocketOptions.SO_RCVBUF, WANTED_BUFFER_BYTES / 2)
                     .bind(socketAddressOf(address, port));
             // Never blocking, so that a caller's interrupt does not close it.
-            channel.configureBlocking(false).register(selector, SelectionKey.OP_READ);
+            channel.configureBlocking(false);
         } catch (IOException failure) {
             close();
             throw failure;
@@ -115,23 +117,21 @@ final class PortableSocket implements RoceSocket {
     }
 
     @Override
-    public void awaitDatagram() {
-        try {
-            selector.select(_ -> {});
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
-    }
-
-    @Override
-    public void stopWaiting() {
-        selector.wakeup();
+    public InterruptLine openLine(IntPredicate watchesSocket) throws IOException {
+        lines.add(new SelectorLine() {
+            @Override
+            protected void chooseSockets(int queues) throws IOException {
+                watch(channel, watchesSocket.test(queues), this);
+            }
+        });
+        return lines.getLast();
     }
 
     @Override
     public void close() {
-        try (channel) {
-            selector.close();
+        lines.forEach(SelectorLine::close);
+        try {
+            channel.close();
         } catch (IOException failure) {
             LOG.warn("Cannot close the socket: {}", failure.toString());
         }

@@ -1,12 +1,14 @@
 package io.hotverbs.fabric.udp;
 
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.internal.InterruptLine;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.util.function.IntPredicate;
 
 /**
  * An unconnected UDP socket on one address, which forbids fragmentation. On Linux such a socket numbers the
- * IPv4 packets of each call from 0, which is what lets the ICRC be computed. Only {@link #awaitDatagram} blocks.
+ * IPv4 packets of each call from 0, which is what lets the ICRC be computed. It never blocks.
  */
 interface RoceSocket {
 
@@ -39,10 +41,8 @@ interface RoceSocket {
     /** Takes the next datagram or batch, or returns false if there is none. */
     boolean receive(RxBatch into);
 
-    /** Waits until there may be a datagram, or until {@link #stopWaiting}. */
-    void awaitDatagram();
-
-    void stopWaiting();
+    /** Makes a line whose sleep a datagram ends, if {@code watchesSocket} says so of the queues. It is closed with the socket. */
+    InterruptLine openLine(IntPredicate watchesSocket) throws IOException;
 
     /** No other method may be running. */
     void close();

@@ -1,7 +1,5 @@
 package io.hotverbs.fabric.udp;
 
-import static java.util.Objects.requireNonNull;
-
 import io.hotverbs.verbs.internal.AbstractPort;
 import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.wire.Headers;
@@ -9,7 +7,6 @@ import io.hotverbs.wire.ip.Icrc;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Shares the one socket that receives among the queues of a link. Whichever queue polls takes the next datagrams, and copies those of
@@ -20,21 +17,17 @@ final class Steering {
     private final RoceSocket socket;
     private final List<Inbox> inboxes = new ArrayList<>();
     private final AtomicBoolean isReceiving = new AtomicBoolean();
-    private final SocketInterrupt socketInterrupt;
 
-    /** The queue that took the last datagram. It alone sleeps on the socket, so that idle queues are not woken by busy ones' traffic. */
-    private volatile @Nullable Inbox watcher;
+    /** The queue that the last datagram was for. It alone sleeps on the socket, so that idle queues are not woken by busy ones' traffic. */
+    private volatile int watcher;
 
-    Steering(String threadName, RoceSocket socket) {
+    Steering(RoceSocket socket) {
         this.socket = socket;
-        this.socketInterrupt = new SocketInterrupt(
-                threadName, socket, () -> requireNonNull(watcher).port.interrupt());
     }
 
     /** Adds the next queue, before any is used. */
     Inbox addQueue(AbstractPort port) {
-        inboxes.add(new Inbox(port));
-        watcher = inboxes.getFirst();
+        inboxes.add(new Inbox(inboxes.size(), port));
         return inboxes.getLast();
     }
 
@@ -47,9 +40,7 @@ final class Steering {
             if (!own.isEmpty() || !socket.receive(into)) {
                 return false;
             }
-            if (!own.equals(watcher)) {
-                watcher = own;
-            }
+
             passOn(own, into);
             return true;
         } finally {
@@ -67,23 +58,19 @@ final class Steering {
             }
             long head = Headers.readHead(batch.memory, (long) place * batch.datagramBytes);
             int queue = MultiQueueLink.queueOf(Headers.destination(head));
-            Inbox target = queue < inboxes.size() ? inboxes.get(queue) : own;
-            if (!target.equals(own) && target.port.isServed()) {
+            Inbox target = queue < inboxes.size() && inboxes.get(queue).port.isServed() ? inboxes.get(queue) : own;
+            if (watcher != target.queue) {
+                watcher = target.queue;
+            }
+            if (!target.equals(own)) {
                 target.add(batch, place);
                 batch.steeredAway.set(place);
             }
         }
     }
 
-    /** Asks for an interrupt of a queue, and returns false if it has a datagram already. One in the socket interrupts at once. */
-    boolean arm(Inbox own) {
-        if (own.equals(watcher)) {
-            socketInterrupt.arm();
-        }
-        return own.arm();
-    }
-
-    void close() {
-        socketInterrupt.close();
+    /** Returns whether the thread that serves these queues must sleep on the socket. */
+    boolean isWatchedBy(int queues) {
+        return (queues & (1 << watcher)) != 0;
     }
 }

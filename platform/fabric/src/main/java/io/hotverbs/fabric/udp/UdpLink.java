@@ -6,6 +6,7 @@ import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.ip.Envelope;
 import io.hotverbs.wire.ip.Icrc;
@@ -30,7 +31,7 @@ public final class UdpLink extends CardPort {
     private final Mtu mtu;
     private final int window;
     private final RoceSocket socket;
-    private final Steering steering;
+    private final List<InterruptLine> lines = new ArrayList<>();
     private final List<UdpQueue> queues;
     private final List<RoceSocket> sendingSockets = new ArrayList<>();
     private boolean closed;
@@ -43,7 +44,15 @@ public final class UdpLink extends CardPort {
         this.socket = socket;
         window = Math.clamp(
                 socket.receiveBufferBytes() / (2L * mtu.bytes() + DATAGRAM_OVERHEAD), LEAST_WINDOW, MOST_WINDOW);
-        steering = new Steering("hotverbs-udp-" + address, socket);
+        var steering = new Steering(socket);
+        try {
+            while (lines.size() < queueCount) {
+                lines.add(socket.openLine(steering::isWatchedBy));
+            }
+        } catch (IOException failure) {
+            socket.close();
+            throw failure;
+        }
         queues = createQueues(
                 queueCount,
                 port -> new UdpQueue(this, steering, port, port.equals(this) ? () -> socket : this::openSendingSocket));
@@ -115,6 +124,11 @@ public final class UdpLink extends CardPort {
         return window;
     }
 
+    @Override
+    public InterruptLine line(int index) {
+        return lines.get(index);
+    }
+
     private synchronized RoceSocket openSendingSocket() {
         if (closed) {
             throw new VerbsException(Errno.ENODEV, "the card on " + address() + " has been pulled");
@@ -162,7 +176,7 @@ public final class UdpLink extends CardPort {
     public synchronized void close() {
         closed = true;
         queues.forEach(UdpQueue::flush);
-        steering.close();
+
         sendingSockets.forEach(RoceSocket::close);
         socket.close();
     }

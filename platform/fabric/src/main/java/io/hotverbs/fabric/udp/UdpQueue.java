@@ -16,7 +16,7 @@ final class UdpQueue implements QueueIo {
     private static final long FULL_SOCKET_RETRY_NS = 100_000;
 
     private final UdpLink link;
-    private final Steering steering;
+
     private final Inbox inbox;
     private final DatagramReceiver receiver;
     private final Supplier<RoceSocket> opener;
@@ -26,7 +26,7 @@ final class UdpQueue implements QueueIo {
 
     UdpQueue(UdpLink link, Steering steering, AbstractPort port, Supplier<RoceSocket> opener) {
         this.link = link;
-        this.steering = steering;
+
         this.inbox = steering.addQueue(port);
         this.receiver = new DatagramReceiver(steering, inbox, link.address(), link::isAllowed);
         this.opener = opener;
@@ -61,7 +61,7 @@ final class UdpQueue implements QueueIo {
 
     @Override
     public long arm() {
-        return !steering.arm(inbox) ? 0 : tryFlush() ? Long.MAX_VALUE : FULL_SOCKET_RETRY_NS;
+        return !inbox.arm() ? 0 : tryFlush() ? Long.MAX_VALUE : FULL_SOCKET_RETRY_NS;
     }
 
     private record UdpRoute(UdpLink link, TxBatch batch, RoceSocket.Path path) implements Route {

@@ -14,7 +14,9 @@ import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.QueuePairInfo;
 import io.hotverbs.verbs.admin.RingView;
 import io.hotverbs.verbs.spi.Card;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
@@ -94,6 +96,11 @@ public final class ManagedDevice {
     /** Without this, the device works only while a caller posts or polls. */
     public void startProgressThread() {
         parts.shards.startThreads();
+    }
+
+    /** Sets how long a thread that has run out of work may poll before it sleeps. */
+    public void setLongestPoll(Duration longest) {
+        parts.shards.longestPollNs = TimeUnit.NANOSECONDS.convert(longest);
     }
 
     /** Does one round of work in each shard, as {@link ProgressThread#step} describes. */

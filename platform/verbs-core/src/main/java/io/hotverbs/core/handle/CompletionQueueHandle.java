@@ -150,6 +150,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         while (!tryArm(solicitedOnly)) {
             slot.awaitDriver();
         }
+        channel.onArmed(this);
     }
 
     private boolean tryArm(boolean solicitedOnly) {

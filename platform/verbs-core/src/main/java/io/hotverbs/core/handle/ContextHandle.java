@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -97,7 +98,7 @@ final class ContextHandle implements Context {
             requireOpen();
         }
         device.shards.onCallerSleeps();
-        return events.await(timeout);
+        return events.await(TimeUnit.NANOSECONDS.convert(timeout));
     }
 
     void raise(AsyncEvent.Type type, Object source) {

@@ -1,10 +1,8 @@
 package io.hotverbs.core.handle;
 
 import io.hotverbs.verbs.VerbsException;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
@@ -21,6 +19,9 @@ final class EventQueue<T> {
     private final Predicate<T> isStale;
     private int purgeSize = MIN_PURGE_SIZE;
     private @Nullable Supplier<VerbsException> end;
+    private boolean woken;
+    private volatile boolean ready;
+    private @Nullable ReadinessPipe pipe;
 
     /** Stale events are dropped lazily, so that closing an object does not have to search for its own. */
     EventQueue(Predicate<T> isStale) {
@@ -35,6 +36,7 @@ final class EventQueue<T> {
                 purgeSize = Math.max(MIN_PURGE_SIZE, 2 * events.size());
             }
             events.add(event);
+            onChanged();
             changed.signal();
         } finally {
             lock.unlock();
@@ -48,14 +50,15 @@ final class EventQueue<T> {
             if (end == null) {
                 end = reason;
             }
+            onChanged();
             changed.signalAll();
         } finally {
             lock.unlock();
         }
     }
 
-    Optional<T> await(Duration timeout) throws InterruptedException {
-        long leftNs = TimeUnit.NANOSECONDS.convert(timeout);
+    Optional<T> await(long timeoutNs) throws InterruptedException {
+        long leftNs = timeoutNs;
         lock.lockInterruptibly();
         try {
             while (true) {
@@ -66,14 +69,72 @@ final class EventQueue<T> {
                     }
                 } else if (end != null) {
                     throw end.get();
-                } else if (leftNs <= 0) {
+                } else if (leftNs <= 0 || woken) {
+                    woken = false;
                     return Optional.empty();
                 } else {
+                    onChanged();
                     leftNs = changed.awaitNanos(leftNs);
                 }
             }
         } finally {
+            onChanged();
             lock.unlock();
+        }
+    }
+
+    /** Has one wait return nothing: one that is under way, or else the next that finds no event. */
+    void wakeup() {
+        lock.lock();
+        try {
+            woken = true;
+            onChanged();
+            changed.signal();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns whether a wait would end at once, unless the events are stale. */
+    boolean isReady() {
+        return ready;
+    }
+
+    /** Returns a pipe that follows {@link #isReady}. */
+    ReadinessPipe pipe() {
+        lock.lock();
+        try {
+            if (pipe == null) {
+                if (end != null) {
+                    throw end.get();
+                }
+                pipe = new ReadinessPipe();
+                pipe.show(ready);
+            }
+            return pipe;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void closePipe() {
+        lock.lock();
+        try {
+            if (pipe != null) {
+                pipe.close();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void onChanged() {
+        boolean now = !events.isEmpty() || end != null || woken;
+        if (ready != now) {
+            ready = now;
+            if (pipe != null) {
+                pipe.show(now);
+            }
         }
     }
 }

@@ -9,40 +9,51 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Drives a shard when no caller does, since a WRITE or READ must complete while the target application sleeps. It
- * stands by while a caller polls, and blocks when there is nothing to do.
+ * stands by while a caller polls or waits, and then only runs the timers. With nothing to do, it sleeps on the link.
  */
 public final class ProgressThread {
     private static final long STANDBY_NS = 1_000_000;
     private static final long BACK_OFF_NS = 10_000;
 
-    /** The thread stands by if callers have done this many rounds and packets since it last looked. */
+    /** The thread stands by if callers have done this many rounds within a standby. */
     private static final int BUSY_CALLER_ROUNDS = 16;
 
-    /** After its last work the thread polls for this long before it sleeps, since a wake-up takes about as long. */
-    private static final long LINGER_NS = 50_000;
+    /** A round with many packets takes longer, and counts for up to this many. */
+    private static final int HEAVIEST_ROUND = 4;
 
+    // What a round returns in place of a time to sleep.
     private static final long WORKED = -1;
+    private static final long NO_DRIVER = -2;
+    private static final long GATE_CLOSED = -3;
 
     /** Reading the clock costs as much as an empty round, so callers' rounds run the timers only now and then. */
     static final int ROUNDS_PER_TICK = 256;
 
     private final Shard shard;
     private final Gate gate;
+    private final Shards shards;
     private final DriverSlot slot;
     private final LongSupplier clockNs;
-    private int roundsDriven;
+    private final AdaptivePoll poll = new AdaptivePoll();
     private volatile @Nullable Thread thread;
 
-    // Both are written under the gate. A stale value read without it only costs one more look, or one standby.
+    // These are written under the gate. A stale value read without it only costs one more look, or one standby.
     private int callerRounds;
+    private int callerTicks;
+    private int roundsUntilTick = ROUNDS_PER_TICK;
     private boolean asleep;
 
-    private volatile boolean callerLeft;
+    private volatile boolean standbyEnded;
+    private volatile boolean leaderLeft;
 
-    ProgressThread(Shard shard, DriverSlot slot, LongSupplier clockNs) {
+    /** Whether it sleeps for longer than a standby, because a waiting caller sleeps on the link. */
+    private volatile boolean reliesOnLeader;
+
+    ProgressThread(Shard shard, Shards shards, LongSupplier clockNs) {
         this.shard = shard;
         this.gate = shard.gate;
-        this.slot = slot;
+        this.shards = shards;
+        this.slot = shards.slot;
         this.clockNs = clockNs;
     }
 
@@ -67,15 +78,34 @@ public final class ProgressThread {
         }
     }
 
+    /** Wakes the thread, and a caller who sleeps on the link in its place. */
     void wake() {
+        var _ = shard.line.wakeSleeper();
         LockSupport.unpark(thread);
     }
 
-    /** Ends the standby at once, because the caller is about to sleep rather than poll again. */
-    void onCallerSleeps() {
-        if (!asleep) {
-            callerLeft = true;
-            wake();
+    /** Wakes the one thread that is to look at the link. */
+    void onInterrupt() {
+        if (!shard.line.wakeSleeper()) {
+            LockSupport.unpark(thread);
+        }
+    }
+
+    /** Ends the standby at once, because a caller is about to sleep rather than poll again. */
+    void endStandby() {
+        standbyEnded = true;
+        if (!asleep || reliesOnLeader) {
+            LockSupport.unpark(thread);
+        }
+    }
+
+    /** Starts a standby, since a caller who has waited is likely to do so again soon. */
+    void onLeaderLeft() {
+        if (!leaderLeft) {
+            leaderLeft = true;
+        }
+        if (reliesOnLeader) {
+            LockSupport.unpark(thread);
         }
     }
 
@@ -83,10 +113,12 @@ public final class ProgressThread {
     public int drive() {
         Driver driver = shard.driver();
         int work = driver.progress();
-        if (++roundsDriven % ROUNDS_PER_TICK == 0) {
+        if (--roundsUntilTick <= 0) {
+            roundsUntilTick = ROUNDS_PER_TICK;
+            callerTicks++;
             driver.tick(clockNs.getAsLong());
         }
-        callerRounds += 1 + work;
+        callerRounds += Math.min(1 + work, HEAVIEST_ROUND);
         if (work > 0) {
             onCallerWork();
         }
@@ -94,15 +126,17 @@ public final class ProgressThread {
     }
 
     /** As {@link #drive}, for a caller who holds no gate. It does nothing if another thread has this one. */
-    void driveIfFree() {
-        if (gate.tryLock()) {
-            try {
-                var _ = shard.driver == null ? 0 : drive();
-            } catch (RuntimeException | Error failure) {
-                var _ = shard.driverFailed(failure);
-            } finally {
-                gate.unlock();
-            }
+    int driveIfFree() {
+        if (!gate.tryLock()) {
+            return 0;
+        }
+        try {
+            return shard.driver == null ? 0 : drive();
+        } catch (RuntimeException | Error failure) {
+            var _ = shard.driverFailed(failure);
+            return 0;
+        } finally {
+            gate.unlock();
         }
     }
 
@@ -113,7 +147,8 @@ public final class ProgressThread {
     public long step() {
         gate.lock();
         try {
-            return Math.max(0, round(true));
+            long sleepNs = round(true);
+            return sleepNs == NO_DRIVER ? Long.MAX_VALUE : Math.max(0, sleepNs);
         } finally {
             gate.unlock();
         }
@@ -124,40 +159,98 @@ public final class ProgressThread {
         gate.onWorkDone();
         if (asleep && !slot.isRealCard()) {
             asleep = false;
-            wake();
+            callerRounds++;
+            if (reliesOnLeader) {
+                LockSupport.unpark(thread);
+            } else {
+                wake();
+            }
         }
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // while lingering, the peer may need this very core
     private void run() {
         int seenRounds = 0;
-        long lastWorkNs = System.nanoTime();
+        int seenTicks = 0;
+        long seenNs = System.nanoTime();
         while (!slot.isLost()) {
-            if (callerLeft) {
-                callerLeft = false;
-                seenRounds = callerRounds;
-            }
-            if (callerRounds - seenRounds >= BUSY_CALLER_ROUNDS) {
-                seenRounds = callerRounds;
-                LockSupport.parkNanos(STANDBY_NS);
-                continue;
-            }
             long nowNs = System.nanoTime();
-            long sleepNs = lockedRound(nowNs - lastWorkNs > LINGER_NS);
-            if (sleepNs == WORKED) {
-                lastWorkNs = nowNs;
-            } else if (sleepNs == 0) {
-                Thread.yield();
-            } else {
-                LockSupport.parkNanos(sleepNs);
+            int rounds = callerRounds - seenRounds;
+            boolean wasEnded = standbyEnded;
+            boolean standsBy = shard.waiter.isPresent() || (!wasEnded && (leaderLeft || rounds >= BUSY_CALLER_ROUNDS));
+            if (standsBy || wasEnded || nowNs - seenNs > STANDBY_NS) {
+                seenRounds += rounds;
+                seenNs = nowNs;
+                leaderLeft = false;
+                if (wasEnded) {
+                    standbyEnded = false;
+                }
             }
+            if (standsBy) {
+                boolean callersTick = callerTicks - seenTicks > 1;
+                seenTicks = callerTicks;
+                poll.forgetSpell();
+                LockSupport.parkNanos(callersTick ? STANDBY_NS : tickForCallers(rounds == 0));
+                reliesOnLeader = false;
+            } else {
+                attend(nowNs);
+            }
+        }
+    }
+
+    /** Runs the timers, which callers who poll seldom or sleep would let slip. Returns how long to stand by. */
+    private long tickForCallers(boolean wereQuiet) {
+        if (!gate.tryLock()) {
+            roundsUntilTick = 0;
+            return STANDBY_NS;
+        }
+        try {
+            Driver driver = shard.driver;
+            long untilTimerNs = driver == null ? STANDBY_NS : driver.tick(clockNs.getAsLong());
+            if (driver != null && untilTimerNs < STANDBY_NS) {
+                var _ = driver.progress();
+            }
+            reliesOnLeader = wereQuiet && untilTimerNs > STANDBY_NS;
+            asleep = reliesOnLeader && shard.waiter.isPresent();
+            return asleep ? untilTimerNs : STANDBY_NS;
+        } catch (RuntimeException | Error failure) {
+            var _ = shard.driverFailed(failure);
+            return 0;
+        } finally {
+            gate.unlock();
+        }
+    }
+
+    /** Does a round, and sleeps if there was no work and polling for more has not paid lately. */
+    @SuppressWarnings("ThreadPriorityCheck") // while it polls, the peer may need this very core
+    private void attend(long nowNs) {
+        boolean maySleep = poll.hasEnded() && shard.line.tryTake();
+        long sleepNs;
+        try {
+            sleepNs = lockedRound(maySleep);
+            if (maySleep && sleepNs >= 0) {
+                shard.line.sleep(shard.waiter.isPresent() ? 0 : sleepNs);
+                return;
+            }
+        } finally {
+            if (maySleep) {
+                shard.line.release();
+            }
+        }
+        if (sleepNs == WORKED) {
+            poll.onWork(nowNs);
+        } else if (sleepNs == NO_DRIVER) {
+            LockSupport.park();
+        } else if (sleepNs == GATE_CLOSED) {
+            LockSupport.parkNanos(BACK_OFF_NS);
+        } else if (poll.goesOn(nowNs, shards.longestPollNs)) {
+            Thread.yield();
         }
     }
 
     /** The thread never waits for the gate. Its holder is doing the work, and parking there could swallow a wake-up. */
     private long lockedRound(boolean maySleep) {
         if (!gate.tryLock()) {
-            return BACK_OFF_NS;
+            return GATE_CLOSED;
         }
         try {
             return round(maySleep);
@@ -166,11 +259,11 @@ public final class ProgressThread {
         }
     }
 
-    /** Called under the gate. Returns {@link #WORKED}, or how long to sleep. */
+    /** Called under the gate. Returns {@link #WORKED}, {@link #NO_DRIVER} or how long to sleep. */
     private long round(boolean maySleep) {
         Driver driver = shard.driver;
         if (driver == null) {
-            return Long.MAX_VALUE;
+            return NO_DRIVER;
         }
         try {
             int work = driver.progress();

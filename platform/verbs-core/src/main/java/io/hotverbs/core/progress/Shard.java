@@ -6,6 +6,7 @@ import io.hotverbs.core.driver.DriverSlot;
 import io.hotverbs.core.memory.Counts;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.WorkRequest;
@@ -24,6 +25,7 @@ public final class Shard {
     public final int index;
     public final Gate gate = new Gate();
     public final ProgressThread progress;
+    public final WaitingCaller waiter;
 
     /** What belongs to no queue pair, or to one that has been closed. */
     public final Counts counts = new Counts();
@@ -33,6 +35,8 @@ public final class Shard {
 
     /** Does a round for a caller who polls, and returns how much work there was. */
     public final IntSupplier pollersRound = this::driveForPoller;
+
+    final ShardLine line;
 
     private final Shards shards;
     private final DriverSlot slot;
@@ -47,12 +51,14 @@ public final class Shard {
     /** It is counted outside the gate, where a lost count does no harm. */
     private int emptyPolls;
 
-    Shard(int index, Shards shards, Link link, LongSupplier clockNs) {
+    Shard(int index, Shards shards, Link link, InterruptLine line, LongSupplier clockNs) {
         this.index = index;
         this.shards = shards;
         this.slot = shards.slot;
         this.link = link;
-        this.progress = new ProgressThread(this, slot, clockNs);
+        this.line = new ShardLine(line);
+        this.progress = new ProgressThread(this, shards, clockNs);
+        this.waiter = new WaitingCaller(this, shards);
     }
 
     public Driver driver() {
@@ -62,6 +68,11 @@ public final class Shard {
     private int driveForPoller() {
         shards.notePoller(index);
         return progress.drive();
+    }
+
+    int driveForWaiter() {
+        shards.notePoller(index);
+        return progress.driveIfFree();
     }
 
     /** Called with no gate held, after a poll has found nothing. */

@@ -1,7 +1,9 @@
 package io.hotverbs.core.progress;
 
 import io.hotverbs.core.driver.DriverSlot;
+import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.verbs.internal.MultiQueueLink;
+import io.hotverbs.verbs.internal.ParkingLine;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.Link;
@@ -18,8 +20,13 @@ import java.util.stream.Stream;
  * are tied together are served by the shard of the lowest one, and their other shards are idle.
  */
 public final class Shards implements Guard {
+    /** About as long as it takes to wake a thread on an idle core. */
+    public static final long DEFAULT_POLL_US = 50;
     /** Has no driver. Its gate keeps out a swap or a loss, but no traffic, so slow work such as registering memory runs under it. */
     public final Shard control;
+
+    /** How long a thread that has run out of work may poll before it sleeps. */
+    public volatile long longestPollNs = DEFAULT_POLL_US * 1000;
 
     final DriverSlot slot;
     final Consumer<Shard> onDriverFailed;
@@ -47,9 +54,9 @@ public final class Shards implements Guard {
         this.slot = slot;
         this.onDriverFailed = onDriverFailed;
         int count = card.link() instanceof MultiQueueLink link ? link.queueCount() : 1;
-        control = new Shard(-1, this, card.link(), clockNs);
+        control = new Shard(-1, this, card.link(), new ParkingLine(), clockNs);
         shards = IntStream.range(0, count)
-                .mapToObj(index -> new Shard(index, this, queue(index), clockNs))
+                .mapToObj(index -> new Shard(index, this, queue(index), line(index), clockNs))
                 .toList();
         pairsByQueue = new int[count];
         pollers = new long[count];
@@ -67,6 +74,10 @@ public final class Shards implements Guard {
 
     public Link queue(int index) {
         return card.link() instanceof MultiQueueLink link ? link.queue(index) : card.link();
+    }
+
+    private InterruptLine line(int index) {
+        return card.link() instanceof MultiQueueLink link ? link.line(index) : new ParkingLine();
     }
 
     public Shard serving(int queue) {
@@ -135,7 +146,9 @@ public final class Shards implements Guard {
     private void serve(Shard shard) {
         if ((usedQueues & (1 << shard.index)) != 0
                 && (shard.index == 0 || !queue(shard.index).equals(card.link()))) {
-            queuesOf(shard.index, grouping).forEach(queue -> queue.onInterrupt(shard.progress::wake));
+            queuesOf(shard.index, grouping).forEach(queue -> queue.onInterrupt(shard.progress::onInterrupt));
+            shard.line.queues = usedQueues
+                    & grouping.queuesOf(shard.index).map(queue -> 1 << queue).sum();
             if (hasThreads) {
                 shard.progress.start(card.name() + (shard.index == 0 ? "" : "-shard" + shard.index));
             }
@@ -154,13 +167,21 @@ public final class Shards implements Guard {
      * waits for in one may need work in another, whose progress thread is still standing by for it.
      */
     void driveThoseLeftBehind(int polled) {
-        long self = Thread.currentThread().threadId();
         for (int left = slot.isRealCard() ? 0 : usedQueues & ~(1 << polled); left != 0; left &= left - 1) {
             int other = Integer.numberOfTrailingZeros(left);
-            if (pollers[other] == self || pollers[other] == 0) {
-                shards.get(other).progress.driveIfFree();
+            if (isLeftBehind(other)) {
+                var _ = shards.get(other).progress.driveIfFree();
             }
         }
+    }
+
+    private boolean isLeftBehind(int shard) {
+        return pollers[shard] == Thread.currentThread().threadId() || pollers[shard] == 0;
+    }
+
+    /** Returns the shard that learns of a queue's completions, which on a real card is always the first. */
+    public Shard notifying(Shard owner) {
+        return slot.isRealCard() ? shards.getFirst() : owner;
     }
 
     /** Without this, the device works only while a caller posts or polls. */
@@ -175,10 +196,18 @@ public final class Shards implements Guard {
         shards.forEach(shard -> shard.progress.wake());
     }
 
-    /** Tells every shard's thread that a caller is about to sleep. */
+    /** Has every shard attended, because a caller is about to sleep. */
     public void onCallerSleeps() {
-        for (int i = 0; i < shards.size(); i++) {
-            shards.get(i).progress.onCallerSleeps();
+        onCallerSleeps(-1, 0);
+    }
+
+    /** As above, for the shards whose bits are {@code awaited} and those that this thread has polled last, but not the {@code attended}. */
+    public void onCallerSleeps(int awaited, int attended) {
+        for (int left = usedQueues; left != 0; left &= left - 1) {
+            int index = Integer.numberOfTrailingZeros(left);
+            if ((attended & (1 << index)) == 0 && ((awaited & (1 << index)) != 0 || isLeftBehind(index))) {
+                shards.get(index).waiter.onCallerSleeps();
+            }
         }
     }
 

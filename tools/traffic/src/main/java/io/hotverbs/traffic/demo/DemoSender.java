@@ -1,5 +1,6 @@
 package io.hotverbs.traffic.demo;
 
+import io.hotverbs.channel.ChannelOptions;
 import io.hotverbs.channel.VerbsChannel;
 import io.hotverbs.traffic.DemoListener;
 import io.hotverbs.traffic.DemoResult;
@@ -109,10 +110,11 @@ public final class DemoSender {
     private VerbsChannel connect(DemoSide side, DemoReceiver.Listening server) {
         List<Device> devices = side.consumer.devices();
         try {
-            return part == DemoPart.FAILOVER
-                    ? VerbsChannel.connect(devices, server.addresses(), server.port())
-                    : SingleConnection.connect(
-                            devices.getFirst(), server.addresses().getFirst(), server.port());
+            // Resuming would hide that a swap had broken the connection.
+            var options = part == DemoPart.FAILOVER
+                    ? ChannelOptions.DEFAULT
+                    : ChannelOptions.DEFAULT.withPatience(Duration.ZERO);
+            return VerbsChannel.connect(devices, server.addresses(), server.port(), options);
         } catch (IOException failure) {
             Waits.checkInterrupt();
             throw FileErrors.cannot("send", "the stream", failure);

@@ -13,8 +13,7 @@ public final class HeapMeter {
     private final long[] threadIds;
 
     public HeapMeter(Device device) {
-        Set<String> names = Set.of(
-                "hotverbs-progress-" + device.name(), "hotverbs-shm-" + device.gid(), "hotverbs-udp-" + device.gid());
+        Set<String> names = Set.of("hotverbs-progress-" + device.name(), "hotverbs-shm-" + device.gid());
         threadIds = Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.equals(Thread.currentThread()) || names.contains(thread.getName()))
                 .mapToLong(Thread::threadId)

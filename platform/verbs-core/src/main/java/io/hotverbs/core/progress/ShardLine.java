@@ -1,0 +1,47 @@
+package io.hotverbs.core.progress;
+
+import io.hotverbs.verbs.internal.InterruptLine;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** A shard's {@link InterruptLine}, which the progress thread and waiting callers take in turn. Take it, arm the link, then sleep. */
+final class ShardLine {
+    private final InterruptLine line;
+    private final ReentrantLock taken = new ReentrantLock();
+
+    /** A bit for each of the link's queues that the shard serves. */
+    volatile int queues;
+
+    ShardLine(InterruptLine line) {
+        this.line = line;
+    }
+
+    boolean tryTake() {
+        return taken.tryLock();
+    }
+
+    /** Wakes the thread that has it, and gives that a moment to let go. */
+    boolean tryTakeOver(long timeoutNs) throws InterruptedException {
+        var _ = wakeSleeper();
+        return taken.tryLock(timeoutNs, TimeUnit.NANOSECONDS);
+    }
+
+    void sleep(long timeoutNs) {
+        if (timeoutNs > 0) {
+            line.sleep(queues, timeoutNs);
+        }
+    }
+
+    void release() {
+        taken.unlock();
+    }
+
+    /** Returns whether a thread has it. That thread looks for work again before it next sleeps. */
+    boolean wakeSleeper() {
+        boolean isTaken = taken.isLocked();
+        if (isTaken && !taken.isHeldByCurrentThread()) {
+            line.raise();
+        }
+        return isTaken;
+    }
+}

@@ -1,0 +1,339 @@
+package io.hotverbs.channel;
+
+import io.hotverbs.channel.protocol.ByteStream;
+import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.Gid;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A stream as its user sees it: the modes, timeouts and exceptions of a socket. The stream's monitor guards its state. */
+final class StreamChannel implements VerbsChannel {
+    private static final long FOREVER = Long.MAX_VALUE;
+
+    private final ResumableStream stream;
+    private final ByteStream bytes;
+    private final int localPort;
+    private final int remotePort;
+    private final BooleanSupplier isReadable = this::isReadable;
+    private final BooleanSupplier isWritable = this::isWritable;
+
+    /** Keeps the bytes of one write together. */
+    private final ReentrantLock writing = new ReentrantLock();
+
+    private volatile boolean open = true;
+    private volatile boolean blocking = true;
+    private volatile long readTimeoutNs = FOREVER;
+
+    // Whether the last call would have had to wait, so that the listener is to hear when that changes.
+    private boolean awaitsReadable = true;
+    private boolean awaitsWritable;
+
+    StreamChannel(ResumableStream stream, int localPort, int remotePort) {
+        this.stream = stream;
+        this.bytes = stream.bytes;
+        this.localPort = localPort;
+        this.remotePort = remotePort;
+    }
+
+    @Override
+    public int read(ByteBuffer target) throws IOException {
+        return (int) read(new ByteBuffer[] {target}, 0, 1);
+    }
+
+    @Override
+    public long read(ByteBuffer[] targets) throws IOException {
+        return read(targets, 0, targets.length);
+    }
+
+    @Override
+    public long read(ByteBuffer[] targets, int offset, int length) throws IOException {
+        boolean hasRoom = remaining(targets, offset, length) > 0;
+        long timeoutNs = blocking ? readTimeoutNs : 0;
+        long startNs = timeoutNs == FOREVER || timeoutNs == 0 ? 0 : System.nanoTime();
+        for (boolean hasLooked = false; true; hasLooked = true) {
+            long leftNs = startNs == 0 ? timeoutNs : timeoutNs - (System.nanoTime() - startNs);
+            synchronized (stream) {
+                if (!hasRoom || isReadable()) {
+                    return take(targets, offset, length, hasRoom);
+                }
+                awaitsReadable = true;
+            }
+            if (leftNs > 0) {
+                await(isReadable, leftNs);
+            } else if (!hasLooked) {
+                stream.poll();
+            } else if (timeoutNs == 0) {
+                return 0;
+            } else {
+                throw new SocketTimeoutException(
+                        "nothing has come from " + peer() + " for " + timeoutNs / 1_000_000 + " ms");
+            }
+        }
+    }
+
+    private boolean isReadable() {
+        return bytes.unread() > 0 || bytes.hasPeerFinished() || stream.end() != null || !open;
+    }
+
+    private long take(ByteBuffer[] targets, int offset, int length, boolean hasRoom) throws IOException {
+        requireOpen();
+        if (hasRoom && bytes.unread() == 0) {
+            if (bytes.hasPeerFinished()) {
+                return -1;
+            }
+            requireAlive();
+        }
+        long count = 0;
+        for (int i = offset; i < offset + length && bytes.unread() > 0; i++) {
+            count += bytes.take(targets[i]);
+        }
+
+        stream.flush();
+        return count;
+    }
+
+    @Override
+    public int write(ByteBuffer source) throws IOException {
+        return (int) write(new ByteBuffer[] {source}, 0, 1);
+    }
+
+    @Override
+    public long write(ByteBuffer[] sources) throws IOException {
+        return write(sources, 0, sources.length);
+    }
+
+    @Override
+    public long write(ByteBuffer[] sources, int offset, int length) throws IOException {
+        writing.lock();
+        try {
+            long wanted = remaining(sources, offset, length);
+            long left = wanted;
+            for (boolean hasLooked = false; true; ) {
+                boolean isFull;
+                synchronized (stream) {
+                    requireWritable();
+                    // A completion may bring room, which is better than a larger buffer.
+                    if (hasLooked || (bytes.room() >= left && !bytes.isSendQueueFilling())) {
+                        left -= put(sources, offset, length, left);
+                    }
+                    isFull = hasLooked && left > 0 && bytes.room() == 0;
+                    if (left == 0 || (isFull && !blocking)) {
+                        return leave(wanted - left, isFull);
+                    }
+                }
+                if (isFull) {
+                    await(isWritable, FOREVER);
+                } else {
+                    stream.poll();
+                }
+                hasLooked = true;
+            }
+        } finally {
+            writing.unlock();
+        }
+    }
+
+    /** Takes about as much as one message carries, so that sending starts early and a reader gets the lock in between. */
+    private long put(ByteBuffer[] sources, int offset, int length, long left) {
+        bytes.makeRoom(left);
+        long count = 0;
+        for (int i = offset; i < offset + length; i++) {
+            count += sources[i].hasRemaining() ? bytes.put(sources[i]) : 0;
+            if (sources[i].hasRemaining()) {
+                break;
+            }
+        }
+        stream.flush();
+        return count;
+    }
+
+    private long leave(long written, boolean isFull) {
+        awaitsWritable |= isFull;
+        if (bytes.isHeldUp()) {
+            stream.attend();
+        }
+        return written;
+    }
+
+    private boolean isWritable() {
+        return bytes.room() > 0 || bytes.isOutputShut() || bytes.hasPeerClosed() || stream.end() != null || !open;
+    }
+
+    private static long remaining(ByteBuffer[] buffers, int offset, int length) {
+        long bytes = 0;
+        for (int i = Objects.checkFromIndexSize(offset, length, buffers.length); i < offset + length; i++) {
+            bytes += buffers[i].remaining();
+        }
+        return bytes;
+    }
+
+    private void await(BooleanSupplier isReady, long timeoutNs) throws ClosedByInterruptException {
+        try {
+            stream.await(isReady, timeoutNs);
+        } catch (InterruptedException _) {
+            breakOff("the channel was interrupted");
+            Thread.currentThread().interrupt();
+            throw new ClosedByInterruptException();
+        }
+    }
+
+    @Override
+    public int available() {
+        stream.poll();
+        synchronized (stream) {
+            return (int) bytes.unread();
+        }
+    }
+
+    @Override
+    public void shutdownOutput() throws IOException {
+        synchronized (stream) {
+            requireOpen();
+            bytes.shutdownOutput();
+            announce();
+        }
+    }
+
+    private void announce() {
+        stream.flush();
+        if (bytes.isHeldUp()) {
+            stream.attend();
+        }
+        Waiter.signalAll(stream.onChanged());
+    }
+
+    @Override
+    public void close() throws IOException {
+        synchronized (stream) {
+            if (!open) {
+                return;
+            }
+            open = false;
+            bytes.close();
+            announce();
+        }
+        if (!blocking) {
+            stream.attend();
+            return;
+        }
+        while (true) {
+            synchronized (stream) {
+                if (stream.end() != null && (!bytes.isDelivered() || bytes.isReset())) {
+                    throw new IOException("not all that was written has arrived: " + stream.end());
+                } else if (stream.end() != null) {
+                    return;
+                }
+            }
+            await(() -> stream.end() != null, FOREVER);
+        }
+    }
+
+    @Override
+    public void abort() {
+        breakOff("the channel was aborted");
+    }
+
+    private void breakOff(String why) {
+        synchronized (stream) {
+            open = false;
+            stream.reset(why);
+        }
+    }
+
+    private void requireOpen() throws ClosedChannelException {
+        if (!open) {
+            throw new ClosedChannelException();
+        }
+    }
+
+    private void requireAlive() throws IOException {
+        String end = stream.end();
+        if (end != null) {
+            throw bytes.hasPeerReset() ? new SocketException(end) : new IOException(end);
+        }
+    }
+
+    private void requireWritable() throws IOException {
+        if (bytes.isOutputShut() || !open) {
+            throw new ClosedChannelException();
+        }
+        if (bytes.hasPeerClosed()) {
+            throw new IOException("the peer has closed the channel");
+        }
+        requireAlive();
+    }
+
+    @Override
+    public VerbsChannel configureBlocking(boolean block) {
+        blocking = block;
+        return this;
+    }
+
+    @Override
+    public boolean isBlocking() {
+        return blocking;
+    }
+
+    @Override
+    public VerbsChannel setReadTimeout(Duration timeout) {
+        long timeoutNs = TimeUnit.NANOSECONDS.convert(ChannelOptions.notNegative("the read timeout", timeout));
+        readTimeoutNs = timeoutNs == 0 ? FOREVER : timeoutNs;
+        return this;
+    }
+
+    @Override
+    public VerbsChannel onReady(@Nullable Runnable listener) {
+        synchronized (stream) {
+            awaitsReadable = true;
+            stream.setListener(listener == null ? null : () -> tellIfReady(listener));
+            Waiter.signalAll(stream.onChanged());
+        }
+        return this;
+    }
+
+    private void tellIfReady(Runnable listener) {
+        boolean readable = awaitsReadable && isReadable();
+        boolean writable = awaitsWritable && isWritable();
+        awaitsReadable &= !readable;
+        awaitsWritable &= !writable;
+        if (readable || writable) {
+            Listeners.run(listener);
+        }
+    }
+
+    @Override
+    public boolean isOpen() {
+        return open;
+    }
+
+    @Override
+    public Device device() {
+        return stream.route().device();
+    }
+
+    @Override
+    public Gid peer() {
+        return stream.route().peer();
+    }
+
+    @Override
+    public InetSocketAddress localAddress() {
+        return new InetSocketAddress(stream.route().local().toInetAddress(), localPort);
+    }
+
+    @Override
+    public InetSocketAddress remoteAddress() {
+        return new InetSocketAddress(peer().toInetAddress(), remotePort);
+    }
+}

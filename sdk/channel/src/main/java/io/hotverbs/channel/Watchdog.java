@@ -1,0 +1,99 @@
+package io.hotverbs.channel;
+
+import io.hotverbs.verbs.Connection;
+import io.hotverbs.verbs.ConnectionState;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.VerbsException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A hub's one timer. It finds connections that have ended without a word, and visits only a few at each tick, so thousands of
+ * idle ones cost little. Only a failed request shows that a peer is gone, so it probes one connection to each peer often, and the
+ * others seldom or when that one has failed.
+ */
+final class Watchdog {
+    private static final long TICK_NS = 100_000_000;
+    private static final int VISITS_PER_TICK = 64;
+    private static final long PEER_PROBE_NS = 2_000_000_000;
+    private static final long CONNECTION_PROBE_NS = 60_000_000_000L;
+
+    private final AtomicReferenceArray<@Nullable Carrier> carriers;
+    private final Runnable drain;
+    private final Set<Gid> suspects = ConcurrentHashMap.newKeySet();
+    private final Set<Gid> probedPeers = new HashSet<>();
+    private long tickedNs = System.nanoTime();
+    private long probedPeersSinceNs = tickedNs;
+    private int nextSeat;
+
+    /** {@code drain} takes the completions that are waiting. */
+    Watchdog(AtomicReferenceArray<@Nullable Carrier> carriers, Runnable drain) {
+        this.carriers = carriers;
+        this.drain = drain;
+    }
+
+    /** Has the next tick probe every connection to a peer. */
+    void suspect(Gid peer) {
+        suspects.add(peer);
+    }
+
+    /** Does a tick if one is due, and returns the time until the next. */
+    long tick(long nowNs) {
+        if (nowNs - tickedNs < TICK_NS) {
+            return TICK_NS - (nowNs - tickedNs);
+        }
+        tickedNs = nowNs;
+        if (nowNs - probedPeersSinceNs > PEER_PROBE_NS) {
+            probedPeersSinceNs = nowNs;
+            probedPeers.clear();
+        }
+        Set<Gid> suspected = Set.copyOf(suspects);
+        suspects.removeAll(suspected);
+        List<Carrier> ended = new ArrayList<>();
+        int visitsLeft = suspected.isEmpty() ? VISITS_PER_TICK : carriers.length();
+        for (int seatsLeft = carriers.length(); seatsLeft > 0 && visitsLeft > 0; seatsLeft--) {
+            Carrier carrier = carriers.get(nextSeat);
+            nextSeat = (nextSeat + 1) % carriers.length();
+            Connection cmId = carrier == null ? null : carrier.cmId;
+            if (carrier != null && cmId != null) {
+                visitsLeft--;
+                if (hasEnded(cmId)) {
+                    ended.add(carrier);
+                } else {
+                    carrier.stream.onTick(carrier, needsProbe(carrier, cmId.peer(), suspected, nowNs));
+                }
+            }
+        }
+        if (!ended.isEmpty()) {
+            // What came before the end must be seen first.
+            drain.run();
+            ended.forEach(carrier -> carrier.stream.onHungUp(carrier));
+        }
+        return TICK_NS;
+    }
+
+    private static boolean hasEnded(Connection cmId) {
+        try {
+            ConnectionState state = cmId.state();
+            return state != ConnectionState.CONNECTING && state != ConnectionState.ESTABLISHED;
+        } catch (VerbsException closed) {
+            return true;
+        }
+    }
+
+    private boolean needsProbe(Carrier carrier, Gid peer, Set<Gid> suspected, long nowNs) {
+        long sinceNs = nowNs - carrier.probedNs;
+        boolean isDue = suspected.contains(peer)
+                || sinceNs > CONNECTION_PROBE_NS
+                || (sinceNs > PEER_PROBE_NS / 2 && probedPeers.add(peer));
+        if (isDue) {
+            carrier.probedNs = nowNs;
+        }
+        return isDue;
+    }
+}
