@@ -1,4 +1,5 @@
 package io.hotverbs.transport;
+import io.hotverbs.verbs.internal.OutOfLine;
 
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Gid;
@@ -173,7 +174,7 @@ public final class ReliableConnection extends Qp {
             if (window.hasBegunSending()) {
                 return sendBurst(request, limit);
             }
-            if (!shortPath.send(request, request.flags)) {
+            if (OutOfLine.call(ShortPath::sendScratchRequest, shortPath) == 0) {
                 break;
             }
             sent++;

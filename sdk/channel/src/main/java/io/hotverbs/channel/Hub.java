@@ -1,4 +1,6 @@
 package io.hotverbs.channel;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodHandle;
 
 import io.hotverbs.channel.protocol.QueueGroup;
 import io.hotverbs.channel.protocol.RcConnection;
@@ -10,6 +12,7 @@ import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import java.time.Duration;
+import java.lang.invoke.MethodHandleProxies;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
@@ -36,7 +39,7 @@ final class Hub {
     private final @Nullable CompletionChannel events;
     private final QueueGroup group;
     private final AtomicReferenceArray<@Nullable Carrier> carriers;
-    private final CompletionHandler dispatcher = this::dispatch;
+    private final CompletionHandler dispatcher = outOfLine(this::dispatch);
     private final ReentrantLock polling = new ReentrantLock();
     private final Turns turns = new Turns();
     private final Waiter caretaker;
@@ -95,6 +98,14 @@ final class Hub {
             carrier.stream.onCompletion(carrier, completion);
         }
     }
+
+/** Keeps the JIT compiler from inlining the whole protocol into each method that polls, which would take it seconds. */
+ private static CompletionHandler outOfLine(CompletionHandler handler) {
+  try {
+   MethodHandle method = MethodHandles.lookup().unreflect(CompletionHandler.class.getMethod("onCompletion", Completion.class)).bindTo(handler);
+   return MethodHandleProxies.asInterfaceInstance(CompletionHandler.class, method);
+  } catch (ReflectiveOperationException impossible) { throw new LinkageError("CompletionHandler", impossible); }
+ }
 
     /** Takes some completions, unless another thread is doing that. The caller must hold no stream's lock. */
     void poll() {

@@ -77,7 +77,7 @@ final class ChannelHandle extends Handle implements CompletionChannel {
         return queue == null ? 0 : 1 << device.shards.notifying(queue.shard).index;
     }
 
-    private void attend(Shard shard, long timeoutNs) throws InterruptedException {
+    private void attend(Shard shard, long timeoutNs) {
         if (attended.compareAndSet(null, shard)) {
             try {
                 shard.waiter.attend(hasEvent, timeoutNs, leaveOtherShards);

@@ -1,4 +1,5 @@
 package io.hotverbs.core.progress;
+import io.hotverbs.verbs.internal.OutOfLine;
 
 import io.hotverbs.core.driver.DriverSlot;
 import io.hotverbs.verbs.internal.Threads;
@@ -112,7 +113,7 @@ public final class ProgressThread {
     /** Does one round of the driver's work on a caller's thread, under the gate. Returns how much there was. */
     public int drive() {
         Driver driver = shard.driver();
-        int work = driver.progress();
+        int work = progress(driver);
         if (--roundsUntilTick <= 0) {
             roundsUntilTick = ROUNDS_PER_TICK;
             callerTicks++;
@@ -124,6 +125,8 @@ public final class ProgressThread {
         }
         return work;
     }
+
+private static int progress(Driver driver) { return OutOfLine.call(Driver::progress, driver); }
 
     /** As {@link #drive}, for a caller who holds no gate. It does nothing if another thread has this one. */
     int driveIfFree() {
@@ -207,7 +210,7 @@ public final class ProgressThread {
             Driver driver = shard.driver;
             long untilTimerNs = driver == null ? STANDBY_NS : driver.tick(clockNs.getAsLong());
             if (driver != null && untilTimerNs < STANDBY_NS) {
-                var _ = driver.progress();
+                var _ = progress(driver);
             }
             reliesOnLeader = wereQuiet && untilTimerNs > STANDBY_NS;
             asleep = reliesOnLeader && shard.waiter.isPresent();
@@ -221,7 +224,7 @@ public final class ProgressThread {
     }
 
     /** Does a round, and sleeps if there was no work and polling for more has not paid lately. */
-    @SuppressWarnings("ThreadPriorityCheck") // while it polls, the peer may need this very core
+    
     private void attend(long nowNs) {
         boolean maySleep = poll.hasEnded() && shard.line.tryTake();
         long sleepNs;
@@ -242,9 +245,7 @@ public final class ProgressThread {
             LockSupport.park();
         } else if (sleepNs == GATE_CLOSED) {
             LockSupport.parkNanos(BACK_OFF_NS);
-        } else if (poll.goesOn(nowNs, shards.longestPollNs)) {
-            Thread.yield();
-        }
+        } else { var _ = poll.goesOn(nowNs, shards.longestPollNs); }
     }
 
     /** The thread never waits for the gate. Its holder is doing the work, and parking there could swallow a wake-up. */
@@ -266,7 +267,7 @@ public final class ProgressThread {
             return NO_DRIVER;
         }
         try {
-            int work = driver.progress();
+            int work = progress(driver);
             long untilTimerNs = driver.tick(clockNs.getAsLong());
             asleep = work == 0 && maySleep;
             if (asleep) {

@@ -20,8 +20,8 @@ import java.util.stream.Stream;
  * are tied together are served by the shard of the lowest one, and their other shards are idle.
  */
 public final class Shards implements Guard {
-    /** About as long as it takes to wake a thread on an idle core. */
-    public static final long DEFAULT_POLL_US = 50;
+    /** Long enough for the answer of a peer that has to be woken first, or two that sleep would never begin to poll. */
+ public static final long DEFAULT_POLL_US = 200;
     /** Has no driver. Its gate keeps out a swap or a loss, but no traffic, so slow work such as registering memory runs under it. */
     public final Shard control;
 

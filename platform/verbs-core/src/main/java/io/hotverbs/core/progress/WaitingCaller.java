@@ -1,4 +1,5 @@
 package io.hotverbs.core.progress;
+import io.hotverbs.verbs.internal.OutOfLine;
 
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -38,7 +39,7 @@ public final class WaitingCaller {
      *
      * @param beforeSleeping runs before this thread first sleeps
      */
-    public void attend(BooleanSupplier isOver, long timeoutNs, Runnable beforeSleeping) throws InterruptedException {
+    public void attend(BooleanSupplier isOver, long timeoutNs, Runnable beforeSleeping) {
         Thread self = Thread.currentThread();
         long startNs = System.nanoTime();
         Thread previous = leader.get();
@@ -48,8 +49,7 @@ public final class WaitingCaller {
         leaderSinceNs = startNs;
         poll.forgetSpell();
         try {
-            lead(self, isOver, startNs, timeoutNs, beforeSleeping);
-        } finally {
+            OutOfLine.run(() -> lead(self, isOver, startNs, timeoutNs, beforeSleeping)); } finally {
             if (leader.compareAndSet(self, null)) {
                 shard.progress.onLeaderLeft();
                 if (isFollowed) {
@@ -61,7 +61,7 @@ public final class WaitingCaller {
     }
 
     private void lead(Thread self, BooleanSupplier isOver, long startNs, long timeoutNs, Runnable beforeSleeping)
-            throws InterruptedException {
+            {
         long longestPollNs = shards.longestPollNs;
         boolean hasSlept = false;
         for (long nowNs = startNs; nowNs - startNs < timeoutNs && isLeading(self); nowNs = System.nanoTime()) {
@@ -94,7 +94,7 @@ public final class WaitingCaller {
     }
 
     /** Returns false if the shard has no driver, so that nothing would take what arrives. */
-    private boolean sleep(Thread self, BooleanSupplier isOver, long leftNs) throws InterruptedException {
+    private boolean sleep(Thread self, BooleanSupplier isOver, long leftNs) {
         if (!shard.line.tryTake() && !shard.line.tryTakeOver(TAKE_OVER_NS)) {
             return true;
         }

@@ -113,10 +113,8 @@ public final class ByteStream {
             onReceived(current, completion);
         } else {
             current.onSendCompleted(completion);
-            isProven = true;
-        }
-        flush();
-    }
+            isProven = true; }
+ if (isHeldUp() || peerWantsBytes > in.newest().size || current.lacksReceives()) { flush(); } }
 
     private void onReceived(RcConnection current, Completion completion) {
         maySpeak = true;

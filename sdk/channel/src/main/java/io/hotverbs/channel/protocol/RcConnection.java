@@ -28,6 +28,7 @@ public final class RcConnection {
     static final int DEPTH = 32;
 
     private static final int WRITES_PER_SIGNAL = DEPTH / 4;
+private static final int RECEIVES_PER_POST = DEPTH / 4;
 
     /** A ring that has been replaced, and the count of requests after which none reads it any more. */
     private record Retired(Ring ring, int afterSends) {}
@@ -155,7 +156,10 @@ public final class RcConnection {
         }
     }
 
-    void postReceives() {
+    /** Receives are posted several at a time. */
+ boolean lacksReceives() { return receivesPosted - receivesDone <= DEPTH - RECEIVES_PER_POST; }
+
+ void postReceives() {
         while (receivesPosted - receivesDone < DEPTH
                 && pair.receive(
                         QueueGroup.idOf(seat, receivesPosted),

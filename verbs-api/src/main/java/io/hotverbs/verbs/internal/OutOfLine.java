@@ -1,0 +1,47 @@
+package io.hotverbs.verbs.internal;
+import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.spi.PacketHandler;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+
+import java.lang.invoke.MethodType;
+import java.util.function.ToIntFunction;
+import java.lang.reflect.UndeclaredThrowableException;
+
+/**
+ * Makes a call that the JIT compiler cannot inline, for a few nanoseconds. Every way to poll or wait leads to the same large trees of
+ * calls. Without a cut above them they are compiled anew for each of a dozen callers, and a fresh process is slow for seconds.
+ */
+@SuppressWarnings({"FieldCanBeFinal", "NonFinalStaticField"}) // the compiler sees through a handle that is a constant
+public final class OutOfLine {
+
+private static MethodHandle apply = find(ToIntFunction.class, "applyAsInt", int.class, Object.class);
+private static MethodHandle onPacket = find(PacketSink.class, "accept", void.class, Gid.class, MemorySegment.class, long.class, int.class);
+
+public interface PacketSink { void accept(Gid source, MemorySegment buffer, long offset, int length); }
+
+private OutOfLine() {}
+
+private static MethodHandle find(Class<?> owner, String name, Class<?> result, Class<?>... parameters) {
+ try { return MethodHandles.lookup().findVirtual(owner, name, MethodType.methodType(result, parameters));
+ } catch (ReflectiveOperationException impossible) { throw new LinkageError(name, impossible); }
+}
+
+public static <T> int call(ToIntFunction<T> method, T target) {
+ try { return (int) apply.invokeExact(method, (Object) target); } catch (Throwable failure) { throw unchecked(failure); }
+}
+
+public static void run(Runnable task) {
+ var _ = call(each -> { each.run(); return 0; }, task);
+}
+
+public static void onPacket(PacketSink sink, Gid source, MemorySegment buffer, long offset, int length) {
+ try { onPacket.invokeExact(sink, source, buffer, offset, length); } catch (Throwable failure) { throw unchecked(failure); }
+}
+
+private static RuntimeException unchecked(Throwable failure) {
+ if (failure instanceof Error error) { throw error; }
+ return failure instanceof RuntimeException unchecked ? unchecked : new UndeclaredThrowableException(failure);
+}
+}
