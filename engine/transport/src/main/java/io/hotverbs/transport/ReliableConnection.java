@@ -1,9 +1,9 @@
 package io.hotverbs.transport;
-import io.hotverbs.verbs.internal.OutOfLine;
 
 import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.internal.OutOfLine;
 import io.hotverbs.verbs.spi.WorkRequest;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.Service;

@@ -1,10 +1,10 @@
 package io.hotverbs.transport;
-import io.hotverbs.verbs.internal.OutOfLine;
 
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Destination;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.internal.OutOfLine;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.Host;
@@ -57,7 +57,7 @@ public final class Transport implements PacketHandler {
     final Scratch scratch = new Scratch();
 
     private final Link link;
-private final OutOfLine.PacketSink dispatcher = this::dispatch;
+    private final OutOfLine.PacketSink dispatcher = this::dispatch;
     private final int sendsPerRound;
     private final NumberTable<Qp> qps = new NumberTable<>();
     private final Map<Gid, List<UnreliableDatagram>> members = new HashMap<>();
@@ -130,9 +130,11 @@ private final OutOfLine.PacketSink dispatcher = this::dispatch;
     }
 
     @Override
-    public void onPacket(Gid source, MemorySegment buffer, long offset, int length) { OutOfLine.onPacket(dispatcher, source, buffer, offset, length); }
+    public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
+        OutOfLine.onPacket(dispatcher, source, buffer, offset, length);
+    }
 
-private void dispatch(Gid source, MemorySegment buffer, long offset, int length) {
+    private void dispatch(Gid source, MemorySegment buffer, long offset, int length) {
         if (isPlain && length >= Headers.BTH_BYTES && length % 4 == 0) {
             long head = Headers.readHead(buffer, offset);
             if (qps.get(Headers.destination(head)) instanceof ReliableConnection connection) {

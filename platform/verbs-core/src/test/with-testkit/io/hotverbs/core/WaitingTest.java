@@ -15,6 +15,8 @@ import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.QueuePairState;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -40,8 +42,12 @@ class WaitingTest {
     }
 
     private static <T> FutureTask<T> blocked(Callable<T> wait, Consumer<Thread> then) {
+        return blocked(Thread.ofVirtual(), wait, then);
+    }
+
+    private static <T> FutureTask<T> blocked(Thread.Builder kind, Callable<T> wait, Consumer<Thread> then) {
         var task = new FutureTask<>(wait);
-        Thread thread = Thread.ofVirtual().start(task);
+        Thread thread = kind.start(task);
         await().pollInterval(Duration.ofMillis(1)).until(() -> thread.getState() == Thread.State.TIMED_WAITING);
         then.accept(thread);
         return task;
@@ -114,6 +120,65 @@ class WaitingTest {
 
         assertThat(channel.await(Duration.ZERO)).contains(queue);
         assertThat(channel.await(Duration.ZERO)).isEmpty();
+    }
+
+    @Test
+    void aWakeupEndsOneWaitNowOrTheNext() throws Exception {
+        channel.wakeup();
+        assertThat(channel.await(FOR_EVER)).isEmpty();
+
+        assertThat(blocked(() -> channel.await(FOR_EVER), _ -> channel.wakeup()).get())
+                .isEmpty();
+    }
+
+    @Test
+    void theCallerWhoWaitsDoesTheWorkOfADeviceWithoutAThread() throws InterruptedException {
+        CompletionQueue queue =
+                loop.context.createCompletionQueue(CompletionQueueSpec.of(4).channel(channel));
+        MemoryRegion region = loop.domain.allocate(8);
+        QueuePair pair = loop.connected(QueuePairSpec.reliable(queue));
+        queue.arm();
+
+        pair.write(1, region, 0, 0, region.remote(), 0, SIGNALED);
+
+        assertThat(channel.await(FOR_EVER)).contains(queue);
+    }
+
+    @Test
+    void aCallerWhoSleepsOnTheLinkIsWokenByAWakeupAnInterruptOrALoss() throws Exception {
+        loop.context
+                .createCompletionQueue(CompletionQueueSpec.of(4).channel(channel))
+                .arm();
+        Callable<Optional<CompletionQueue>> wait = () -> channel.await(FOR_EVER);
+
+        assertThat(blocked(Thread.ofPlatform(), wait, _ -> channel.wakeup()).get())
+                .isEmpty();
+        assertThatThrownBy(blocked(Thread.ofPlatform(), wait, Thread::interrupt)::get)
+                .hasCauseInstanceOf(InterruptedException.class);
+        assertThatThrownBy(blocked(Thread.ofPlatform(), wait, _ -> loop.device.shutDown("pulled"))::get)
+                .hasMessageContaining("is lost: pulled");
+    }
+
+    @Test
+    void aSelectorWaitsForCompletions() throws Exception {
+        loop.device.startProgressThread();
+        CompletionQueue queue =
+                loop.context.createCompletionQueue(CompletionQueueSpec.of(4).channel(channel));
+        MemoryRegion region = loop.domain.allocate(8);
+        QueuePair pair = loop.connected(QueuePairSpec.reliable(queue));
+        try (Selector selector = Selector.open()) {
+            channel.selectable().register(selector, SelectionKey.OP_READ);
+            for (int id = 0; id < 3; id++) {
+                queue.arm();
+                assertThat(selector.selectNow(_ -> {})).isZero();
+
+                pair.write(id, region, 0, 0, region.remote(), 0, SIGNALED);
+
+                assertThat(selector.select(_ -> {})).isOne();
+                assertThat(channel.await(Duration.ZERO)).contains(queue);
+                assertThat(queue.poll(4, _ -> {})).isOne();
+            }
+        }
     }
 
     /** Returns a pair on which every request completes at once. */

@@ -53,6 +53,8 @@ final class Dialler implements ResumableStream.Side {
     /** The one device, which is held so that its {@link Presence} outlasts a broken connection. */
     private volatile @Nullable SharedDevice home;
 
+    private volatile boolean isResuming;
+
     private Dialler(List<Device> devices, List<Gid> server, int port, ChannelOptions options) {
         this.devices = List.copyOf(devices);
         this.server = List.copyOf(server);
@@ -102,6 +104,7 @@ final class Dialler implements ResumableStream.Side {
 
     @Override
     public void reconnect(ResumableStream stream) throws IOException, InterruptedException {
+        isResuming = true;
         Duration timeout =
                 Collections.min(List.of(TIME_TO_RESUME, options.patience().plusMillis(1)));
         List<Failure> failures = tryEachPath(stream, timeout);
@@ -172,6 +175,9 @@ final class Dialler implements ResumableStream.Side {
         boolean isAttached = false;
         try {
             shared = SharedDevice.acquire(device);
+            if (isResuming && shared.presence.isDeserted(address)) {
+                return new Failure("no card has the address " + address + " any more", Failure.Kind.DEAD_END);
+            }
             int presencePort = devices.size() == 1 ? showPresence(shared, stream) : 0;
             carrier = shared.newCarrier(stream);
             var terms =

@@ -1,6 +1,4 @@
 package io.hotverbs.channel;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodHandle;
 
 import io.hotverbs.channel.protocol.QueueGroup;
 import io.hotverbs.channel.protocol.RcConnection;
@@ -11,8 +9,10 @@ import io.hotverbs.verbs.CompletionHandler;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
-import java.time.Duration;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
@@ -99,13 +99,17 @@ final class Hub {
         }
     }
 
-/** Keeps the JIT compiler from inlining the whole protocol into each method that polls, which would take it seconds. */
- private static CompletionHandler outOfLine(CompletionHandler handler) {
-  try {
-   MethodHandle method = MethodHandles.lookup().unreflect(CompletionHandler.class.getMethod("onCompletion", Completion.class)).bindTo(handler);
-   return MethodHandleProxies.asInterfaceInstance(CompletionHandler.class, method);
-  } catch (ReflectiveOperationException impossible) { throw new LinkageError("CompletionHandler", impossible); }
- }
+    /** Keeps the JIT compiler from inlining the whole protocol into each method that polls, which would take it seconds. */
+    private static CompletionHandler outOfLine(CompletionHandler handler) {
+        try {
+            MethodHandle method = MethodHandles.lookup()
+                    .unreflect(CompletionHandler.class.getMethod("onCompletion", Completion.class))
+                    .bindTo(handler);
+            return MethodHandleProxies.asInterfaceInstance(CompletionHandler.class, method);
+        } catch (ReflectiveOperationException impossible) {
+            throw new LinkageError("CompletionHandler", impossible);
+        }
+    }
 
     /** Takes some completions, unless another thread is doing that. The caller must hold no stream's lock. */
     void poll() {

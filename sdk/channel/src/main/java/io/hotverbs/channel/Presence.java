@@ -22,6 +22,10 @@ final class Presence {
 
     private record Address(Gid gid, int port) {}
 
+    private interface Question {
+        boolean ask() throws InterruptedException;
+    }
+
     private final SharedDevice shared;
 
     /** The questions that are under way. Many streams of one client usually break together. */
@@ -41,15 +45,24 @@ final class Presence {
         return listener.port();
     }
 
+    /** Returns whether it is certain that no card has an address. */
+    boolean isDeserted(Gid peer) throws InterruptedException {
+        return shared.isOnUdp && once(new Address(peer, 0), () -> Knock.findsNobody(shared.device.gid(), peer));
+    }
+
     boolean isGone(Gid client, int port) throws InterruptedException {
         var address = new Address(client, port);
+        return isDeserted(client) || once(address, () -> ask(address));
+    }
+
+    private boolean once(Address address, Question question) throws InterruptedException {
         var own = new CompletableFuture<Boolean>();
         CompletableFuture<Boolean> other = questions.putIfAbsent(address, own);
         if (other != null) {
             return other.join();
         }
         try {
-            own.complete(ask(address));
+            own.complete(question.ask());
             return own.join();
         } finally {
             own.complete(false);

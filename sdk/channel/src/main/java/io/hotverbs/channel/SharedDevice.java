@@ -21,6 +21,7 @@ final class SharedDevice {
 
     final Device device;
     final Context context;
+    final boolean isOnUdp;
     final Presence presence = new Presence(this);
 
     private final List<Hub> hubs = new CopyOnWriteArrayList<>();
@@ -31,6 +32,8 @@ final class SharedDevice {
 
     private SharedDevice(Device device) {
         this.device = device;
+        this.isOnUdp = !device.supports(Capability.PINNED_MEMORY)
+                && device.queryPort(1).link().equals("udp");
         this.context = device.open();
     }
 

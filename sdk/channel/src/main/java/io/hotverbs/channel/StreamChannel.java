@@ -96,7 +96,11 @@ final class StreamChannel implements VerbsChannel {
         }
         long count = 0;
         for (int i = offset; i < offset + length && bytes.unread() > 0; i++) {
-            count += bytes.take(targets[i]); } if (bytes.isHeldUp()) { stream.flush(); }
+            count += bytes.take(targets[i]);
+        }
+        if (bytes.isHeldUp()) {
+            stream.flush();
+        }
         return count;
     }
 

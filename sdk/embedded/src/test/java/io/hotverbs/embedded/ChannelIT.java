@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.hotverbs.channel.ChannelOptions;
 import io.hotverbs.channel.VerbsChannel;
 import io.hotverbs.channel.VerbsServer;
 import io.hotverbs.verbs.Counter;
@@ -45,21 +46,12 @@ class ChannelIT {
     @AutoClose("shutdownNow")
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
-    private record Ends(VerbsChannel client, VerbsChannel server) {}
-
     private List<Device> devices(String names) {
         return Stream.of(names.split(" ", -1)).map(hotverbs::device).toList();
     }
 
     private Ends connect(String clients, String servers) throws IOException {
-        try (VerbsServer server = VerbsServer.listen(devices(servers), 0)) {
-            return new Ends(
-                    VerbsChannel.connect(
-                            devices(clients),
-                            devices(servers).stream().map(Device::gid).toList(),
-                            server.port()),
-                    server.accept());
-        }
+        return Ends.between(devices(clients), devices(servers), ChannelOptions.DEFAULT);
     }
 
     /** Sends the data there and back, and does something after each mebibyte has returned. */
@@ -136,8 +128,7 @@ class ChannelIT {
         var writing = new FutureTask<>(() -> ends.client().write(source));
         Thread writer = Thread.ofPlatform().start(writing);
 
-        await().until(() -> writer.getState() == Thread.State.WAITING
-                && hotverbs.device("sim1").counters().get(Counter.BYTES_RECEIVED) >= 1 << 20);
+        await().until(() -> hotverbs.device("sim1").counters().get(Counter.BYTES_RECEIVED) >= 1 << 20);
         writer.interrupt();
         assertThatThrownBy(writing::get).hasCauseInstanceOf(ClosedByInterruptException.class);
 

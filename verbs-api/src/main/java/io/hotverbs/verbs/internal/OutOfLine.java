@@ -1,13 +1,12 @@
 package io.hotverbs.verbs.internal;
+
 import io.hotverbs.verbs.Gid;
-import io.hotverbs.verbs.spi.PacketHandler;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-
 import java.lang.invoke.MethodType;
-import java.util.function.ToIntFunction;
 import java.lang.reflect.UndeclaredThrowableException;
+import java.util.function.ToIntFunction;
 
 /**
  * Makes a call that the JIT compiler cannot inline, for a few nanoseconds. Every way to poll or wait leads to the same large trees of
@@ -16,32 +15,53 @@ import java.lang.reflect.UndeclaredThrowableException;
 @SuppressWarnings({"FieldCanBeFinal", "NonFinalStaticField"}) // the compiler sees through a handle that is a constant
 public final class OutOfLine {
 
-private static MethodHandle apply = find(ToIntFunction.class, "applyAsInt", int.class, Object.class);
-private static MethodHandle onPacket = find(PacketSink.class, "accept", void.class, Gid.class, MemorySegment.class, long.class, int.class);
+    private static MethodHandle apply = find(ToIntFunction.class, "applyAsInt", int.class, Object.class);
+    private static MethodHandle onPacket =
+            find(PacketSink.class, "accept", void.class, Gid.class, MemorySegment.class, long.class, int.class);
 
-public interface PacketSink { void accept(Gid source, MemorySegment buffer, long offset, int length); }
+    public interface PacketSink {
+        void accept(Gid source, MemorySegment buffer, long offset, int length);
+    }
 
-private OutOfLine() {}
+    private OutOfLine() {}
 
-private static MethodHandle find(Class<?> owner, String name, Class<?> result, Class<?>... parameters) {
- try { return MethodHandles.lookup().findVirtual(owner, name, MethodType.methodType(result, parameters));
- } catch (ReflectiveOperationException impossible) { throw new LinkageError(name, impossible); }
-}
+    private static MethodHandle find(Class<?> owner, String name, Class<?> result, Class<?>... parameters) {
+        try {
+            return MethodHandles.lookup().findVirtual(owner, name, MethodType.methodType(result, parameters));
+        } catch (ReflectiveOperationException impossible) {
+            throw new LinkageError(name, impossible);
+        }
+    }
 
-public static <T> int call(ToIntFunction<T> method, T target) {
- try { return (int) apply.invokeExact(method, (Object) target); } catch (Throwable failure) { throw unchecked(failure); }
-}
+    public static <T> int call(ToIntFunction<T> method, T target) {
+        try {
+            return (int) apply.invokeExact(method, (Object) target);
+        } catch (Throwable failure) {
+            throw unchecked(failure);
+        }
+    }
 
-public static void run(Runnable task) {
- var _ = call(each -> { each.run(); return 0; }, task);
-}
+    public static void run(Runnable task) {
+        var _ = call(
+                each -> {
+                    each.run();
+                    return 0;
+                },
+                task);
+    }
 
-public static void onPacket(PacketSink sink, Gid source, MemorySegment buffer, long offset, int length) {
- try { onPacket.invokeExact(sink, source, buffer, offset, length); } catch (Throwable failure) { throw unchecked(failure); }
-}
+    public static void onPacket(PacketSink sink, Gid source, MemorySegment buffer, long offset, int length) {
+        try {
+            onPacket.invokeExact(sink, source, buffer, offset, length);
+        } catch (Throwable failure) {
+            throw unchecked(failure);
+        }
+    }
 
-private static RuntimeException unchecked(Throwable failure) {
- if (failure instanceof Error error) { throw error; }
- return failure instanceof RuntimeException unchecked ? unchecked : new UndeclaredThrowableException(failure);
-}
+    private static RuntimeException unchecked(Throwable failure) {
+        if (failure instanceof Error error) {
+            throw error;
+        }
+        return failure instanceof RuntimeException unchecked ? unchecked : new UndeclaredThrowableException(failure);
+    }
 }

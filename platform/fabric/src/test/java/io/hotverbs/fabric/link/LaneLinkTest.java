@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -72,21 +71,30 @@ class LaneLinkTest {
         }
     }
 
+    /** Sleeps as a shard's thread does, until a packet waits in the queue. */
+    private static void sleepUntilArrival(LaneLink link, int queue) {
+        while (link.queue(queue).arm() > 0) {
+            link.line(queue).sleep(1 << queue, Long.MAX_VALUE);
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"local", "shm"})
-    void anArmedReceiverIsInterrupted(String kind) {
-        var interrupts = new AtomicInteger();
+    void eachPacketWakesAnArmedReceiver(String kind) {
         try (LaneLink a = plug(kind, A);
                 LaneLink b = plug(kind, B)) {
             Route route = a.resolve(B);
-            b.onInterrupt(interrupts::incrementAndGet);
-            assertThat(b.arm()).isEqualTo(Long.MAX_VALUE);
+            b.onInterrupt(b.line(0)::raise);
+            for (int number = 0; number < 3; number++) {
+                assertThat(b.arm()).isEqualTo(Long.MAX_VALUE);
+                Recorder.send(route, number, 16);
+                a.flush();
 
-            Recorder.send(route, 1, 16);
-            a.flush();
+                b.line(0).sleep(1, Long.MAX_VALUE);
 
-            await().until(() -> interrupts.get() == 1);
-            assertThat(b.arm()).isZero();
+                sleepUntilArrival(b, 0);
+                assertThat(recorder.drain(b)).endsWith(number);
+            }
         }
     }
 

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
+import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
@@ -24,8 +25,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -164,15 +163,21 @@ class UdpLinkTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"batching", "portable"})
-    void anArmedLinkInterruptsAtAnArrival(String kind) throws IOException, InterruptedException {
+    void aSleepEndsAtAnArrivalARaiseOrAnInterrupt(String kind) throws IOException {
         UdpLink link = plug(kind);
-        var interrupts = new Semaphore(0);
-        link.onInterrupt(interrupts::release);
+        InterruptLine line = link.line(0);
         link.arm();
-        send(link, link, List.of(16));
 
-        interrupts.acquire();
-        assertThat(link.receive(handler, 1)).isOne();
+        line.raise();
+        line.sleep(1, Long.MAX_VALUE);
+        Thread.currentThread().interrupt();
+        line.sleep(1, Long.MAX_VALUE);
+        assertThat(Thread.interrupted()).isTrue();
+
+        send(link, link, List.of(16));
+        line.sleep(1, Long.MAX_VALUE);
+        awaitArrivals(link, 1);
+        assertThat(lengths).containsExactly(16);
     }
 
     /** Sends packets that hold their number, and are for the queues 0, 1 and 2 in turn. */
@@ -224,18 +229,17 @@ class UdpLinkTest {
     }
 
     @Test
-    void theQueueThatReceivedLastIsTheOneThatTheSocketWakes() throws IOException, InterruptedException {
+    void theQueueThatReceivedLastIsTheOneThatTheSocketWakes() throws IOException {
         UdpLink link = plug("batching");
-        var woken = new LinkedBlockingQueue<Integer>();
-        IntStream.range(0, QUEUES).forEach(queue -> link.queue(queue).onInterrupt(() -> woken.add(queue)));
+        IntStream.range(0, QUEUES).forEach(queue -> link.queue(queue).onInterrupt(() -> {}));
         sendToEachQueue(link, link, 2);
         numbersFrom(link.queue(1), 1);
         numbersFrom(link, 1);
 
-        IntStream.range(0, QUEUES).forEach(queue -> link.queue(queue).arm());
         sendToEachQueue(link, link, 1);
+        link.line(1).sleep(1 << 1, Long.MAX_VALUE);
 
-        assertThat(woken.take()).isOne();
+        assertThat(numbersFrom(link, 1)).containsExactly(0);
     }
 
     @Test

@@ -15,7 +15,8 @@ public record ApiLevel(Set<Limit> limits, Set<Capability> capabilities) {
      * One entry for each minor version of the package {@code io.hotverbs.verbs}, from 1.0 on. A new constant goes at
      * the end of its enum.
      */
-    static final List<ApiLevel> LEVELS = List.of(upTo(Limit.PARTITION_KEYS, Capability.PAIR_COUNTERS));
+    static final List<ApiLevel> LEVELS = List.of(
+            upTo(Limit.PARTITION_KEYS, Capability.PAIR_COUNTERS), upTo(Limit.PARTITION_KEYS, Capability.PAIR_COUNTERS));
 
     public static final ApiLevel LATEST = LEVELS.getLast();
 

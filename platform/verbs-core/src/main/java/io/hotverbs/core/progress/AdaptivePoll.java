@@ -1,4 +1,5 @@
 package io.hotverbs.core.progress;
+
 import org.jspecify.annotations.Nullable;
 
 /**

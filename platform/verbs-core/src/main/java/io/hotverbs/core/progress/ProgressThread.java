@@ -1,7 +1,7 @@
 package io.hotverbs.core.progress;
-import io.hotverbs.verbs.internal.OutOfLine;
 
 import io.hotverbs.core.driver.DriverSlot;
+import io.hotverbs.verbs.internal.OutOfLine;
 import io.hotverbs.verbs.internal.Threads;
 import io.hotverbs.verbs.spi.Driver;
 import java.util.concurrent.locks.LockSupport;
@@ -126,7 +126,9 @@ public final class ProgressThread {
         return work;
     }
 
-private static int progress(Driver driver) { return OutOfLine.call(Driver::progress, driver); }
+    private static int progress(Driver driver) {
+        return OutOfLine.call(Driver::progress, driver);
+    }
 
     /** As {@link #drive}, for a caller who holds no gate. It does nothing if another thread has this one. */
     int driveIfFree() {
@@ -224,7 +226,6 @@ private static int progress(Driver driver) { return OutOfLine.call(Driver::progr
     }
 
     /** Does a round, and sleeps if there was no work and polling for more has not paid lately. */
-    
     private void attend(long nowNs) {
         boolean maySleep = poll.hasEnded() && shard.line.tryTake();
         long sleepNs;
@@ -245,7 +246,9 @@ private static int progress(Driver driver) { return OutOfLine.call(Driver::progr
             LockSupport.park();
         } else if (sleepNs == GATE_CLOSED) {
             LockSupport.parkNanos(BACK_OFF_NS);
-        } else { var _ = poll.goesOn(nowNs, shards.longestPollNs); }
+        } else {
+            var _ = poll.goesOn(nowNs, shards.longestPollNs);
+        }
     }
 
     /** The thread never waits for the gate. Its holder is doing the work, and parking there could swallow a wake-up. */

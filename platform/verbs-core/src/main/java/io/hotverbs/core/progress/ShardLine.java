@@ -20,8 +20,16 @@ final class ShardLine {
         return taken.tryLock();
     }
 
-/** Wakes the thread that has it, and gives that a moment to let go. */
- boolean tryTakeOver(long timeoutNs) { var _ = wakeSleeper(); try { return taken.tryLock(timeoutNs, TimeUnit.NANOSECONDS); } catch (InterruptedException _) { Thread.currentThread().interrupt(); return false; } }
+    /** Wakes the thread that has it, and gives that a moment to let go. */
+    boolean tryTakeOver(long timeoutNs) {
+        var _ = wakeSleeper();
+        try {
+            return taken.tryLock(timeoutNs, TimeUnit.NANOSECONDS);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
 
     void sleep(long timeoutNs) {
         if (timeoutNs > 0) {

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  */
 public final class Shards implements Guard {
     /** Long enough for the answer of a peer that has to be woken first, or two that sleep would never begin to poll. */
- public static final long DEFAULT_POLL_US = 200;
+    public static final long DEFAULT_POLL_US = 200;
     /** Has no driver. Its gate keeps out a swap or a loss, but no traffic, so slow work such as registering memory runs under it. */
     public final Shard control;
 

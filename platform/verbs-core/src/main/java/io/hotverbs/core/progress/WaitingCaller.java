@@ -1,6 +1,6 @@
 package io.hotverbs.core.progress;
-import io.hotverbs.verbs.internal.OutOfLine;
 
+import io.hotverbs.verbs.internal.OutOfLine;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +49,8 @@ public final class WaitingCaller {
         leaderSinceNs = startNs;
         poll.forgetSpell();
         try {
-            OutOfLine.run(() -> lead(self, isOver, startNs, timeoutNs, beforeSleeping)); } finally {
+            OutOfLine.run(() -> lead(self, isOver, startNs, timeoutNs, beforeSleeping));
+        } finally {
             if (leader.compareAndSet(self, null)) {
                 shard.progress.onLeaderLeft();
                 if (isFollowed) {
@@ -60,8 +61,7 @@ public final class WaitingCaller {
         }
     }
 
-    private void lead(Thread self, BooleanSupplier isOver, long startNs, long timeoutNs, Runnable beforeSleeping)
-            {
+    private void lead(Thread self, BooleanSupplier isOver, long startNs, long timeoutNs, Runnable beforeSleeping) {
         long longestPollNs = shards.longestPollNs;
         boolean hasSlept = false;
         for (long nowNs = startNs; nowNs - startNs < timeoutNs && isLeading(self); nowNs = System.nanoTime()) {

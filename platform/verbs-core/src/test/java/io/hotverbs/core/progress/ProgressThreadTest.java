@@ -20,6 +20,7 @@ class ProgressThreadTest {
     private static final long NOW_NS = 42;
 
     private final AtomicReference<Thread> lastToDrive = new AtomicReference<>();
+    private final AtomicReference<Thread> lastToWork = new AtomicReference<>();
     private final AtomicBoolean throwsNext = new AtomicBoolean();
     private final ScriptedCard card = new ScriptedCard() {
         @Override
@@ -27,6 +28,9 @@ class ProgressThreadTest {
             lastToDrive.set(Thread.currentThread());
             if (throwsNext.get()) {
                 throw new IllegalStateException("broken");
+            }
+            if (work.get() > 0) {
+                lastToWork.set(Thread.currentThread());
             }
             return super.progress();
         }
@@ -166,5 +170,47 @@ class ProgressThreadTest {
         shards.run(shards::dropDrivers);
         assertThat(progress.step()).as("when parked").isEqualTo(Long.MAX_VALUE);
         assertThat(card.rounds).hasValue(2);
+    }
+
+    private Thread startWaiting(AtomicBoolean isOver) {
+        Thread caller =
+                Thread.ofPlatform().start(() -> shards.serving(0).waiter.attend(isOver::get, Long.MAX_VALUE, () -> {}));
+        await().until(() -> caller.getState() == Thread.State.TIMED_WAITING
+                && shards.serving(0).waiter.isPresent());
+        return caller;
+    }
+
+    @Test
+    void anArrivalIsTakenByTheCallerWhoWaits() throws InterruptedException {
+        startAndLetSleep();
+        var isOver = new AtomicBoolean();
+        Thread caller = startWaiting(isOver);
+
+        for (int arrival = 0; arrival < 3; arrival++) {
+            card.work.set(1);
+            card.interrupt();
+            awaitWorkDone();
+            assertThat(lastToWork).hasValue(caller);
+        }
+
+        isOver.set(true);
+        shards.serving(0).waiter.wake();
+        caller.join();
+        card.work.set(1);
+        card.interrupt();
+        awaitWorkDone();
+    }
+
+    @Test
+    void itRunsTheTimersWhileItStandsBy() {
+        startAndLetSleep();
+        Thread caller = startWaiting(new AtomicBoolean());
+        int ticks = card.ticks.get();
+
+        card.untilTimerNs = 2_000_000;
+        gate.run(progress::onCallerWork);
+
+        await().until(() -> card.ticks.get() > ticks + 10);
+        caller.interrupt();
     }
 }

@@ -113,8 +113,12 @@ public final class ByteStream {
             onReceived(current, completion);
         } else {
             current.onSendCompleted(completion);
-            isProven = true; }
- if (isHeldUp() || peerWantsBytes > in.newest().size || current.lacksReceives()) { flush(); } }
+            isProven = true;
+        }
+        if (isHeldUp() || peerWantsBytes > in.newest().size || current.lacksReceives()) {
+            flush();
+        }
+    }
 
     private void onReceived(RcConnection current, Completion completion) {
         maySpeak = true;

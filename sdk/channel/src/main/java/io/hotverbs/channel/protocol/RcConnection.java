@@ -28,7 +28,7 @@ public final class RcConnection {
     static final int DEPTH = 32;
 
     private static final int WRITES_PER_SIGNAL = DEPTH / 4;
-private static final int RECEIVES_PER_POST = DEPTH / 4;
+    private static final int RECEIVES_PER_POST = DEPTH / 4;
 
     /** A ring that has been replaced, and the count of requests after which none reads it any more. */
     private record Retired(Ring ring, int afterSends) {}
@@ -157,9 +157,11 @@ private static final int RECEIVES_PER_POST = DEPTH / 4;
     }
 
     /** Receives are posted several at a time. */
- boolean lacksReceives() { return receivesPosted - receivesDone <= DEPTH - RECEIVES_PER_POST; }
+    boolean lacksReceives() {
+        return receivesPosted - receivesDone <= DEPTH - RECEIVES_PER_POST;
+    }
 
- void postReceives() {
+    void postReceives() {
         while (receivesPosted - receivesDone < DEPTH
                 && pair.receive(
                         QueueGroup.idOf(seat, receivesPosted),

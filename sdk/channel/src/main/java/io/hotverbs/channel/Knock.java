@@ -1,0 +1,30 @@
+package io.hotverbs.channel;
+
+import io.hotverbs.verbs.Gid;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.net.PortUnreachableException;
+
+/** Asks a host whether a card on the udp link is still there. Dialling cannot tell, since a card that is gone only keeps silent. */
+final class Knock {
+    private static final int ROCE_PORT = 4791;
+    private static final int TIME_TO_DENY_MS = 100;
+
+    private Knock() {}
+
+    /** Returns whether the host answers an empty datagram with "port unreachable". */
+    static boolean findsNobody(Gid from, Gid to) {
+        try (var socket = new DatagramSocket(0, from.toInetAddress())) {
+            socket.connect(to.toInetAddress(), ROCE_PORT);
+            socket.setSoTimeout(TIME_TO_DENY_MS);
+            var empty = new DatagramPacket(new byte[0], 0);
+            socket.send(empty);
+            socket.receive(empty);
+            return false;
+        } catch (IOException | UncheckedIOException outcome) {
+            return outcome instanceof PortUnreachableException;
+        }
+    }
+}
