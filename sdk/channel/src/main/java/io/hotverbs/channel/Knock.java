@@ -14,14 +14,14 @@ final class Knock {
 
     private Knock() {}
 
-    /** Returns whether the host answers an empty datagram with "port unreachable". */
+    /** Returns whether the host answers a datagram of one byte with "port unreachable". */
     static boolean findsNobody(Gid from, Gid to) {
         try (var socket = new DatagramSocket(0, from.toInetAddress())) {
             socket.connect(to.toInetAddress(), ROCE_PORT);
             socket.setSoTimeout(TIME_TO_DENY_MS);
-            var empty = new DatagramPacket(new byte[0], 0);
-            socket.send(empty);
-            socket.receive(empty);
+            var knock = new DatagramPacket(new byte[1], 1);
+            socket.send(knock);
+            socket.receive(knock);
             return false;
         } catch (IOException | UncheckedIOException outcome) {
             return outcome instanceof PortUnreachableException;

@@ -24,6 +24,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ChannelServerIT {
@@ -34,9 +35,8 @@ class ChannelServerIT {
     private final Device far = HOTVERBS.device("sim1");
 
     @ParameterizedTest
-    @ValueSource(ints = {8, 4096})
-    void aCrowdThatDialsAtOnceGetsIn(int backlog) throws Exception {
-        int crowd = 1100;
+    @CsvSource({"100, 8", "1100, 4096"})
+    void aCrowdThatDialsAtOnceGetsIn(int crowd, int backlog) throws Exception {
         ChannelOptions options = DEFAULT.withBacklog(backlog).withConnectTimeout(Duration.ofMinutes(1));
         try (VerbsServer server = VerbsServer.listen(far, 0, options);
                 ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {

@@ -42,7 +42,7 @@ final class Doorbells implements AutoCloseable {
         rx.queue.interrupt();
     }
 
-    /** Finds the senders that have gone. A sleeper does that by itself, but a queue may be polled without a pause. */
+    /** Finds the senders that have gone. A sleeper does that by itself, but a queue may be polled without a pause, or by nobody. */
     void sweep() {
         ByteBuffer rings = ByteBuffer.allocate(RINGS_PER_READ);
         for (Doorbell doorbell : doorbells) {

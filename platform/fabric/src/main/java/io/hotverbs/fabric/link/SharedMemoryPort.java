@@ -52,7 +52,7 @@ public final class SharedMemoryPort implements Medium {
             doorbells.open(link.queueCount());
             ServerSocketChannel listener = listen();
             user = Files.getOwner(rendezvous.socketOf(link.address()));
-            watcher = new SocketWatcher("hotverbs-shm-" + link.address());
+            watcher = new SocketWatcher("hotverbs-shm-" + link.address(), doorbells::sweep);
             watcher.watch(listener, SelectionKey.OP_ACCEPT, () -> accept(listener));
         } catch (FileAlreadyExistsException taken) {
             doorbells.close();
@@ -120,7 +120,7 @@ public final class SharedMemoryPort implements Medium {
         watcher.watch(socket, SelectionKey.OP_READ, () -> {
             socket.close();
             from.onReceiverGone(tx);
-            doorbells.sweep();
+
             rendezvous.sweep();
         });
         return tx;
@@ -216,7 +216,7 @@ public final class SharedMemoryPort implements Medium {
             var source = new Gid(received.getLong(), received.getLong());
             RxLane rx = link.addRxLane(source, queue, rendezvous.openLane(source));
             watcher.forget(socket);
-            doorbells.sweep();
+
             doorbells.add(socket, queue, rx);
             socket.write(ByteBuffer.wrap(new byte[] {(byte) link.queueCount()}));
         }

@@ -16,11 +16,16 @@ final class SocketWatcher implements AutoCloseable {
         void onReady() throws IOException;
     }
 
+    private static final long SWEEP_MS = 1000;
+
+    private final Runnable sweep;
     private final Selector selector;
     private final Thread thread;
     private volatile boolean closing;
 
-    SocketWatcher(String name) throws IOException {
+    /** {@code sweep} runs after each event, and at least once a second. */
+    SocketWatcher(String name, Runnable sweep) throws IOException {
+        this.sweep = sweep;
         selector = Selector.open();
         thread = Threads.named(name).newThread(this::run);
         thread.start();
@@ -43,7 +48,8 @@ final class SocketWatcher implements AutoCloseable {
     private void run() {
         try (selector) {
             while (!closing) {
-                selector.select(SocketWatcher::react);
+                selector.select(SocketWatcher::react, SWEEP_MS);
+                sweep.run();
             }
             for (SelectionKey key : selector.keys()) {
                 key.channel().close();

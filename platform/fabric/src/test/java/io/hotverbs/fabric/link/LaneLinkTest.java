@@ -10,6 +10,7 @@ import static org.awaitility.Awaitility.await;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.spi.Route;
 import java.io.IOException;
@@ -71,28 +72,21 @@ class LaneLinkTest {
         }
     }
 
-    /** Sleeps as a shard's thread does, until a packet waits in the queue. */
-    private static void sleepUntilArrival(LaneLink link, int queue) {
-        while (link.queue(queue).arm() > 0) {
-            link.line(queue).sleep(1 << queue, Long.MAX_VALUE);
-        }
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"local", "shm"})
     void eachPacketWakesAnArmedReceiver(String kind) {
         try (LaneLink a = plug(kind, A);
                 LaneLink b = plug(kind, B)) {
             Route route = a.resolve(B);
-            b.onInterrupt(b.line(0)::raise);
+            InterruptLine line = b.line(0);
+            b.onInterrupt(line::raise);
             for (int number = 0; number < 3; number++) {
                 assertThat(b.arm()).isEqualTo(Long.MAX_VALUE);
                 Recorder.send(route, number, 16);
                 a.flush();
 
-                b.line(0).sleep(1, Long.MAX_VALUE);
+                line.sleep(1, Long.MAX_VALUE);
 
-                sleepUntilArrival(b, 0);
                 assertThat(recorder.drain(b)).endsWith(number);
             }
         }
@@ -110,6 +104,8 @@ class LaneLinkTest {
                 LaneLink b = plug(kind, B)) {
             IntStream.range(0, QUEUES).forEach(queue -> b.queue(queue).onInterrupt(() -> woken.add(queue)));
             Route route = a.queue(1).resolve(B, toQueue(2));
+            IntStream.range(0, QUEUES).forEach(queue -> b.queue(queue).arm());
+            woken.clear();
             Recorder.send(route, 12, 16);
             a.queue(1).flush();
 
