@@ -19,7 +19,6 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +36,7 @@ public final class RcConnection {
     public final QueuePair pair;
 
     private final QueueGroup group;
-    private final Map<Ring, MemoryRegion> regions = new IdentityHashMap<>(4);
+    private final IdentityHashMap<Ring, MemoryRegion> regions = new IdentityHashMap<>(4);
     private final Queue<Retired> retired = new ArrayDeque<>(1);
 
     // These count requests, and may wrap.
