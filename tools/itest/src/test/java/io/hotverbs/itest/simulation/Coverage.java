@@ -50,10 +50,22 @@ public final class Coverage {
         TID_GENERATION_WRAP
     }
 
-    private final Scale scale;
+    private final List<Enum<?>> expected;
 
+    /** Expects all that a random program of this scale can bring about. */
     Coverage(Scale scale) {
-        this.scale = scale;
+        this(
+                Verb.values(),
+                Grant.Kind.values(),
+                Mistake.values(),
+                Harm.values(),
+                Event.values(),
+                FastPath.values(),
+                scale == Scale.SMALL ? new Tid[0] : Tid.values());
+    }
+
+    Coverage(Enum<?>[]... expected) {
+        this.expected = Stream.of(expected).flatMap(Arrays::stream).toList();
     }
 
     void count(Enum<?> what) {
@@ -68,27 +80,15 @@ public final class Coverage {
 
     /** Returns the names of all that has not happened yet. */
     public List<String> missing() {
-        return everything()
+        return expected.stream()
                 .filter(what -> !counts.containsKey(what))
                 .map(Enum::name)
                 .toList();
     }
 
-    private Stream<Enum<?>> everything() {
-        return Stream.<Enum<?>[]>of(
-                        Verb.values(),
-                        Grant.Kind.values(),
-                        Mistake.values(),
-                        Harm.values(),
-                        Event.values(),
-                        FastPath.values(),
-                        scale == Scale.SMALL ? new Tid[0] : Tid.values())
-                .flatMap(Arrays::stream);
-    }
-
     @Override
     public String toString() {
-        return everything()
+        return expected.stream()
                 .map(what -> what + " " + counts.getOrDefault(what, 0L))
                 .collect(Collectors.joining(", "));
     }

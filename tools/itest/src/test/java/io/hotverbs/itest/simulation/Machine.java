@@ -1,17 +1,13 @@
 package io.hotverbs.itest.simulation;
 
 import static io.hotverbs.itest.simulation.Coverage.Event.COMPLETION_QUEUE_RESIZE;
-import static io.hotverbs.itest.simulation.Coverage.Event.SWAP;
 
 import io.hotverbs.core.device.ManagedDevice;
-import io.hotverbs.core.driver.DriverSource;
-import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
-import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.ProtectionDomain;
@@ -20,23 +16,17 @@ import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.QueuePairType;
 import io.hotverbs.verbs.admin.QueuePairInfo;
 import io.hotverbs.verbs.admin.RingView;
-import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.CardIdentity;
-import io.hotverbs.verbs.spi.Driver;
-import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Provider;
 import java.lang.foreign.MemorySegment;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** A device without a thread, with the domain, completion queues and region that a program uses on it. */
+/** A device with the domain, completion queues and region that a program uses on it. */
 final class Machine {
-    private static final long VIRTUAL_ADDRESS = 1L << 40;
-
     private static final int COMPLETION_CAPACITY = 256;
 
     final Device device;
@@ -49,12 +39,11 @@ final class Machine {
 
     final Memory memory;
 
+    final SimulatedDevice simulated;
     final SimulatedLink link;
     private final ManagedDevice managed;
-    private final DriverSource source;
     private final Dice dice;
     private final Coverage coverage;
-    private final int mostPacketsBetweenSwaps;
     private MemoryRegion region;
 
     Machine(
@@ -68,16 +57,11 @@ final class Machine {
         this.scale = scale;
         this.dice = dice;
         this.coverage = coverage;
-        link = network.plug(dice.oneOf(1, 2, 3, 3));
-        managed = new ManagedDevice(
-                new ModelledCard(name, identity, scale.cardOptions(dice), link),
-                network::nowNs,
-                new SplittableRandom(dice.word()),
-                () -> {});
-        source = new Unbundled(provider);
-        mostPacketsBetweenSwaps = dice.oneOf(8, 40, 40, 200, 200, 100_000) * (scale == Scale.SMALL ? 1 : 4);
-        loadDriver();
-        device = managed.newHandle();
+        int swapSpacing = scale == Scale.SMALL ? 1 : 4;
+        simulated = new SimulatedDevice(name, provider, identity, scale, swapSpacing, network, dice, coverage);
+        link = simulated.link;
+        managed = simulated.managed;
+        device = simulated.device;
         Context context = device.open();
         domain = context.createProtectionDomain();
         sendCompletions = newCompletionQueues(context);
@@ -111,8 +95,7 @@ final class Machine {
             rights.add(Access.WINDOW_BIND);
         }
         MemorySegment bytes = memory.materialize();
-        // The hfi1 model derives runs of physical pages from the address, so a seed would not replay at the real one.
-        long address = VIRTUAL_ADDRESS + bytes.address() % Scale.PAGE_BYTES;
+        long address = SimulatedDevice.addressOf(bytes);
         region = domain.registerAt(address, bytes, rights.toArray(Access[]::new));
     }
 
@@ -135,24 +118,6 @@ final class Machine {
         return link.harmsTo(pair.number());
     }
 
-    /** Does a swap if one is due and a round of work. Returns how far the clock may jump. */
-    long step() {
-        if (link.isStalled()) {
-            loadDriver();
-            coverage.count(SWAP);
-        }
-        long idleNs = managed.step();
-        if (device.state() != DeviceState.ACTIVE) {
-            throw new Mismatch(this, managed.status().reason());
-        }
-        return link.isStalled() ? 0 : idleNs;
-    }
-
-    private void loadDriver() {
-        managed.handover().to(source);
-        link.stallAfter(dice.between(1, mostPacketsBetweenSwaps));
-    }
-
     void requireNothingMapped() {
         for (QueuePairInfo pair : scale == Scale.SMALL ? List.<QueuePairInfo>of() : managed.queuePairs()) {
             RingView context = managed.rings(pair.number()).getLast();
@@ -171,27 +136,5 @@ final class Machine {
     @Override
     public String toString() {
         return device.name();
-    }
-
-    private record Unbundled(Provider provider) implements DriverSource {
-        @Override
-        public String id() {
-            return provider.getClass().getName();
-        }
-
-        @Override
-        public String writes() {
-            return id();
-        }
-
-        @Override
-        public boolean isWithdrawn() {
-            return false;
-        }
-
-        @Override
-        public Driver attach(Card card, Host host) {
-            return provider.attach(card, host);
-        }
     }
 }

@@ -4,16 +4,13 @@ import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Provider;
 import java.util.List;
 
-/** One seed's run. Its clock jumps to whatever comes next: a packet, a timer or the application's turn. */
+/** One seed's run of a random program. */
 final class Run {
-
-    private static final long NEVER = Long.MAX_VALUE;
-
     private final Network network;
     private final Scale scale;
     private final List<Machine> machines;
     private final Application application;
-    private int rounds;
+    private final Clockwork clockwork;
 
     Run(Provider provider, CardIdentity identity, Scale scale, Network network, Dice dice, Coverage coverage) {
         this.scale = scale;
@@ -24,6 +21,8 @@ final class Run {
         var program = new Program(first, second, dice);
         machines.forEach(Machine::register);
         application = new Application(machines, program, dice, coverage);
+        clockwork = new Clockwork(network, scale, application);
+        machines.forEach(machine -> clockwork.add(machine.simulated));
     }
 
     void play() {
@@ -35,39 +34,13 @@ final class Run {
                 lastAchievementNs = network.nowNs();
             }
             Mismatch.require(network.nowNs() - lastAchievementNs < scale.patienceNs, application, "the program hangs");
-            runDevices(pauseNs);
+            clockwork.run(pauseNs);
         }
         // Stale packets are still on their way, and must change nothing.
-        settle();
+        clockwork.settle();
         machines.forEach(Machine::requireNothingMapped);
         application.stop();
-        settle();
+        clockwork.settle();
         application.judgeEnd();
-    }
-
-    private void runDevices(long durationNs) {
-        long leftNs = durationNs;
-        while (leftNs > 0) {
-            long jumpNs = Math.min(round(), leftNs);
-            network.advance(jumpNs);
-            leftNs -= jumpNs;
-        }
-    }
-
-    /** Runs until no packet is left. A device may keep a timer running for ever, so long ones are not waited for. */
-    private void settle() {
-        for (long idleNs = round(); idleNs < scale.patienceNs; idleNs = round()) {
-            network.advance(idleNs);
-        }
-    }
-
-    /** Gives each device a round, and returns how long both may then rest. */
-    private long round() {
-        Mismatch.require(++rounds < scale.mostRounds, application, "the devices never come to rest");
-        long idleNs = NEVER;
-        for (Machine machine : machines) {
-            idleNs = Math.min(idleNs, machine.step());
-        }
-        return idleNs;
     }
 }

@@ -67,9 +67,13 @@ class SimulationTest {
         }
     }
 
-    /** A name may end in {@code +tid}, for requests of that size. */
     static Stream<Arguments> models() {
-        return Stream.of(System.getProperty("simulation.model", "sim,hip08,hip08_in_turn,hfi1,hfi1+tid")
+        return chosenModelsOr("sim,hip08,hip08_in_turn,hfi1,hfi1+tid");
+    }
+
+    /** A name may end in {@code +tid}, for requests of that size. */
+    static Stream<Arguments> chosenModelsOr(String names) {
+        return Stream.of(System.getProperty("simulation.model", names)
                         .toUpperCase(Locale.ROOT)
                         .split(",", -1))
                 .map(name -> Arguments.of(
