@@ -50,6 +50,9 @@ public final class ByteStream {
     private int toldOutBytes;
     private int toldInBytes;
 
+    /** The size of the peer's ring that the last WRITE went to. */
+    private int writtenRingBytes;
+
     /** {@code bufferBytes} is how far each ring may grow. */
     public ByteStream(UUID id, int version, int bufferBytes) {
         this.id = id;
@@ -170,6 +173,7 @@ public final class ByteStream {
                         : current.writeWithImmediate(out.ring, out.sent, length, out.peerRing, immediate));
         if (posted) {
             out.sent += length;
+            writtenRingBytes = (int) out.peerRing.length();
             if (!needsStatus) {
                 toldSent = out.sent;
                 toldRead = in.read;
@@ -192,9 +196,10 @@ public final class ByteStream {
     }
 
     private boolean postStatus(RcConnection current) {
-        Status.Rings rings = isFirstVersion()
-                ? null
-                : new Status.Rings(out.ring.size, (int) out.peerRing.length(), current.remote(in.newest()));
+        // A larger ring may have been offered since the WRITE that this status announces.
+        int usedBytes = toldSent == out.sent ? (int) out.peerRing.length() : writtenRingBytes;
+        Status.Rings rings =
+                isFirstVersion() ? null : new Status.Rings(out.ring.size, usedBytes, current.remote(in.newest()));
         if (!current.tell(new Status(out.sent, in.received, in.read, flags(), rings))) {
             return false;
         }
