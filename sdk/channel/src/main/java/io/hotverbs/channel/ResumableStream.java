@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class ResumableStream {
     /** How soon resuming is tried again. */
     private static final long RETRY_NS = 100_000_000;
+    /** A server cannot probe a client that has not spoken yet, so it gives up such a connection after this long. */
+    private static final long FIRST_WORD_NS = 30_000_000_000L;
 
     /** What differs between a client's stream and a server's. */
     interface Side {
@@ -48,6 +50,7 @@ final class ResumableStream {
     private volatile @Nullable Route route;
     private @Nullable Runnable listener;
     private boolean isAttached;
+    private long attachedNs;
     private boolean isEstablished;
     private boolean isResuming;
 
@@ -112,6 +115,7 @@ final class ResumableStream {
         }
         route = new Route(device, device.gid(), requireNonNull(next.cmId).peer());
         isAttached = true;
+        attachedNs = System.nanoTime();
         Waiter.signalAll(onChanged());
         next.hub.attend();
     }
@@ -140,6 +144,9 @@ final class ResumableStream {
                 bytes.probe();
             }
             flush();
+            if (!bytes.isUp() && System.nanoTime() - attachedNs > FIRST_WORD_NS) {
+                onBroken(from, "the client has not spoken");
+            }
         }
     }
 

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.hotverbs.embedded.Hotverbs;
 import io.hotverbs.examples.echo.EchoClient;
 import io.hotverbs.examples.first.Hello;
+import io.hotverbs.examples.first.Shout;
 import io.hotverbs.examples.first.Verbs;
 import io.hotverbs.examples.store.StoreClient;
 import io.hotverbs.examples.store.StoreServer;
@@ -15,6 +16,7 @@ import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.admin.CardSpec;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -50,6 +52,26 @@ class ExamplesIT {
     @Test
     void verbs() throws Throwable {
         assertThat(outputOf(() -> Verbs.main(new String[0]))).containsSubsequence("WRITE 1 ", "written", "RECEIVE 7 ");
+    }
+
+    @Test
+    void aServerInAnotherProcessAnswers() throws Throwable {
+        Process server = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "--enable-native-access=ALL-UNNAMED",
+                        "--sun-misc-unsafe-memory-access=allow",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Shout.class.getName())
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        try {
+            assertThat(server.inputReader().readLine()).isEqualTo("Listening");
+            assertThat(outputOf(() -> Shout.main(new String[] {"hello,", "rdma"})))
+                    .isEqualTo("HELLO, RDMA\n");
+        } finally {
+            server.destroyForcibly().waitFor();
+        }
     }
 
     private static void startExamples(Hotverbs hotverbs) throws BundleException {

@@ -99,18 +99,42 @@ final class Programs {
 
     /** The program gets its test, its role, and a folder in memory that both ends share. */
     static double bothEnds(Class<?> program, String test) {
+        return bothEnds(List.of(), program, test);
+    }
+
+    static double bothEndsOnOneCore(Class<?> program, String test) {
+        return bothEnds(List.of("taskset", "-c", "" + CLIENT_CORE), program, test);
+    }
+
+    /** Both ends share two cores with two processes that only compute. */
+    static double bothEndsBesideBusyOnes(Class<?> program, String test) {
+        List<String> twoCores = List.of("taskset", "-c", CLIENT_CORE + "," + SERVER_CORE);
+        var spin = new ProcessBuilder(joined(twoCores, List.of("sh", "-c", "while :; do :; done")));
+        List<Process> busy = List.of(start(spin), start(spin));
+        try {
+            return bothEnds(twoCores, program, test);
+        } finally {
+            busy.forEach(Process::destroyForcibly);
+        }
+    }
+
+    private static double bothEnds(List<String> prefix, Class<?> program, String test) {
         try {
             Path shared = Files.createTempDirectory(Path.of("/dev/shm"), "hotverbs-bench-");
             try {
                 return Double.parseDouble(against(
-                        java(program, test, "server", shared.toString()),
-                        java(program, test, "client", shared.toString())));
+                        joined(prefix, java(program, test, "server", shared.toString())),
+                        joined(prefix, java(program, test, "client", shared.toString()))));
             } finally {
                 org.agrona.IoUtil.delete(shared.toFile(), true);
             }
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
+    }
+
+    private static List<String> joined(List<String> first, List<String> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 
     private static List<String> java(Class<?> program, String... arguments) {

@@ -4,6 +4,8 @@ import static io.hotverbs.bench.Row.Goal.NONE;
 import static io.hotverbs.bench.Row.Goal.atLeast;
 import static io.hotverbs.bench.Row.Goal.atMost;
 
+import io.hotverbs.bench.blocking.BlockingEnd;
+import io.hotverbs.bench.blocking.Load;
 import io.hotverbs.bench.gate.GateCost;
 import io.hotverbs.bench.peers.AeronEnd;
 import io.hotverbs.bench.peers.BareUdp;
@@ -13,6 +15,9 @@ import io.hotverbs.bench.threads.ManyThreads;
 import io.hotverbs.bench.threads.OneThread;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.ToDoubleBiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +39,7 @@ final class Rows {
         all.addOneThread();
         all.addSharedMemory();
         all.addUdp();
+        all.addBlocking();
         all.addThreads();
         all.addCosts();
         all.addModels();
@@ -113,6 +119,42 @@ final class Rows {
         add(title, bandwidth, bothEnds("Bare UDP, 60 KiB a call", BANDWIDTH, BareUdp.class, "bandwidth"), NONE);
         add(title, bandwidth, libfabric(BANDWIDTH, MEBIBYTE, 100), NONE);
         add("UDP, 1 MiB WRITE, 1% loss", bandwidth("write_bw --link udp --loss 0.01"), bandwidth, atLeast(0.25));
+    }
+
+    private void addBlocking() {
+        addBesideTcp("round trip", TIME, Load.ROUND_TRIP + ",warm", Programs::bothEnds, atMost(0.25), atMost(1));
+        addBesideTcp("16 clients", "k/s", Load.CROWD + ",warm", Programs::bothEnds, atLeast(1), atLeast(0.7));
+        addBesideTcp("bulk", BANDWIDTH, Load.BULK + ",warm", Programs::bothEnds, atLeast(2), atLeast(0.7));
+        String roundTrip = Load.ROUND_TRIP + ",warm";
+        addBesideTcp("round trip on one core", TIME, roundTrip, Programs::bothEndsOnOneCore, atMost(1.5), atMost(1.5));
+        addBesideTcp(
+                "round trip beside two busy processes",
+                TIME,
+                roundTrip,
+                Programs::bothEndsBesideBusyOnes,
+                atMost(1.5),
+                atMost(1.5));
+        addBesideTcp(
+                "round trip in a fresh process",
+                TIME,
+                Load.ROUND_TRIP + ",fresh",
+                Programs::bothEnds,
+                atMost(0.25),
+                atMost(1));
+    }
+
+    private void addBesideTcp(
+            String title,
+            String unit,
+            String test,
+            ToDoubleBiFunction<Class<?>, String> run,
+            Row.Goal onShm,
+            Row.Goal onUdp) {
+        Function<String, Figure> on = way -> new Figure(
+                way.toUpperCase(Locale.ROOT), unit, () -> run.applyAsDouble(BlockingEnd.class, way + "," + test));
+        Figure tcp = on.apply("tcp");
+        add("Blocking, shm, " + title, on.apply("shm"), tcp, onShm);
+        add("Blocking, UDP, " + title, on.apply("udp"), tcp, onUdp);
     }
 
     private void addCosts() {

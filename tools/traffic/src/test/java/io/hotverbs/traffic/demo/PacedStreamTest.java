@@ -5,6 +5,7 @@ import static io.hotverbs.traffic.MeddledCards.onPoll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.hotverbs.channel.ChannelOptions;
 import io.hotverbs.channel.VerbsChannel;
 import io.hotverbs.channel.VerbsServer;
 import io.hotverbs.traffic.MeddledCards;
@@ -50,7 +51,8 @@ class PacedStreamTest {
                         new GeneratedSource(size, Duration.ZERO),
                         mayResume
                                 ? VerbsChannel.connect(sender, receiver.gid(), 1)
-                                : SingleConnection.connect(sender, receiver.gid(), 1),
+                                : VerbsChannel.connect(
+                                        sender, receiver.gid(), 1, ChannelOptions.DEFAULT.withPatience(Duration.ZERO)),
                         3,
                         () -> {},
                         unwatched)) {
