@@ -96,7 +96,8 @@ final class AdaptivePoll {
     @SuppressWarnings("ThreadPriorityCheck")
     boolean goesOn(long nowNs, long limitNs) {
         Step next = next(nowNs, limitNs);
-        if (next == Step.YIELD) {
+        // A virtual thread might not get its carrier back, while the shard relies on it.
+        if (next == Step.YIELD && !Thread.currentThread().isVirtual()) {
             Thread.yield();
         }
         return next != Step.SLEEP;

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Gate implements Guard {
     private static final int SPINS = 256;
+    private static final int VIRTUAL_SPINS = 4 * SPINS;
     private static final int YIELDS = 16;
     private static final long NAP_NS = 20_000;
 
@@ -92,6 +93,10 @@ public final class Gate implements Guard {
 
     @SuppressWarnings("ThreadPriorityCheck") // the holder may be waiting for this very core
     private void waitInLine(boolean takesTurns) {
+        if (Thread.currentThread().isVirtual()) {
+            waitOutOfLine();
+            return;
+        }
         line.lock();
         try {
             if (takesTurns) {
@@ -110,6 +115,18 @@ public final class Gate implements Guard {
             wanted = line.hasQueuedThreads();
         } finally {
             line.unlock();
+        }
+    }
+
+    /** A virtual thread that pauses may get no carrier for seconds. If it had a place in the line, nobody could pass meanwhile. */
+    private void waitOutOfLine() {
+        for (long attempt = 0; held || !tryLock(); attempt++) {
+            if (attempt < VIRTUAL_SPINS) {
+                Thread.onSpinWait();
+            } else {
+                LockSupport.parkNanos(NAP_NS);
+                attempt = 0;
+            }
         }
     }
 

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -98,5 +100,33 @@ class GateTest {
                 .hasMessage("broken");
 
         assertThat(gate.tryLock()).isTrue();
+    }
+
+    @Test
+    void aVirtualThreadThatWaitsAndThenGetsNoCarrierKeepsNobodyOut() throws InterruptedException {
+        gate.lock();
+        Thread waiting = Thread.ofVirtual().start(() -> gate.run(() -> {}));
+        await().pollInterval(Duration.ofMillis(1)).until(() -> waiting.getState() == Thread.State.TIMED_WAITING);
+        int carriers = Runtime.getRuntime().availableProcessors();
+        var busy = new AtomicInteger();
+        var isOver = new AtomicBoolean();
+        for (int i = 0; i < carriers; i++) {
+            Thread.startVirtualThread(() -> {
+                busy.incrementAndGet();
+                while (!isOver.get()) {
+                    Thread.onSpinWait();
+                }
+            });
+        }
+        try {
+            await().until(() -> busy.get() == carriers);
+            gate.unlock();
+
+            assertThat(gate.tryLock()).isTrue();
+            gate.unlock();
+        } finally {
+            isOver.set(true);
+        }
+        waiting.join();
     }
 }
