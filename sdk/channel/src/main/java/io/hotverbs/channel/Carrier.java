@@ -13,6 +13,9 @@ final class Carrier {
     /** Null until it has been dialled or accepted. */
     volatile @Nullable Connection cmId;
 
+    /** Whether it carries its stream, and nothing is overdue. */
+    volatile boolean isWell;
+
     /** Only the {@link Watchdog} uses it. */
     long probedNs = System.nanoTime();
 

@@ -180,8 +180,7 @@ final class ResumableStream {
             failed.hub.watchdog.suspect(route().peer());
         }
         if (route != null && !bytes.isOver() && !endIfOutOfPatience() && !isResuming) {
-            isResuming = true;
-            Thread.ofVirtual().name("hotverbs-channel-resume").start(this::resume);
+            startResuming();
         }
         Waiter.signalAll(onChanged());
     }
@@ -189,6 +188,16 @@ final class ResumableStream {
     private void noteTrouble(String why) {
         troubleSinceNs = trouble == null ? System.nanoTime() : troubleSinceNs;
         trouble = why;
+    }
+
+    /** A virtual thread could wait for a carrier until the patience has run out. */
+    private void startResuming() {
+        try {
+            Daemons.unstarted("hotverbs-channel-resume", this::resume).start();
+            isResuming = true;
+        } catch (OutOfMemoryError noThread) {
+            finish("the connection to " + route().peer() + " was lost, and no thread can be started to resume it");
+        }
     }
 
     private void dropCarrier() {
@@ -276,6 +285,7 @@ final class ResumableStream {
         if (end == null && bytes.isOver()) {
             finish(bytes.hasPeerReset() ? "the peer has reset the channel" : "the peer has closed the channel");
         }
+        updateHealth();
         Hub hub = hub();
         Waiter ready = null;
         for (int i = waiters.size() - 1; i >= 0; i--) {
@@ -294,6 +304,14 @@ final class ResumableStream {
     private @Nullable Hub hub() {
         Carrier current = carrier;
         return current == null ? null : current.hub;
+    }
+
+    private void updateHealth() {
+        Carrier current = carrier;
+        boolean isWell = trouble == null && bytes.isUp() && !bytes.isHeldUp();
+        if (current != null && current.isWell != isWell) {
+            current.isWell = isWell;
+        }
     }
 
     /** Has the listener run under the lock after each change. */
@@ -316,6 +334,7 @@ final class ResumableStream {
 
     /** Makes sure that the stream goes on soon, although this thread will not wait for it. */
     void attend() {
+        updateHealth();
         Hub hub = hub();
         if (hub != null) {
             hub.attend();

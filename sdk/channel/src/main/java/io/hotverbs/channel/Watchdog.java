@@ -13,18 +13,21 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hub's one timer. It finds connections that have ended without a word, and visits only a few at each tick, so thousands of
- * idle ones cost little. Only a failed request shows that a peer is gone, so it probes one connection to each peer often, and the
+ * A hub's one timer. It finds connections that have ended without a word, and visits only some at each tick, so
+ * thousands of idle ones cost little. Only a failed request shows that a peer is gone, so it probes one connection to each peer often, and the
  * others seldom or when that one has failed.
  */
 final class Watchdog {
-    private static final long TICK_NS = 100_000_000;
-    private static final int VISITS_PER_TICK = 64;
+    private static final long SHORTEST_TICK_NS = 100_000_000;
+    private static final long LONGEST_TICK_NS = 1_000_000_000;
+    private static final long TICK_NS_PER_SEAT = 4_000_000;
+    private static final int MOST_VISITS_PER_TICK = 512;
     private static final long PEER_PROBE_NS = 2_000_000_000;
-    private static final long CONNECTION_PROBE_NS = 60_000_000_000L;
+    private static final long CONNECTION_PROBE_NS = 300_000_000_000L;
 
     private final AtomicReferenceArray<@Nullable Carrier> carriers;
     private final Runnable drain;
+    private final long tickNs;
     private final Set<Gid> suspects = ConcurrentHashMap.newKeySet();
     private final Set<Gid> probedPeers = new HashSet<>();
     private long tickedNs = System.nanoTime();
@@ -35,6 +38,7 @@ final class Watchdog {
     Watchdog(AtomicReferenceArray<@Nullable Carrier> carriers, Runnable drain) {
         this.carriers = carriers;
         this.drain = drain;
+        this.tickNs = Math.clamp(carriers.length() * TICK_NS_PER_SEAT, SHORTEST_TICK_NS, LONGEST_TICK_NS);
     }
 
     /** Has the next tick probe every connection to a peer. */
@@ -44,8 +48,8 @@ final class Watchdog {
 
     /** Does a tick if one is due, and returns the time until the next. */
     long tick(long nowNs) {
-        if (nowNs - tickedNs < TICK_NS) {
-            return TICK_NS - (nowNs - tickedNs);
+        if (nowNs - tickedNs < tickNs) {
+            return tickNs - (nowNs - tickedNs);
         }
         tickedNs = nowNs;
         if (nowNs - probedPeersSinceNs > PEER_PROBE_NS) {
@@ -55,17 +59,17 @@ final class Watchdog {
         Set<Gid> suspected = Set.copyOf(suspects);
         suspects.removeAll(suspected);
         List<Carrier> ended = new ArrayList<>();
-        int visitsLeft = suspected.isEmpty() ? VISITS_PER_TICK : carriers.length();
-        for (int seatsLeft = carriers.length(); seatsLeft > 0 && visitsLeft > 0; seatsLeft--) {
+        int visits = suspected.isEmpty() ? Math.min(MOST_VISITS_PER_TICK, carriers.length()) : carriers.length();
+        for (int visit = 0; visit < visits; visit++) {
             Carrier carrier = carriers.get(nextSeat);
             nextSeat = (nextSeat + 1) % carriers.length();
             Connection cmId = carrier == null ? null : carrier.cmId;
             if (carrier != null && cmId != null) {
-                visitsLeft--;
+                boolean probes = needsProbe(carrier, cmId.peer(), suspected, nowNs);
                 if (hasEnded(cmId)) {
                     ended.add(carrier);
-                } else {
-                    carrier.stream.onTick(carrier, needsProbe(carrier, cmId.peer(), suspected, nowNs));
+                } else if (probes || !carrier.isWell) {
+                    carrier.stream.onTick(carrier, probes);
                 }
             }
         }
@@ -74,7 +78,7 @@ final class Watchdog {
             drain.run();
             ended.forEach(carrier -> carrier.stream.onHungUp(carrier));
         }
-        return TICK_NS;
+        return tickNs;
     }
 
     private static boolean hasEnded(Connection cmId) {

@@ -10,11 +10,19 @@ import static org.awaitility.Awaitility.await;
 import io.hotverbs.channel.ChannelOptions;
 import io.hotverbs.channel.VerbsChannel;
 import io.hotverbs.channel.VerbsServer;
+import io.hotverbs.channel.protocol.Greeting;
+import io.hotverbs.verbs.ConnectionOptions;
+import io.hotverbs.verbs.Context;
+import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.QueuePair;
+import io.hotverbs.verbs.QueuePairSpec;
+import io.hotverbs.verbs.RemoteRegion;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -91,6 +99,29 @@ class ChannelServerIT {
             try (var _ = VerbsChannel.connect(near, far.gid(), server.port())) {
                 news.acquire();
                 assertThat(server.accept(Duration.ZERO)).isPresent();
+            }
+        }
+    }
+
+    /** A client that is slow to get its queue pair ready would let the server's retries run out. */
+    @Test
+    void itSendsNothingUntilTheClientHasSpoken() throws Exception {
+        try (VerbsServer server = VerbsServer.listen(far, 0);
+                Context context = near.open()) {
+            QueuePair silent = context.createProtectionDomain()
+                    .createQueuePair(QueuePairSpec.reliable(context.createCompletionQueue(256)));
+            byte[] greeting = new Greeting(
+                            Greeting.LATEST_VERSION, UUID.randomUUID(), false, 0, new RemoteRegion(0, 1 << 14, 0), 0)
+                    .toBytes();
+            context.dial(silent, far.gid(), server.port(), ConnectionOptions.DEFAULT.withPrivateData(greeting))
+                    .awaitEstablished();
+
+            try (var _ = VerbsChannel.connect(near, far.gid(), server.port())) {
+                assertThat(server.accept(Duration.ofDays(1)))
+                        .as("a later client")
+                        .isPresent();
+                assertThat(server.accept(Duration.ZERO)).isEmpty();
+                assertThat(silent.counters().get(Counter.PACKETS_RECEIVED)).isZero();
             }
         }
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * device, so it survives the loss of one.
  */
 final class Ring {
-    static final int LEAST_BYTES = 16 << 10;
+    static final int LEAST_BYTES = 8 << 10;
     static final int MOST_BYTES = 64 << 20;
 
     private static final int PAGE_BYTES = 4096;

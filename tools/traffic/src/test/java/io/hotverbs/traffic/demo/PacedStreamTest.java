@@ -90,7 +90,7 @@ class PacedStreamTest {
     void aLostCompletionFailsAStreamThatMustNotResume() {
         assertThatThrownBy(() -> assertArrivesWhole(8 << 20, losingTheThirdReceive(), false))
                 .isInstanceOf(WorkloadException.class)
-                .hasMessageContaining("its connection has failed, which no swap may cause");
+                .hasMessageContaining("the connection to", "was lost");
     }
 
     @Test
