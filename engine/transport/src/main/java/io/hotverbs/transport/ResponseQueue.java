@@ -32,8 +32,8 @@ public final class ResponseQueue {
 
     private boolean ackDue;
 
-    /** Whether the last message asked for an ACK. The next is then answered at once even if it does not, for {@link AckRequests}. */
-    private boolean lastMessageAsked;
+    /** How many messages in a row have asked for an ACK. One that ends such a run may be a trial of {@link AckRequests}. */
+    private long messagesThatAsked;
 
     ResponseQueue(ReliableConnection connection) {
         this.connection = connection;
@@ -71,8 +71,10 @@ public final class ResponseQueue {
     /** {@code messages} is how many end in these PSNs. */
     void onDataAccepted(long psns, int messages, boolean ackRequested) {
         accept(psns, messages);
-        boolean mayBeTrial = messages > 0 && lastMessageAsked && !connection.isLossless();
-        lastMessageAsked = messages > 0 ? ackRequested : lastMessageAsked;
+        boolean mayBeTrial = messages > 0 && messagesThatAsked > 1 && !connection.isLossless();
+        if (messages > 0) {
+            messagesThatAsked = ackRequested ? messagesThatAsked + 1 : 0;
+        }
         if (ackRequested || mayBeTrial) {
             oweAck();
         } else if (messages > 0 && !ackAtNextTick) {

@@ -39,7 +39,10 @@ public final class Gate implements Guard {
 
     private volatile boolean held;
 
-    /** Whether a thread is waiting. Others then queue behind it, or one that polls in a loop would starve it. */
+    /**
+     * Whether the first in line keeps others out, lest one that polls in a loop starve it. It does not while it waits for a core, unless
+     * it has waited long. Otherwise all threads would queue, and each pass would cost a switch of threads.
+     */
     private volatile boolean wanted;
 
     /** Counts the times that a holder has sent or received something. */
@@ -107,12 +110,14 @@ public final class Gate implements Guard {
                 if (attempt < SPINS) {
                     Thread.onSpinWait();
                 } else if (attempt < SPINS + YIELDS) {
+                    wanted = !takesTurns;
                     Thread.yield();
                 } else {
+                    wanted = true;
                     LockSupport.parkNanos(NAP_NS);
                 }
             }
-            wanted = line.hasQueuedThreads();
+            wanted = false;
         } finally {
             line.unlock();
         }
