@@ -5,6 +5,7 @@ import static io.hotverbs.verbs.Errno.EINVAL;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A port's 128-bit address ({@code ibv_gid}): an IPv6 address, or an IPv4 address as {@code ::ffff:a.b.c.d}.
@@ -54,6 +55,17 @@ public record Gid(long high, long low) {
         } catch (UnknownHostException impossible) {
             throw new AssertionError("16 bytes are always an address", impossible);
         }
+    }
+
+    // Every packet is checked with this, and a record's own is slow until it has been compiled.
+    @Override
+    public final boolean equals(@Nullable Object other) {
+        return other instanceof Gid gid && high == gid.high && low == gid.low;
+    }
+
+    @Override
+    public final int hashCode() {
+        return 31 * Long.hashCode(high) + Long.hashCode(low);
     }
 
     /** Returns a literal that {@link #parse} reads back. */

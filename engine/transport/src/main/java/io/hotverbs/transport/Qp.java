@@ -8,6 +8,7 @@ import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.internal.OutOfLine;
 import io.hotverbs.verbs.spi.DriverObject;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.Route;
@@ -331,7 +332,12 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
 
     /** Sends a packet that has no payload. */
     final Step sendHeaders(Packet packet) {
-        return begin(route(), packet) == Route.FULL ? Step.BLOCKED : commit(route(), 0);
+        return OutOfLine.call(Qp::trySendHeaders, this, packet) == 0 ? Step.BLOCKED : Step.SENT;
+    }
+
+    /** Returns how many packets it has sent. */
+    private int trySendHeaders(Packet packet) {
+        return begin(route(), packet) != Route.FULL && commit(route(), 0) == Step.SENT ? 1 : 0;
     }
 
     /** Writes all of a packet but its payload. Returns the offset of that, or {@link Route#FULL}. */

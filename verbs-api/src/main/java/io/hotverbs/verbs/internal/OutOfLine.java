@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.UndeclaredThrowableException;
+import java.util.function.ToIntBiFunction;
 import java.util.function.ToIntFunction;
 
 /**
@@ -16,6 +17,8 @@ import java.util.function.ToIntFunction;
 public final class OutOfLine {
 
     private static MethodHandle apply = find(ToIntFunction.class, "applyAsInt", int.class, Object.class);
+    private static MethodHandle applyToTwo =
+            find(ToIntBiFunction.class, "applyAsInt", int.class, Object.class, Object.class);
     private static MethodHandle onPacket =
             find(PacketSink.class, "accept", void.class, Gid.class, MemorySegment.class, long.class, int.class);
 
@@ -36,6 +39,14 @@ public final class OutOfLine {
     public static <T> int call(ToIntFunction<T> method, T target) {
         try {
             return (int) apply.invokeExact(method, (Object) target);
+        } catch (Throwable failure) {
+            throw unchecked(failure);
+        }
+    }
+
+    public static <T, A> int call(ToIntBiFunction<T, A> method, T target, A argument) {
+        try {
+            return (int) applyToTwo.invokeExact(method, (Object) target, (Object) argument);
         } catch (Throwable failure) {
             throw unchecked(failure);
         }

@@ -82,7 +82,8 @@ public final class WaitingCaller {
                     hasSlept = true;
                     beforeSleeping.run();
                 }
-                if (!sleep(self, isOver, timeoutNs - (nowNs - startNs))) {
+                long leftNs = timeoutNs - (nowNs - startNs);
+                if (OutOfLine.call(_ -> sleep(self, isOver, leftNs) ? 1 : 0, this) == 0) {
                     return;
                 }
             }
