@@ -9,6 +9,7 @@ public final class CompletionQueueSpec {
     private @Nullable CompletionChannel channel;
     private @Nullable Object attachment;
     private int vector;
+    private boolean coalescesPosts;
 
     private CompletionQueueSpec(int capacity) {
         this.capacity = capacity;
@@ -37,6 +38,18 @@ public final class CompletionQueueSpec {
         return this;
     }
 
+    /**
+     * Lets the device hold packets back while a poll hands several completions to its handler, and send them together when the poll
+     * returns. The requests that the handler posts, or the threads that it wakes, then share a system call on the link {@code udp}. It
+     * suits a handler that is quick: one that is not delays other queues' packets too, by up to about a millisecond.
+     *
+     * @since 1.1
+     */
+    public CompletionQueueSpec coalescePosts() {
+        coalescesPosts = true;
+        return this;
+    }
+
     /** Returns the capacity asked for. */
     public int capacity() {
         return capacity;
@@ -55,5 +68,14 @@ public final class CompletionQueueSpec {
     /** Returns the interrupt vector. */
     public int vector() {
         return vector;
+    }
+
+    /**
+     * Returns whether {@link #coalescePosts} was called.
+     *
+     * @since 1.1
+     */
+    public boolean coalescesPosts() {
+        return coalescesPosts;
     }
 }

@@ -28,6 +28,17 @@ public interface MultiQueueLink extends Link {
         return new ParkingLine();
     }
 
+    /**
+     * Lets a queue ignore {@link #flush} until it is uncorked, receives or is armed, so that several packets leave in one system call.
+     * Returns false if it would gain nothing by that.
+     */
+    default boolean cork(int index) {
+        return false;
+    }
+
+    /** Sends what a queue has held back. */
+    default void uncork(int index) {}
+
     /** Returns whether a route uses the first queue, whichever queue resolved it. That is so if the peer knows of no others. */
     default boolean isOnFirstQueue(Route route) {
         return false;

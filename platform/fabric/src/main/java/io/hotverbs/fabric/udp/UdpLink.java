@@ -129,6 +129,17 @@ public final class UdpLink extends CardPort {
         return lines.get(index);
     }
 
+    @Override
+    public boolean cork(int index) {
+        queues.get(index).cork();
+        return true;
+    }
+
+    @Override
+    public void uncork(int index) {
+        queues.get(index).uncork();
+    }
+
     private synchronized RoceSocket openSendingSocket() {
         if (closed) {
             throw new VerbsException(Errno.ENODEV, "the card on " + address() + " has been pulled");
@@ -175,7 +186,7 @@ public final class UdpLink extends CardPort {
     @Override
     public synchronized void close() {
         closed = true;
-        queues.forEach(UdpQueue::flush);
+        queues.forEach(UdpQueue::uncork);
 
         sendingSockets.forEach(RoceSocket::close);
         socket.close();

@@ -24,6 +24,8 @@ final class UdpQueue implements QueueIo {
     /** Null until the queue has a route. */
     private volatile @Nullable TxBatch batch;
 
+    private boolean isCorked;
+
     UdpQueue(UdpLink link, Steering steering, AbstractPort port, Supplier<RoceSocket> opener) {
         this.link = link;
 
@@ -45,17 +47,28 @@ final class UdpQueue implements QueueIo {
 
     @Override
     public void flush() {
+        if (!isCorked) {
+            var _ = tryFlush();
+        }
+    }
+
+    void cork() {
+        isCorked = true;
+    }
+
+    void uncork() {
         var _ = tryFlush();
     }
 
     private boolean tryFlush() {
+        isCorked = false;
         TxBatch own = batch;
         return own == null || own.flush();
     }
 
     @Override
     public int receive(PacketHandler handler, int limit) {
-        flush();
+        uncork();
         return receiver.receive(link.admitting(handler), limit);
     }
 

@@ -140,6 +140,28 @@ class UdpLinkTest {
         assertThat(lengths).isEqualTo(sizes);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"uncork", "receive", "arm", "close"})
+    void aCorkedQueueHoldsItsPacketsUntilItIsUsedAgain(String use) throws IOException {
+        UdpLink to = plug("batching");
+        UdpLink corked = plug("batching");
+        assertThat(corked.cork(0)).isTrue();
+        send(corked, to, List.of(32));
+        send(corked, to, List.of(32));
+        send(plug("batching"), to, List.of(48));
+        awaitArrivals(to, 1);
+
+        switch (use) {
+            case "uncork" -> corked.uncork(0);
+            case "receive" -> corked.receive(handler, 1);
+            case "arm" -> corked.arm();
+            default -> links.remove(1).close();
+        }
+        awaitArrivals(to, 3);
+
+        assertThat(lengths).containsExactly(48, 32, 32);
+    }
+
     @Test
     void aDatagramWithoutItsIcrcOrFromAStrangerArrivesEmpty() throws IOException {
         UdpLink friend = plug(UdpOptions.DEFAULT);

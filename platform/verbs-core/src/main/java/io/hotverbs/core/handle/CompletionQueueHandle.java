@@ -27,6 +27,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     private final @Nullable ChannelHandle channel;
     private final @Nullable Object attachment;
     private final int vector;
+    private final boolean coalescesPosts;
     private int askedCapacity;
     private volatile int capacity;
     private @Nullable DriverCompletionQueue queue;
@@ -54,6 +55,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         this.channel = channel;
         this.vector = spec.vector();
         this.attachment = spec.attachment();
+        this.coalescesPosts = spec.coalescesPosts();
         this.askedCapacity = spec.capacity();
         DriverCompletionQueue created = shard.ask(() -> recreate(shard.driver(), slot.limits()));
         this.capacity = shard.ask(created::capacity);
@@ -69,9 +71,12 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     public int poll(int max, CompletionHandler handler) {
         Limits.requireRange("max", max, 0, Long.MAX_VALUE);
         CompletionBuffer buffer;
+        boolean isCorked;
         Shard locked = lock();
         try {
             buffer = fillBuffer(max);
+            isCorked =
+                    coalescesPosts && buffer != null && Math.min(max, buffer.leftovers()) > 1 && locked.cork(linkQueue);
         } finally {
             locked.gate.unlock();
         }
@@ -79,7 +84,22 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
             locked.afterEmptyPoll();
             return 0;
         }
-        return buffer.serve(max, handler);
+        try {
+            return buffer.serve(max, handler);
+        } finally {
+            if (isCorked) {
+                uncork();
+            }
+        }
+    }
+
+    private void uncork() {
+        Shard locked = lock();
+        try {
+            locked.uncork(linkQueue);
+        } finally {
+            locked.gate.unlock();
+        }
     }
 
     private @Nullable CompletionBuffer fillBuffer(int max) {

@@ -211,7 +211,7 @@ public final class ProgressThread {
         try {
             Driver driver = shard.driver;
             long untilTimerNs = driver == null ? STANDBY_NS : driver.tick(clockNs.getAsLong());
-            if (driver != null && untilTimerNs < STANDBY_NS) {
+            if (driver != null && (untilTimerNs < STANDBY_NS || shard.isCorked)) {
                 var _ = progress(driver);
             }
             reliesOnLeader = wereQuiet && untilTimerNs > STANDBY_NS;

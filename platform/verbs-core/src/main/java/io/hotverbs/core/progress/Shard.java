@@ -7,6 +7,7 @@ import io.hotverbs.core.memory.Counts;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.InterruptLine;
+import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.WorkRequest;
@@ -51,6 +52,9 @@ public final class Shard {
     /** It is counted outside the gate, where a lost count does no harm. */
     private int emptyPolls;
 
+    /** Whether one of its queues may be holding packets back. */
+    boolean isCorked;
+
     Shard(int index, Shards shards, Link link, InterruptLine line, LongSupplier clockNs) {
         this.index = index;
         this.shards = shards;
@@ -73,6 +77,19 @@ public final class Shard {
     int driveForWaiter() {
         shards.notePoller(index);
         return progress.driveIfFree();
+    }
+
+    /** Holds back what is posted on one of its queues, until {@link #uncork} or the next round. Returns false if the link does not. */
+    public boolean cork(int queue) {
+        isCorked = shards.card.link() instanceof MultiQueueLink queues && queues.cork(queue);
+        return isCorked;
+    }
+
+    public void uncork(int queue) {
+        isCorked = false;
+        if (driver != null && shards.card.link() instanceof MultiQueueLink queues) {
+            queues.uncork(queue);
+        }
     }
 
     /** Called with no gate held, after a poll has found nothing. */

@@ -28,6 +28,7 @@ public final class Shards implements Guard {
     /** How long a thread that has run out of work may poll before it sleeps. */
     public volatile long longestPollNs = DEFAULT_POLL_US * 1000;
 
+    final Card card;
     final DriverSlot slot;
     final Consumer<Shard> onDriverFailed;
     final Gate changingKeys = new Gate();
@@ -35,7 +36,6 @@ public final class Shards implements Guard {
     /** Whoever holds a gate and finds this true holds them all. */
     boolean areAllHeld;
 
-    private final Card card;
     private final List<Shard> shards;
     private final int[] pairsByQueue;
     /** The id of the thread that has polled each shard last, or 0. It seldom changes, so reading it disturbs no other core. */

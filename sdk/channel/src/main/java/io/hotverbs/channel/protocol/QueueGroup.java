@@ -47,7 +47,7 @@ public final class QueueGroup implements AutoCloseable {
     public QueueGroup(Context context, @Nullable CompletionChannel channel, int wantedSeats) {
         device = context.device();
         seats = Math.clamp(device.limit(Limit.COMPLETION_QUEUE_CAPACITY) / REQUESTS_PER_SEAT, 1, wantedSeats);
-        var spec = CompletionQueueSpec.of(seats * REQUESTS_PER_SEAT);
+        var spec = CompletionQueueSpec.of(seats * REQUESTS_PER_SEAT).coalescePosts();
         var made = new ArrayDeque<Runnable>();
         try {
             domain = context.createProtectionDomain();
