@@ -177,22 +177,28 @@ final class Hub {
         return isNeeded && !waiter.isSignalled && !waiter.isRelieved && !waiter.thread.isInterrupted();
     }
 
-    /** Arms the queue or waits for its event. Either must be followed by a poll. */
+    /** Waits for the queue's event and arms it again, or only arms it. A poll must follow. */
     private void awaitCompletion(long timeoutNs) throws InterruptedException {
         try {
-            if (events == null || closed || (!isArmed && shared.device.state() == DeviceState.PARKED)) {
+            if (events == null || closed || (!isArmed && isParked())) {
                 LockSupport.parkNanos(POLL_INTERVAL_NS);
-            } else if (!isArmed) {
-                group.completions.arm();
-                isArmed = true;
-            } else if (events.await(Duration.ofNanos(timeoutNs)).isPresent()) {
+            } else if (!isArmed || events.await(Duration.ofNanos(timeoutNs)).isPresent()) {
                 isArmed = false;
+                if (!isParked()) {
+                    group.completions.arm();
+                    isArmed = true;
+                }
             }
         } catch (VerbsException failure) {
             if (failure.errno() != Errno.EINTR) {
                 fail(failure);
             }
         }
+    }
+
+    /** Arming would block then. */
+    private boolean isParked() {
+        return shared.device.state() == DeviceState.PARKED;
     }
 
     void signal(Waiter waiter) {

@@ -43,6 +43,7 @@ public final class ProgressThread {
     private int callerTicks;
     private int roundsUntilTick = ROUNDS_PER_TICK;
     private boolean asleep;
+    private boolean foundNothing;
 
     private volatile boolean standbyEnded;
     private volatile boolean leaderLeft;
@@ -122,8 +123,15 @@ public final class ProgressThread {
         callerRounds += Math.min(1 + work, HEAVIEST_ROUND);
         if (work > 0) {
             onCallerWork();
+        } else {
+            foundNothing = true;
         }
         return work;
+    }
+
+    /** Returns whether a caller's last round was empty, and nothing has been posted since. */
+    boolean hasFoundNothing() {
+        return foundNothing;
     }
 
     private static int progress(Driver driver) {
@@ -162,6 +170,7 @@ public final class ProgressThread {
     /** Wakes the thread, because the caller may have started a timer or left an ACK unsent. A real card handles those itself. */
     public void onCallerWork() {
         gate.onWorkDone();
+        foundNothing = false;
         if (asleep && !slot.isRealCard()) {
             asleep = false;
             callerRounds++;

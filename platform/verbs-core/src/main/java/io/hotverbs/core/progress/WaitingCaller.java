@@ -64,8 +64,11 @@ public final class WaitingCaller {
     private void lead(Thread self, BooleanSupplier isOver, long startNs, long timeoutNs, Runnable beforeSleeping) {
         long longestPollNs = shards.longestPollNs;
         boolean hasSlept = false;
+        // A caller polls before it waits, and on a socket each round is a system call.
+        boolean skipsRound = shard.progress.hasFoundNothing();
         for (long nowNs = startNs; nowNs - startNs < timeoutNs && isLeading(self); nowNs = System.nanoTime()) {
-            int work = shard.driveForWaiter();
+            int work = skipsRound ? 0 : shard.driveForWaiter();
+            skipsRound = false;
             if (isOver.getAsBoolean()) {
                 poll.onWork(nowNs);
                 return;
