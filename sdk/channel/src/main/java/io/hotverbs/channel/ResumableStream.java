@@ -190,10 +190,9 @@ final class ResumableStream {
         trouble = why;
     }
 
-    /** A virtual thread could wait for a carrier until the patience has run out. */
     private void startResuming() {
         try {
-            Daemons.unstarted("hotverbs-channel-resume", this::resume).start();
+            Daemons.startInCrowd("hotverbs-channel-resume", this::resume);
             isResuming = true;
         } catch (OutOfMemoryError noThread) {
             finish("the connection to " + route().peer() + " was lost, and no thread can be started to resume it");

@@ -18,10 +18,14 @@ import java.net.ConnectException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.ClosedByInterruptException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -111,6 +115,35 @@ class ChannelIT {
         assertThat(used.getFirst()).isEqualTo("hfi0");
         assertThat(List.of(ends.client().device().name(), ends.server().device().name()))
                 .contains(last);
+    }
+
+    @Test
+    void aCrowdResumesAtOnceWithFewPlatformThreads() throws Exception {
+        int crowd = 100;
+        Set<Thread> resuming = ConcurrentHashMap.newKeySet();
+        var allAreResuming = new CompletableFuture<Void>();
+        Device spare = FaultyDevice.of(hotverbs.device("sim0"), (method, _) -> {
+            if (method.equals("dial")) {
+                resuming.add(Thread.currentThread());
+                if (resuming.size() == crowd) {
+                    allAreResuming.complete(null);
+                }
+                allAreResuming.join();
+            }
+        });
+        ChannelOptions patient = ChannelOptions.DEFAULT.withPatience(Duration.ofMinutes(1));
+        List<Ends> channels = new ArrayList<>();
+        while (channels.size() < crowd) {
+            channels.add(Ends.between(List.of(hotverbs.device("hns0"), spare), devices("hns1 sim1"), patient));
+        }
+
+        hotverbs.cards().unplug("hns0");
+
+        for (Ends ends : channels) {
+            Ends.write(ends.client(), "again");
+            assertThat(Ends.read(ends.server(), 5)).isEqualTo("again");
+        }
+        assertThat(resuming).filteredOn(thread -> !thread.isVirtual()).hasSizeLessThanOrEqualTo(32);
     }
 
     @Test
