@@ -25,6 +25,8 @@ final class Watchdog {
     private static final long PEER_PROBE_NS = 2_000_000_000;
     private static final long CONNECTION_PROBE_NS = 300_000_000_000L;
 
+    private record Findings(List<Carrier> ended, List<Carrier> toProbe, List<Carrier> unwell) {}
+
     private final AtomicReferenceArray<@Nullable Carrier> carriers;
     private final Runnable drain;
     private final long tickNs;
@@ -58,27 +60,37 @@ final class Watchdog {
         }
         Set<Gid> suspected = Set.copyOf(suspects);
         suspects.removeAll(suspected);
-        List<Carrier> ended = new ArrayList<>();
         int visits = suspected.isEmpty() ? Math.min(MOST_VISITS_PER_TICK, carriers.length()) : carriers.length();
+        Findings findings = visit(visits, suspected, nowNs);
+        findings.toProbe.forEach(carrier -> carrier.stream.onTick(carrier, true));
+        findings.unwell.forEach(carrier -> carrier.stream.onTick(carrier, false));
+        if (!findings.ended.isEmpty()) {
+            // What came before the end must be seen first.
+            drain.run();
+            findings.ended.forEach(carrier -> carrier.stream.onHungUp(carrier));
+        }
+        return tickNs;
+    }
+
+    /** Only looks. If this loop also acted, the JIT compiler would spend half a second of an idle process on inlining that. */
+    private Findings visit(int visits, Set<Gid> suspected, long nowNs) {
+        var findings = new Findings(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (int visit = 0; visit < visits; visit++) {
             Carrier carrier = carriers.get(nextSeat);
             nextSeat = (nextSeat + 1) % carriers.length();
             Connection cmId = carrier == null ? null : carrier.cmId;
-            if (carrier != null && cmId != null) {
-                boolean probes = needsProbe(carrier, cmId.peer(), suspected, nowNs);
-                if (hasEnded(cmId)) {
-                    ended.add(carrier);
-                } else if (probes || !carrier.isWell) {
-                    carrier.stream.onTick(carrier, probes);
-                }
+            if (carrier == null || cmId == null) {
+                continue;
+            }
+            if (hasEnded(cmId)) {
+                findings.ended.add(carrier);
+            } else if (needsProbe(carrier, cmId.peer(), suspected, nowNs)) {
+                findings.toProbe.add(carrier);
+            } else if (!carrier.isWell) {
+                findings.unwell.add(carrier);
             }
         }
-        if (!ended.isEmpty()) {
-            // What came before the end must be seen first.
-            drain.run();
-            ended.forEach(carrier -> carrier.stream.onHungUp(carrier));
-        }
-        return tickNs;
+        return findings;
     }
 
     private static boolean hasEnded(Connection cmId) {
