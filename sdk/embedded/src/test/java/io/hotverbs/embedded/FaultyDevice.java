@@ -19,6 +19,7 @@ final class FaultyDevice {
         return wrap(Device.class, real, fault);
     }
 
+    @SuppressWarnings("ReferenceEquality") // this is the proxy's equals
     private static <T> T wrap(Class<T> type, Object real, Fault fault) {
         return type.cast(Proxy.newProxyInstance(
                 type.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> {

@@ -7,6 +7,7 @@ import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.admin.CardSpec;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ByteChannel;
@@ -18,10 +19,11 @@ import java.util.concurrent.Callable;
 record Way(String name) {
     private static final String SERVER = "127.0.0.1";
     private static final int PORT = 13_399;
+    private static final InetSocketAddress SOCKET = new InetSocketAddress(InetAddress.ofLiteral(SERVER), PORT);
 
     Callable<ByteChannel> listen() throws IOException {
         if (name.equals("tcp")) {
-            ServerSocketChannel server = ServerSocketChannel.open().bind(new InetSocketAddress(SERVER, PORT));
+            ServerSocketChannel server = ServerSocketChannel.open().bind(SOCKET);
             return () -> withoutDelay(server.accept());
         }
         return VerbsServer.listen(plug(SERVER), PORT)::accept;
@@ -29,7 +31,7 @@ record Way(String name) {
 
     Callable<ByteChannel> dialler() {
         if (name.equals("tcp")) {
-            return () -> withoutDelay(SocketChannel.open(new InetSocketAddress(SERVER, PORT)));
+            return () -> withoutDelay(SocketChannel.open(SOCKET));
         }
         Device device = plug("127.0.0.2");
         return () -> VerbsChannel.connect(device, Gid.parse(SERVER), PORT);
