@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -157,6 +158,29 @@ class WaitingTest {
                 .hasCauseInstanceOf(InterruptedException.class);
         assertThatThrownBy(blocked(Thread.ofPlatform(), wait, _ -> loop.device.shutDown("pulled"))::get)
                 .hasMessageContaining("is lost: pulled");
+    }
+
+    @Test
+    void aLeaderThatIsDisplacedLetsGoOfTheLink() throws Exception {
+        CompletionChannel other = loop.context.createCompletionChannel();
+        for (CompletionChannel each : List.of(channel, other)) {
+            loop.context
+                    .createCompletionQueue(CompletionQueueSpec.of(4).channel(each))
+                    .arm();
+        }
+        Thread first = Thread.ofPlatform().start(new FutureTask<>(() -> channel.await(FOR_EVER)));
+        await().until(() -> sleepsOnLink(first));
+
+        await().until(() -> {
+            var brief = new FutureTask<>(() -> other.await(Duration.ofMillis(1)));
+            Thread.startVirtualThread(brief);
+            return brief.get().isEmpty() && !sleepsOnLink(first);
+        });
+    }
+
+    private static boolean sleepsOnLink(Thread thread) {
+        return Stream.of(thread.getStackTrace())
+                .anyMatch(frame -> frame.getClassName().endsWith(".ShardLine"));
     }
 
     @Test

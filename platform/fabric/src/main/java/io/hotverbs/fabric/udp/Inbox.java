@@ -38,6 +38,10 @@ final class Inbox {
         }
         slot.copy(from, place);
         added.set(head + 1);
+        interruptIfArmed();
+    }
+
+    void interruptIfArmed() {
         if (armed) {
             armed = false;
             port.interrupt();

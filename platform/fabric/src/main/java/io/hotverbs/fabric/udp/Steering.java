@@ -61,6 +61,8 @@ final class Steering {
             Inbox target = queue < inboxes.size() && inboxes.get(queue).port.isServed() ? inboxes.get(queue) : own;
             if (watcher != target.queue) {
                 watcher = target.queue;
+                // If its thread is asleep, then not on the socket.
+                target.interruptIfArmed();
             }
             if (!target.equals(own)) {
                 target.add(batch, place);

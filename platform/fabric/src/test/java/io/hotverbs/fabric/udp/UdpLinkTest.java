@@ -265,6 +265,20 @@ class UdpLinkTest {
     }
 
     @Test
+    void aQueueThatGetsTheSocketWhileItsThreadSleepsIsInterrupted() throws IOException {
+        UdpLink link = plug("batching");
+        var woken = new AtomicInteger();
+        link.onInterrupt(() -> {});
+        link.queue(1).onInterrupt(woken::incrementAndGet);
+        assertThat(link.queue(1).arm()).isEqualTo(Long.MAX_VALUE);
+
+        sendToEachQueue(link, link, 2);
+
+        assertThat(numbersFrom(link.queue(1), 1)).containsExactly(1);
+        assertThat(woken).hasValue(1);
+    }
+
+    @Test
     void anAddressThatCannotBeHadIsNamedWithTheCause() {
         Gid taken = plug(UdpOptions.DEFAULT).address();
 

@@ -220,7 +220,7 @@ public final class ProgressThread {
         try {
             Driver driver = shard.driver;
             long untilTimerNs = driver == null ? STANDBY_NS : driver.tick(clockNs.getAsLong());
-            if (driver != null && (untilTimerNs < STANDBY_NS || shard.isCorked)) {
+            if (driver != null && (untilTimerNs < STANDBY_NS || shard.corkedQueues != 0)) {
                 var _ = progress(driver);
             }
             reliesOnLeader = wereQuiet && untilTimerNs > STANDBY_NS;

@@ -52,8 +52,8 @@ public final class Shard {
     /** It is counted outside the gate, where a lost count does no harm. */
     private int emptyPolls;
 
-    /** Whether one of its queues may be holding packets back. */
-    boolean isCorked;
+    /** A bit for each of its queues that may be holding packets back. */
+    int corkedQueues;
 
     Shard(int index, Shards shards, Link link, InterruptLine line, LongSupplier clockNs) {
         this.index = index;
@@ -81,12 +81,13 @@ public final class Shard {
 
     /** Holds back what is posted on one of its queues, until {@link #uncork} or the next round. Returns false if the link does not. */
     public boolean cork(int queue) {
-        isCorked = shards.card.link() instanceof MultiQueueLink queues && queues.cork(queue);
+        boolean isCorked = shards.card.link() instanceof MultiQueueLink queues && queues.cork(queue);
+        corkedQueues |= isCorked ? 1 << queue : 0;
         return isCorked;
     }
 
     public void uncork(int queue) {
-        isCorked = false;
+        corkedQueues &= ~(1 << queue);
         if (driver != null && shards.card.link() instanceof MultiQueueLink queues) {
             queues.uncork(queue);
         }

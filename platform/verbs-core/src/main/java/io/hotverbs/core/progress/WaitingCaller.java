@@ -47,6 +47,10 @@ public final class WaitingCaller {
             return;
         }
         leaderSinceNs = startNs;
+        if (previous != null) {
+            // It must let go of the line even if this thread never asks for that.
+            wake();
+        }
         poll.forgetSpell();
         try {
             OutOfLine.run(() -> lead(self, isOver, startNs, timeoutNs, beforeSleeping));
