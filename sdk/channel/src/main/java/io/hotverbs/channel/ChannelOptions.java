@@ -34,7 +34,7 @@ public final class ChannelOptions {
 
     /**
      * Sets how far each of this end's two buffers may grow: 8 KiB to 64 MiB, rounded up to a power of two. They start at 8 KiB. A
-     * write waits while the peer has this much unread. With a peer of release 0.1.0 they have 1 MiB from the start.
+     * write waits while the peer has this much unread, or its own limit if that is lower. With a peer of release 0.1.0 they have 1 MiB from the start.
      */
     public ChannelOptions withBufferBytes(int bytes) {
         requireRange("the buffer size", bytes, ByteStream.LEAST_BUFFER_BYTES, ByteStream.MOST_BUFFER_BYTES);

@@ -4,6 +4,7 @@ import io.hotverbs.channel.protocol.ByteStream;
 import io.hotverbs.channel.protocol.Greeting;
 import io.hotverbs.verbs.Connection;
 import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
@@ -16,6 +17,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +37,7 @@ final class Dialler implements ResumableStream.Side {
     private record Failure(String reason, Kind kind) {
         enum Kind {
             MAY_PASS,
-            /** The server is there, and may have room in a moment. */
+            /** The server may have room in a moment, or the device a provider. */
             BUSY,
             /** This path will never work. */
             DEAD_END,
@@ -74,7 +76,7 @@ final class Dialler implements ResumableStream.Side {
         ResumableStream stream = newStream(version);
         List<Failure> failures = List.of(new Failure("it has failed", Failure.Kind.MAY_PASS));
         try {
-            failures = tryEachPath(stream, options.connectTimeout());
+            failures = tryEachPath(stream, options::connectTimeout);
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
             throw new ClosedByInterruptException();
@@ -105,9 +107,10 @@ final class Dialler implements ResumableStream.Side {
     @Override
     public void reconnect(ResumableStream stream) throws IOException, InterruptedException {
         isResuming = true;
-        Duration timeout =
-                Collections.min(List.of(TIME_TO_RESUME, options.patience().plusMillis(1)));
-        List<Failure> failures = tryEachPath(stream, timeout);
+        List<Failure> failures = tryEachPath(
+                stream,
+                () -> Collections.min(
+                        List.of(TIME_TO_RESUME, stream.patienceLeft().plusMillis(1))));
         if (has(failures, Failure.Kind.UNKNOWN_STREAM)
                 || has(failures, Failure.Kind.UNEXPLAINED)
                 || (!failures.isEmpty() && failures.stream().allMatch(each -> each.kind == Failure.Kind.DEAD_END))) {
@@ -134,12 +137,12 @@ final class Dialler implements ResumableStream.Side {
     }
 
     /** Tries each device with each address, starting with those of the same index. Returns the failures, or nothing once a path works. */
-    private List<Failure> tryEachPath(ResumableStream stream, Duration timeout) throws InterruptedException {
+    private List<Failure> tryEachPath(ResumableStream stream, Supplier<Duration> timeout) throws InterruptedException {
         List<Failure> failures = new ArrayList<>();
         for (int shift = 0; shift < server.size(); shift++) {
             for (int place = 0; place < devices.size(); place++) {
                 Failure failure =
-                        tryPath(stream, devices.get(place), server.get((place + shift) % server.size()), timeout);
+                        tryPath(stream, devices.get(place), server.get((place + shift) % server.size()), timeout.get());
                 if (failure == null) {
                     return List.of();
                 }
@@ -156,20 +159,25 @@ final class Dialler implements ResumableStream.Side {
     private @Nullable Failure tryPath(ResumableStream stream, Device device, Gid address, Duration timeout)
             throws InterruptedException {
         long startNs = System.nanoTime();
-        Duration left = timeout;
+        Failure failure = dial(stream, device, address, timeout);
         for (long backOffMs = FIRST_BACK_OFF_MS; true; backOffMs = Math.min(2 * backOffMs, LONGEST_BACK_OFF_MS)) {
-            Failure failure = dial(stream, device, address, left);
-            long pauseMs = ThreadLocalRandom.current().nextLong(backOffMs / 2, backOffMs);
-            left = timeout.minusNanos(System.nanoTime() - startNs).minusMillis(pauseMs);
-            if (failure == null || failure.kind != Failure.Kind.BUSY || left.toMillis() < backOffMs) {
+            long leftMs = timeout.minusNanos(System.nanoTime() - startNs).toMillis();
+            if (failure == null || failure.kind != Failure.Kind.BUSY || leftMs <= 0) {
                 return failure;
             }
+            long pauseMs = Math.min(leftMs, ThreadLocalRandom.current().nextLong(backOffMs / 2, backOffMs));
             Thread.sleep(pauseMs);
+            // The last attempt needs some time too. A server that has just answered will hardly use it up.
+            failure = dial(stream, device, address, Duration.ofMillis(Math.max(leftMs - pauseMs, LONGEST_BACK_OFF_MS)));
         }
     }
 
     private @Nullable Failure dial(ResumableStream stream, Device device, Gid address, Duration timeout)
             throws InterruptedException {
+        if (device.state() == DeviceState.PARKED) {
+            // Its control verbs would wait without a limit.
+            return new Failure(device.name() + " is parked", Failure.Kind.BUSY);
+        }
         SharedDevice shared = null;
         Carrier carrier = null;
         boolean isAttached = false;

@@ -209,9 +209,13 @@ final class ResumableStream {
         }
     }
 
+    synchronized Duration patienceLeft() {
+        Duration left = trouble == null ? patience : patience.minusNanos(System.nanoTime() - troubleSinceNs);
+        return left.isNegative() ? Duration.ZERO : left;
+    }
+
     private boolean endIfOutOfPatience() {
-        if (trouble != null
-                && Duration.ofNanos(System.nanoTime() - troubleSinceNs).compareTo(patience) >= 0) {
+        if (trouble != null && patienceLeft().isZero()) {
             String time = patience.toMillisPart() == 0 ? patience.toSeconds() + " s" : patience.toMillis() + " ms";
             finish("the connection to " + route().peer() + " was lost"
                     + (patience.isZero() ? "" : ", and not resumed in " + time) + ": " + trouble);
@@ -261,14 +265,18 @@ final class ResumableStream {
     }
 
     synchronized void finish(String reason) {
-        if (end == null) {
-            end = reason;
-            dropCarrier();
-            bytes.free();
-            side.onEnd(this);
-            notifyAll();
+        try {
+            if (end == null) {
+                end = reason;
+                dropCarrier();
+                side.onEnd(this);
+                notifyAll();
+                bytes.free();
+            }
+        } finally {
+            // Freeing moves what is unread to the heap, which may be full.
+            Waiter.signalAll(onChanged());
         }
-        Waiter.signalAll(onChanged());
     }
 
     /** Draws the consequences of a change, under the lock. Returns the waiters that must be signalled. */

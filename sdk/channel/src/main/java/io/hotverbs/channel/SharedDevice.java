@@ -5,10 +5,12 @@ import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import java.net.ConnectException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** The context and the hubs that all channels and servers on a device share. They are closed when the last user has gone. */
 final class SharedDevice {
@@ -90,10 +92,16 @@ final class SharedDevice {
         try {
             return refusal.errno() == Errno.ECONNREFUSED
                     || (refusal.errno() == Errno.EHOSTUNREACH
+                            && !isLocalFailure(refusal.getCause())
                             && !device.supports(Capability.PINNED_MEMORY)
                             && device.queryPort(1).active());
         } catch (VerbsException lost) {
             return false;
         }
+    }
+
+    /** The link {@code shm} also cannot reach a card while this host is short of memory or descriptors. */
+    private static boolean isLocalFailure(@Nullable Throwable cause) {
+        return cause != null && !(cause instanceof ConnectException);
     }
 }

@@ -8,6 +8,7 @@ import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
@@ -59,6 +60,11 @@ final class StreamChannel implements VerbsChannel {
     @Override
     public long read(ByteBuffer[] targets, int offset, int length) throws IOException {
         boolean hasRoom = remaining(targets, offset, length) > 0;
+        for (int i = offset; i < offset + length; i++) {
+            if (targets[i].isReadOnly()) {
+                throw new IllegalArgumentException("cannot read into a read-only buffer");
+            }
+        }
         long timeoutNs = blocking ? readTimeoutNs : 0;
         long startNs = timeoutNs == FOREVER || timeoutNs == 0 ? 0 : System.nanoTime();
         for (boolean hasLooked = false; true; hasLooked = true) {
@@ -116,7 +122,7 @@ final class StreamChannel implements VerbsChannel {
 
     @Override
     public long write(ByteBuffer[] sources, int offset, int length) throws IOException {
-        writing.lock();
+        awaitTurnToWrite();
         try {
             long wanted = remaining(sources, offset, length);
             long left = wanted;
@@ -142,6 +148,16 @@ final class StreamChannel implements VerbsChannel {
             }
         } finally {
             writing.unlock();
+        }
+    }
+
+    private void awaitTurnToWrite() throws ClosedByInterruptException {
+        try {
+            if (!writing.tryLock()) {
+                writing.lockInterruptibly();
+            }
+        } catch (InterruptedException _) {
+            throw breakOffForInterrupt();
         }
     }
 
@@ -179,14 +195,21 @@ final class StreamChannel implements VerbsChannel {
         return bytes;
     }
 
-    private void await(BooleanSupplier isReady, long timeoutNs) throws ClosedByInterruptException {
+    private void await(BooleanSupplier isReady, long timeoutNs) throws AsynchronousCloseException {
         try {
             stream.await(isReady, timeoutNs);
         } catch (InterruptedException _) {
-            breakOff("the channel was interrupted");
-            Thread.currentThread().interrupt();
-            throw new ClosedByInterruptException();
+            throw breakOffForInterrupt();
         }
+        if (!open) {
+            throw new AsynchronousCloseException();
+        }
+    }
+
+    private ClosedByInterruptException breakOffForInterrupt() {
+        breakOff("the channel was interrupted");
+        Thread.currentThread().interrupt();
+        return new ClosedByInterruptException();
     }
 
     @Override
@@ -236,7 +259,13 @@ final class StreamChannel implements VerbsChannel {
                     return;
                 }
             }
-            await(() -> stream.end() != null, FOREVER);
+            try {
+                stream.await(() -> stream.end() != null, FOREVER);
+            } catch (InterruptedException _) {
+                stream.attend();
+                Thread.currentThread().interrupt();
+                throw new ClosedByInterruptException();
+            }
         }
     }
 

@@ -124,7 +124,8 @@ public interface VerbsChannel extends ByteChannel, ScatteringByteChannel, Gather
     void shutdownOutput() throws IOException;
 
     /**
-     * Waits until the peer has all that was written, and ends both directions. Closing again does nothing.
+     * Waits until the peer has all that was written, and ends both directions. Closing again does nothing. An interrupt ends only the
+     * waiting: the rest is sent in the background.
      *
      * @throws IOException if some of that may not have arrived
      */

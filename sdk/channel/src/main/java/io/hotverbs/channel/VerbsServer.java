@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
+import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -54,7 +55,7 @@ public final class VerbsServer implements Closeable {
 
     private VerbsServer(int port, ChannelOptions options) {
         this.port = port;
-        this.options = options;
+        this.options = requireNonNull(options, "options");
     }
 
     /** Listens on one device, with the default options. */
@@ -146,9 +147,9 @@ public final class VerbsServer implements Closeable {
     public synchronized Optional<VerbsChannel> accept(Duration timeout) throws IOException {
         long timeoutNs = TimeUnit.NANOSECONDS.convert(timeout);
         long startNs = System.nanoTime();
-        while (ready.isEmpty()) {
+        for (boolean hasWaited = false; ready.isEmpty(); hasWaited = true) {
             if (closed) {
-                throw new ClosedChannelException();
+                throw hasWaited ? new AsynchronousCloseException() : new ClosedChannelException();
             }
             requireListener();
             long waitedNs = System.nanoTime() - startNs;
@@ -220,7 +221,7 @@ public final class VerbsServer implements Closeable {
             } else {
                 request.reject(requireNonNull(refusal).code());
             }
-        } catch (VerbsException | OutOfMemoryError failure) {
+        } catch (RuntimeException | OutOfMemoryError failure) {
             request.reject(Refusal.NO_RESOURCES.code());
         }
     }
@@ -265,7 +266,7 @@ public final class VerbsServer implements Closeable {
                         request.accept(carrier.connection.pair, ConnectionOptions.DEFAULT.withPrivateData(answer)));
                 stream.attach(carrier, greeting, false);
             }
-        } catch (VerbsException | OutOfMemoryError failure) {
+        } catch (RuntimeException | OutOfMemoryError failure) {
             if (!greeting.resumes()) {
                 stream.finish("it could not be connected");
             } else if (carrier != null) {

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchIOException;
 import static org.awaitility.Awaitility.await;
 
 import io.hotverbs.channel.ChannelOptions;
@@ -23,11 +24,14 @@ import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousCloseException;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.Selector;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
@@ -174,7 +178,56 @@ class ChannelAsSocketIT {
 
         ends.client().close();
 
-        assertThatThrownBy(reading::get).hasCauseInstanceOf(ClosedChannelException.class);
+        assertThatThrownBy(reading::get).hasCauseInstanceOf(AsynchronousCloseException.class);
+    }
+
+    @Test
+    void aWriterThatWaitsForAnotherCanBeInterrupted() throws IOException {
+        Ends ends = connect(DEFAULT.withBufferBytes(SMALL_BUFFER));
+        Callable<Integer> write = () -> ends.client().write(ByteBuffer.allocate(2 * SMALL_BUFFER));
+        Thread.startVirtualThread(new FutureTask<>(write));
+        await().until(() -> ends.server().available() > 0);
+        var second = new FutureTask<>(write);
+
+        Thread.startVirtualThread(second).interrupt();
+
+        assertThatThrownBy(second::get).hasCauseInstanceOf(ClosedByInterruptException.class);
+    }
+
+    @Test
+    void aWriteTakesNoMoreThanFitsAtThePeerSoThatCloseNeedNotWaitForItsReader() throws IOException {
+        try (VerbsServer server = VerbsServer.listen(far, 0, DEFAULT.withBufferBytes(SMALL_BUFFER))) {
+            VerbsChannel client = VerbsChannel.connect(near, far.gid(), server.port());
+
+            assertThat(client.configureBlocking(false).write(ByteBuffer.allocate(1 << 20)))
+                    .isEqualTo(SMALL_BUFFER);
+            client.configureBlocking(true).close();
+
+            assertThat(read(server.accept(), 1 << 20)).hasSize(SMALL_BUFFER);
+        }
+    }
+
+    @Test
+    void anInterruptedCloseLosesNothing() throws IOException {
+        Ends ends = connect(DEFAULT);
+        ends.client().write(ByteBuffer.allocate(900_000));
+
+        Thread.currentThread().interrupt();
+        var _ = catchIOException(ends.client()::close);
+
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(read(ends.server(), 1 << 20)).hasSize(900_000);
+    }
+
+    @Test
+    void aReadOnlyBufferIsRefusedBeforeAnythingIsTaken() throws IOException {
+        Ends ends = connect(DEFAULT);
+        write(ends.client(), "kept");
+        ByteBuffer[] targets = {ByteBuffer.allocate(2), ByteBuffer.allocate(2).asReadOnlyBuffer()};
+
+        assertThatIllegalArgumentException().isThrownBy(() -> ends.server().read(targets));
+
+        assertThat(read(ends.server(), 4)).isEqualTo("kept");
     }
 
     @Test

@@ -9,6 +9,9 @@ import io.hotverbs.channel.VerbsChannel;
 import io.hotverbs.channel.VerbsServer;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.DeviceState;
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.CardSpec;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -30,12 +33,14 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.osgi.framework.Bundle;
 
 class ChannelIT {
     private static final byte[] DATA = new byte[5_000_003];
@@ -144,6 +149,44 @@ class ChannelIT {
             assertThat(Ends.read(ends.server(), 5)).isEqualTo("again");
         }
         assertThat(resuming).filteredOn(thread -> !thread.isVirtual()).hasSizeLessThanOrEqualTo(32);
+    }
+
+    @Test
+    void aPassingShortageOnTheSpareDeviceIsNoEnd() throws Exception {
+        var hasFailed = new AtomicBoolean();
+        Device spare = FaultyDevice.of(hotverbs.device("sim0"), (method, _) -> {
+            if (method.equals("dial") && !hasFailed.getAndSet(true)) {
+                throw new VerbsException(Errno.EHOSTUNREACH, "in a test", new IOException("No space left on device"));
+            }
+        });
+        try (VerbsServer server = VerbsServer.listen(hotverbs.device("sim1"), 0)) {
+            List<Device> devices = List.of(hotverbs.device("hns0"), spare);
+            VerbsChannel client = VerbsChannel.connect(
+                    devices, List.of(hotverbs.device("sim1").gid()), server.port());
+
+            hotverbs.cards().unplug("hns0");
+
+            Ends.write(client, "again");
+            assertThat(Ends.read(server.accept(), 5)).isEqualTo("again");
+            assertThat(hasFailed).isTrue();
+        }
+    }
+
+    @Test
+    void aParkedDeviceIsPassedOverAfterTheConnectTimeout() throws Exception {
+        for (Bundle bundle : hotverbs.context().getBundles()) {
+            if (bundle.getSymbolicName().equals("io.hotverbs.provider.sim")) {
+                bundle.stop();
+            }
+        }
+        await().until(() -> hotverbs.device("sim0").state() == DeviceState.PARKED);
+
+        Ends ends = Ends.between(
+                devices("sim0 hns0"),
+                devices("hns1"),
+                ChannelOptions.DEFAULT.withConnectTimeout(Duration.ofSeconds(1)));
+
+        assertThat(ends.client().device().name()).isEqualTo("hns0");
     }
 
     @Test

@@ -111,7 +111,13 @@ class ChannelServerIT {
             QueuePair silent = context.createProtectionDomain()
                     .createQueuePair(QueuePairSpec.reliable(context.createCompletionQueue(256)));
             byte[] greeting = new Greeting(
-                            Greeting.LATEST_VERSION, UUID.randomUUID(), false, 0, new RemoteRegion(0, 1 << 14, 0), 0)
+                            Greeting.LATEST_VERSION,
+                            UUID.randomUUID(),
+                            false,
+                            0,
+                            new RemoteRegion(0, 1 << 14, 0),
+                            1 << 14,
+                            0)
                     .toBytes();
             context.dial(silent, far.gid(), server.port(), ConnectionOptions.DEFAULT.withPrivateData(greeting))
                     .awaitEstablished();

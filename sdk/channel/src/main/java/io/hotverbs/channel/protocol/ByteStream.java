@@ -77,7 +77,8 @@ public final class ByteStream {
         connection = next;
         in.moveTo(next);
         next.register(out.ring);
-        return new Greeting(version, id, hasBeenAttached, in.received, next.remote(in.newest()), presencePort);
+        return new Greeting(
+                version, id, hasBeenAttached, in.received, next.remote(in.newest()), in.mostBytes(), presencePort);
     }
 
     /** Starts to use the connection. A server waits for the client's first message, since the client's pair may not be ready yet. */

@@ -13,9 +13,17 @@ import java.util.UUID;
  * @param resumes whether the stream has had a connection before
  * @param received how many bytes of the peer's this side has
  * @param ring where the next are to be written
+ * @param mostRingBytes how far that ring may grow
  * @param presencePort a port on which a client with only one device listens for as long as it may resume, or 0
  */
-public record Greeting(int version, UUID stream, boolean resumes, long received, RemoteRegion ring, int presencePort) {
+public record Greeting(
+        int version,
+        UUID stream,
+        boolean resumes,
+        long received,
+        RemoteRegion ring,
+        int mostRingBytes,
+        int presencePort) {
     /** The version of release 0.1.0: its rings have a fixed size, and a status follows every WRITE. */
     public static final int FIRST_VERSION = 1;
 
@@ -26,7 +34,7 @@ public record Greeting(int version, UUID stream, boolean resumes, long received,
     /** "HVC", which the version follows. */
     private static final int MAGIC = 0x4856_4300;
 
-    private static final int BYTES = 44;
+    private static final int BYTES = 45;
 
     /** Returns nothing if the data is no greeting of a known version. */
     public static Optional<Greeting> in(byte[] privateData) {
@@ -38,8 +46,9 @@ public record Greeting(int version, UUID stream, boolean resumes, long received,
         long address = in.getLong();
         int key = in.getInt();
         int log2 = version == FIRST_VERSION ? Ring.log2(FIRST_VERSIONS_RING_BYTES) : in.get();
+        int mostLog2 = version == FIRST_VERSION ? log2 : in.get();
         int presencePort = version == FIRST_VERSION ? 0 : in.getChar();
-        return version < FIRST_VERSION || version > LATEST_VERSION || !Ring.isSize(log2)
+        return version < FIRST_VERSION || version > LATEST_VERSION || !Ring.isSize(log2) || !Ring.isSize(mostLog2)
                 ? Optional.empty()
                 : Optional.of(new Greeting(
                         version,
@@ -47,6 +56,7 @@ public record Greeting(int version, UUID stream, boolean resumes, long received,
                         resumes,
                         received,
                         new RemoteRegion(address, Ring.ofLog2(log2), key),
+                        Ring.ofLog2(mostLog2),
                         presencePort));
     }
 
@@ -60,6 +70,7 @@ public record Greeting(int version, UUID stream, boolean resumes, long received,
                 .putLong(ring.address())
                 .putInt(ring.key())
                 .put(Ring.log2(ring.length()))
+                .put(Ring.log2(mostRingBytes))
                 .putChar((char) presencePort)
                 .array();
     }

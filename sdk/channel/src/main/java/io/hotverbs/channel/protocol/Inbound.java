@@ -24,6 +24,10 @@ final class Inbound {
         return ring.size;
     }
 
+    int mostBytes() {
+        return mostBytes;
+    }
+
     long unread() {
         return received - read;
     }

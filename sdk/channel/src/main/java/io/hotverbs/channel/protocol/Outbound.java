@@ -79,5 +79,7 @@ final class Outbound {
         }
         sent = peerReceived = peers.received();
         peerRing = peers.ring();
+        // What a write has taken must fit at the peer, or closing would have to wait for its reader.
+        mostBytes = Math.min(mostBytes, peers.mostRingBytes());
     }
 }
