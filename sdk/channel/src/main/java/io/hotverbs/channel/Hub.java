@@ -61,7 +61,7 @@ final class Hub {
         try {
             group = made = new QueueGroup(shared.context, events, wantedSeats);
             carriers = new AtomicReferenceArray<>(group.seats);
-            watchdog = new Watchdog(carriers, this::drain);
+            watchdog = new Watchdog(carriers, shared.peerProbes, this::drain);
             Thread thread = Daemons.unstarted("hotverbs-channels-" + shared.device.name(), this::takeCare);
             caretaker = new Waiter(thread, Waiter.Rank.CARETAKER, () -> false, this);
             thread.start();

@@ -177,7 +177,7 @@ final class ResumableStream {
         boolean wasAttached = isAttached;
         dropCarrier();
         if (wasAttached && !bytes.isOver()) {
-            failed.hub.watchdog.suspect(route().peer());
+            failed.hub.shared.suspect(route().peer());
         }
         if (route != null && !bytes.isOver() && !endIfOutOfPatience() && !isResuming) {
             startResuming();

@@ -4,6 +4,7 @@ import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
 import java.net.ConnectException;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ final class SharedDevice {
     final Context context;
     final boolean isOnUdp;
     final Presence presence = new Presence(this);
+    final PeerProbes peerProbes = new PeerProbes();
 
     private final List<Hub> hubs = new CopyOnWriteArrayList<>();
     private int nextSeats = FIRST_SEATS;
@@ -85,6 +87,11 @@ final class SharedDevice {
                 return carrier;
             }
         }
+    }
+
+    /** Has every connection to a peer probed soon. */
+    void suspect(Gid peer) {
+        hubs.forEach(hub -> hub.watchdog.suspect(peer));
     }
 
     /** Returns whether a failure to dial shows that nothing is there, and not only that the way is down for now. */

@@ -5,7 +5,6 @@ import io.hotverbs.verbs.ConnectionState;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,22 +21,21 @@ final class Watchdog {
     private static final long LONGEST_TICK_NS = 1_000_000_000;
     private static final long TICK_NS_PER_SEAT = 4_000_000;
     private static final int MOST_VISITS_PER_TICK = 512;
-    private static final long PEER_PROBE_NS = 2_000_000_000;
     private static final long CONNECTION_PROBE_NS = 300_000_000_000L;
 
     private record Findings(List<Carrier> ended, List<Carrier> toProbe, List<Carrier> unwell) {}
 
     private final AtomicReferenceArray<@Nullable Carrier> carriers;
+    private final PeerProbes peerProbes;
     private final Runnable drain;
     private final long tickNs;
     private final Set<Gid> suspects = ConcurrentHashMap.newKeySet();
-    private final Set<Gid> probedPeers = new HashSet<>();
     private long tickedNs = System.nanoTime();
-    private long probedPeersSinceNs = tickedNs;
     private int nextSeat;
 
     /** {@code drain} takes the completions that are waiting. */
-    Watchdog(AtomicReferenceArray<@Nullable Carrier> carriers, Runnable drain) {
+    Watchdog(AtomicReferenceArray<@Nullable Carrier> carriers, PeerProbes peerProbes, Runnable drain) {
+        this.peerProbes = peerProbes;
         this.carriers = carriers;
         this.drain = drain;
         this.tickNs = Math.clamp(carriers.length() * TICK_NS_PER_SEAT, SHORTEST_TICK_NS, LONGEST_TICK_NS);
@@ -54,10 +52,6 @@ final class Watchdog {
             return tickNs - (nowNs - tickedNs);
         }
         tickedNs = nowNs;
-        if (nowNs - probedPeersSinceNs > PEER_PROBE_NS) {
-            probedPeersSinceNs = nowNs;
-            probedPeers.clear();
-        }
         Set<Gid> suspected = Set.copyOf(suspects);
         suspects.removeAll(suspected);
         int visits = suspected.isEmpty() ? Math.min(MOST_VISITS_PER_TICK, carriers.length()) : carriers.length();
@@ -106,7 +100,7 @@ final class Watchdog {
         long sinceNs = nowNs - carrier.probedNs;
         boolean isDue = suspected.contains(peer)
                 || sinceNs > CONNECTION_PROBE_NS
-                || (sinceNs > PEER_PROBE_NS / 2 && probedPeers.add(peer));
+                || (sinceNs > PeerProbes.PERIOD_NS / 2 && peerProbes.claim(peer, nowNs));
         if (isDue) {
             carrier.probedNs = nowNs;
         }
