@@ -88,6 +88,10 @@ final class Hub {
         return carrier;
     }
 
+    int seats() {
+        return group.seats;
+    }
+
     void remove(Carrier carrier) {
         carriers.set(carrier.connection.seat, null);
     }
@@ -246,7 +250,7 @@ final class Hub {
     private void takeCare() {
         while (!closed) {
             try {
-                leadOrStandBy(watchdog.tick(System.nanoTime()));
+                leadOrStandBy(watchdog.tick(System.nanoTime(), shared.seats()));
             } catch (InterruptedException | OutOfMemoryError _) {
                 // The other streams need it all the same.
             }

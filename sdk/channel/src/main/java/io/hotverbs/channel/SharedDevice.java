@@ -30,6 +30,7 @@ final class SharedDevice {
 
     private final List<Hub> hubs = new CopyOnWriteArrayList<>();
     private int nextSeats = FIRST_SEATS;
+    private volatile int seats;
 
     /** Guarded by {@link #OPEN}. */
     private int users;
@@ -79,6 +80,7 @@ final class SharedDevice {
         for (int index = 0; true; index++) {
             if (index == hubs.size()) {
                 hubs.add(new Hub(this, nextSeats));
+                seats = hubs.stream().mapToInt(Hub::seats).sum();
                 nextSeats = Math.min(4 * nextSeats, MOST_SEATS);
             }
             Carrier carrier = hubs.get(index).tryCarrier(stream);
@@ -87,6 +89,10 @@ final class SharedDevice {
                 return carrier;
             }
         }
+    }
+
+    int seats() {
+        return seats;
     }
 
     /** Has every connection to a peer probed soon. */

@@ -28,7 +28,6 @@ final class Watchdog {
     private final AtomicReferenceArray<@Nullable Carrier> carriers;
     private final PeerProbes peerProbes;
     private final Runnable drain;
-    private final long tickNs;
     private final Set<Gid> suspects = ConcurrentHashMap.newKeySet();
     private long tickedNs = System.nanoTime();
     private int nextSeat;
@@ -38,7 +37,6 @@ final class Watchdog {
         this.peerProbes = peerProbes;
         this.carriers = carriers;
         this.drain = drain;
-        this.tickNs = Math.clamp(carriers.length() * TICK_NS_PER_SEAT, SHORTEST_TICK_NS, LONGEST_TICK_NS);
     }
 
     /** Has the next tick probe every connection to a peer. */
@@ -46,8 +44,9 @@ final class Watchdog {
         suspects.add(peer);
     }
 
-    /** Does a tick if one is due, and returns the time until the next. */
-    long tick(long nowNs) {
+    /** Does a tick if one is due, and returns the time until the next. That is longer if the device has many seats. */
+    long tick(long nowNs, int seatsOfDevice) {
+        long tickNs = Math.clamp(seatsOfDevice * TICK_NS_PER_SEAT, SHORTEST_TICK_NS, LONGEST_TICK_NS);
         if (nowNs - tickedNs < tickNs) {
             return tickNs - (nowNs - tickedNs);
         }
