@@ -53,11 +53,6 @@ final class StreamChannel implements VerbsChannel {
     }
 
     @Override
-    public long read(ByteBuffer[] targets) throws IOException {
-        return read(targets, 0, targets.length);
-    }
-
-    @Override
     public long read(ByteBuffer[] targets, int offset, int length) throws IOException {
         boolean hasRoom = remaining(targets, offset, length) > 0;
         for (int i = offset; i < offset + length; i++) {
@@ -113,11 +108,6 @@ final class StreamChannel implements VerbsChannel {
     @Override
     public int write(ByteBuffer source) throws IOException {
         return (int) write(new ByteBuffer[] {source}, 0, 1);
-    }
-
-    @Override
-    public long write(ByteBuffer[] sources) throws IOException {
-        return write(sources, 0, sources.length);
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.GatheringByteChannel;
 import java.nio.channels.ScatteringByteChannel;
@@ -56,6 +57,43 @@ public interface VerbsChannel extends ByteChannel, ScatteringByteChannel, Gather
     static VerbsChannel connect(List<Device> devices, List<Gid> server, int port, ChannelOptions options)
             throws IOException {
         return Dialler.connect(devices, server, port, options);
+    }
+
+    /**
+     * Reads into one buffer after another. It waits only for the first byte.
+     *
+     * @throws IllegalArgumentException if a buffer is read-only
+     * @since 1.1
+     */
+    @Override
+    long read(ByteBuffer[] targets, int offset, int length) throws IOException;
+
+    /**
+     * Reads into all the buffers, as {@link #read(ByteBuffer[], int, int)} does.
+     *
+     * @since 1.1
+     */
+    @Override
+    default long read(ByteBuffer[] targets) throws IOException {
+        return read(targets, 0, targets.length);
+    }
+
+    /**
+     * Writes one buffer after another. No other thread's bytes come between them.
+     *
+     * @since 1.1
+     */
+    @Override
+    long write(ByteBuffer[] sources, int offset, int length) throws IOException;
+
+    /**
+     * Writes all the buffers, as {@link #write(ByteBuffer[], int, int)} does.
+     *
+     * @since 1.1
+     */
+    @Override
+    default long write(ByteBuffer[] sources) throws IOException {
+        return write(sources, 0, sources.length);
     }
 
     /** Returns the device that carries it, or did last. */
