@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ArchiveIT {
     @Test
+    @Tag("thorough")
     void itRunsTheDemoFromAPathWithSpaces(@TempDir Path folder) throws Exception {
         Path place = Files.createDirectory(folder.resolve("my programs"));
         try (DirectoryStream<Path> archives = Files.newDirectoryStream(Path.of("target"), "hotverbs-*.tar.gz")) {

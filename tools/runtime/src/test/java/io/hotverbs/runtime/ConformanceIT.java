@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ConformanceIT extends SandboxedTest {
     @Test
+    @Tag("thorough")
     void aDefaultCardKeepsTheRulesAndNoSpareIsLeft() throws Exception {
         List<JsonElement> documents = hotverbs.run(
                         "-c", "verbs:conformance sim0 --json; verbs:counters sim0 --json; verbs:devices --json")

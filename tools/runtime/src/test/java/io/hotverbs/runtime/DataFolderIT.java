@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What {@code --data} keeps, and the operator's commands, through the launcher. */
@@ -137,6 +138,7 @@ class DataFolderIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void leavingWhileDevicesChangeProvidersIsQuiet() throws Exception {
         JsonElement id = hotverbs.run("-c", "verbs:providers --json")
                 .documents()

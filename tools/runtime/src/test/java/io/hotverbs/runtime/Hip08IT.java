@@ -41,6 +41,7 @@ class Hip08IT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void theRingsOfAnExampleAreDecoded() throws Exception {
         Sandbox.Outcome shown = hotverbs.run("-c", "verbs:rings hns0 --example; verbs:rings hns0");
 

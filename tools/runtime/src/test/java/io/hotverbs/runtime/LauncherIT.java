@@ -70,6 +70,7 @@ class LauncherIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void aLaterStartSweepsAfterAKilledRuntimeAndSparesALiveOne() throws Exception {
         Sandbox.Run killed = startIdle();
         Sandbox.Run live = startIdle();

@@ -21,6 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class WorkloadsIT extends SandboxedTest {
     @Test
+    @Tag("thorough")
     void perfBatchesOnManyPairsAfterSwaps() throws Exception {
         JsonObject perf = hotverbs.run(
                         "-c",
@@ -125,6 +126,7 @@ class WorkloadsIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void perfMeasuresBetweenTwoProcesses() throws Exception {
         List<JsonElement> results = hotverbs.run(
                         "-c",
