@@ -46,34 +46,35 @@ class StockToolsLabIT extends SandboxedTest {
         console.run("verbs:add net0 --link udp --model " + model + " --address " + address);
     }
 
-    /** Returns this side's results, as the server and then as the client. */
-    private List<JsonObject> inBothRoles(String ours, String guest, String theirServer, String theirClient)
-            throws Exception {
+    private JsonObject serve(String ours, String theirClient) throws Exception {
         console.beginAndAwaitNotice(ours + " --device net0 --timeout 60");
         lab.inGuest(theirClient).finish();
-        JsonObject served = console.result();
+        return console.result();
+    }
+
+    private JsonObject call(String ours, String guest, String theirServer) throws Exception {
         try (Tool server = lab.serveInGuest(theirServer)) {
-            JsonObject called = console.run(ours + " --device net0 --timeout 60 " + guest);
+            JsonObject result = console.run(ours + " --device net0 --timeout 60 " + guest);
             server.finish();
-            return List.of(served, called);
+            return result;
         }
     }
 
     private void assertBothCount(String key, int count, String ours, String theirs) throws Exception {
-        assertThat(inBothRoles(ours, GUEST, theirs, theirs + " " + HOST))
+        assertThat(List.of(serve(ours, theirs + " " + HOST), call(ours, GUEST, theirs)))
                 .allSatisfy(result ->
                         assertThat(result.get(key).getAsInt()).as(ours).isEqualTo(count));
     }
 
-    private List<JsonObject> rping(String host, String guest, int count, String flags) throws Exception {
-        List<JsonObject> results = inBothRoles(
-                "verbs:rping -V -S 5000 -C " + count + flags,
-                guest,
-                "rping -s -V -S 5000 -a " + guest,
-                "rping -c -V -S 5000 -C " + count + " -a " + host);
+    /** Returns this side's results, as the server and then as the client. */
+    private List<JsonObject> rping(String host, String guest, int answered, int sent, String flags) throws Exception {
+        String ours = "verbs:rping -V -S 5000" + flags + " -C ";
+        List<JsonObject> results = List.of(
+                serve(ours + answered, "rping -c -V -S 5000 -C " + answered + " -a " + host),
+                call(ours + sent, guest, "rping -s -V -S 5000 -a " + guest));
         assertThat(results)
-                .allSatisfy(result ->
-                        assertThat(result.get("iterations").getAsInt()).isEqualTo(count));
+                .extracting(result -> result.get("iterations").getAsInt())
+                .containsExactly(answered, sent);
         return results;
     }
 
@@ -87,7 +88,7 @@ class StockToolsLabIT extends SandboxedTest {
         if (model.equals("sim")) {
             assertBothCount("iterations", 50, "verbs:pingpong --ud -n 50", "ibv_ud_pingpong -g 1 -n 50");
         }
-        rping(HOST, GUEST, 10, "");
+        rping(HOST, GUEST, 10, 10, "");
         for (String test : List.of("send_bw", "write_bw", "read_bw", "atomic_bw", "send_lat", "write_lat")) {
             assertBothCount("operations", 50, "verbs:perf " + test + " -n 50 -u 18", "ib_" + test + " -F -x 1 -n 50");
         }
@@ -140,7 +141,8 @@ class StockToolsLabIT extends SandboxedTest {
                         + "'")
                 .finish();
         try {
-            List<JsonObject> results = rping("2001:db8::1", "2001:db8::11", 100, " --swaps 10");
+            // As a client, this side is quick enough to finish a hundred pings before its tenth swap.
+            List<JsonObject> results = rping("2001:db8::1", "2001:db8::11", 100, 1000, " --swaps 10");
 
             assertThat(results)
                     .allSatisfy(
