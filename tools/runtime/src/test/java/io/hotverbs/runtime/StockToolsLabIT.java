@@ -141,8 +141,8 @@ class StockToolsLabIT extends SandboxedTest {
                         + "'")
                 .finish();
         try {
-            // As a client, this side is quick enough to finish a hundred pings before its tenth swap.
-            List<JsonObject> results = rping("2001:db8::1", "2001:db8::11", 100, 1000, " --swaps 10");
+            // The pings must outlast the swaps. Fewer do when the guest dials: it waits a second at each loss.
+            List<JsonObject> results = rping("2001:db8::1", "2001:db8::11", 200, 1000, " --swaps 10");
 
             assertThat(results)
                     .allSatisfy(
