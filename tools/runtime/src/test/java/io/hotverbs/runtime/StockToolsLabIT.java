@@ -141,7 +141,7 @@ class StockToolsLabIT extends SandboxedTest {
                         + "'")
                 .finish();
         try {
-            // The pings must outlast the swaps. Fewer do when the guest dials: it waits a second at each loss.
+            // The pings must outlast the swaps. Those that the guest sends are far slower, so fewer are enough.
             List<JsonObject> results = rping("2001:db8::1", "2001:db8::11", 200, 1000, " --swaps 10");
 
             assertThat(results)
