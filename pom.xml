@@ -21,6 +21,7 @@
     <module>sdk/bom</module>
     <module>verbs-api</module>
     <module>sdk/channel</module>
+    <module>sdk/nio</module>
     <module>platform/wire</module>
     <module>platform/fabric</module>
     <module>platform/verbs-core</module>
@@ -38,6 +39,7 @@
     <module>sdk/conformance</module>
     <module>tools/testkit</module>
     <module>sdk/embedded</module>
+    <module>sdk/agent</module>
     <module>sdk/examples</module>
     <module>sdk/examples/provider/in-checkout.xml</module>
     <module>shell</module>

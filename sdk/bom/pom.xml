@@ -32,6 +32,16 @@
       </dependency>
       <dependency>
         <groupId>io.hotverbs</groupId>
+        <artifactId>nio</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
+        <artifactId>agent</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
         <artifactId>wire</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -41,6 +41,11 @@
     </dependency>
     <dependency>
       <groupId>io.hotverbs</groupId>
+      <artifactId>nio</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
       <artifactId>hardware</artifactId>
       <scope>provided</scope>
     </dependency>

@@ -251,6 +251,18 @@
       <artifactId>channel</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>nio</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+
+    <!-- For "hotverbs run". -->
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>agent</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -298,13 +310,25 @@
             </configuration>
           </execution>
           <execution>
+            <id>agent</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>agent</includeArtifactIds>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${dist}</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
             <id>bundles</id>
             <phase>prepare-package</phase>
             <goals>
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <excludeArtifactIds>${class.path.artifacts}</excludeArtifactIds>
+              <excludeArtifactIds>${class.path.artifacts},agent</excludeArtifactIds>
               <outputDirectory>${dist}/bundles</outputDirectory>
             </configuration>
           </execution>

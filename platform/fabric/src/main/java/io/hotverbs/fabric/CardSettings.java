@@ -1,16 +1,15 @@
 package io.hotverbs.fabric;
 
 import io.hotverbs.fabric.link.Faults;
-import io.hotverbs.fabric.udp.Subnet;
 import io.hotverbs.fabric.udp.UdpOptions;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.internal.SettingsReader;
+import io.hotverbs.verbs.internal.Subnet;
 import io.hotverbs.verbs.spi.CardIdentity;
 import java.net.InetAddress;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -97,16 +96,7 @@ record CardSettings(
                     "address must be one of this host's on the udp link, and is "
                             + Objects.requireNonNullElse(address, "missing"));
         }
-        List<Subnet> peers = reader.optional(
-                        "peers",
-                        "one or more addresses or subnets, such as 192.0.2.7 or 10.0.0.0/8",
-                        text -> SettingsReader.items(text).isEmpty()
-                                ? null
-                                : SettingsReader.items(text).stream()
-                                        .map(Subnet::parse)
-                                        .toList())
-                .orElse(List.of());
-        return new UdpOptions(peers, reader.flag("batching", true));
+        return new UdpOptions(Subnet.read(reader, "peers"), reader.flag("batching", true));
     }
 
     private static Set<String> split(String flags) {

@@ -33,8 +33,8 @@ final class Hub {
     final SharedDevice shared;
     final Watchdog watchdog;
 
-    /** How many of its streams have a listener, which expects news without polling. */
-    final AtomicInteger listeners = new AtomicInteger();
+    /** How many expect news of its streams without polling. */
+    private final AtomicInteger listeners = new AtomicInteger();
 
     private final @Nullable CompletionChannel events;
     private final QueueGroup group;
@@ -140,7 +140,7 @@ final class Hub {
     }
 
     /** Takes the completions that are in the queue now. */
-    private void drain() {
+    void drain() {
         for (int polls = 0; polls <= group.seats && pollInTurn() > 0; polls++) {
             // Each poll can take as many as one seat has.
         }
@@ -236,6 +236,13 @@ final class Hub {
                 caretakerSleeps = false;
                 LockSupport.unpark(caretaker.thread);
             }
+        }
+    }
+
+    void countListeners(int change) {
+        listeners.addAndGet(change);
+        if (change > 0) {
+            attend();
         }
     }
 

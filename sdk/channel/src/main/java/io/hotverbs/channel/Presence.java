@@ -1,5 +1,6 @@
 package io.hotverbs.channel;
 
+import io.hotverbs.channel.internal.Knock;
 import io.hotverbs.verbs.ConnectionOptions;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Gid;

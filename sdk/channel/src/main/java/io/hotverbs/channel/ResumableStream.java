@@ -41,14 +41,22 @@ final class ResumableStream {
         void onEnd(ResumableStream stream);
     }
 
+    /** Hears of what happens to a stream, under its lock. */
+    interface Observer {
+        void onChanged();
+
+        /** The stream has joined a hub, if {@code change} is 1, or left it, if that is -1. */
+        default void onHub(Hub hub, int change) {}
+    }
+
     final ByteStream bytes;
 
     private final Side side;
     private final Duration patience;
     private final List<Waiter> waiters = new ArrayList<>(2);
+    private final List<Observer> observers = new ArrayList<>(2);
     private volatile @Nullable Carrier carrier;
     private volatile @Nullable Route route;
-    private @Nullable Runnable listener;
     private boolean isAttached;
     private long attachedNs;
     private boolean isEstablished;
@@ -91,7 +99,7 @@ final class ResumableStream {
         }
         dropCarrier();
         carrier = next;
-        next.hub.listeners.addAndGet(listener == null ? 0 : 1);
+        observers.forEach(observer -> observer.onHub(next.hub, 1));
         return bytes.greet(next.connection, presencePort);
     }
 
@@ -204,7 +212,7 @@ final class ResumableStream {
         carrier = null;
         isAttached = false;
         if (old != null) {
-            old.hub.listeners.addAndGet(listener == null ? 0 : -1);
+            observers.forEach(observer -> observer.onHub(old.hub, -1));
             old.close(bytes::detach);
         }
     }
@@ -302,8 +310,8 @@ final class ResumableStream {
                 ready = waiter;
             }
         }
-        if (listener != null) {
-            listener.run();
+        for (int i = 0; i < observers.size(); i++) {
+            observers.get(i).onChanged();
         }
         return ready;
     }
@@ -321,14 +329,29 @@ final class ResumableStream {
         }
     }
 
-    /** Has the listener run under the lock after each change. */
-    synchronized void setListener(@Nullable Runnable next) {
+    synchronized void addObserver(Observer observer) {
+        observers.add(observer);
         Hub hub = hub();
         if (hub != null) {
-            hub.listeners.addAndGet((next == null ? 0 : 1) - (listener == null ? 0 : 1));
-            hub.attend();
+            observer.onHub(hub, 1);
         }
-        listener = next;
+        observer.onChanged();
+    }
+
+    synchronized void removeObserver(Observer observer) {
+        Hub hub = hub();
+        if (observers.remove(observer) && hub != null) {
+            observer.onHub(hub, -1);
+        }
+    }
+
+    /** Ends it after a last look for what has arrived. The caller must not hold the lock. */
+    void drainAndFinish(String reason) {
+        Hub hub = hub();
+        if (hub != null) {
+            hub.drain();
+        }
+        finish(reason);
     }
 
     /** Takes completions without waiting. The caller must not hold the lock. */

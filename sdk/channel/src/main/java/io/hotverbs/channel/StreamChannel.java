@@ -1,5 +1,7 @@
 package io.hotverbs.channel;
 
+import io.hotverbs.channel.internal.PolledChannel;
+import io.hotverbs.channel.internal.WaitSet;
 import io.hotverbs.channel.protocol.ByteStream;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
@@ -11,18 +13,21 @@ import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SelectionKey;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A stream as its user sees it: the modes, timeouts and exceptions of a socket. The stream's monitor guards its state. */
-final class StreamChannel implements VerbsChannel {
+final class StreamChannel implements VerbsChannel, PolledChannel {
     private static final long FOREVER = Long.MAX_VALUE;
 
-    private final ResumableStream stream;
+    final ResumableStream stream;
+
     private final ByteStream bytes;
     private final int localPort;
     private final int remotePort;
@@ -39,6 +44,9 @@ final class StreamChannel implements VerbsChannel {
     // Whether the last call would have had to wait, so that the listener is to hear when that changes.
     private boolean awaitsReadable = true;
     private boolean awaitsWritable;
+
+    private ResumableStream.@Nullable Observer readiness;
+    private boolean isInputShut;
 
     StreamChannel(ResumableStream stream, int localPort, int remotePort) {
         this.stream = stream;
@@ -84,7 +92,7 @@ final class StreamChannel implements VerbsChannel {
     }
 
     private boolean isReadable() {
-        return bytes.unread() > 0 || bytes.hasPeerFinished() || stream.end() != null || !open;
+        return bytes.unread() > 0 || bytes.hasPeerFinished() || stream.end() != null || !open || isInputShut;
     }
 
     private long take(ByteBuffer[] targets, int offset, int length, boolean hasRoom) throws IOException {
@@ -174,7 +182,12 @@ final class StreamChannel implements VerbsChannel {
     }
 
     private boolean isWritable() {
-        return bytes.room() > 0 || bytes.isOutputShut() || bytes.hasPeerClosed() || stream.end() != null || !open;
+        return bytes.room() > 0
+                || bytes.canGrow()
+                || bytes.isOutputShut()
+                || bytes.hasPeerClosed()
+                || stream.end() != null
+                || !open;
     }
 
     private static long remaining(ByteBuffer[] buffers, int offset, int length) {
@@ -267,6 +280,7 @@ final class StreamChannel implements VerbsChannel {
     private void breakOff(String why) {
         synchronized (stream) {
             open = false;
+            bytes.dropUnsent();
             stream.reset(why);
         }
     }
@@ -316,20 +330,82 @@ final class StreamChannel implements VerbsChannel {
     public VerbsChannel onReady(@Nullable Runnable listener) {
         synchronized (stream) {
             awaitsReadable = true;
-            stream.setListener(listener == null ? null : () -> tellIfReady(listener));
-            Waiter.signalAll(stream.onChanged());
+            if (readiness != null) {
+                stream.removeObserver(readiness);
+            }
+            readiness = listener == null ? null : new Readiness(listener);
+            if (readiness != null) {
+                stream.addObserver(readiness);
+            }
         }
         return this;
     }
 
-    private void tellIfReady(Runnable listener) {
-        boolean readable = awaitsReadable && isReadable();
-        boolean writable = awaitsWritable && isWritable();
-        awaitsReadable &= !readable;
-        awaitsWritable &= !writable;
-        if (readable || writable) {
-            Listeners.run(listener);
+    /** The caller holds the stream's lock. */
+    int readyOps(int operations) {
+        return operations & ((isReadable() ? SelectionKey.OP_READ : 0) | (isWritable() ? SelectionKey.OP_WRITE : 0));
+    }
+
+    @Override
+    public void await(int operation, long timeoutNs) throws InterruptedException {
+        stream.await(operation == SelectionKey.OP_READ ? isReadable : isWritable, timeoutNs);
+    }
+
+    @Override
+    public WaitSet newWaitSet() {
+        return new HubWaitSet();
+    }
+
+    @Override
+    public void shutdownInput() {
+        synchronized (stream) {
+            isInputShut = true;
+            announce();
         }
+    }
+
+    @Override
+    public boolean hasPeerFinished() {
+        synchronized (stream) {
+            return bytes.hasPeerFinished();
+        }
+    }
+
+    @Override
+    public boolean hasPeerClosed() {
+        synchronized (stream) {
+            return bytes.hasPeerClosed();
+        }
+    }
+
+    @Override
+    public boolean hasPeerReset() {
+        synchronized (stream) {
+            return bytes.hasPeerReset();
+        }
+    }
+
+    @Override
+    public void resetAfterSending() {
+        synchronized (stream) {
+            open = false;
+            stream.reset("the channel was reset");
+        }
+    }
+
+    @Override
+    public void onPeerGone() {
+        stream.drainAndFinish("the peer has gone");
+    }
+
+    @Override
+    public void whenEnded(Runnable action) {
+        var isDue = new AtomicBoolean(true);
+        stream.addObserver(() -> {
+            if (stream.end() != null && isDue.getAndSet(false)) {
+                action.run();
+            }
+        });
     }
 
     @Override
@@ -355,5 +431,30 @@ final class StreamChannel implements VerbsChannel {
     @Override
     public InetSocketAddress remoteAddress() {
         return new InetSocketAddress(peer().toInetAddress(), remotePort);
+    }
+
+    /** Serves {@link #onReady}. Its user does not poll, so the hub's caretaker must. */
+    private final class Readiness implements ResumableStream.Observer {
+        private final Runnable listener;
+
+        Readiness(Runnable listener) {
+            this.listener = listener;
+        }
+
+        @Override
+        public void onChanged() {
+            boolean readable = awaitsReadable && isReadable();
+            boolean writable = awaitsWritable && isWritable();
+            awaitsReadable &= !readable;
+            awaitsWritable &= !writable;
+            if (readable || writable) {
+                Listeners.run(listener);
+            }
+        }
+
+        @Override
+        public void onHub(Hub hub, int change) {
+            hub.countListeners(change);
+        }
     }
 }

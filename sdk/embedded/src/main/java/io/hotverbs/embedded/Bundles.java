@@ -34,7 +34,8 @@ final class Bundles {
             "provider.ibverbs",
             "verbs-core",
             "fabric",
-            "hardware");
+            "hardware",
+            "nio");
 
     private Bundles() {}
 

@@ -60,14 +60,16 @@ public final class Hotverbs implements AutoCloseable {
         return start(Map.of());
     }
 
-    /** Starts a runtime whose framework has these properties too. */
+    /** Starts a runtime whose framework has these properties too. With {@code hotverbs.default.cards=false}, it has only the real cards. */
     public static Hotverbs start(Map<String, String> frameworkProperties) {
         Hotverbs runtime = null;
         try {
             runtime = new Hotverbs(frameworkProperties);
             runtime.framework.start();
             Bundles.startAll(runtime.context());
-            CardSpec.defaults().forEach(runtime.cards()::plug);
+            if (!"false".equalsIgnoreCase(frameworkProperties.get("hotverbs.default.cards"))) {
+                CardSpec.defaults().forEach(runtime.cards()::plug);
+            }
             return runtime;
         } catch (IOException | BundleException | RuntimeException failure) {
             if (runtime != null) {
@@ -147,7 +149,13 @@ public final class Hotverbs implements AutoCloseable {
         return context;
     }
 
-    private <T> T service(Class<T> type) {
+    /**
+     * Returns one of the framework's services, such as the {@link java.nio.channels.spi.SelectorProvider} whose sockets go by verbs.
+     *
+     * @throws VerbsException {@code ENOENT} if there is none
+     * @since 0.2
+     */
+    public <T> T service(Class<T> type) {
         return Optional.ofNullable(context().getServiceReference(type))
                 .map(context()::getService)
                 .orElseThrow(() ->

@@ -21,6 +21,7 @@ import picocli.CommandLine.Parameters;
             "       hotverbs -c COMMANDS     run commands and exit",
             "       hotverbs SCRIPT          run a file of commands and exit",
             "       hotverbs demo [FILE] [--out PATH] [--json]",
+            "       hotverbs run COMMAND...  run a program with its Java sockets on verbs",
             ""
         },
         description = "RDMA verbs for Java, with providers that are swapped under live traffic.%n",

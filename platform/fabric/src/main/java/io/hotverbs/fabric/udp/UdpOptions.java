@@ -1,6 +1,7 @@
 package io.hotverbs.fabric.udp;
 
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.internal.Subnet;
 import java.util.List;
 
 /**

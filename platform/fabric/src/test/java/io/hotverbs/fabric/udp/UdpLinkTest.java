@@ -9,6 +9,7 @@ import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.verbs.internal.MultiQueueLink;
+import io.hotverbs.verbs.internal.Subnet;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;

@@ -241,16 +241,26 @@ public final class ByteStream {
         in.read = in.received;
     }
 
-    /** Drops what is unsent or unread, and returns whether the peer can be told. */
-    public boolean reset() {
-        endings = Status.RESET;
+    /** Drops what is unsent, and takes back any end that the peer has not been told of. */
+    public void dropUnsent() {
+        endings = 0;
         out.written = out.sent;
+    }
+
+    /** Drops what is unread, and returns whether the peer can be told. That is done when all that was written is sent. */
+    public boolean reset() {
+        endings |= Status.RESET;
         in.read = in.received;
         return isAttached && maySpeak && !isFirstVersion();
     }
 
     public long room() {
         return out.room();
+    }
+
+    /** Returns whether {@link #makeRoom} could make any. */
+    public boolean canGrow() {
+        return out.canGrow(connection);
     }
 
     public long unread() {

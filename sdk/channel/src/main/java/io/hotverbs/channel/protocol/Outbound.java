@@ -37,9 +37,13 @@ final class Outbound {
         return count;
     }
 
+    boolean canGrow(@Nullable RcConnection connection) {
+        return ring.size < mostBytes && (connection == null || connection.canRegister());
+    }
+
     /** Grows the ring towards room for so many more bytes. Without the memory for that, the stream goes on with the small one. */
     void makeRoom(long wanted, @Nullable RcConnection connection) {
-        if (wanted <= room() || ring.size >= mostBytes || (connection != null && !connection.canRegister())) {
+        if (wanted <= room() || !canGrow(connection)) {
             return;
         }
         Ring old = ring;

@@ -92,6 +92,9 @@ final class StreamUser {
     private void reset() {
         hasLeftEarly |= !reader.isDone();
         hasReset = true;
+        if (!end.hasEnded && dice.percent(50)) {
+            bytes.dropUnsent();
+        }
         announcesReset = !end.hasEnded && bytes.reset();
         if (announcesReset) {
             end.flush();

@@ -1,4 +1,4 @@
-package io.hotverbs.channel;
+package io.hotverbs.channel.internal;
 
 import io.hotverbs.verbs.Gid;
 import java.io.IOException;
@@ -8,14 +8,14 @@ import java.net.DatagramSocket;
 import java.net.PortUnreachableException;
 
 /** Asks a host whether a card on the udp link is still there. Dialling cannot tell, since a card that is gone only keeps silent. */
-final class Knock {
+public final class Knock {
     private static final int ROCE_PORT = 4791;
     private static final int TIME_TO_DENY_MS = 100;
 
     private Knock() {}
 
     /** Returns whether the host answers a datagram of one byte with "port unreachable". */
-    static boolean findsNobody(Gid from, Gid to) {
+    public static boolean findsNobody(Gid from, Gid to) {
         try (var socket = new DatagramSocket(0, from.toInetAddress())) {
             socket.connect(to.toInetAddress(), ROCE_PORT);
             socket.setSoTimeout(TIME_TO_DENY_MS);

@@ -1,0 +1,96 @@
+package io.hotverbs.agent.host;
+
+import java.io.PrintStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.ILoggerFactory;
+import org.slf4j.IMarkerFactory;
+import org.slf4j.Marker;
+import org.slf4j.event.Level;
+import org.slf4j.helpers.BasicMarkerFactory;
+import org.slf4j.helpers.LegacyAbstractLogger;
+import org.slf4j.helpers.MessageFormatter;
+import org.slf4j.helpers.NOPMDCAdapter;
+import org.slf4j.spi.MDCAdapter;
+import org.slf4j.spi.SLF4JServiceProvider;
+
+/** Logs to standard error. SLF4J's own simple logger would obey the program's system properties, which can send it to standard output. */
+public final class StandardErrorLog implements SLF4JServiceProvider {
+    /** Is read before the program can replace it. */
+    private static final PrintStream ERR = System.err;
+
+    static volatile boolean isVerbose;
+
+    @Override
+    public ILoggerFactory getLoggerFactory() {
+        return name -> new Lines(name.startsWith("io.hotverbs.nio."));
+    }
+
+    @Override
+    public IMarkerFactory getMarkerFactory() {
+        return new BasicMarkerFactory();
+    }
+
+    @Override
+    public MDCAdapter getMDCAdapter() {
+        return new NOPMDCAdapter();
+    }
+
+    @Override
+    public String getRequestedApiVersion() {
+        return "2.0";
+    }
+
+    @Override
+    public void initialize() {}
+
+    private static final class Lines extends LegacyAbstractLogger {
+        private static final long serialVersionUID = 1;
+
+        private final boolean isOfSockets;
+
+        Lines(boolean isOfSockets) {
+            this.isOfSockets = isOfSockets;
+        }
+
+        @Override
+        protected void handleNormalizedLoggingCall(
+                Level level,
+                @Nullable Marker marker,
+                String pattern,
+                Object @Nullable [] arguments,
+                @Nullable Throwable cause) {
+            String line = MessageFormatter.basicArrayFormat(pattern, arguments) + (cause == null ? "" : ": " + cause);
+            ERR.println("hotverbs: " + line.replaceAll("\\p{Cc}+", " "));
+        }
+
+        @Override
+        protected @Nullable String getFullyQualifiedCallerName() {
+            return null;
+        }
+
+        @Override
+        public boolean isTraceEnabled() {
+            return false;
+        }
+
+        @Override
+        public boolean isDebugEnabled() {
+            return false;
+        }
+
+        @Override
+        public boolean isInfoEnabled() {
+            return isVerbose && isOfSockets;
+        }
+
+        @Override
+        public boolean isWarnEnabled() {
+            return true;
+        }
+
+        @Override
+        public boolean isErrorEnabled() {
+            return true;
+        }
+    }
+}

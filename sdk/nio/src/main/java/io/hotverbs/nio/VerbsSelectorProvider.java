@@ -1,0 +1,95 @@
+package io.hotverbs.nio;
+
+import io.hotverbs.nio.select.MixedSelector;
+import io.hotverbs.nio.socket.VerbsServerChannel;
+import io.hotverbs.nio.socket.VerbsSocketChannel;
+import io.hotverbs.nio.way.Settings;
+import io.hotverbs.nio.way.Switchboard;
+import java.io.IOException;
+import java.net.ProtocolFamily;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.Channel;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.Pipe;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.AbstractSelector;
+import java.nio.channels.spi.SelectorProvider;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+
+/** Opens TCP channels whose bytes may go by verbs, and selectors for them. All other channels are the JDK's own. */
+@Component(service = SelectorProvider.class, property = VerbsSelectorProvider.PROPERTY, configurationPid = Settings.PID)
+public final class VerbsSelectorProvider extends SelectorProvider {
+    static final String PROPERTY = "verbs.sockets:Boolean=true";
+    static final String FILTER = "(verbs.sockets=true)";
+
+    private final SelectorProvider jdk;
+    private final Switchboard switchboard;
+
+    public VerbsSelectorProvider(SelectorProvider jdk, Switchboard switchboard) {
+        this.jdk = jdk;
+        this.switchboard = switchboard;
+    }
+
+    @Activate
+    public VerbsSelectorProvider(BundleContext context, Map<String, Object> configuration) {
+        this(SelectorProvider.provider(), new Switchboard(() -> context, Settings.orDefaults(configuration)));
+    }
+
+    @Deactivate
+    void deactivate() throws IOException {
+        switchboard.close();
+    }
+
+    @Override
+    public AbstractSelector openSelector() throws IOException {
+        return new MixedSelector(this, jdk.openSelector());
+    }
+
+    @Override
+    public SocketChannel openSocketChannel() throws IOException {
+        return new VerbsSocketChannel(this, jdk.openSocketChannel(), switchboard);
+    }
+
+    @Override
+    public SocketChannel openSocketChannel(ProtocolFamily family) throws IOException {
+        SocketChannel plain = jdk.openSocketChannel(family);
+        return family == StandardProtocolFamily.UNIX ? plain : new VerbsSocketChannel(this, plain, switchboard);
+    }
+
+    @Override
+    public ServerSocketChannel openServerSocketChannel() throws IOException {
+        return new VerbsServerChannel(this, jdk.openServerSocketChannel(), switchboard);
+    }
+
+    @Override
+    public ServerSocketChannel openServerSocketChannel(ProtocolFamily family) throws IOException {
+        ServerSocketChannel plain = jdk.openServerSocketChannel(family);
+        return family == StandardProtocolFamily.UNIX ? plain : new VerbsServerChannel(this, plain, switchboard);
+    }
+
+    @Override
+    public DatagramChannel openDatagramChannel() throws IOException {
+        return jdk.openDatagramChannel();
+    }
+
+    @Override
+    public DatagramChannel openDatagramChannel(ProtocolFamily family) throws IOException {
+        return jdk.openDatagramChannel(family);
+    }
+
+    @Override
+    public Pipe openPipe() throws IOException {
+        return jdk.openPipe();
+    }
+
+    @Override
+    public @Nullable Channel inheritedChannel() throws IOException {
+        return jdk.inheritedChannel();
+    }
+}

@@ -1,0 +1,5 @@
+/** A selector for channels on verbs and the JDK's own. */
+@NullMarked
+package io.hotverbs.nio.select;
+
+import org.jspecify.annotations.NullMarked;
