@@ -43,6 +43,7 @@
     <module>sdk/examples</module>
     <module>sdk/examples/provider/in-checkout.xml</module>
     <module>shell</module>
+    <module>tools/programs</module>
     <module>tools/runtime</module>
     <module>tools/itest</module>
     <module>tools/bench</module>
