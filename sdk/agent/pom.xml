@@ -87,7 +87,7 @@
             <configuration>
               <includeScope>compile</includeScope>
               <excludeArtifactIds>jspecify,osgi.annotation</excludeArtifactIds>
-              <excludes>META-INF/MANIFEST.MF,META-INF/maven/**,META-INF/versions/**,OSGI-*/**</excludes>
+              <excludes>module-info.class,META-INF/MANIFEST.MF,META-INF/native-image/**,META-INF/maven/**,META-INF/versions/**,OSGI-*/**</excludes>
               <overWriteReleases>true</overWriteReleases>
               <outputDirectory>${hidden}</outputDirectory>
             </configuration>

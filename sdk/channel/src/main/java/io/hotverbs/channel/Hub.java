@@ -9,9 +9,7 @@ import io.hotverbs.verbs.CompletionHandler;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandleProxies;
-import java.lang.invoke.MethodHandles;
+import io.hotverbs.verbs.internal.OutOfLine;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -39,7 +37,7 @@ final class Hub {
     private final @Nullable CompletionChannel events;
     private final QueueGroup group;
     private final AtomicReferenceArray<@Nullable Carrier> carriers;
-    private final CompletionHandler dispatcher = outOfLine(this::dispatch);
+    private final CompletionHandler dispatcher = completion -> OutOfLine.run(Hub::dispatch, this, completion);
     private final ReentrantLock polling = new ReentrantLock();
     private final Turns turns = new Turns();
     private final Waiter caretaker;
@@ -103,18 +101,6 @@ final class Hub {
         }
     }
 
-    /** Keeps the JIT compiler from inlining the whole protocol into each method that polls, which would take it seconds. */
-    private static CompletionHandler outOfLine(CompletionHandler handler) {
-        try {
-            MethodHandle method = MethodHandles.lookup()
-                    .unreflect(CompletionHandler.class.getMethod("onCompletion", Completion.class))
-                    .bindTo(handler);
-            return MethodHandleProxies.asInterfaceInstance(CompletionHandler.class, method);
-        } catch (ReflectiveOperationException impossible) {
-            throw new LinkageError("CompletionHandler", impossible);
-        }
-    }
-
     /** Takes some completions, unless another thread is doing that. The caller must hold no stream's lock. */
     void poll() {
         noteCaller();
@@ -130,7 +116,7 @@ final class Hub {
 
     private int pollAndUnlock() {
         try {
-            return closed ? 0 : group.poll(dispatcher);
+            return closed ? 0 : OutOfLine.call(QueueGroup::poll, group, dispatcher);
         } catch (VerbsException failure) {
             fail(failure);
             return 0;
@@ -153,7 +139,7 @@ final class Hub {
     }
 
     /** Leads until the waiter is signalled or relieved, or until the timeout. Returns false if it must sleep as a follower. */
-    boolean tryLead(Waiter waiter, long timeoutNs) throws InterruptedException {
+    boolean tryLead(Waiter waiter, long timeoutNs) {
         Waiter leader = turns.enter(waiter);
         if (!waiter.equals(leader)) {
             if (leader != null && leader.rank.compareTo(waiter.rank) < 0 && !leader.isRelieved) {
@@ -167,7 +153,7 @@ final class Hub {
                 leadsOn(waiter) && leftNs > 0;
                 leftNs = timeoutNs - (System.nanoTime() - startNs)) {
             if (pollInTurn() == 0 && !waiter.isSignalled) {
-                awaitCompletion(leftNs);
+                OutOfLine.run(Hub::awaitCompletion, this, Duration.ofNanos(leftNs));
             }
         }
         if (waiter.isRelieved && !waiter.isSignalled && !waiter.equals(caretaker)) {
@@ -182,17 +168,19 @@ final class Hub {
     }
 
     /** Waits for the queue's event and arms it again, or only arms it. A poll must follow. */
-    private void awaitCompletion(long timeoutNs) throws InterruptedException {
+    private void awaitCompletion(Duration timeout) {
         try {
             if (events == null || closed || (!isArmed && isParked())) {
                 LockSupport.parkNanos(POLL_INTERVAL_NS);
-            } else if (!isArmed || events.await(Duration.ofNanos(timeoutNs)).isPresent()) {
+            } else if (!isArmed || events.await(timeout).isPresent()) {
                 isArmed = false;
                 if (!isParked()) {
                     group.completions.arm();
                     isArmed = true;
                 }
             }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
         } catch (VerbsException failure) {
             if (failure.errno() != Errno.EINTR) {
                 fail(failure);
@@ -258,13 +246,14 @@ final class Hub {
         while (!closed) {
             try {
                 leadOrStandBy(watchdog.tick(System.nanoTime(), shared.seats()));
-            } catch (InterruptedException | OutOfMemoryError _) {
+            } catch (OutOfMemoryError _) {
                 // The other streams need it all the same.
             }
+            var _ = Thread.interrupted();
         }
     }
 
-    private void leadOrStandBy(long untilTickNs) throws InterruptedException {
+    private void leadOrStandBy(long untilTickNs) {
         boolean wasQuiet = !hadCaller;
         boolean leads = wasQuiet || needsLeader || listeners.get() > 0;
         hadCaller = needsLeader = false;

@@ -1,11 +1,13 @@
 package io.hotverbs.verbs.internal;
 
 import io.hotverbs.verbs.Gid;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.UndeclaredThrowableException;
+import java.util.function.BiConsumer;
 import java.util.function.ToIntBiFunction;
 import java.util.function.ToIntFunction;
 
@@ -21,6 +23,12 @@ public final class OutOfLine {
             find(ToIntBiFunction.class, "applyAsInt", int.class, Object.class, Object.class);
     private static MethodHandle onPacket =
             find(PacketSink.class, "accept", void.class, Gid.class, MemorySegment.class, long.class, int.class);
+    private static MethodHandle acceptTwo = find(BiConsumer.class, "accept", void.class, Object.class, Object.class);
+    private static MethodHandle io = find(Io.class, "call", long.class);
+
+    public interface Io {
+        long call() throws IOException;
+    }
 
     public interface PacketSink {
         void accept(Gid source, MemorySegment buffer, long offset, int length);
@@ -59,6 +67,24 @@ public final class OutOfLine {
                     return 0;
                 },
                 task);
+    }
+
+    public static <T, A> void run(BiConsumer<T, A> method, T target, A argument) {
+        try {
+            acceptTwo.invokeExact(method, (Object) target, (Object) argument);
+        } catch (Throwable failure) {
+            throw unchecked(failure);
+        }
+    }
+
+    public static long io(Io call) throws IOException {
+        try {
+            return (long) io.invokeExact(call);
+        } catch (IOException failure) {
+            throw failure;
+        } catch (Throwable failure) {
+            throw unchecked(failure);
+        }
     }
 
     public static void onPacket(PacketSink sink, Gid source, MemorySegment buffer, long offset, int length) {

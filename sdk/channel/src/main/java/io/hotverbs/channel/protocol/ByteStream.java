@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.hotverbs.verbs.Completion;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.OutOfLine;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -150,9 +151,12 @@ public final class ByteStream {
     /** Posts what is due, as far as the connection takes it. */
     public void flush() {
         RcConnection current = connection;
-        if (current == null || !isAttached) {
-            return;
+        if (current != null && isAttached) {
+            OutOfLine.run(ByteStream::flushOn, this, current);
         }
+    }
+
+    private void flushOn(RcConnection current) {
         if (maySpeak) {
             in.offer(peerWantsBytes, current);
             boolean posted = true;

@@ -2,6 +2,7 @@ package io.hotverbs.nio.select;
 
 import static java.util.Objects.requireNonNull;
 
+import io.hotverbs.verbs.internal.OutOfLine;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ClosedSelectorException;
@@ -107,7 +108,11 @@ public final class MixedSelector extends AbstractSelector {
         return timeoutMs == 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(timeoutMs);
     }
 
-    private synchronized int selectFor(long timeoutNs, @Nullable Consumer<SelectionKey> action) throws IOException {
+    private int selectFor(long timeoutNs, @Nullable Consumer<SelectionKey> action) throws IOException {
+        return (int) OutOfLine.io(() -> selectAlone(timeoutNs, action));
+    }
+
+    private synchronized int selectAlone(long timeoutNs, @Nullable Consumer<SelectionKey> action) throws IOException {
         requireOpen();
         if (isSelecting) {
             throw new IllegalStateException("this thread is selecting already");

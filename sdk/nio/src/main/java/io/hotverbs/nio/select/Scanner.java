@@ -2,6 +2,7 @@ package io.hotverbs.nio.select;
 
 import io.hotverbs.channel.internal.PolledChannel;
 import io.hotverbs.channel.internal.WaitSet;
+import io.hotverbs.verbs.internal.OutOfLine;
 import java.io.IOException;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.ClosedChannelException;
@@ -89,7 +90,7 @@ final class Scanner {
         if (set != null) {
             set.poll();
         }
-        readyLastTime.forEach(this::examine);
+        readyLastTime.forEach(this::enqueue);
         readyLastTime.clear();
         examineChanged();
         if ((members > 0 || isOver(timeoutNs)) && !jdk.keys().isEmpty()) {
@@ -161,7 +162,7 @@ final class Scanner {
     private void examineChanged() {
         for (MixedKey key = changed.poll(); key != null; key = changed.poll()) {
             key.isQueued.set(false);
-            examine(key);
+            OutOfLine.run(Scanner::examine, this, key);
         }
     }
 

@@ -7,6 +7,7 @@ import io.hotverbs.nio.select.Observers;
 import io.hotverbs.nio.select.Selectable;
 import io.hotverbs.nio.way.Detour;
 import io.hotverbs.nio.way.Switchboard;
+import io.hotverbs.verbs.internal.OutOfLine;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketAddress;
@@ -121,7 +122,8 @@ public final class VerbsSocketChannel extends SocketChannel implements Selectabl
         try {
             reading.lock();
             try {
-                return flowIfReady().read(targets, offset, length, isBlocking() ? timeoutNs : Flow.NO_WAIT);
+                return OutOfLine.io(
+                        () -> flowIfReady().read(targets, offset, length, isBlocking() ? timeoutNs : Flow.NO_WAIT));
             } finally {
                 reading.unlock();
             }
@@ -142,7 +144,7 @@ public final class VerbsSocketChannel extends SocketChannel implements Selectabl
         try {
             writing.lock();
             try {
-                return flowIfReady().write(sources, offset, length, isBlocking());
+                return OutOfLine.io(() -> flowIfReady().write(sources, offset, length, isBlocking()));
             } finally {
                 writing.unlock();
             }
