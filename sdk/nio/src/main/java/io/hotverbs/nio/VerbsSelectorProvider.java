@@ -25,8 +25,8 @@ import org.osgi.service.component.annotations.Deactivate;
 /** Opens TCP channels whose bytes may go by verbs, and selectors for them. All other channels are the JDK's own. */
 @Component(service = SelectorProvider.class, property = VerbsSelectorProvider.PROPERTY, configurationPid = Settings.PID)
 public final class VerbsSelectorProvider extends SelectorProvider {
-    static final String PROPERTY = "verbs.sockets:Boolean=true";
-    static final String FILTER = "(verbs.sockets=true)";
+    static final String PROPERTY = Settings.SERVICE_PROPERTY + ":Boolean=true";
+    static final String FILTER = "(" + Settings.SERVICE_PROPERTY + "=true)";
 
     private final SelectorProvider jdk;
     private final Switchboard switchboard;

@@ -84,10 +84,14 @@ final class VerbsFlow implements Flow {
 
     @Override
     public long write(ByteBuffer[] sources, int offset, int length, boolean blocks) throws IOException {
-        if (isOutputShut) {
-            throw blocks ? new ClosedChannelException() : new AsynchronousCloseException();
-        }
         long wanted = Flow.remaining(sources, offset, length);
+        if (isOutputShut) {
+            // In non-blocking mode the JDK still asks the kernel, which uses up a reset.
+            if (!blocks && wanted > 0 && detour.polled.hasPeerReset()) {
+                isResetReported.set(true);
+            }
+            throw new AsynchronousCloseException();
+        }
         long count = wanted == 0 ? 0 : writeNow(sources, offset, length);
         while (blocks && count < wanted) {
             Waits.requireNoInterrupt();

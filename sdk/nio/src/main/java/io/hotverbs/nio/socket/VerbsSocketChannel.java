@@ -250,6 +250,12 @@ public final class VerbsSocketChannel extends SocketChannel implements Selectabl
     @Override
     protected void implCloseSelectableChannel() throws IOException {
         connector.abandon();
+        Detour detour = flow.detour();
+        if (detour != null && !isBlocking() && isRegistered() && detour.lingerSeconds() != 0) {
+            // The JDK does this too, since it cannot close before the selector lets go. So the peer reads the end
+            // before any reset.
+            flow.shutdownOutput();
+        }
         flow.close(isBlocking());
     }
 

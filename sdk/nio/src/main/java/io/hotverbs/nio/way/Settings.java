@@ -17,6 +17,9 @@ import org.slf4j.LoggerFactory;
 public record Settings(List<Subnet> subnets, Duration offerTimeout) {
     public static final String PID = "io.hotverbs.nio";
 
+    /** Marks the services. A component finds it among its configuration. */
+    public static final String SERVICE_PROPERTY = "verbs.sockets";
+
     private static final long OFFER_TIMEOUT_MS = 2000;
 
     @ObjectClassDefinition(pid = PID, name = "Hotverbs sockets")
@@ -35,7 +38,9 @@ public record Settings(List<Subnet> subnets, Duration offerTimeout) {
     /** Logs what is wrong with a configuration, if anything, and then does without it. */
     public static Settings orDefaults(Map<String, ?> configuration) {
         try {
-            return read(new SettingsReader(configuration));
+            var reader = new SettingsReader(configuration);
+            var _ = reader.flag(SERVICE_PROPERTY, true);
+            return read(reader);
         } catch (VerbsException refusal) {
             LoggerFactory.getLogger(Settings.class)
                     .error("The configuration {} was not applied: {}", PID, refusal.reason());
