@@ -7,48 +7,33 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Two runtimes in network namespaces of their own, joined by a veth pair with an MTU of 1500. */
+/** Two runtimes on two hosts. */
 class NamespacesLabIT extends SandboxedTest {
 
-    private final List<String> namespaces = new ArrayList<>();
+    private TwoHosts hosts;
     private Console server;
     private Console client;
 
     @BeforeEach
     void join() throws Exception {
-        Tool.assumeLab();
-        for (int side = 0; side < 2; side++) {
-            String name = "hotverbs-" + UUID.randomUUID();
-            Tool.run(folder, "ip", "netns", "add", name);
-            namespaces.add(name);
-        }
-        ip(0, "link add wire mtu 1500 type veth peer name wire mtu 1500 netns " + namespaces.get(1));
+        hosts = new TwoHosts(folder);
+        hosts.join();
         server = plug(0, "sim");
         client = plug(1, "hip08");
     }
 
     @AfterEach
     void part() throws Exception {
-        for (String name : namespaces) {
-            Tool.run(folder, "ip", "netns", "delete", name);
-        }
-    }
-
-    private void ip(int side, String words) throws Exception {
-        Tool.run(folder, ("ip -n " + namespaces.get(side) + " " + words).split(" ", -1));
+        hosts.part();
     }
 
     private Console plug(int side, String model) throws Exception {
-        ip(side, "address add 192.0.2." + (side + 1) + "/24 dev wire");
-        ip(side, "link set wire up");
-        var console = new Console(hotverbs.startUnder(List.of("ip", "netns", "exec", namespaces.get(side))));
+        var console = new Console(hotverbs.startUnder(hosts.on(side)));
         console.run("verbs:add net0 --link udp --loss 0.01 --model " + model + " --address 192.0.2." + (side + 1));
         return console;
     }
@@ -87,12 +72,12 @@ class NamespacesLabIT extends SandboxedTest {
     @Test
     void aPartitionShorterThanTheRetryBudgetLosesNothing() throws Exception {
         beginSoak(" --qp-timeout 17 --seconds 8");
-        ip(1, "link set wire down");
+        hosts.ip(1, "link set wire down");
         // A client that is only waiting for echoes sends nothing, so the packet that is lost may be the server's.
         long sentBefore = ipCounter(server, "OutRequests");
         await().atMost(Duration.ofSeconds(30))
                 .until(() -> ipCounter(client, "OutNoRoutes") > 0 || ipCounter(server, "OutRequests") > sentBefore);
-        ip(1, "link set wire up");
+        hosts.ip(1, "link set wire up");
 
         assertPassed();
     }
@@ -100,7 +85,7 @@ class NamespacesLabIT extends SandboxedTest {
     @Test
     void aLongerOneEndsInRetryExceeded() throws Exception {
         beginSoak(" --seconds 1000");
-        ip(1, "link set wire down");
+        hosts.ip(1, "link set wire down");
 
         Sandbox.Outcome outcome = client.run.finish();
         assertThat(outcome.err()).contains("the traffic with 192.0.2.1 has failed", "RETRY_EXC_ERR");

@@ -20,6 +20,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
 import org.slf4j.LoggerFactory;
 
 /** Gives a JVM the provider. That is made when the program first opens a channel, and its runtime when it first needs a card. */
@@ -67,12 +68,20 @@ public final class Host {
             Runtime.getRuntime().exit(2);
             return;
         }
-        if (!tryInstall(new Host(new JdkInternals(instrumentation), settings))) {
-            System.err.println("hotverbs: this JVM has another SelectorProvider, so its sockets stay on TCP");
+        try {
+            var jdk = new JdkInternals(instrumentation);
+            jdk.loadModules();
+            new Host(jdk, settings).becomeSystemProvider();
+        } catch (IllegalStateException | LinkageError failure) {
+            giveUp(failure);
             return;
         }
         NETTY_PREFIXES.forEach(
                 prefix -> System.getProperties().putIfAbsent(prefix + "io.netty.transport.noNative", "true"));
+    }
+
+    private static void giveUp(Throwable why) {
+        System.err.println("hotverbs: this JVM's sockets stay on TCP: " + why.getMessage());
     }
 
     /** Reads {@code NAME=VALUE,NAME=VALUE}, in which a value may be a list with commas. A name that comes again adds to its list. */
@@ -89,18 +98,17 @@ public final class Host {
     }
 
     @SuppressWarnings("unchecked") // this class cannot name the stand-in's type
-    private static boolean tryInstall(Host host) {
+    private void becomeSystemProvider() {
         if (System.getProperties().putIfAbsent(PROVIDER_PROPERTY, STAND_IN) != null) {
-            return false;
+            throw new IllegalStateException("it is told to use another SelectorProvider");
         }
         SelectorProvider system = SelectorProvider.provider();
         // A program that hands its properties to another JVM must not hand on this one.
         System.clearProperty(PROVIDER_PROPERTY);
         if (!system.getClass().getName().equals(STAND_IN)) {
-            return false;
+            throw new IllegalStateException("an earlier agent has used the JDK's SelectorProvider");
         }
-        ((Consumer<Supplier<SelectorProvider>>) system).accept(host::provider);
-        return true;
+        ((Consumer<Supplier<SelectorProvider>>) system).accept(this::provider);
     }
 
     private SelectorProvider provider() {
@@ -119,13 +127,12 @@ public final class Host {
 
     private SelectorProvider newProvider() {
         try {
-            jdk.loadModules();
             var switchboard = new Switchboard(this::context, settings);
             jdk.runLastAtExit(() -> CompletableFuture.runAsync(() -> stop(switchboard), OWN_THREAD)
                     .join());
             return new VerbsSelectorProvider(jdk.selectorProvider(), switchboard);
         } catch (RuntimeException | LinkageError failure) {
-            System.err.println("hotverbs: this JVM's sockets stay on TCP: " + failure);
+            giveUp(failure);
             return jdk.selectorProvider();
         }
     }
@@ -147,8 +154,13 @@ public final class Host {
 
     private Hotverbs start() {
         jdk.allowNativeAccess();
-        return jdk.withoutUnsafeWarning(
-                () -> Hotverbs.start(Map.of("hotverbs.default.cards", "false", "felix.log.level", "0")));
+        // Felix logs to standard output.
+        Map<String, String> properties =
+                new HashMap<>(Map.of("hotverbs.default.cards", "false", "felix.log.level", "0"));
+        if (!jdk.latePackages().isEmpty()) {
+            properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, jdk.latePackages());
+        }
+        return jdk.withoutUnsafeWarning(() -> Hotverbs.start(properties));
     }
 
     private void stop(Switchboard switchboard) {

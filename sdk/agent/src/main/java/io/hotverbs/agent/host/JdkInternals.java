@@ -7,6 +7,7 @@ import java.nio.channels.spi.SelectorProvider;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 /** What the launcher gets from JVM flags, or does not need. An agent can add no flags, since an older JVM would refuse them. */
 final class JdkInternals {
     /** A program that is itself a module starts with only those that it needs. */
-    private static final List<String> MODULES =
-            List.of("java.management", "jdk.jfr", "jdk.net", "jdk.unsupported", "jdk.security.auth");
+    private static final List<String> MODULES = List.of("java.management", "jdk.jfr", "jdk.net", "jdk.unsupported");
 
     /** The program's shutdown hooks run in slot 1 of 10. */
     private static final int LAST_SHUTDOWN_SLOT = 9;
 
     private final Instrumentation instrumentation;
+    private final StringJoiner latePackages = new StringJoiner(",");
 
     JdkInternals(Instrumentation instrumentation) {
         this.instrumentation = instrumentation;
@@ -30,10 +31,20 @@ final class JdkInternals {
         return (SelectorProvider) call("sun.nio.ch.DefaultSelectorProvider", "get", null);
     }
 
+    /** Must come before the program uses a socket, since the JDK looks for {@code jdk.net} only once. */
     void loadModules() {
-        MODULES.stream()
-                .filter(name -> ModuleLayer.boot().findModule(name).isEmpty())
-                .forEach(name -> call("jdk.internal.module.Modules", "loadModule", null, name));
+        for (String name : MODULES) {
+            if (ModuleLayer.boot().findModule(name).isEmpty()) {
+                var module = (Module) call("jdk.internal.module.Modules", "loadModule", null, name);
+                callJavaLang("addEnableNativeAccess", module);
+                module.getPackages().stream().filter(module::isExported).forEach(latePackages::add);
+            }
+        }
+    }
+
+    /** Returns the packages of those modules, which Felix does not find by itself. */
+    String latePackages() {
+        return latePackages.toString();
     }
 
     /** Does what {@code --enable-native-access=ALL-UNNAMED} does. */
