@@ -41,6 +41,11 @@
       <artifactId>traffic</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>programs</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.aeron</groupId>
       <artifactId>aeron-all</artifactId>
       <version>1.51.0</version>

@@ -24,7 +24,7 @@ final class Programs {
     private static final int CLIENT_CORE = CorePin.core(true);
     private static final int SERVER_CORE = CorePin.core(false);
 
-    private static final String JAVA =
+    static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     /** A bare best case of the short path, which lies beside the checkout and is not part of it. */
@@ -165,7 +165,7 @@ final class Programs {
         return linesOf(command).getLast();
     }
 
-    private static List<String> linesOf(List<String> command) {
+    static List<String> linesOf(List<String> command) {
         Process process = start(new ProcessBuilder(command));
         CompletableFuture<Process> inTime = process.onExit().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS);
         var _ = inTime.exceptionally(_ -> process.destroyForcibly());
@@ -180,7 +180,7 @@ final class Programs {
         return lines;
     }
 
-    private static Process start(ProcessBuilder builder) {
+    static Process start(ProcessBuilder builder) {
         try {
             return builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
         } catch (IOException failure) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.ToDoubleBiFunction;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,7 @@ final class Rows {
         all.addSharedMemory();
         all.addUdp();
         all.addBlocking();
+        all.addUnchanged();
         all.addThreads();
         all.addCosts();
         all.addModels();
@@ -155,6 +157,30 @@ final class Rows {
         Figure tcp = on.apply("tcp");
         add("Blocking, shm, " + title, on.apply("shm"), tcp, onShm);
         add("Blocking, UDP, " + title, on.apply("udp"), tcp, onUdp);
+    }
+
+    private void addUnchanged() {
+        addUnchanged("Netty's echo, round trip", TIME, way -> 1e6 / way.nettyRoundTripsPerSecond(1), atMost(0.33));
+        addUnchanged("Netty's echo, 64 connections", "k/s", way -> way.nettyRoundTripsPerSecond(64) / 1e3, NONE);
+        addUnchanged("gRPC's unary calls", "k/s", way -> way.grpcCallsPerSecond() / 1e3, atLeast(1.5));
+        addUnchanged("noticing a killed peer", "ms", Unchanged::millisecondsToNoticeAKill, NONE);
+        addUnchanged(
+                "Kafka's producer, fresh", "k/s", way -> way.kafkaRecordsPerSecond(0, 500_000) / 1e3, atLeast(0.95));
+        addUnchanged(
+                "Kafka's producer, warm",
+                "k/s",
+                way -> way.kafkaRecordsPerSecond(1_500_000, 1_500_000) / 1e3,
+                atLeast(0.95));
+        addUnchanged("Spark's shuffle, fresh", "MB/s", way -> way.sparkMegabytesPerSecond(0, 1), atLeast(0.95));
+        addUnchanged("Spark's shuffle, warm", "MB/s", way -> way.sparkMegabytesPerSecond(7, 5), atLeast(0.95));
+    }
+
+    private void addUnchanged(String title, String unit, ToDoubleFunction<Unchanged> run, Row.Goal goal) {
+        add(
+                "Unchanged, " + title,
+                new Figure("`hotverbs run`", unit, () -> run.applyAsDouble(new Unchanged(true))),
+                new Figure("TCP", unit, () -> run.applyAsDouble(new Unchanged(false))),
+                goal);
     }
 
     private void addCosts() {

@@ -30,7 +30,6 @@ import java.util.random.RandomGenerator;
  *
  * <pre>
  * serve KEYS PORT      prints "listening on PORT"
- * check KEYS PORT      makes unary and streaming calls, and prints how many for each line of its input, until that ends
  * measure KEYS PORT    prints the unary calls per second of one thread, with 200 bytes each way
  * </pre>
  */
@@ -63,25 +62,7 @@ public final class GrpcEcho implements BindableService {
             System.err.println("failed: " + failure);
             System.exit(1);
         });
-        if (arguments[0].equals("check")) {
-            check(channel);
-        } else {
-            measure(channel);
-        }
-    }
-
-    private static void check(Channel channel) throws InterruptedException {
-        var calls = new Calls(channel);
-        Thread[] threads = {
-            Thread.ofPlatform().start(calls::unary), Thread.ofPlatform().start(calls::streaming)
-        };
-        while (IO.readln() != null) {
-            System.out.println(calls.unary + " " + calls.streamed);
-        }
-        calls.stop();
-        for (Thread thread : threads) {
-            thread.join();
-        }
+        measure(channel);
     }
 
     private static void measure(Channel channel) throws InterruptedException {

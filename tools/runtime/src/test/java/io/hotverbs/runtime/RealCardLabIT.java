@@ -166,17 +166,17 @@ class RealCardLabIT extends SandboxedTest {
         echoInGuest += "-cp '" + Java.PROGRAMS + "' " + QUICK + " " + NettyEcho.class.getName();
         var onHost = new Java(hotverbs, lab.command("host"), run);
 
-        Sandbox.Run server = onHost.start(NettyEcho.class, "serve", "192.0.2.1", "7000");
+        Sandbox.Run server = onHost.start(NettyEcho.class, "serve", "192.0.2.1", "17000");
         Java.awaitPort(server);
-        try (Tool client = lab.inGuest(echoInGuest + " check 192.0.2.1 7000 50 100000")) {
+        try (Tool client = lab.inGuest(echoInGuest + " check 192.0.2.1 17000 50 100000")) {
             assertThat(client.finish()).contains("echoed 50", "goes by rxe0", "1 by a real card, 0 by TCP");
         }
         assertThat(Java.stop(server).err()).contains("1 by udp, 0 by a real card, 0 by TCP");
 
-        try (Tool guest = lab.inGuest(echoInGuest + " serve 192.0.2.11 7000")) {
+        try (Tool guest = lab.inGuest(echoInGuest + " serve 192.0.2.11 17000")) {
             await().atMost(Duration.ofMinutes(5))
                     .until(() -> Files.readString(guest.output()).contains("listening"));
-            Sandbox.Outcome client = onHost.start(NettyEcho.class, "check", "192.0.2.11", "7000", "50", "100000")
+            Sandbox.Outcome client = onHost.start(NettyEcho.class, "check", "192.0.2.11", "17000", "50", "100000")
                     .finish();
 
             assertThat(client.out()).as(client.err()).contains("echoed 50");
