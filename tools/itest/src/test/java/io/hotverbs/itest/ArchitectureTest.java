@@ -36,6 +36,7 @@ class ArchitectureTest {
             provider.ibverbs       | verbs hardware.ffi hardware.port
             fabric                 | verbs wire
             channel      | verbs
+            nio          | verbs channel
             embedded     | verbs
             examples     | verbs channel embedded roce
             traffic      | verbs channel

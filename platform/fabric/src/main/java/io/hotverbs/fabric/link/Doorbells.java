@@ -2,9 +2,11 @@ package io.hotverbs.fabric.link;
 
 import io.hotverbs.verbs.internal.InterruptLine;
 import java.io.IOException;
+import java.net.StandardProtocolFamily;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,8 +27,10 @@ final class Doorbells implements AutoCloseable {
 
     /** Makes a line for each queue. */
     void open(int queues) throws IOException {
-        while (lines.size() < queues) {
-            lines.add(new Line());
+        try (SocketChannel sample = SocketChannel.open(StandardProtocolFamily.UNIX)) {
+            while (lines.size() < queues) {
+                lines.add(new Line(sample.provider()));
+            }
         }
     }
 
@@ -90,7 +94,9 @@ final class Doorbells implements AutoCloseable {
         private List<Doorbell> watched = List.of();
         private int watchedQueues;
 
-        Line() throws IOException {}
+        Line(SelectorProvider provider) throws IOException {
+            super(provider);
+        }
 
         @Override
         @SuppressWarnings("ReferenceEquality")

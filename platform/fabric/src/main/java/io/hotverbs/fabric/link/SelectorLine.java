@@ -7,6 +7,7 @@ import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -21,10 +22,13 @@ public abstract class SelectorLine implements InterruptLine, AutoCloseable {
 
     private static final long LONGEST_NAP_NS = 100_000;
 
-    private final Selector selector = Selector.open();
+    private final Selector selector;
     private final Consumer<SelectionKey> onReadable = this::onReadable;
 
-    protected SelectorLine() throws IOException {}
+    /** It takes its sockets' own provider. The system's may be the agent's, whose selectors do more than is needed here. */
+    protected SelectorLine(SelectorProvider provider) throws IOException {
+        selector = provider.openSelector();
+    }
 
     /** Says, through {@link #watch}, which sockets end the coming sleep. */
     protected abstract void chooseSockets(int queues) throws IOException;

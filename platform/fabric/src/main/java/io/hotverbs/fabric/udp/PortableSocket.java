@@ -118,7 +118,7 @@ final class PortableSocket implements RoceSocket {
 
     @Override
     public InterruptLine openLine(IntPredicate watchesSocket) throws IOException {
-        lines.add(new SelectorLine() {
+        lines.add(new SelectorLine(channel.provider()) {
             @Override
             protected void chooseSockets(int queues) throws IOException {
                 watch(channel, watchesSocket.test(queues), this);

@@ -54,6 +54,7 @@ final class Bundles {
             "tidrdma",
             "transport",
             "channel",
+            "nio",
             "traffic",
             "conformance",
             "shell",

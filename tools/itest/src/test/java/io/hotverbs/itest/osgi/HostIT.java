@@ -15,7 +15,11 @@ import io.hotverbs.verbs.admin.CardSpec;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -64,6 +68,32 @@ public class HostIT extends InFramework {
             client.shutdownOutput();
             assertEquals("before, after", Channels.newReader(accepted, UTF_8).readAllAsString());
         }
+    }
+
+    @Test
+    public void itsSocketsAreAServiceThatTakesItsCardAway() throws Exception {
+        start("channel");
+        start("nio");
+        var reference = context.getServiceReferences(SelectorProvider.class, "(verbs.sockets=true)")
+                .iterator()
+                .next();
+        SelectorProvider provider = context.getService(reference);
+
+        try (var listener = provider.openServerSocketChannel()
+                        .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+                var client = provider.openSocketChannel()) {
+            client.connect(listener.getLocalAddress());
+            client.write(UTF_8.encode("by verbs"));
+            assertContains(client.toString(), "on nio-shm");
+            try (var accepted = listener.accept()) {
+                client.shutdownOutput();
+                assertEquals("by verbs", Channels.newReader(accepted, UTF_8).readAllAsString());
+
+                reference.getBundle().stop();
+                assertThrows(IOException.class, () -> client.read(ByteBuffer.allocate(1)));
+            }
+        }
+        assertTrue(devices.devices().isEmpty());
     }
 
     @Test
