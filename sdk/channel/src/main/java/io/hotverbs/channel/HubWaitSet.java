@@ -5,13 +5,10 @@ import io.hotverbs.channel.internal.WaitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Has an event loop's thread lead the hub that last had news for it. Meanwhile the caretakers lead its other hubs. */
 final class HubWaitSet implements WaitSet {
-    private static final BooleanSupplier ONLY_WHEN_WOKEN = () -> false;
-
     private final Map<Hub, Integer> streamsByHub = new HashMap<>();
     private volatile List<Hub> hubs = List.of();
     private volatile @Nullable Hub busiest;
@@ -45,7 +42,7 @@ final class HubWaitSet implements WaitSet {
     @Override
     public void await(long timeoutNs) throws InterruptedException {
         List<Hub> all = hubs;
-        var own = new Waiter(ONLY_WHEN_WOKEN, busiest);
+        var own = new Waiter(() -> false, busiest);
         waiter = own;
         try {
             if (!isWoken) {

@@ -55,7 +55,7 @@ class GrpcIT extends SandboxedTest {
                 loops.forEach(CompletableFuture::join);
             } finally {
                 channel.shutdownNow();
-                loop.shutdownGracefully(0, 0, TimeUnit.SECONDS).sync();
+                var _ = loop.shutdownGracefully(0, 0, TimeUnit.SECONDS).sync();
             }
         }
 

@@ -57,10 +57,9 @@ final class SocketPlayer {
     private void settle() throws IOException {
         for (int round = 0; round < ROUNDS_TO_SETTLE; round++) {
             selector.selectNow();
-            for (var way : List.of(bystander, new Sockets.Pair(bystander.server(), bystander.client()))) {
-                way.client().write(ByteBuffer.allocate(1));
-                Sockets.readFully(way.server(), 1);
-            }
+            bystander.client().write(ByteBuffer.allocate(1));
+            bystander.server().write(ByteBuffer.wrap(Sockets.readFully(bystander.server(), 1)));
+            Sockets.readFully(bystander.client(), 1);
         }
         selector.selectedKeys().clear();
         selector.selectNow();

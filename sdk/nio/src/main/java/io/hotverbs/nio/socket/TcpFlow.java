@@ -18,7 +18,8 @@ record TcpFlow(SocketChannel tcp) implements Flow {
         Socket socket = tcp.socket();
         return socket.isInputShutdown()
                 ? -1
-                : socket.getInputStream().read(target.array(), target.position(), target.remaining());
+                : socket.getInputStream()
+                        .read(target.array(), target.arrayOffset() + target.position(), target.remaining());
     }
 
     @Override

@@ -68,7 +68,7 @@ final class VerbsFlow implements Flow {
         }
     }
 
-    private long readEarly(ByteBuffer[] targets, int offset, int length) {
+    private int readEarly(ByteBuffer[] targets, int offset, int length) {
         ByteBuffer early = detour.early;
         int start = early.position();
         for (int i = offset; i < offset + length; i++) {

@@ -116,6 +116,7 @@ public final class VerbsServerChannel extends ServerSocketChannel implements Sel
 
     /** As with the JDK's, this waits for an {@code accept} that is under way. */
     @Override
+    @SuppressWarnings("LockNotBeforeTry")
     protected void implConfigureBlocking(boolean block) {
         accepting.lock();
         accepting.unlock();

@@ -24,7 +24,8 @@ final class TcpWatcher {
         if (closed) {
             throw new IOException("Hotverbs has stopped");
         } else if (selector == null) {
-            Selector opened = selector = tcp.provider().openSelector();
+            Selector opened = tcp.provider().openSelector();
+            selector = opened;
             Threads.named("hotverbs-nio-watcher").newThread(() -> run(opened)).start();
         }
         try {
