@@ -1,5 +1,6 @@
 package io.hotverbs.channel;
 
+import io.hotverbs.channel.internal.Daemons;
 import io.hotverbs.channel.protocol.QueueGroup;
 import io.hotverbs.channel.protocol.RcConnection;
 import io.hotverbs.verbs.Capability;

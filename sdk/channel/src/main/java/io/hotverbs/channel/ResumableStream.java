@@ -2,6 +2,7 @@ package io.hotverbs.channel;
 
 import static java.util.Objects.requireNonNull;
 
+import io.hotverbs.channel.internal.Daemons;
 import io.hotverbs.channel.protocol.ByteStream;
 import io.hotverbs.channel.protocol.Greeting;
 import io.hotverbs.verbs.Completion;

@@ -394,6 +394,22 @@ final class StreamChannel implements VerbsChannel, PolledChannel {
     }
 
     @Override
+    public boolean awaitArrival(long timeoutNs) throws InterruptedException {
+        BooleanSupplier isSettled = () -> stream.end() != null || bytes.hasArrived();
+        long startNs = System.nanoTime();
+        while (true) {
+            long leftNs = timeoutNs - (System.nanoTime() - startNs);
+            synchronized (stream) {
+                if (isSettled.getAsBoolean() || leftNs <= 0) {
+                    stream.attend();
+                    return isSettled.getAsBoolean();
+                }
+            }
+            stream.await(isSettled, leftNs);
+        }
+    }
+
+    @Override
     public void onPeerGone() {
         stream.drainAndFinish("the peer has gone");
     }

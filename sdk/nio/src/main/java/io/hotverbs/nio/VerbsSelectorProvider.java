@@ -28,17 +28,22 @@ public final class VerbsSelectorProvider extends SelectorProvider {
     static final String PROPERTY = Settings.SERVICE_PROPERTY + ":Boolean=true";
     static final String FILTER = "(" + Settings.SERVICE_PROPERTY + "=true)";
 
+    private final SelectorProvider owner;
     private final SelectorProvider jdk;
     private final Switchboard switchboard;
 
-    public VerbsSelectorProvider(SelectorProvider jdk, Switchboard switchboard) {
+    /** Its channels and selectors name {@code owner} as their provider. */
+    public VerbsSelectorProvider(SelectorProvider owner, SelectorProvider jdk, Switchboard switchboard) {
+        this.owner = owner;
         this.jdk = jdk;
         this.switchboard = switchboard;
     }
 
     @Activate
     public VerbsSelectorProvider(BundleContext context, Map<String, Object> configuration) {
-        this(SelectorProvider.provider(), new Switchboard(() -> context, Settings.orDefaults(configuration)));
+        owner = this;
+        jdk = SelectorProvider.provider();
+        switchboard = new Switchboard(() -> context, Settings.orDefaults(configuration), true);
     }
 
     @Deactivate
@@ -48,29 +53,29 @@ public final class VerbsSelectorProvider extends SelectorProvider {
 
     @Override
     public AbstractSelector openSelector() throws IOException {
-        return new MixedSelector(this, jdk.openSelector());
+        return new MixedSelector(owner, jdk.openSelector());
     }
 
     @Override
     public SocketChannel openSocketChannel() throws IOException {
-        return new VerbsSocketChannel(this, jdk.openSocketChannel(), switchboard);
+        return new VerbsSocketChannel(owner, jdk.openSocketChannel(), switchboard);
     }
 
     @Override
     public SocketChannel openSocketChannel(ProtocolFamily family) throws IOException {
         SocketChannel plain = jdk.openSocketChannel(family);
-        return family == StandardProtocolFamily.UNIX ? plain : new VerbsSocketChannel(this, plain, switchboard);
+        return family == StandardProtocolFamily.UNIX ? plain : new VerbsSocketChannel(owner, plain, switchboard);
     }
 
     @Override
     public ServerSocketChannel openServerSocketChannel() throws IOException {
-        return new VerbsServerChannel(this, jdk.openServerSocketChannel(), switchboard);
+        return new VerbsServerChannel(owner, jdk.openServerSocketChannel(), switchboard);
     }
 
     @Override
     public ServerSocketChannel openServerSocketChannel(ProtocolFamily family) throws IOException {
         ServerSocketChannel plain = jdk.openServerSocketChannel(family);
-        return family == StandardProtocolFamily.UNIX ? plain : new VerbsServerChannel(this, plain, switchboard);
+        return family == StandardProtocolFamily.UNIX ? plain : new VerbsServerChannel(owner, plain, switchboard);
     }
 
     @Override

@@ -163,6 +163,7 @@ final class Rows {
         addUnchanged("Netty's echo, round trip", TIME, way -> 1e6 / way.nettyRoundTripsPerSecond(1), atMost(0.33));
         addUnchanged("Netty's echo, 64 connections", "k/s", way -> way.nettyRoundTripsPerSecond(64) / 1e3, NONE);
         addUnchanged("gRPC's unary calls", "k/s", way -> way.grpcCallsPerSecond() / 1e3, atLeast(1.5));
+        addUnchanged("a connection for one byte", TIME, way -> 1e6 / way.connectionsPerSecond(), NONE);
         addUnchanged("noticing a killed peer", "ms", Unchanged::millisecondsToNoticeAKill, NONE);
         addUnchanged(
                 "Kafka's producer, fresh", "k/s", way -> way.kafkaRecordsPerSecond(0, 500_000) / 1e3, atLeast(0.95));

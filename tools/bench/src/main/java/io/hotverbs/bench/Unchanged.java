@@ -4,6 +4,7 @@ import io.hotverbs.programs.GrpcEcho;
 import io.hotverbs.programs.KilledPeer;
 import io.hotverbs.programs.NettyEcho;
 import io.hotverbs.programs.SelfSigned;
+import io.hotverbs.programs.ShortConnections;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -28,8 +29,8 @@ record Unchanged(boolean onVerbs) {
     private static final AtomicInteger PORTS = new AtomicInteger(14_400);
     private static final Duration LOOK_AGAIN = Duration.ofMillis(200);
 
-    /** A run behind the agent that puts more on loopback has not gone by verbs. */
-    private static final long MOST_LOOPBACK_BYTES = 1_000_000;
+    /** A run behind the agent that puts more on loopback has not gone by verbs. Each connection puts some 200 bytes there. */
+    private static final long MOST_LOOPBACK_BYTES = 20_000_000;
 
     private interface Run {
         double in(Path folder) throws IOException;
@@ -54,6 +55,10 @@ record Unchanged(boolean onVerbs) {
                     port,
                     java(folder, ECHOES, main, "measure", keys, port)));
         });
+    }
+
+    double connectionsPerSecond() {
+        return measure(folder -> lastNumber(Programs.linesOf(java(folder, ECHOES, ShortConnections.class.getName()))));
     }
 
     double millisecondsToNoticeAKill() {

@@ -21,7 +21,7 @@ record Java(Sandbox sandbox, List<String> wrapper, List<String> run) {
     static final String PROGRAMS = TARGET + "/classes:" + TARGET + "/lib/*";
 
     static Java verbose(Sandbox sandbox) {
-        return new Java(sandbox, List.of(), List.of("run", "--verbose"));
+        return new Java(sandbox, List.of(), List.of("run", "--verbose", "--offer-timeout=60000"));
     }
 
     static String command() {

@@ -67,13 +67,14 @@ class RunIT extends SandboxedTest {
     void theProgramSeesAndHearsNothingAndEndsByItself() throws Exception {
         List<String> noisy = List.of(
                 "env",
-                "JAVA_TOOL_OPTIONS=-Dorg.slf4j.simpleLogger.logFile=System.out -Dorg.slf4j.simpleLogger.defaultLogLevel=trace");
+                "JAVA_TOOL_OPTIONS=-Dorg.slf4j.simpleLogger.logFile=System.out -Dorg.slf4j.simpleLogger.defaultLogLevel=trace"
+                        + " -Dslf4j.provider=org.example.Absent -Dslf4j.internal.report.stream=stdout");
 
         Sandbox.Outcome outcome = new Java(hotverbs, noisy, List.of("run"))
                 .start(Scenes.class, "inspect", "127.0.0.1", 0, 0)
                 .finish();
 
-        assertThat(outcome.out().lines()).hasSize(4).allMatch(line -> line.endsWith(" false"));
+        assertThat(outcome.out().lines()).hasSize(5).allMatch(line -> line.endsWith(" false"));
         assertThat(ownLines(outcome.err())).isEmpty();
         assertThat(outcome.status()).isZero();
     }
@@ -90,6 +91,38 @@ class RunIT extends SandboxedTest {
             assertThat(outcome.err()).contains(ONE_ON_SHM);
             assertThat(outcome.status()).isEqualTo(7);
         }
+    }
+
+    @Test
+    void whatWasWrittenBeforeACloseArrivesAfterAHalt() throws Exception {
+        try (ServerSocketChannel listener = listen()) {
+            Sandbox.Outcome outcome = play("send-and-halt", listener, 200_000).finish();
+
+            try (SocketChannel client = listener.accept()) {
+                assertThat(Channels.newInputStream(client).readNBytes(200_000)).isEqualTo(Scenes.bytes(200_000));
+            }
+            assertThat(outcome.err()).contains("goes by shm");
+        }
+        deleteWhatAKillLeaves();
+    }
+
+    @Test
+    void aServerThatStandsStillIsConnectedToByTcpWithinTheTimeout() throws Exception {
+        Sandbox.Run server = Java.verbose(hotverbs).start(Scenes.class, "greet", "127.0.0.1", 0, 10);
+        var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Java.awaitPort(server));
+        SelectorProvider provider = PEER.service(SelectorProvider.class);
+        try (SocketChannel client = provider.openSocketChannel()) {
+            Tool.run(folder, "sh", "-c", "kill -STOP " + server.process().pid());
+            try {
+                client.socket().connect(address, 1000);
+            } finally {
+                Tool.run(folder, "sh", "-c", "kill -CONT " + server.process().pid());
+            }
+
+            assertThat(Channels.newInputStream(client).readNBytes(10)).isEqualTo(Scenes.bytes(10));
+            assertThat(client.toString()).doesNotContain("nio-shm");
+        }
+        Java.stop(server);
     }
 
     @Test
@@ -122,6 +155,10 @@ class RunIT extends SandboxedTest {
                         .hasMessage("Connection reset");
             }
         }
+        deleteWhatAKillLeaves();
+    }
+
+    private void deleteWhatAKillLeaves() throws IOException, InterruptedException {
         Tool.run(folder, "find", hotverbs.temporary().toString(), "-mindepth", "1", "-delete");
     }
 

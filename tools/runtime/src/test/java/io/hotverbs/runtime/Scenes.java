@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -31,6 +32,12 @@ final class Scenes {
                 SocketChannel.open(address).write(ByteBuffer.wrap(bytes));
                 System.exit(7);
             }
+            case "send-and-halt" -> {
+                try (SocketChannel server = SocketChannel.open(address)) {
+                    server.write(ByteBuffer.wrap(bytes));
+                }
+                Runtime.getRuntime().halt(0);
+            }
             case "send-when-ending" -> sendWhenEnding(SocketChannel.open(address), bytes);
             case "greet" -> greet(ServerSocketChannel.open().bind(address), bytes);
             case "be-greeted" -> beGreeted(address, bytes);
@@ -40,7 +47,9 @@ final class Scenes {
 
     /** Leaves everything open. */
     private static void inspect(InetSocketAddress address) throws IOException {
-        SocketChannel.open(ServerSocketChannel.open().bind(address).getLocalAddress());
+        SocketChannel channel =
+                SocketChannel.open(ServerSocketChannel.open().bind(address).getLocalAddress());
+        System.out.println("another provider " + !channel.provider().equals(SelectorProvider.provider()));
         for (String name : List.of("org.slf4j.Logger", "org.osgi.framework.Bundle", "io.hotverbs.verbs.Device")) {
             System.out.println(name + " " + (ClassLoader.getSystemResource(name.replace('.', '/') + ".class") != null));
         }

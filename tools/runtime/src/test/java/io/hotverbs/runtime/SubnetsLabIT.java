@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Unchanged programs on two hosts, which share their user and their {@code /dev/shm}. */
 class SubnetsLabIT extends SandboxedTest {
-    private static final List<String> PLAIN = List.of("run", "-v");
+    private static final List<String> PLAIN = List.of("run", "-v", "--offer-timeout", "20000");
     private static final List<String> NAMED =
             List.of("run", "-v", "--subnets", "192.0.2.0/24", "--offer-timeout", "20000");
 
@@ -104,8 +104,7 @@ class SubnetsLabIT extends SandboxedTest {
         Sandbox.Run server = greeter(NAMED, 10);
 
         assertGreeted(
-                visit(1, List.of("run", "-v", "--subnets=192.0.2.0/24", "--offer-timeout=50"), "192.0.2.1", 10),
-                "TCP: the server cannot be reached");
+                visit(1, List.of("run", "-v", "--subnets=192.0.2.0/24", "--offer-timeout=50"), "192.0.2.1", 10), "TCP");
         Java.stop(server);
     }
 

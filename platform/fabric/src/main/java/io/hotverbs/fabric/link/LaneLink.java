@@ -54,6 +54,11 @@ public final class LaneLink extends CardPort {
     }
 
     private TxLane laneTo(LaneQueue from, LaneAddress to) {
+        // Opening a lane to a process that stands still takes seconds, and must not hold up those who have theirs.
+        TxLane open = from.txLanes.get(to);
+        if (open != null && !open.isLost()) {
+            return open;
+        }
         synchronized (connecting) {
             TxLane tx = from.txLanes.get(to);
             if (tx == null || tx.isLost()) {

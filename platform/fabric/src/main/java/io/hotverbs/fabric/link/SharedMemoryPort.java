@@ -52,7 +52,7 @@ public final class SharedMemoryPort implements Medium {
             doorbells.open(link.queueCount());
             ServerSocketChannel listener = listen();
             user = Files.getOwner(rendezvous.socketOf(link.address()));
-            watcher = new SocketWatcher("hotverbs-shm-" + link.address(), doorbells::sweep);
+            watcher = new SocketWatcher("hotverbs-shm-" + link.address(), listener.provider(), doorbells::sweep);
             watcher.watch(listener, SelectionKey.OP_ACCEPT, () -> accept(listener));
         } catch (FileAlreadyExistsException taken) {
             doorbells.close();
@@ -135,7 +135,7 @@ public final class SharedMemoryPort implements Medium {
                 .putLong(self.high())
                 .putLong(self.low())
                 .flip());
-        try (Selector welcome = Selector.open()) {
+        try (Selector welcome = socket.provider().openSelector()) {
             socket.register(welcome, SelectionKey.OP_READ);
             welcome.select(WELCOME_DEADLINE_MS);
             ByteBuffer queues = ByteBuffer.allocate(1);

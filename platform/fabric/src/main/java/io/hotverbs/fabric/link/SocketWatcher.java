@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
+import java.nio.channels.spi.SelectorProvider;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,9 +25,9 @@ final class SocketWatcher implements AutoCloseable {
     private volatile boolean closing;
 
     /** {@code sweep} runs after each event, and at least once a second. */
-    SocketWatcher(String name, Runnable sweep) throws IOException {
+    SocketWatcher(String name, SelectorProvider provider, Runnable sweep) throws IOException {
         this.sweep = sweep;
-        selector = Selector.open();
+        selector = provider.openSelector();
         thread = Threads.named(name).newThread(this::run);
         thread.start();
     }

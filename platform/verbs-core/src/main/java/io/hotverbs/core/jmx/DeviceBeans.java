@@ -7,13 +7,14 @@ import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
 import javax.management.MBeanServer;
+import javax.management.MBeanServerFactory;
 import javax.management.ObjectName;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
@@ -33,17 +34,22 @@ public final class DeviceBeans {
 
     private static final long SECONDS_TO_START = 2;
 
-    private final CompletableFuture<Boolean> wanted =
-            new CompletableFuture<Boolean>().completeOnTimeout(true, SECONDS_TO_START, TimeUnit.SECONDS);
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private final boolean startsJmx;
     private final DeviceAdmin admin;
     private final String framework;
     private final Map<Device, ObjectName> names = new HashMap<>();
     private final ExecutorService thread = Executors.newSingleThreadExecutor(Threads.named("hotverbs-jmx"));
 
+    /** Only the thread uses it. */
+    private boolean isWanted;
+
     @Activate
     public DeviceBeans(BundleContext context, @Reference DeviceAdmin admin) {
         this.admin = admin;
         this.framework = context.getProperty(Constants.FRAMEWORK_UUID);
+        this.startsJmx = !"false".equalsIgnoreCase(context.getProperty("hotverbs.start.jmx"));
+        thread.execute(this::awaitJmx);
     }
 
     @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
@@ -61,13 +67,24 @@ public final class DeviceBeans {
 
     @Deactivate
     synchronized void deactivate() {
-        wanted.complete(false);
+        stopped.countDown();
         thread.execute(() -> List.copyOf(names.keySet()).forEach(this::unregister));
         thread.close();
     }
 
+    private void awaitJmx() {
+        try {
+            while (!isWanted && !stopped.await(SECONDS_TO_START, TimeUnit.SECONDS)) {
+                isWanted =
+                        startsJmx || !MBeanServerFactory.findMBeanServer(null).isEmpty();
+            }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
     private void register(Device device) {
-        if (!wanted.join()) {
+        if (!isWanted) {
             return;
         }
         String name = "io.hotverbs:type=Device,name="

@@ -71,6 +71,7 @@ public final class Host {
         try {
             var jdk = new JdkInternals(instrumentation);
             jdk.loadModules();
+            StandardErrorLog.bindDespiteProperties();
             new Host(jdk, settings).becomeSystemProvider();
         } catch (IllegalStateException | LinkageError failure) {
             giveUp(failure);
@@ -84,15 +85,16 @@ public final class Host {
         System.err.println("hotverbs: this JVM's sockets stay on TCP: " + why.getMessage());
     }
 
-    /** Reads {@code NAME=VALUE,NAME=VALUE}, in which a value may be a list with commas. A name that comes again adds to its list. */
+    /** Reads {@code NAME=VALUE,NAME=VALUE}, in which a value may be a list with commas. Subnets add up. */
     private static Map<String, String> parse(String options) {
         Map<String, String> settings = new HashMap<>();
         for (String option : options.isEmpty() ? new String[0] : options.split(",(?=[^,]*=|verbose)")) {
             String[] parts = option.split("=", 2);
+            String name = parts[0].strip();
             settings.merge(
-                    parts[0].strip(),
+                    name,
                     parts.length == 1 ? "true" : parts[1],
-                    (first, more) -> first.equals(more) ? first : first + "," + more);
+                    (first, more) -> name.equals("subnets") ? first + "," + more : more);
         }
         return settings;
     }
@@ -127,10 +129,10 @@ public final class Host {
 
     private SelectorProvider newProvider() {
         try {
-            var switchboard = new Switchboard(this::context, settings);
+            var switchboard = new Switchboard(this::context, settings, false);
             jdk.runLastAtExit(() -> CompletableFuture.runAsync(() -> stop(switchboard), OWN_THREAD)
                     .join());
-            return new VerbsSelectorProvider(jdk.selectorProvider(), switchboard);
+            return new VerbsSelectorProvider(SelectorProvider.provider(), jdk.selectorProvider(), switchboard);
         } catch (RuntimeException | LinkageError failure) {
             giveUp(failure);
             return jdk.selectorProvider();
@@ -155,8 +157,8 @@ public final class Host {
     private Hotverbs start() {
         jdk.allowNativeAccess();
         // Felix logs to standard output.
-        Map<String, String> properties =
-                new HashMap<>(Map.of("hotverbs.default.cards", "false", "felix.log.level", "0"));
+        Map<String, String> properties = new HashMap<>(
+                Map.of("hotverbs.default.cards", "false", "hotverbs.start.jmx", "false", "felix.log.level", "0"));
         if (!jdk.latePackages().isEmpty()) {
             properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, jdk.latePackages());
         }

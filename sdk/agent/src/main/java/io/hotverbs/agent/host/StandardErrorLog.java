@@ -1,9 +1,11 @@
 package io.hotverbs.agent.host;
 
 import java.io.PrintStream;
+import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.ILoggerFactory;
 import org.slf4j.IMarkerFactory;
+import org.slf4j.LoggerFactory;
 import org.slf4j.Marker;
 import org.slf4j.event.Level;
 import org.slf4j.helpers.BasicMarkerFactory;
@@ -19,6 +21,20 @@ public final class StandardErrorLog implements SLF4JServiceProvider {
     private static final PrintStream ERR = System.err;
 
     static volatile boolean isVerbose;
+
+    /** SLF4J itself obeys some properties too, which are meant for the program's copy of it. Call this before the program starts. */
+    static void bindDespiteProperties() {
+        var programs = new Properties();
+        for (String name : System.getProperties().stringPropertyNames()) {
+            if (name.startsWith("slf4j.")) {
+                programs.setProperty(name, System.clearProperty(name));
+            }
+        }
+        if (!programs.isEmpty()) {
+            var _ = LoggerFactory.getILoggerFactory();
+            System.getProperties().putAll(programs);
+        }
+    }
 
     @Override
     public ILoggerFactory getLoggerFactory() {

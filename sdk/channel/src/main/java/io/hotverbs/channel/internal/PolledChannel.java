@@ -28,6 +28,9 @@ public interface PolledChannel {
     /** Closes it in the background. The peer can read all that was written, and then gets a reset. */
     void resetAfterSending();
 
+    /** Returns whether the peer's device has all that was written before the channel was closed, or never will. It waits for that until the timeout. */
+    boolean awaitArrival(long timeoutNs) throws InterruptedException;
+
     /** Takes what has arrived and ends the channel, because the caller knows that the peer is gone. */
     void onPeerGone();
 

@@ -319,6 +319,12 @@ public final class ByteStream {
         return out.sent != out.written || hasNews();
     }
 
+    /** Returns whether the peer's device has all that was written, although the peer may not have looked yet. */
+    public boolean hasArrived() {
+        return isDelivered()
+                || (isUp() && !isHeldUp() && requireNonNull(connection).sendsInFlight() == 0);
+    }
+
     /** Returns whether completions should be polled before more is written. */
     public boolean isSendQueueFilling() {
         return connection != null && connection.sendsInFlight() >= RcConnection.DEPTH / 2;

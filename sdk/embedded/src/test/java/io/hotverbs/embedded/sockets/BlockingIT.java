@@ -132,6 +132,19 @@ class BlockingIT {
     }
 
     @Test
+    void aChannelsMonitorIsItsUsers() throws Exception {
+        SocketChannel client = sockets.pair().client();
+        var read = Blocked.in(() -> {
+            synchronized (client) {
+                return client.read(ByteBuffer.allocate(1));
+            }
+        });
+        client.socket().close();
+
+        assertThatThrownBy(read.result()::get).hasCauseExactlyInstanceOf(AsynchronousCloseException.class);
+    }
+
+    @Test
     void shuttingTheInputEndsARead() throws Exception {
         SocketChannel client = sockets.pair().client();
         var read = Blocked.in(() -> client.read(ByteBuffer.allocate(1)));

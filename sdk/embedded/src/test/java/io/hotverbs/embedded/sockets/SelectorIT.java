@@ -226,6 +226,46 @@ class SelectorIT {
     }
 
     @Test
+    void aJdkChannelThatIsClosedWhileRegisteredIsClosedByTheNextSelect() throws Exception {
+        for (int order = 0; order < 3; order++) {
+            Pipe pipe = sockets.provider.openPipe();
+            SelectionKey key = register(pipe.sink(), 0);
+            if (order == 1) {
+                key.cancel();
+            }
+            var asleep = order == 2 ? Blocked.in(selector::select) : null;
+            pipe.sink().close();
+            selector.wakeup();
+            assertThat(asleep == null ? selector.select() : asleep.result().get())
+                    .isZero();
+
+            Pipe.SourceChannel source = sockets.own(pipe.source());
+            source.configureBlocking(false);
+            assertThat(source.read(ByteBuffer.allocate(1)))
+                    .as("order %d", order)
+                    .isEqualTo(-1);
+        }
+    }
+
+    @Test
+    void aCloseWhileConnectingIsAnOrderlyEnd() throws IOException {
+        ServerSocketChannel listener = sockets.listen();
+        for (int i = 0; i < 200; i++) {
+            try (SocketChannel client = sockets.provider.openSocketChannel()) {
+                client.configureBlocking(false);
+                client.connect(listener.getLocalAddress());
+                // The closes are to meet the offer at all its stages.
+                for (int looks = i * i; looks > 0 && client.isConnectionPending(); looks--) {
+                    Thread.onSpinWait();
+                }
+            }
+            try (SocketChannel server = listener.accept()) {
+                assertThat(server.read(ByteBuffer.allocate(1))).isEqualTo(-1);
+            }
+        }
+    }
+
+    @Test
     void twoSelectorsHearOfTheSameChannelAmongManyIdleOnes() throws Exception {
         Selector other = sockets.selector();
         List<Sockets.Pair> pairs = new ArrayList<>();

@@ -1,12 +1,15 @@
 package io.hotverbs.nio.select;
 
 import io.hotverbs.channel.internal.WaitSet;
+import java.io.IOException;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.spi.AbstractSelectionKey;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A channel's registration with a {@link MixedSelector}. */
@@ -19,6 +22,12 @@ final class MixedKey extends AbstractSelectionKey {
 
     /** Null once the channel is on verbs. */
     volatile @Nullable SelectionKey jdkKey;
+
+    /**
+     * Only a selector of the JDK's can finish closing a channel of the JDK's, and only if its key is the last to go. So such a channel
+     * is also registered with a selector of its own, which never selects, and is closed after this key has gone.
+     */
+    volatile @Nullable SelectionKey lastKey;
 
     volatile int readyOps;
 
@@ -50,11 +59,18 @@ final class MixedKey extends AbstractSelectionKey {
     /** The final method {@link #cancel} calls this, and nothing else of ours. The channel must be free to block when that returns. */
     @Override
     public Selector selector() {
-        SelectionKey inner = jdkKey;
-        if (inner != null && !isValid()) {
-            inner.cancel();
+        if (!isValid()) {
+            Stream.of(jdkKey, lastKey).filter(Objects::nonNull).forEach(SelectionKey::cancel);
         }
         return selector;
+    }
+
+    /** Call it when this key has been deregistered. */
+    void closeLastKey() throws IOException {
+        SelectionKey last = lastKey;
+        if (last != null) {
+            last.selector().close();
+        }
     }
 
     /** Does not throw if the key is cancelled. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.verbs.internal.OutOfLine;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SelectionKey;
@@ -40,12 +41,15 @@ public final class MixedSelector extends AbstractSelector {
         key.attach(attachment);
         try {
             scanner.add(key);
-        } catch (ClosedChannelException _) {
-            // Either its key is about to be cancelled, or its failure is waiting to be reported.
+        } catch (ClosedChannelException closed) {
+            throw MixedSelector.<RuntimeException>undeclared(closed);
+        } catch (IOException noDescriptor) {
+            throw new UncheckedIOException(noDescriptor);
         }
         keys.add(key);
         if (!isOpen()) {
             keys.remove(key);
+            key.cancel();
             throw new ClosedSelectorException();
         }
         Observers observers = key.source.observers();
@@ -54,6 +58,12 @@ public final class MixedSelector extends AbstractSelector {
         }
         enqueue(key);
         return key;
+    }
+
+    /** {@link AbstractSelectableChannel#register} declares it, but the method that it calls here does not. */
+    @SuppressWarnings("unchecked")
+    private static <T extends Exception> T undeclared(ClosedChannelException closed) throws T {
+        throw (T) closed;
     }
 
     void enqueue(MixedKey key) {
@@ -158,10 +168,12 @@ public final class MixedSelector extends AbstractSelector {
             cancelled.clear();
         }
         scanner.dropCancelledJdkKeys();
-        dropped.forEach(this::drop);
+        for (SelectionKey key : dropped) {
+            drop(key);
+        }
     }
 
-    private void drop(SelectionKey cancelled) {
+    private void drop(SelectionKey cancelled) throws IOException {
         var key = (MixedKey) cancelled;
         scanner.remove(key);
         Observers observers = key.source.observers();
@@ -171,6 +183,7 @@ public final class MixedSelector extends AbstractSelector {
         selected.remove(key);
         keys.remove(key);
         deregister(key);
+        key.closeLastKey();
     }
 
     @Override
@@ -184,8 +197,10 @@ public final class MixedSelector extends AbstractSelector {
         wakeup();
         synchronized (this) {
             synchronized (selected) {
-                keys.forEach(this::drop);
                 scanner.close();
+                for (SelectionKey key : keys) {
+                    drop(key);
+                }
             }
         }
     }

@@ -6,6 +6,7 @@ import io.hotverbs.verbs.internal.OutOfLine;
 import java.io.IOException;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.ArrayList;
@@ -53,9 +54,21 @@ final class Scanner {
     }
 
     /** Any thread may call this and the next three. */
-    void add(MixedKey key) throws ClosedChannelException {
-        if (key.source.byteChannel() == null) {
-            key.jdkKey = key.source.jdkChannel().register(jdk, 0, key);
+    void add(MixedKey key) throws IOException {
+        SelectableChannel channel = key.source.jdkChannel();
+        boolean isJdks = channel.equals(key.channel());
+        Selector own = isJdks ? jdk.provider().openSelector() : null;
+        try {
+            key.lastKey = own == null ? null : channel.register(own, 0);
+            key.jdkKey = key.source.byteChannel() == null ? channel.register(jdk, 0, key) : null;
+        } catch (IOException | RuntimeException failure) {
+            if (own != null) {
+                own.close();
+                throw failure;
+            } else if (!(failure instanceof ClosedChannelException)) {
+                throw failure;
+            }
+            // The channel underneath has failed to connect, which its user is still to learn.
         }
     }
 

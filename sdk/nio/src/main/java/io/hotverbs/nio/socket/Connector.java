@@ -1,6 +1,7 @@
 package io.hotverbs.nio.socket;
 
 import io.hotverbs.nio.select.Observers;
+import io.hotverbs.nio.way.Attempt;
 import io.hotverbs.nio.way.Detour;
 import io.hotverbs.nio.way.OfferSender;
 import java.io.IOException;
@@ -9,14 +10,14 @@ import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.channels.AlreadyConnectedException;
 import java.nio.channels.AsynchronousCloseException;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ConnectionPendingException;
 import java.nio.channels.SocketChannel;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +27,10 @@ final class Connector {
     private final OfferSender sender;
     private final Observers observers;
     private final Consumer<Detour> onDetour;
+    private final CountDownLatch mayFinish = new CountDownLatch(1);
 
-    /** Not null from the start of an offer until its outcome has been taken. */
-    private volatile @Nullable CompletableFuture<Optional<Detour>> offer;
+    /** Not null from its start until its outcome has been taken. */
+    private volatile @Nullable Attempt attempt;
 
     private volatile boolean isConnected;
     private boolean isAbandoned;
@@ -65,11 +67,14 @@ final class Connector {
     }
 
     private synchronized boolean tryOffer(InetSocketAddress server) throws IOException {
-        CompletableFuture<Optional<Detour>> begun = isAbandoned ? null : sender.tryConnect(tcp, server);
+        Attempt begun = isAbandoned ? null : sender.tryConnect(tcp, server);
         if (begun != null) {
-            offer = begun;
+            attempt = begun;
             observers.tell();
-            var _ = begun.whenComplete((_, _) -> observers.tell());
+            var _ = begun.outcome.whenComplete((_, _) -> {
+                mayFinish.countDown();
+                observers.tell();
+            });
         }
         return begun != null;
     }
@@ -83,55 +88,61 @@ final class Connector {
     }
 
     boolean finish(long timeoutNs) throws IOException {
-        CompletableFuture<Optional<Detour>> pending = offer;
+        Attempt pending = attempt;
         if (pending == null) {
             new TcpFlow(tcp).prepare(timeoutNs != Flow.NO_WAIT);
             return isConnected || onPlainStep(tcp.finishConnect());
-        } else if (timeoutNs == Flow.NO_WAIT && !pending.isDone()) {
+        } else if (timeoutNs == Flow.NO_WAIT && !canFinish()) {
             return false;
         }
-        Optional<Detour> detour = await(pending, timeoutNs);
-        synchronized (this) {
-            if (isAbandoned) {
-                throw new AsynchronousCloseException();
-            }
-            detour.ifPresent(onDetour);
-            isConnected = true;
-            offer = null;
+        // What TCP has done in time must not fail for the offer's sake, so that gets only half of the time.
+        long startNs = Waits.start(timeoutNs);
+        if (!canFinish() && !await(timeoutNs / 2)) {
+            pending.settleForTcp();
         }
+        while (!canFinish() && !await(Waits.timeLeft(startNs, timeoutNs, "Connect"))) {
+            pending.settleForTcp();
+        }
+        takeOutcome(pending);
         observers.tell();
         return true;
     }
 
-    private static Optional<Detour> await(CompletableFuture<Optional<Detour>> pending, long timeoutNs)
-            throws IOException {
-        long startNs = Waits.start(timeoutNs);
-        while (true) {
-            try {
-                return pending.get(
-                        pending.isDone() ? 0 : Waits.timeLeft(startNs, timeoutNs, "Connect"), TimeUnit.NANOSECONDS);
-            } catch (InterruptedException _) {
-                Thread.currentThread().interrupt();
-            } catch (TimeoutException _) {
-                // The next round says so.
-            } catch (CancellationException _) {
-                throw new AsynchronousCloseException();
-            } catch (ExecutionException failure) {
-                throw failure.getCause() instanceof IOException cause
-                        ? cause
-                        : (IOException)
-                                new ConnectException(String.valueOf(failure.getCause())).initCause(failure.getCause());
-            }
+    private boolean await(long timeoutNs) throws IOException {
+        try {
+            return mayFinish.await(timeoutNs, TimeUnit.NANOSECONDS);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            throw new ClosedByInterruptException();
         }
     }
 
-    /** Gives up an offer, because the channel is being closed. */
-    synchronized void abandon() {
-        isAbandoned = true;
-        CompletableFuture<Optional<Detour>> pending = offer;
-        if (pending != null && !pending.cancel(false) && !pending.isCompletedExceptionally()) {
-            pending.join().ifPresent(onDetour);
+    private synchronized void takeOutcome(Attempt done) throws IOException {
+        if (isAbandoned) {
+            throw new AsynchronousCloseException();
         }
+        try {
+            done.outcome.join().ifPresent(onDetour);
+        } catch (CompletionException wrapper) {
+            Throwable failure = wrapper.getCause();
+            throw failure instanceof IOException cause
+                    ? cause
+                    : (IOException) new ConnectException(String.valueOf(failure)).initCause(failure);
+        }
+        isConnected = true;
+        attempt = null;
+    }
+
+    /** Gives up, because the channel is being closed. An offer that has been sent must be answered first, or the server would see a reset. */
+    synchronized CompletableFuture<?> abandon() {
+        isAbandoned = true;
+        mayFinish.countDown();
+        Attempt pending = attempt;
+        if (pending == null) {
+            return CompletableFuture.completedFuture(true);
+        }
+        pending.cancel();
+        return pending.outcome.exceptionally(_ -> Optional.empty()).thenAccept(detour -> detour.ifPresent(onDetour));
     }
 
     boolean isConnected() {
@@ -143,11 +154,10 @@ final class Connector {
     }
 
     boolean isOffering() {
-        return offer != null;
+        return attempt != null;
     }
 
     boolean canFinish() {
-        CompletableFuture<Optional<Detour>> pending = offer;
-        return pending != null && pending.isDone();
+        return mayFinish.getCount() == 0;
     }
 }

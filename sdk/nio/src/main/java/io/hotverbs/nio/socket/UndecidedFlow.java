@@ -75,7 +75,8 @@ final class UndecidedFlow implements Flow {
             }
             wait.await(leftNs);
         }
-        return settle().read(targets, offset, length, timeoutNs);
+        boolean isTimed = timeoutNs != NO_WAIT && timeoutNs != FOREVER;
+        return settle().read(targets, offset, length, isTimed ? Waits.timeLeft(startNs, timeoutNs, "Read") : timeoutNs);
     }
 
     @Override

@@ -15,6 +15,9 @@ final class VerbsFlow implements Flow {
     /** TCP learns that the peer has closed from the answer to a write, so that one write succeeds. */
     private static final int BYTES_BEFORE_BROKEN_PIPE = 64 << 10;
 
+    /** The kernel would deliver the rest even if this process halted. That needs only the peer's runtime, whether its program reads or not. */
+    private static final long TIME_TO_SEND_NS = 1_000_000_000;
+
     private final Detour detour;
 
     /** Linux reports a reset only to the first call that meets it. The JDK repeats it to a reader who has had it. */
@@ -168,6 +171,8 @@ final class VerbsFlow implements Flow {
         detour.close();
         if (lingerSeconds > 0) {
             var _ = detour.awaitEnd(TimeUnit.SECONDS.toNanos(lingerSeconds));
+        } else if (mayLinger) {
+            var _ = detour.awaitArrival(TIME_TO_SEND_NS);
         }
     }
 }

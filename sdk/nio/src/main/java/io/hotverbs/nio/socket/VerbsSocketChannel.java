@@ -23,6 +23,8 @@ import java.nio.channels.SocketChannel;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -37,9 +39,9 @@ public final class VerbsSocketChannel extends SocketChannel implements Selectabl
     private final Observers observers = new Observers();
     private final ReentrantLock reading = new ReentrantLock();
     private final ReentrantLock writing = new ReentrantLock();
+    private final AtomicReference<@Nullable Socket> socket = new AtomicReference<>();
     private final Connector connector;
     private volatile Flow flow;
-    private @Nullable Socket socket;
 
     /** It owns {@code tcp}, which may be connected. */
     public VerbsSocketChannel(SelectorProvider provider, SocketChannel tcp, Switchboard switchboard) {
@@ -225,11 +227,8 @@ public final class VerbsSocketChannel extends SocketChannel implements Selectabl
     }
 
     @Override
-    public synchronized Socket socket() {
-        if (socket == null) {
-            socket = new ChannelSocket(this);
-        }
-        return socket;
+    public Socket socket() {
+        return requireNonNull(socket.updateAndGet(known -> known == null ? new ChannelSocket(this) : known));
     }
 
     /** As with the JDK's, this waits for a read or write that is under way. */
@@ -249,7 +248,23 @@ public final class VerbsSocketChannel extends SocketChannel implements Selectabl
 
     @Override
     protected void implCloseSelectableChannel() throws IOException {
-        connector.abandon();
+        CompletableFuture<?> wayIsKnown = connector.abandon();
+        if (wayIsKnown.isDone()) {
+            closeFlow();
+        } else {
+            var _ = wayIsKnown.thenRun(this::closeFlowQuietly);
+        }
+    }
+
+    private void closeFlowQuietly() {
+        try {
+            flow.close(false);
+        } catch (IOException _) {
+            // Nothing has been written, and nobody is waiting for the result.
+        }
+    }
+
+    private void closeFlow() throws IOException {
         Detour detour = flow.detour();
         if (detour != null && !isBlocking() && isRegistered() && detour.lingerSeconds() != 0) {
             // The JDK does this too, since it cannot close before the selector lets go. So the peer reads the end

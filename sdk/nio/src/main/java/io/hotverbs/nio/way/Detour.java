@@ -112,6 +112,16 @@ public final class Detour {
         }
     }
 
+    /** Returns whether all that was written before {@link #close} has reached the peer's card. Until then the end of this process would lose some. An interrupt ends the wait and stays set. */
+    public boolean awaitArrival(long timeoutNs) {
+        try {
+            return polled.awaitArrival(timeoutNs);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
     /** Waits until the peer has all that was written before {@link #close}, or is gone. An interrupt ends the wait and stays set. */
     public boolean awaitEnd(long timeoutNs) {
         try {
@@ -128,5 +138,10 @@ public final class Detour {
             var _ = Thread.interrupted();
             LockSupport.park();
         }
+    }
+
+    @Override
+    public String toString() {
+        return Offer.text(tcp.socket().getRemoteSocketAddress());
     }
 }

@@ -2,6 +2,7 @@ package io.hotverbs.nio.way;
 
 import io.hotverbs.channel.VerbsChannel;
 import io.hotverbs.channel.VerbsServer;
+import io.hotverbs.channel.internal.Daemons;
 import io.hotverbs.channel.internal.PolledChannel;
 import io.hotverbs.nio.way.Directory.Contact;
 import io.hotverbs.verbs.Device;
@@ -56,7 +57,8 @@ public final class OfferReceiver {
     /** Gets the cards for an address ready, which may start the runtime. So no client finds the TCP port open long before verbs. */
     public List<Device> prepare(@Nullable InetAddress address) {
         // On a thread of ours, which has neither the program's context class loader nor its interrupts.
-        return CompletableFuture.supplyAsync(() -> cardsFor(address), switchboard.serverThreads)
+        return CompletableFuture.supplyAsync(
+                        () -> cardsFor(address), task -> Daemons.startInCrowd("hotverbs-nio-cards", task))
                 .join();
     }
 
@@ -150,14 +152,8 @@ public final class OfferReceiver {
             Port port = acquire(new Place(device, isShm ? SHM_PORT : bound.getPort()));
             own.add(port);
             if (isShm) {
-                contact = new Contact(device.gid(), port.server.port());
-                enter();
-            }
-        }
-
-        private void enter() throws IOException {
-            Contact shm = contact;
-            if (shm != null) {
+                var shm = new Contact(device.gid(), port.server.port());
+                contact = shm;
                 entry = switchboard.directory.orElseThrow().enterListener(bound, shm);
             }
         }
@@ -226,7 +222,7 @@ public final class OfferReceiver {
             next.ifPresent(channel -> {
                 ((PolledChannel) channel).whenEnded(() -> switchboard.serve(this::release));
                 switchboard.serve(this::takeNext);
-                answer(channel);
+                Daemons.startInCrowd("hotverbs-nio-answer", () -> answer(channel));
             });
         }
 

@@ -7,6 +7,7 @@ public enum Reason {
     NO_OFFER("the client has not offered verbs"),
     NO_CARD("this process has no card for it"),
     UNREACHABLE("the server cannot be reached by verbs"),
+    TOO_SLOW("verbs were not ready in time"),
     DECLINED("the server has declined verbs");
 
     final String text;

@@ -20,7 +20,7 @@ public record Settings(List<Subnet> subnets, Duration offerTimeout) {
     /** Marks the services. A component finds it among its configuration. */
     public static final String SERVICE_PROPERTY = "verbs.sockets";
 
-    private static final long OFFER_TIMEOUT_MS = 2000;
+    private static final long OFFER_TIMEOUT_MS = 5000;
 
     @ObjectClassDefinition(pid = PID, name = "Hotverbs sockets")
     @interface Metatype {
@@ -29,9 +29,7 @@ public record Settings(List<Subnet> subnets, Duration offerTimeout) {
                 description = "The subnets in which connections between hosts go by verbs.")
         String[] subnets();
 
-        @AttributeDefinition(
-                min = "1",
-                description = "How long a client waits for another host's card before it stays on TCP.")
+        @AttributeDefinition(min = "1", description = "How long a client tries for verbs before it stays on TCP.")
         long offer_timeout_ms() default OFFER_TIMEOUT_MS;
     }
 

@@ -7,9 +7,11 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import javax.management.MBeanServerFactory;
 import org.osgi.framework.BundleContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,9 +26,15 @@ public final class Switchboard {
     /** How long an offer or its answer may take once the byte channel is there. */
     static final Duration TIME_TO_SPEAK = Duration.ofSeconds(10);
 
+    private static final Duration TIME_TO_SEND = Duration.ofSeconds(30);
     private static final Duration TIME_TO_DELIVER = Duration.ofSeconds(5);
     private static final Duration TIME_BEFORE_JMX = Duration.ofSeconds(2);
-    private static final int THREADS = 16;
+    private static final int THREADS = 4;
+
+    /** A task that has not run yet. */
+    public interface Cancellable {
+        void cancel();
+    }
 
     public final Tally tally = new Tally();
     public final OfferSender sender = new OfferSender(this);
@@ -38,24 +46,30 @@ public final class Switchboard {
     final TcpWatcher watcher = new TcpWatcher();
     final Set<Detour> detours = ConcurrentHashMap.newKeySet();
 
-    /** A client's thread waits for a server's, which may be in the same process. So each side has its own. */
-    final ScheduledThreadPoolExecutor clientThreads = newPool("hotverbs-nio-client");
-
-    final ScheduledThreadPoolExecutor serverThreads = newPool("hotverbs-nio-server");
+    final ScheduledThreadPoolExecutor threads = new ScheduledThreadPoolExecutor(THREADS, Threads.named("hotverbs-nio"));
 
     volatile boolean isExiting;
 
-    public Switchboard(Supplier<BundleContext> runtime, Settings settings) {
+    /** With {@code startsJmx} false, the counters wait until something else has started that, since doing so fixes some of a program's settings. */
+    public Switchboard(Supplier<BundleContext> runtime, Settings settings, boolean startsJmx) {
         this.settings = settings;
         cards = new Cards(runtime, settings.subnets());
-        serveLater(tally::publish, TIME_BEFORE_JMX);
+        threads.setKeepAliveTime(10, TimeUnit.SECONDS);
+        threads.allowCoreThreadTimeOut(true);
+        threads.setRemoveOnCancelPolicy(true);
+        publishSoon(startsJmx);
     }
 
-    private static ScheduledThreadPoolExecutor newPool(String name) {
-        var pool = new ScheduledThreadPoolExecutor(THREADS, Threads.named(name));
-        pool.setKeepAliveTime(10, TimeUnit.SECONDS);
-        pool.allowCoreThreadTimeOut(true);
-        return pool;
+    private void publishSoon(boolean startsJmx) {
+        serveLater(
+                () -> {
+                    if (startsJmx || !MBeanServerFactory.findMBeanServer(null).isEmpty()) {
+                        tally.publish();
+                    } else {
+                        publishSoon(false);
+                    }
+                },
+                TIME_BEFORE_JMX);
     }
 
     void serve(Runnable task) {
@@ -63,8 +77,8 @@ public final class Switchboard {
     }
 
     /** Runs a short task in the background. */
-    public void serveLater(Runnable task, Duration delay) {
-        var _ = serverThreads.schedule(
+    public Cancellable serveLater(Runnable task, Duration delay) {
+        Future<?> scheduled = threads.schedule(
                 () -> {
                     try {
                         task.run();
@@ -74,6 +88,7 @@ public final class Switchboard {
                 },
                 delay.toNanos(),
                 TimeUnit.NANOSECONDS);
+        return () -> scheduled.cancel(false);
     }
 
     /** As {@link #close}, when the JVM has run its program's shutdown hooks. */
@@ -86,6 +101,12 @@ public final class Switchboard {
     public void close() throws IOException {
         receiver.close();
         detours.forEach(Detour::close);
+        long sentByNs = System.nanoTime() + TIME_TO_SEND.toNanos();
+        for (Detour detour : detours) {
+            if (!detour.awaitArrival(sentByNs - System.nanoTime())) {
+                LOG.warn("{} has not taken its last bytes in {} s, and gets a reset", detour, TIME_TO_SEND.toSeconds());
+            }
+        }
         long untilNs = System.nanoTime() + TIME_TO_DELIVER.toNanos();
         for (Detour detour : detours) {
             if (!detour.awaitEnd(untilNs - System.nanoTime())) {
@@ -96,7 +117,6 @@ public final class Switchboard {
         cards.close();
         watcher.close();
         // They are not shut down, since the sockets that live on may still give them work.
-        clientThreads.setKeepAliveTime(10, TimeUnit.MILLISECONDS);
-        serverThreads.setKeepAliveTime(10, TimeUnit.MILLISECONDS);
+        threads.setKeepAliveTime(100, TimeUnit.MILLISECONDS);
     }
 }

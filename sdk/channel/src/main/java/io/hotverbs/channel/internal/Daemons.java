@@ -1,14 +1,14 @@
-package io.hotverbs.channel;
+package io.hotverbs.channel.internal;
 
 import java.util.concurrent.Semaphore;
 
 /** Makes threads that keep neither the JVM alive nor their creator's classes loaded. */
-final class Daemons {
+public final class Daemons {
     private static final Semaphore PLATFORM_THREADS_FOR_CROWDS = new Semaphore(32);
 
     private Daemons() {}
 
-    static Thread unstarted(String name, Runnable task) {
+    public static Thread unstarted(String name, Runnable task) {
         return unstarted(Thread.ofPlatform().daemon(), name, task);
     }
 
@@ -22,7 +22,7 @@ final class Daemons {
      * Starts a task of which there can be thousands at once, more than a process may have threads. The first few get platform
      * threads all the same, since a virtual one has to wait while the application keeps all carriers busy.
      */
-    static void startInCrowd(String name, Runnable task) {
+    public static void startInCrowd(String name, Runnable task) {
         if (!PLATFORM_THREADS_FOR_CROWDS.tryAcquire()) {
             unstarted(Thread.ofVirtual(), name, task).start();
             return;
