@@ -1,42 +1,49 @@
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 
-/** Times round trips between two socket channels, once a second. It knows nothing of Hotverbs: run it with and without. */
+/** Times round trips to a second process, for some seconds. It knows nothing of Hotverbs: run this file with it and without. */
 public class RoundTrip {
+    private static final InetAddress HOST = InetAddress.getLoopbackAddress();
+
     public static void main(String[] arguments) throws Exception {
-        int seconds = arguments.length == 0 ? 8 : Integer.parseInt(arguments[0]);
-        try (var listener = ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-                var client = SocketChannel.open(listener.getLocalAddress());
-                var server = listener.accept()) {
-            Thread echo = new Thread(() -> echo(server));
-            echo.start();
-            ByteBuffer message = ByteBuffer.allocate(1);
-            for (int second = 0; second < seconds; second++) {
-                long trips = 0;
-                for (long start = System.nanoTime(); System.nanoTime() - start < 1_000_000_000; trips++) {
-                    client.write(message.clear());
-                    client.read(message.clear());
-                }
-                System.out.printf("%.1f microseconds a round trip%n", 1e6 / trips);
+        if (arguments.length == 2) {
+            echo(Integer.parseInt(arguments[1]));
+            return;
+        }
+        try (var listener = ServerSocketChannel.open().bind(new InetSocketAddress(HOST, 0))) {
+            String java = System.getProperty("java.home") + "/bin/java";
+            String source = System.getProperty("jdk.launcher.sourcefile");
+            String port = "" + listener.socket().getLocalPort();
+            Process second = new ProcessBuilder(java, source, "echo", port).inheritIO().start();
+            try (SocketChannel peer = listener.accept()) {
+                time(peer, arguments.length == 0 ? 8 : Integer.parseInt(arguments[0]));
             }
-            client.shutdownOutput();
-            echo.join();
+            second.waitFor();
         }
     }
 
-    private static void echo(SocketChannel channel) {
+    private static void time(SocketChannel peer, int seconds) throws IOException {
         ByteBuffer message = ByteBuffer.allocate(1);
-        try {
-            while (channel.read(message.clear()) >= 0) {
-                channel.write(message.flip());
+        for (int second = 0; second < seconds; second++) {
+            long trips = 0;
+            for (long start = System.nanoTime(); System.nanoTime() - start < 1_000_000_000; trips++) {
+                peer.write(message.clear());
+                peer.read(message.clear());
             }
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
+            System.out.printf("%.1f microseconds a round trip%n", 1e6 / trips);
+        }
+    }
+
+    private static void echo(int port) throws IOException {
+        try (var peer = SocketChannel.open(new InetSocketAddress(HOST, port))) {
+            ByteBuffer message = ByteBuffer.allocate(1);
+            while (peer.read(message.clear()) >= 0) {
+                peer.write(message.flip());
+            }
         }
     }
 }

@@ -164,7 +164,11 @@ final class Rows {
         addUnchanged("Netty's echo, 64 connections", "k/s", way -> way.nettyRoundTripsPerSecond(64) / 1e3, NONE);
         addUnchanged("gRPC's unary calls", "k/s", way -> way.grpcCallsPerSecond() / 1e3, atLeast(1.5));
         addUnchanged("a connection for one byte", TIME, way -> 1e6 / way.connectionsPerSecond(), NONE);
-        addUnchanged("noticing a killed peer", "ms", Unchanged::millisecondsToNoticeAKill, NONE);
+        Figure killed =
+                addUnchanged("noticing a killed peer", "ms", way -> way.millisecondsToNoticeAKill("channel"), NONE);
+        var bySocket = new Figure(
+                "TCP from the same process", "ms", () -> new Unchanged(true).millisecondsToNoticeAKill("socket"));
+        add("Unchanged, noticing a killed peer", killed, bySocket, NONE);
         addUnchanged(
                 "Kafka's producer, fresh", "k/s", way -> way.kafkaRecordsPerSecond(0, 500_000) / 1e3, atLeast(0.95));
         addUnchanged(
@@ -176,12 +180,10 @@ final class Rows {
         addUnchanged("Spark's shuffle, warm", "MB/s", way -> way.sparkMegabytesPerSecond(7, 5), atLeast(0.95));
     }
 
-    private void addUnchanged(String title, String unit, ToDoubleFunction<Unchanged> run, Row.Goal goal) {
-        add(
-                "Unchanged, " + title,
-                new Figure("`hotverbs run`", unit, () -> run.applyAsDouble(new Unchanged(true))),
-                new Figure("TCP", unit, () -> run.applyAsDouble(new Unchanged(false))),
-                goal);
+    private Figure addUnchanged(String title, String unit, ToDoubleFunction<Unchanged> run, Row.Goal goal) {
+        var own = new Figure("`hotverbs run`", unit, () -> run.applyAsDouble(new Unchanged(true)));
+        add("Unchanged, " + title, own, new Figure("TCP", unit, () -> run.applyAsDouble(new Unchanged(false))), goal);
+        return own;
     }
 
     private void addCosts() {

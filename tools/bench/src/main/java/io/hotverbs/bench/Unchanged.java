@@ -61,8 +61,9 @@ record Unchanged(boolean onVerbs) {
         return measure(folder -> lastNumber(Programs.linesOf(java(folder, ECHOES, ShortConnections.class.getName()))));
     }
 
-    double millisecondsToNoticeAKill() {
-        return measure(folder -> lastNumber(Programs.linesOf(java(folder, ECHOES, KilledPeer.class.getName()))));
+    double millisecondsToNoticeAKill(String connection) {
+        return measure(
+                folder -> lastNumber(Programs.linesOf(java(folder, ECHOES, KilledPeer.class.getName(), connection))));
     }
 
     /** Returns the rate of the records that follow the warm-up. Each has 1,000 bytes. */

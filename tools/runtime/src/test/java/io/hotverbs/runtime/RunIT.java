@@ -60,7 +60,7 @@ class RunIT extends SandboxedTest {
 
         assertThat(outcome.status()).isZero();
         assertThat(outcome.out()).endsWith("microseconds a round trip\n").hasLineCount(1);
-        assertThat(outcome.err()).contains("goes by shm: ", "2 by shm");
+        assertThat(outcome.err()).contains("goes by shm: ", ONE_ON_SHM);
     }
 
     @Test
@@ -205,9 +205,9 @@ class RunIT extends SandboxedTest {
                 "0");
 
         assertThat(ownLines(outcome.err()))
-                .singleElement()
-                .asString()
-                .matches("hotverbs: this JVM is Java \\d+, and verbs need 25.*");
+                .as("one for each process")
+                .hasSize(2)
+                .allMatch(line -> line.matches("hotverbs: this JVM is Java \\d+, and verbs need 25.*"));
         assertThat(outcome.status()).isZero();
     }
 
