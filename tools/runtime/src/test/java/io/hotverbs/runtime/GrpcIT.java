@@ -20,9 +20,11 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The server is an unchanged program behind {@code hotverbs run}. The client is in this JVM, whose card the test can swap. */
+@Tag("thorough")
 class GrpcIT extends SandboxedTest {
     @AutoClose
     private final Hotverbs runtime = Hotverbs.start(Map.of("hotverbs.default.cards", "false"));

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -94,6 +95,7 @@ class RunIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void whatWasWrittenBeforeACloseArrivesAfterAHalt() throws Exception {
         try (ServerSocketChannel listener = listen()) {
             Sandbox.Outcome outcome = play("send-and-halt", listener, 200_000).finish();
@@ -107,6 +109,7 @@ class RunIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void aServerThatStandsStillIsConnectedToByTcpWithinTheTimeout() throws Exception {
         Sandbox.Run server = Java.verbose(hotverbs).start(Scenes.class, "greet", "127.0.0.1", 0, 10);
         var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Java.awaitPort(server));
@@ -126,6 +129,7 @@ class RunIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void aSignalReachesTheProgramWhoseShutdownHookCanStillUseItsSocket() throws Exception {
         try (ServerSocketChannel listener = listen()) {
             Sandbox.Run run = play("send-when-ending", listener, 5_000_000);
@@ -143,6 +147,7 @@ class RunIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void aKilledPeerIsAReset() throws Exception {
         try (ServerSocketChannel listener = listen()) {
             Sandbox.Run run = play("send-when-ending", listener, 0);
@@ -164,6 +169,7 @@ class RunIT extends SandboxedTest {
 
     /** The JDK's web server is a module, which starts without most of those that the runtime needs. */
     @Test
+    @Tag("thorough")
     void aPlainClientReachesAServerThatAChildOfTheCommandStarts() throws Exception {
         Files.writeString(folder.resolve("page.txt"), "served");
         Path webServer = Path.of(Java.command()).resolveSibling("jwebserver");
@@ -187,6 +193,7 @@ class RunIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void anOlderJvmRunsAsUsualWithOneLine() throws Exception {
         Path old;
         try (Stream<Path> homes =

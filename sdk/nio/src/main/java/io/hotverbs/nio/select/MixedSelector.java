@@ -62,7 +62,7 @@ public final class MixedSelector extends AbstractSelector {
 
     /** {@link AbstractSelectableChannel#register} declares it, but the method that it calls here does not. */
     @SuppressWarnings("unchecked")
-    private static <T extends Exception> T undeclared(ClosedChannelException closed) throws T {
+    private static <T extends Exception> RuntimeException undeclared(ClosedChannelException closed) throws T {
         throw (T) closed;
     }
 

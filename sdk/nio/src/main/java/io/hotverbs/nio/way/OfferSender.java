@@ -109,10 +109,9 @@ public final class OfferSender {
         } catch (IOException | VerbsException failure) {
             var why = new StaysOnTcp(Reason.UNREACHABLE, failure);
             // A refusal comes at once, and may be about one port only. Silence is what costs the next client its time.
-            if (System.nanoTime() - startNs > timeout.toNanos() / 2) {
-                findings.obstacle = why;
-                findings.answers = false;
-            }
+            boolean isSilent = System.nanoTime() - startNs > timeout.toNanos() / 2;
+            findings.obstacle = isSilent ? why : null;
+            findings.answers = !isSilent;
             throw why;
         }
     }
