@@ -45,6 +45,11 @@ public class LeakIT extends UnderTraffic {
         Use before = settledUse();
 
         swapFrom(WARM_UP, WARM_UP + SWAPS / 2);
+        // Two equal readings may also mean that the thread which frees it has had no turn yet.
+        await("native memory is back at " + before.nativeKiB() + " KiB", () -> {
+            System.gc();
+            return nativeKiB() <= before.nativeKiB();
+        });
         Use after = settledUse();
 
         String both = before + " became " + after;
