@@ -1,5 +1,6 @@
 package io.hotverbs.channel;
 
+import io.hotverbs.channel.internal.Knock;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Device;
@@ -37,8 +38,7 @@ final class SharedDevice {
 
     private SharedDevice(Device device) {
         this.device = device;
-        this.isOnUdp = !device.supports(Capability.PINNED_MEMORY)
-                && device.queryPort(1).link().equals("udp");
+        this.isOnUdp = Knock.isOnUdp(device);
         this.context = device.open();
     }
 

@@ -1,5 +1,7 @@
 package io.hotverbs.channel.internal;
 
+import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,6 +15,12 @@ public final class Knock {
     private static final int TIME_TO_DENY_MS = 100;
 
     private Knock() {}
+
+    /** Returns whether a device is a modelled card on the udp link, whose peers can be asked in this way. */
+    public static boolean isOnUdp(Device device) {
+        return !device.supports(Capability.PINNED_MEMORY)
+                && device.queryPort(1).link().equals("udp");
+    }
 
     /** Returns whether the host answers a datagram of one byte with "port unreachable". */
     public static boolean findsNobody(Gid from, Gid to) {

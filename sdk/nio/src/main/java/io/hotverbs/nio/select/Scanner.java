@@ -44,7 +44,6 @@ final class Scanner {
 
     // Only the selecting thread uses these.
     private final List<MixedKey> found = new ArrayList<>();
-    private final List<MixedKey> readyLastTime = new ArrayList<>();
     private final Consumer<SelectionKey> onJdkReady = this::onJdkReady;
     private int members;
     private long jdkTrafficNs = System.nanoTime() - JDK_TRAFFIC_NS;
@@ -103,8 +102,6 @@ final class Scanner {
         if (set != null) {
             set.poll();
         }
-        readyLastTime.forEach(this::enqueue);
-        readyLastTime.clear();
         examineChanged();
         if ((members > 0 || isOver(timeoutNs)) && !jdk.keys().isEmpty()) {
             jdk.selectNow(onJdkReady);
@@ -220,10 +217,11 @@ final class Scanner {
         key.foundOps |= readyOps;
     }
 
+    /** They may still be ready, so the next {@link #find} looks at them again. */
     void forgetFound() {
         for (int i = 0; i < found.size(); i++) {
             found.get(i).foundOps = 0;
-            readyLastTime.add(found.get(i));
+            enqueue(found.get(i));
         }
         found.clear();
     }

@@ -58,7 +58,7 @@ final class Connector {
         if (tryOffer(server)) {
             return timeoutNs != Flow.NO_WAIT && finish(timeoutNs);
         }
-        new TcpFlow(tcp).prepare(timeoutNs != Flow.NO_WAIT);
+        TcpFlow.prepare(tcp, timeoutNs != Flow.NO_WAIT);
         if (timeoutNs == Flow.NO_WAIT || timeoutNs == Flow.FOREVER) {
             return onPlainStep(tcp.connect(server));
         }
@@ -90,7 +90,7 @@ final class Connector {
     boolean finish(long timeoutNs) throws IOException {
         Attempt pending = attempt;
         if (pending == null) {
-            new TcpFlow(tcp).prepare(timeoutNs != Flow.NO_WAIT);
+            TcpFlow.prepare(tcp, timeoutNs != Flow.NO_WAIT);
             return isConnected || onPlainStep(tcp.finishConnect());
         } else if (timeoutNs == Flow.NO_WAIT && !canFinish()) {
             return false;

@@ -9,7 +9,7 @@ import java.nio.channels.SocketChannel;
 record TcpFlow(SocketChannel tcp) implements Flow {
     @Override
     public long read(ByteBuffer[] targets, int offset, int length, long timeoutNs) throws IOException {
-        prepare(timeoutNs != NO_WAIT);
+        prepare(tcp, timeoutNs != NO_WAIT);
         if (timeoutNs == NO_WAIT || timeoutNs == FOREVER) {
             return length == 1 ? tcp.read(targets[offset]) : tcp.read(targets, offset, length);
         }
@@ -24,12 +24,12 @@ record TcpFlow(SocketChannel tcp) implements Flow {
 
     @Override
     public long write(ByteBuffer[] sources, int offset, int length, boolean blocks) throws IOException {
-        prepare(blocks);
+        prepare(tcp, blocks);
         return length == 1 ? tcp.write(sources[offset]) : tcp.write(sources, offset, length);
     }
 
     /** The channel does not block while an offer is possible, whichever mode its user has chosen. */
-    void prepare(boolean blocks) throws IOException {
+    static void prepare(SocketChannel tcp, boolean blocks) throws IOException {
         if (blocks && !tcp.isBlocking()) {
             tcp.configureBlocking(true);
         }

@@ -1,5 +1,6 @@
 package io.hotverbs.nio.way;
 
+import io.hotverbs.channel.internal.Knock;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.DeviceState;
@@ -57,15 +58,11 @@ final class Cards {
         Gid gid = Gid.of(address);
         return get(
                 "nio-" + gid.toString().replace(':', '.'),
-                device -> device.gid().equals(gid) && (device.supports(Capability.PINNED_MEMORY) || isOnUdp(device)),
+                device -> device.gid().equals(gid)
+                        && (device.supports(Capability.PINNED_MEMORY) || Knock.isOnUdp(device)),
                 spec -> spec.link("udp")
                         .address(gid.toString())
                         .peers(subnets.stream().map(Subnet::toString).toList()));
-    }
-
-    static boolean isOnUdp(Device device) {
-        return !device.supports(Capability.PINNED_MEMORY)
-                && device.queryPort(1).link().equals("udp");
     }
 
     private synchronized Device get(String name, Predicate<Device> fits, UnaryOperator<CardSpec> link)

@@ -86,7 +86,7 @@ public final class OfferSender {
         }
         Duration memory = MEMORY;
         try {
-            if (Cards.isOnUdp(device) && Knock.findsNobody(device.gid(), server.card())) {
+            if (Knock.isOnUdp(device) && Knock.findsNobody(device.gid(), server.card())) {
                 memory = MEMORY_OF_ABSENCE;
                 obstacle = new StaysOnTcp(Reason.UNREACHABLE, "its host has no card");
                 findings.obstacle = obstacle;
