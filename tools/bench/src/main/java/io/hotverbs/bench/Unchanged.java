@@ -29,8 +29,11 @@ record Unchanged(boolean onVerbs) {
     private static final AtomicInteger PORTS = new AtomicInteger(14_400);
     private static final Duration LOOK_AGAIN = Duration.ofMillis(200);
 
-    /** A run behind the agent that puts more on loopback has not gone by verbs. Each connection puts some 200 bytes there. */
-    private static final long MOST_LOOPBACK_BYTES = 20_000_000;
+    /** A run behind the agent that puts more on loopback has not gone by verbs. */
+    private static final long MOST_LOOPBACK_BYTES = 1_000_000;
+
+    /** The same for thousands of connections, each of which puts its TCP handshake there. */
+    private static final long MOST_HANDSHAKE_BYTES = 20_000_000;
 
     private interface Run {
         double in(Path folder) throws IOException;
@@ -58,7 +61,9 @@ record Unchanged(boolean onVerbs) {
     }
 
     double connectionsPerSecond() {
-        return measure(folder -> lastNumber(Programs.linesOf(java(folder, ECHOES, ShortConnections.class.getName()))));
+        return measure(
+                MOST_HANDSHAKE_BYTES,
+                folder -> lastNumber(Programs.linesOf(java(folder, ECHOES, ShortConnections.class.getName()))));
     }
 
     double millisecondsToNoticeAKill(String connection) {
@@ -171,12 +176,16 @@ record Unchanged(boolean onVerbs) {
     }
 
     private double measure(Run run) {
+        return measure(MOST_LOOPBACK_BYTES, run);
+    }
+
+    private double measure(long mostLoopbackBytes, Run run) {
         try {
             Path folder = Files.createTempDirectory("hotverbs-bench-");
             try {
                 long before = loopbackBytes();
                 double figure = run.in(folder);
-                if (onVerbs && loopbackBytes() - before > MOST_LOOPBACK_BYTES) {
+                if (onVerbs && loopbackBytes() - before > mostLoopbackBytes) {
                     throw new IllegalStateException("a program has stayed on TCP behind hotverbs run");
                 }
                 return figure;
