@@ -7,6 +7,7 @@ import io.hotverbs.core.handover.Deadlines;
 import io.hotverbs.core.history.SwapListener;
 import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.swap.Catalog;
+import io.hotverbs.core.wiring.ImportPinning;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.DeviceAdmin;
 import io.hotverbs.verbs.spi.Card;
@@ -16,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
 import org.osgi.framework.ServiceRegistration;
@@ -91,7 +93,7 @@ public final class VerbsCore {
     }
 
     void removeProvider(ServiceReference<Provider> reference) {
-        matchmaker.remove(reference);
+        withdraw(reference);
     }
 
     @Reference(name = "2extensions", cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
@@ -100,7 +102,15 @@ public final class VerbsCore {
     }
 
     void removeExtension(ServiceReference<ProviderExtension> reference) {
+        withdraw(reference);
+    }
+
+    private void withdraw(ServiceReference<?> reference) {
+        Bundle stopping = reference.getBundle();
         matchmaker.remove(reference);
+        if (stopping != null) {
+            ImportPinning.pin(stopping, context);
+        }
     }
 
     @Reference(name = "3jars", cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
