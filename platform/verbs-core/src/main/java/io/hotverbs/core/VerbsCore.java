@@ -6,6 +6,7 @@ import io.hotverbs.core.handover.Deadline;
 import io.hotverbs.core.handover.Deadlines;
 import io.hotverbs.core.history.SwapListener;
 import io.hotverbs.core.jars.JarSource;
+import io.hotverbs.core.jars.Trust;
 import io.hotverbs.core.swap.Catalog;
 import io.hotverbs.core.wiring.ImportPinning;
 import io.hotverbs.verbs.VerbsException;
@@ -48,11 +49,12 @@ public final class VerbsCore {
     private @Nullable ServiceRegistration<DeviceAdmin> registration;
 
     @Activate
-    public VerbsCore(BundleContext context, Map<String, Object> settings) throws IOException {
+    public VerbsCore(BundleContext context, Map<String, Object> settings, @Reference(name = "0trust") Trust trust)
+            throws IOException {
         this.context = context;
         String data = context.getProperty(DATA_FOLDER);
         Path folder = data == null ? context.getDataFile("").toPath() : Path.of(data);
-        mover = new Mover(new Catalog(context), new Pins(folder.resolve("pins.properties")));
+        mover = new Mover(new Catalog(context, trust), new Pins(folder.resolve("pins.properties")));
         matchmaker = new Matchmaker(context, mover);
         apply(Timeouts.parse(Map.of()));
         configure(settings);

@@ -3,6 +3,8 @@ package io.hotverbs.embedded;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -50,13 +52,19 @@ final class Bundles {
         return packages.toString();
     }
 
-    static void startAll(BundleContext context) throws IOException, BundleException {
+    /** {@code list} is the file from which the core learns that these bundles need no signature. */
+    static void startAll(BundleContext context, Path list) throws IOException, BundleException {
         List<Bundle> installed = new ArrayList<>();
         for (String name : NAMES) {
             try (InputStream jar = open(name)) {
                 installed.add(context.installBundle("hotverbs:" + name, jar));
             }
         }
+        Files.write(
+                list,
+                installed.stream()
+                        .map(bundle -> bundle.getBundleId() + " " + bundle.getLastModified())
+                        .toList());
         for (Bundle bundle : installed) {
             bundle.start();
         }

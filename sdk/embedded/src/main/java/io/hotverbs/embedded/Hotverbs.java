@@ -48,7 +48,12 @@ public final class Hotverbs implements AutoCloseable {
         all.putIfAbsent("felix.service.urlhandlers", "false");
         storage = Files.createTempDirectory("hotverbs-embedded-");
         all.put(Constants.FRAMEWORK_STORAGE, storage.toString());
+        all.put("hotverbs.installation", ownBundles().toString());
         framework = new org.apache.felix.framework.FrameworkFactory().newFramework(all);
+    }
+
+    private Path ownBundles() {
+        return storage.resolve("own-bundles");
     }
 
     /**
@@ -66,7 +71,7 @@ public final class Hotverbs implements AutoCloseable {
         try {
             runtime = new Hotverbs(frameworkProperties);
             runtime.framework.start();
-            Bundles.startAll(runtime.context());
+            Bundles.startAll(runtime.context(), runtime.ownBundles());
             if (!"false".equalsIgnoreCase(frameworkProperties.get("hotverbs.default.cards"))) {
                 CardSpec.defaults().forEach(runtime.cards()::plug);
             }

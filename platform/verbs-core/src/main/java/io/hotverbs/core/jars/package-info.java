@@ -1,4 +1,4 @@
-/** Provider jars that are not installed yet. Internal to Hotverbs. */
+/** Provider jars that are not installed yet, and the checks that they must pass. Internal to Hotverbs. */
 @Export(attribute = "x-internal:=true")
 @Version("1.0.0")
 @NullMarked

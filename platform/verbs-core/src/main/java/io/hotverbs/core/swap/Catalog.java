@@ -1,6 +1,7 @@
 package io.hotverbs.core.swap;
 
 import io.hotverbs.core.jars.ProviderJar;
+import io.hotverbs.core.jars.Trust;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Provider;
@@ -20,10 +21,12 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
 import org.osgi.framework.Version;
+import org.osgi.framework.wiring.BundleRevision;
 
 /** The providers and extensions that there are now, installed or still in jars. It is thread-safe. */
 public final class Catalog {
     final BundleContext context;
+    final Trust trust;
     private final Map<ServiceReference<?>, Candidate> providers = new ConcurrentHashMap<>();
     private final Map<ServiceReference<?>, Addon> extensions = new ConcurrentHashMap<>();
     private volatile Jars jars = Jars.NONE;
@@ -32,13 +35,15 @@ public final class Catalog {
         static final Jars NONE = new Jars(List.of(), List.of(), List.of());
     }
 
-    public Catalog(BundleContext context) {
+    public Catalog(BundleContext context, Trust trust) {
+        this.trust = trust;
         this.context = context;
         Trial.sweep(context);
     }
 
     /** Returns the provider's id. */
     public String addProvider(ServiceReference<Provider> reference) {
+        requireTrusted(reference.getBundle());
         var added = new Candidate(
                 new Offer.Registered<>(context, reference),
                 ProviderManifest.of(Manifests.of(reference.getBundle())),
@@ -49,9 +54,17 @@ public final class Catalog {
 
     /** Returns the extension's id. */
     public String addExtension(ServiceReference<ProviderExtension> reference) {
+        requireTrusted(reference.getBundle());
         Addon added = Addon.of(new Offer.Registered<>(context, reference), Manifests.of(reference.getBundle()));
         extensions.put(reference, added);
         return added.id();
+    }
+
+    /** A refused bundle cannot be resolved, but it may have been resolved before it was refused. */
+    void requireTrusted(Bundle bundle) {
+        trust.objectionTo(bundle.adapt(BundleRevision.class)).ifPresent(why -> {
+            throw new VerbsException(Errno.EACCES, why);
+        });
     }
 
     /** From now on every candidate that has this service {@linkplain Candidate#isWithdrawn is withdrawn}. */

@@ -64,6 +64,7 @@ final class Trial implements AutoCloseable {
             Bundle bundle = install(jar);
             add(bundle);
             requireProvider(jar, bundle);
+            catalog.requireTrusted(bundle);
             return bundle;
         });
     }
@@ -103,8 +104,12 @@ final class Trial implements AutoCloseable {
             }
             byte[] content = Files.readAllBytes(jar);
             Checksums.requireAsListed(jar, content);
+            catalog.trust.check().require(content);
             return catalog.context.installBundle(
                     ProviderJar.LOCATION + jar.toUri() + "#" + UUID.randomUUID(), new ByteArrayInputStream(content));
+        } catch (ZipException failure) {
+            throw new VerbsException(
+                    Errno.EINVAL, jar + " is truncated, or is no jar: " + failure.getMessage(), failure);
         } catch (IOException failure) {
             throw new VerbsException(
                     Errno.EIO,
@@ -120,8 +125,7 @@ final class Trial implements AutoCloseable {
                         failure);
             }
             Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
-            String what = cause instanceof ZipException ? " is truncated, or is no jar: " : " is not a usable bundle: ";
-            throw new VerbsException(Errno.EINVAL, jar + what + cause.getMessage(), failure);
+            throw new VerbsException(Errno.EINVAL, jar + " is not a usable bundle: " + cause.getMessage(), failure);
         }
     }
 
