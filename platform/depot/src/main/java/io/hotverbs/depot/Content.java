@@ -1,10 +1,12 @@
 package io.hotverbs.depot;
 
+import io.hotverbs.core.jars.JarCheck;
 import io.hotverbs.core.jars.ProviderJar;
 import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.URLConnection;
 import java.nio.file.AccessDeniedException;
@@ -24,11 +26,11 @@ final class Content {
     private Content() {}
 
     /** A server that keeps trickling is given up after {@code patience}, or at an interrupt. */
-    static byte[] of(URI place, Duration patience) throws IOException {
+    static byte[] of(URI place, Duration patience, JarCheck check) throws IOException {
         long startNs = System.nanoTime();
         var bytes = new ByteArrayOutputStream();
         byte[] chunk = new byte[CHUNK_BYTES];
-        try (InputStream in = open(place)) {
+        try (InputStream in = open(place, patience, check)) {
             for (int read = in.read(chunk); read >= 0; read = in.read(chunk)) {
                 bytes.write(chunk, 0, read);
                 if (bytes.size() > ProviderJar.MOST_MEBIBYTES << 20) {
@@ -44,13 +46,13 @@ final class Content {
     }
 
     /** Reads a jar, for which the swap has the deadline. */
-    static byte[] of(URI place) throws IOException {
-        return of(place, Duration.ofDays(1));
+    static byte[] of(URI place, JarCheck check) throws IOException {
+        return of(place, Duration.ofDays(1), check);
     }
 
-    private static InputStream open(URI place) throws IOException {
+    private static InputStream open(URI place, Duration patience, JarCheck check) throws IOException {
         if (isFile(place)) {
-            Ownership.requireSafe(Path.of(place));
+            Ownership.requireSafe(Path.of(place), check);
             if (!Files.isRegularFile(Path.of(place))) {
                 throw new IOException("it is not a file");
             }
@@ -60,8 +62,9 @@ final class Content {
             throw new IOException("only files, http and https can be read");
         }
         URLConnection connection = place.toURL().openConnection();
-        connection.setConnectTimeout(TIMEOUT_MS);
-        connection.setReadTimeout(TIMEOUT_MS);
+        int timeoutMs = Math.clamp(patience.toMillis(), 1, TIMEOUT_MS);
+        connection.setConnectTimeout(timeoutMs);
+        connection.setReadTimeout(timeoutMs);
         return connection.getInputStream();
     }
 
@@ -77,6 +80,8 @@ final class Content {
         return switch (failure) {
             case NoSuchFileException _, FileNotFoundException _ -> "it does not exist";
             case AccessDeniedException _ -> "this user may not read it";
+            case SocketTimeoutException _ -> "it did not arrive in time";
+            case IndexWalk.BadReferral _ -> String.valueOf(failure.getMessage());
             default ->
                 failure.getClass() == IOException.class ? String.valueOf(failure.getMessage()) : failure.toString();
         };

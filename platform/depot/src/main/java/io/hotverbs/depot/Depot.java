@@ -1,7 +1,9 @@
 package io.hotverbs.depot;
 
+import io.hotverbs.core.jars.JarCheck;
 import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.jars.ProviderJar;
+import io.hotverbs.core.jars.Trust;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.Threads;
 import java.time.Duration;
@@ -36,6 +38,7 @@ public final class Depot implements JarSource {
 
     private final BundleContext context;
     private final Resolver resolver;
+    private final Trust trust;
     private final ScheduledExecutorService watcher =
             Executors.newScheduledThreadPool(2, Threads.named("hotverbs-depot"));
 
@@ -48,7 +51,9 @@ public final class Depot implements JarSource {
     private volatile Runnable listener = () -> {};
 
     @Activate
-    public Depot(BundleContext context, Map<String, Object> settings, @Reference Resolver resolver) {
+    public Depot(
+            BundleContext context, Map<String, Object> settings, @Reference Resolver resolver, @Reference Trust trust) {
+        this.trust = trust;
         this.context = context;
         this.resolver = resolver;
         if (!configure(settings)) {
@@ -99,7 +104,7 @@ public final class Depot implements JarSource {
     /** A slow source holds up only the other looks at itself. */
     private void look(Source source) {
         synchronized (source) {
-            take(source, source.read());
+            take(source, source.read(trust.check()));
         }
     }
 
@@ -121,6 +126,7 @@ public final class Depot implements JarSource {
 
     @Override
     public void refresh() {
+        trust.refresh();
         sources().forEach(this::look);
     }
 
@@ -159,20 +165,21 @@ public final class Depot implements JarSource {
 
         @Override
         public List<Capability> findProviders(Requirement requirement) {
-            List<Capability> installed = Needs.installedProviders(depot.context, requirement);
+            List<Capability> installed = Needs.installedProviders(depot.context, depot.trust, requirement);
             return installed.isEmpty() ? needs().usableProviders(requirement, depot.resolver) : installed;
         }
 
         private Needs needs() {
-            return new Needs(depot.context, listing, depot.stock.jars());
+            return new Needs(depot.context, depot.trust, listing, depot.stock.jars());
         }
 
         @Override
         public Bundle install(Consumer<Bundle> installed) {
+            JarCheck check = depot.trust.check();
             for (Listing needed : needs().resolveWith(depot.resolver)) {
-                installed.accept(needed.install(depot.context));
+                installed.accept(needed.install(depot.context, check));
             }
-            Bundle own = listing.install(depot.context);
+            Bundle own = listing.install(depot.context, check);
             installed.accept(own);
             return own;
         }

@@ -2,6 +2,7 @@ package io.hotverbs.depot;
 
 import aQute.bnd.osgi.resource.ResourceBuilder;
 import io.hotverbs.core.jars.Checksums;
+import io.hotverbs.core.jars.JarCheck;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +19,7 @@ import java.util.zip.ZipException;
 /** A folder of jars. It is polled, which works on network file systems too, and a file is read only when it has changed. */
 final class Folder implements Source {
 
-    private record Seen(String state, Stock stock) {}
+    private record Seen(String state, JarCheck check, Stock stock) {}
 
     private final Path folder;
     private final Map<Path, Seen> seen = new TreeMap<>();
@@ -28,9 +29,9 @@ final class Folder implements Source {
     }
 
     @Override
-    public Stock read() {
+    public Stock read(JarCheck check) {
         try {
-            Ownership.requireSafe(folder);
+            Ownership.requireSafe(folder, check);
             List<Path> jars = jars();
             seen.keySet().retainAll(Set.copyOf(jars));
             for (Path jar : jars) {
@@ -38,7 +39,11 @@ final class Folder implements Source {
                         stateOf(jar) + stateOf(Checksums.fileOf(jar)) + Files.isSymbolicLink(Checksums.fileOf(jar));
                 seen.compute(
                         jar,
-                        (_, last) -> last != null && last.state().equals(state) ? last : new Seen(state, read(jar)));
+                        (_, last) -> last != null
+                                        && last.state().equals(state)
+                                        && last.check().equals(check)
+                                ? last
+                                : new Seen(state, check, read(jar, check)));
             }
             return Stock.sum(seen.values().stream().map(Seen::stock).toList());
         } catch (IOException | RuntimeException failure) {
@@ -62,15 +67,16 @@ final class Folder implements Source {
         }
     }
 
-    private static Stock read(Path jar) {
+    private static Stock read(Path jar, JarCheck check) {
         try {
-            byte[] bytes = Content.of(jar.toUri());
+            byte[] bytes = Content.of(jar.toUri(), check);
+            check.require(bytes);
             var resource = new ResourceBuilder();
             if (!resource.addManifest(manifestOf(jar))) {
                 return Stock.problem(jar, "it is not a bundle: its manifest has no Bundle-SymbolicName");
             }
             if (Files.exists(Checksums.fileOf(jar))) {
-                Ownership.requireSafe(Checksums.fileOf(jar));
+                Ownership.requireSafe(Checksums.fileOf(jar), check);
             }
             Checksums.requireAsListed(jar, bytes);
             return new Stock(List.of(new Listing(resource.build(), jar.toUri(), Checksums.of(bytes))), List.of());
@@ -81,7 +87,6 @@ final class Folder implements Source {
         }
     }
 
-    /** A jar's directory is at its end, so this also shows that all of it is there. */
     private static Manifest manifestOf(Path jar) throws IOException {
         try (var file = new JarFile(jar.toFile())) {
             return Objects.requireNonNullElseGet(file.getManifest(), Manifest::new);

@@ -2,6 +2,7 @@ package io.hotverbs.depot;
 
 import aQute.bnd.osgi.resource.ResourceUtils;
 import io.hotverbs.core.jars.Checksums;
+import io.hotverbs.core.jars.JarCheck;
 import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
@@ -37,12 +38,13 @@ record Listing(Resource resource, URI place, @Nullable String checksum) {
     }
 
     /** The very bytes that are checked are installed, whatever happens to the file meanwhile. */
-    Bundle install(BundleContext context) {
+    Bundle install(BundleContext context, JarCheck check) {
         try {
-            byte[] jar = Content.of(place);
+            byte[] jar = Content.of(place, check);
             if (checksum != null) {
                 Checksums.require(jar, checksum);
             }
+            check.require(jar);
             return context.installBundle(
                     ProviderJar.LOCATION + identity().replace(' ', '/') + "#" + UUID.randomUUID(),
                     new ByteArrayInputStream(jar));

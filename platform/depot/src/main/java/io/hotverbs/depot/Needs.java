@@ -2,6 +2,7 @@ package io.hotverbs.depot;
 
 import aQute.bnd.osgi.repository.ResourcesRepository;
 import aQute.bnd.osgi.resource.ResourceUtils;
+import io.hotverbs.core.jars.Trust;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import java.util.ArrayList;
@@ -31,12 +32,14 @@ import org.osgi.service.resolver.Resolver;
 /** Works out which other jars one needs. What is installed is preferred, and then the highest version. */
 final class Needs extends ResolveContext {
     private final BundleContext context;
+    private final Trust trust;
     private final Listing wanted;
     private final List<Listing> stock;
     private final ResourcesRepository repository;
 
-    Needs(BundleContext context, Listing wanted, List<Listing> stock) {
+    Needs(BundleContext context, Trust trust, Listing wanted, List<Listing> stock) {
         this.context = context;
+        this.trust = trust;
         this.wanted = wanted;
         Set<String> installed = Stream.of(context.getBundles())
                 .map(bundle -> bundle.getSymbolicName() + " " + bundle.getVersion())
@@ -60,11 +63,16 @@ final class Needs extends ResolveContext {
                 .matches(".*singleton:=\"?true.*");
     }
 
-    /** Returns the capabilities of installed bundles that meet a requirement. */
-    static List<Capability> installedProviders(BundleContext context, Requirement requirement) {
-        return List.copyOf(context.getBundle(Constants.SYSTEM_BUNDLE_ID)
+    /** Returns the capabilities that meet a requirement, of the installed bundles that are not refused. */
+    static List<Capability> installedProviders(BundleContext context, Trust trust, Requirement requirement) {
+        return context
+                .getBundle(Constants.SYSTEM_BUNDLE_ID)
                 .adapt(FrameworkWiring.class)
-                .findProviders(requirement));
+                .findProviders(requirement)
+                .stream()
+                .filter(offered -> trust.objectionTo(offered.getRevision()).isEmpty())
+                .map(Capability.class::cast)
+                .toList();
     }
 
     /** Returns what other jars offer for a requirement, leaving out those that could not be resolved themselves. */
@@ -72,7 +80,7 @@ final class Needs extends ResolveContext {
         return findProviders(requirement).stream()
                 .filter(offered -> stock.stream()
                         .filter(jar -> jar.resource().equals(offered.getResource()))
-                        .allMatch(jar -> new Needs(context, jar, stock).canBeResolved(resolver)))
+                        .allMatch(jar -> new Needs(context, trust, jar, stock).canBeResolved(resolver)))
                 .toList();
     }
 
@@ -102,7 +110,7 @@ final class Needs extends ResolveContext {
 
     @Override
     public List<Capability> findProviders(Requirement requirement) {
-        List<Capability> found = new ArrayList<>(installedProviders(context, requirement));
+        List<Capability> found = new ArrayList<>(installedProviders(context, trust, requirement));
         if (!Namespace.RESOLUTION_OPTIONAL.equals(
                 requirement.getDirectives().get(Namespace.REQUIREMENT_RESOLUTION_DIRECTIVE))) {
             repository.findProvider(requirement).stream()

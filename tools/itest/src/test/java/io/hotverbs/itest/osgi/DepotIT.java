@@ -24,7 +24,9 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.Before;
 import org.junit.Test;
 import org.osgi.framework.Bundle;
@@ -182,6 +184,19 @@ public class DepotIT extends UnderTraffic {
         return index;
     }
 
+    private HttpServer serveProviders() {
+        HttpServer server = SimpleFileServer.createFileServer(
+                new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0),
+                providers,
+                SimpleFileServer.OutputLevel.NONE);
+        server.start();
+        return server;
+    }
+
+    private static String urlOf(HttpServer server, String file) {
+        return "http://127.0.0.1:" + server.getAddress().getPort() + "/" + file;
+    }
+
     @Test
     public void anIndexOnAServerBringsAProviderWithWhatItNeeds() throws Exception {
         for (String module : List.of("provider.hfi1", "provider.hip08", "tidrdma", "transport")) {
@@ -195,17 +210,9 @@ public class DepotIT extends UnderTraffic {
         refresh(null);
         cards.plug(CardSpec.of("early", "hfi1"));
         int bundles = context.getBundles().length;
-        HttpServer server = SimpleFileServer.createFileServer(
-                new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0),
-                providers,
-                SimpleFileServer.OutputLevel.NONE);
-        server.start();
+        HttpServer server = serveProviders();
         try {
-            configure(
-                    "io.hotverbs.depot",
-                    Map.of(
-                            "repository",
-                            "http://127.0.0.1:" + server.getAddress().getPort() + "/index.xml.gz"));
+            configure("io.hotverbs.depot", Map.of("repository", urlOf(server, "index.xml.gz")));
             await("the card has a provider", () -> device("early").state() == DeviceState.ACTIVE);
         } finally {
             server.stop(0);
@@ -234,6 +241,72 @@ public class DepotIT extends UnderTraffic {
         Files.writeString(index, "<html></html>");
         devices.rescan();
         assertContains(devices.problems().toString(), "index.xml: it is no repository index");
+    }
+
+    private Path referring(String name, String... referrals) throws IOException {
+        return Files.writeString(
+                providers.resolve(name),
+                Stream.of(referrals)
+                        .map(referral -> "<referral " + referral + "/>")
+                        .collect(Collectors.joining(
+                                "",
+                                "<repository xmlns='http://www.osgi.org/xmlns/repository/v1.0.0'>",
+                                "</repository>")));
+    }
+
+    private String problemsAfterRescan() {
+        devices.rescan();
+        return devices.problems().toString();
+    }
+
+    @Test
+    public void referralsAreFollowedOnceEachAndThroughTheSameChecks() throws Exception {
+        drop(providerJar("2.0.0", Map.of()), "sim.jar");
+        Path far = index("far.xml.gz");
+        Files.setPosixFilePermissions(far, PosixFilePermissions.fromString("rw-rw-rw-"));
+        referring("near.xml", "url='top.xml'", "url='./near.xml'", "url='far.xml.gz'");
+        configure(
+                "io.hotverbs.depot",
+                Map.of("repository", referring("top.xml", "url='near.xml'").toString()));
+        awaitProblem("top.xml: its referral " + far + ": other users can write");
+        Files.setPosixFilePermissions(far, PosixFilePermissions.fromString("rw-r--r--"));
+
+        referring("top.xml", "url='jar:" + providers.toUri() + "sim.jar!/index.xml'");
+        assertContains(problemsAfterRescan(), "only files, http and https can be read");
+        try (var bomb = new GZIPOutputStream(Files.newOutputStream(providers.resolve("bomb.gz")))) {
+            bomb.write(new byte[65 << 20]);
+        }
+        referring("top.xml", "url='bomb.gz'");
+        assertContains(problemsAfterRescan(), "bomb.gz: the index is larger than 64 MiB");
+        for (int link = 0; link < 100; link++) {
+            referring(link + ".xml", "url='" + (link + 1) + ".xml'");
+        }
+        referring("top.xml", "url='0.xml'");
+        assertContains(problemsAfterRescan(), "more than 100 indexes");
+        referring("top.xml", "url='near.xml' depth='0'");
+        assertEquals("[]", problemsAfterRescan());
+        assertEquals("0.2.0", device("left").providerVersion());
+
+        referring("top.xml", "url='near.xml'");
+        assertEquals("[]", problemsAfterRescan());
+        awaitVersions("2.0.0", "2.0.0");
+    }
+
+    @Test
+    public void anIndexOnAServerCannotReferToALocalFile() throws Exception {
+        drop(providerJar("2.0.0", Map.of()), "sim.jar");
+        referring("top.xml", "url='" + index("index.xml").toUri() + "'");
+        HttpServer server = serveProviders();
+        try {
+            configure("io.hotverbs.depot", Map.of("repository", urlOf(server, "top.xml")));
+            awaitProblem("an index on a server may not refer to a local file");
+
+            referring("top.xml", "url='index.xml'");
+            devices.rescan();
+            awaitVersions("2.0.0", "2.0.0");
+        } finally {
+            server.stop(0);
+        }
     }
 
     @Test
