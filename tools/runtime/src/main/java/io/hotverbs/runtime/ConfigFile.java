@@ -17,7 +17,7 @@ record ConfigFile(Path path) {
     static final String SUFFIX = ".cfg";
 
     private static final Set<String> OWN_PIDS =
-            new TreeSet<>(Set.of("io.hotverbs.core", "io.hotverbs.depot", "io.hotverbs.hardware"));
+            new TreeSet<>(Set.of("io.hotverbs.core", "io.hotverbs.depot", "io.hotverbs.hardware", TrustFile.PID));
     private static final Pattern QUOTED = Pattern.compile("([\"'])(.*?)\\1( +[#;].*)?");
 
     /** Returns the PID, and the name if there is one. */

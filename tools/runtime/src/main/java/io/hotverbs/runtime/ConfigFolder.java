@@ -7,6 +7,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,13 +29,16 @@ import org.osgi.service.component.annotations.Reference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps Configuration Admin as the files in a folder say. A file that cannot be read changes nothing. */
+/** Keeps Configuration Admin as the files in a folder say. A file that cannot be read changes nothing, except the trust file. */
 @Component(service = ConfigFolder.class, immediate = true)
 public final class ConfigFolder {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigFolder.class);
 
     /** The property that marks a configuration as a file's. */
     private static final String SOURCE = "felix.hotverbs.file";
+
+    /** The property that says why a file could not be read. */
+    private static final String FAULT = "felix.hotverbs.fault";
 
     private static final String ANY_BUNDLE = "?";
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
@@ -102,7 +106,7 @@ public final class ConfigFolder {
 
     private void apply(ConfigFile file) {
         try {
-            Map<String, Object> settings = file.read();
+            Map<String, Object> settings = read(file);
             settings.put(SOURCE, String.valueOf(file.path().getFileName()));
             List<String> identity = file.pidAndName();
             Configuration configuration = identity.size() == 1
@@ -111,6 +115,18 @@ public final class ConfigFolder {
             configuration.updateIfDifferent(FrameworkUtil.asDictionary(settings));
         } catch (IOException | IllegalArgumentException failure) {
             LOG.error("{}", PlainText.of(file.path() + " was not applied: " + failure.getMessage()));
+        }
+    }
+
+    /** The core is told of a trust file that cannot be read, so that it refuses all jars and not none. */
+    private static Map<String, Object> read(ConfigFile file) throws IOException {
+        try {
+            return file.read();
+        } catch (IOException unreadable) {
+            if (!file.pidAndName().equals(List.of(TrustFile.PID))) {
+                throw unreadable;
+            }
+            return new HashMap<>(Map.of(FAULT, PlainText.of(file.path() + ": " + unreadable.getMessage())));
         }
     }
 

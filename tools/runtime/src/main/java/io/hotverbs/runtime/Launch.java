@@ -20,6 +20,12 @@ public final class Launch {
     /** The framework property that names the repository's index. */
     public static final String REPOSITORY = "hotverbs.repository";
 
+    /** The framework property that names the trusted certificates. */
+    public static final String TRUST = "hotverbs.trust";
+
+    /** The framework property that names the file which lists the installation's bundles. */
+    public static final String INSTALLATION = "hotverbs.installation";
+
     /** The framework property that names the folder of configuration files. */
     public static final String CONFIG = "hotverbs.config";
 

@@ -42,6 +42,13 @@ public final class Places {
     @Nullable
     String repository;
 
+    @Option(
+            names = "--trust",
+            paramLabel = "PATH",
+            description = "Run only the jars that the certificates in this file or folder have signed.")
+    @Nullable
+    String trust;
+
     private boolean areAllArguments;
 
     /** The rest of the command line, which is read in the framework. */
@@ -97,6 +104,9 @@ public final class Places {
         }
         if (repository != null) {
             properties.put(Launch.REPOSITORY, repository);
+        }
+        if (trust != null) {
+            properties.put(Launch.TRUST, trust);
         }
         return properties;
     }

@@ -2,6 +2,7 @@ package io.hotverbs.runtime.launcher;
 
 import io.hotverbs.runtime.Launch;
 import io.hotverbs.runtime.Places;
+import io.hotverbs.runtime.TrustFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -13,6 +14,8 @@ import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
@@ -21,6 +24,8 @@ import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.Version;
+import org.osgi.framework.hooks.resolver.ResolverHookFactory;
 import org.osgi.framework.launch.Framework;
 import org.osgi.framework.launch.FrameworkFactory;
 import org.osgi.framework.startlevel.BundleStartLevel;
@@ -33,13 +38,18 @@ final class Container implements AutoCloseable {
 
     private static final String OWN_LOCATION = "hotverbs:";
 
+    /** The bundles in a data folder come after the installation's, so that the core is there to check them. */
+    private static final int KEPT_LEVEL = 2;
+
     /** Cards come after all other bundles, the user's too, so that each finds its best provider. */
-    private static final int CARDS_LEVEL = 2;
+    private static final int CARDS_LEVEL = 3;
 
     final Places places;
     private final @Nullable DataFolder data;
     private final Storage storage;
     private final Framework framework;
+    private final OwnBundles own;
+    private final boolean needsSignatures;
     private boolean closed;
 
     Container(Places places) throws IOException {
@@ -47,12 +57,21 @@ final class Container implements AutoCloseable {
         Map<String, String> properties = new HashMap<>(places.frameworkProperties());
         properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, Installation.libraryPackages());
         data = places.data() == null ? null : DataFolder.open(places.data());
-        storage = Storage.create(Path.of(System.getProperty("java.io.tmpdir")));
-        Path home = data == null ? storage.folder() : data.path();
         if (data != null) {
             properties.putIfAbsent(Launch.PROVIDERS, data.providers().toString());
             properties.putIfAbsent(Launch.CONFIG, data.config().toString());
         }
+        addTrustFromConfig(properties);
+        needsSignatures = properties.containsKey(Launch.TRUST) || System.getProperty(Launch.TRUST) != null;
+        if (needsSignatures) {
+            // Felix runs a framework extension as soon as it is installed, and asks no resolver hook.
+            System.setProperty("felix.extensions.disable", "true");
+        }
+        storage = Storage.create(Path.of(System.getProperty("java.io.tmpdir")));
+        Path home = data == null ? storage.folder() : data.path();
+        Path ownList = home.resolve("own-bundles");
+        own = new OwnBundles(ownList);
+        properties.put(Launch.INSTALLATION, ownList.toString());
         properties.put("felix.resolver.parallelism", "1");
         Path history = data == null
                 ? Path.of(System.getenv().getOrDefault("HOME", home.toString()), ".hotverbs_history")
@@ -70,6 +89,17 @@ final class Container implements AutoCloseable {
                 .newFramework(properties);
     }
 
+    private static void addTrustFromConfig(Map<String, String> properties) throws Refusal {
+        String folder = properties.get(Launch.CONFIG);
+        try {
+            if (folder != null) {
+                TrustFile.certificatesIn(Path.of(folder)).ifPresent(path -> properties.put(Launch.TRUST, path));
+            }
+        } catch (IOException unreadable) {
+            throw new Refusal(String.valueOf(unreadable.getMessage()));
+        }
+    }
+
     /** Starts the framework and every bundle but the shell, which would take the terminal. */
     synchronized void start() throws IOException, BundleException {
         framework.init();
@@ -77,15 +107,16 @@ final class Container implements AutoCloseable {
         context.registerService(
                 Supplier.class.getName(), new PeerLauncher(), FrameworkUtil.asDictionary(PeerLauncher.PROPERTIES));
         String fingerprint = Installation.fingerprint();
-        if (data == null || !data.isFrom(fingerprint)) {
-            for (Bundle old : context.getBundles()) {
-                if (old.getLocation().startsWith(OWN_LOCATION)) {
-                    old.uninstall();
-                }
-            }
+        boolean isUpgrade = data == null || !data.isFrom(fingerprint);
+        for (Bundle kept : context.getBundles()) {
+            sortOut(kept, isUpgrade);
         }
         for (Path jar : Installation.bundles()) {
             install(context, jar);
+        }
+        own.save();
+        if (needsSignatures) {
+            context.registerService(ResolverHookFactory.class, new OwnBundlesOnly(context, own), null);
         }
         if (data != null) {
             data.markAsFrom(fingerprint);
@@ -93,16 +124,36 @@ final class Container implements AutoCloseable {
         framework.start();
     }
 
+    /** An update of one of our bundles is undone if signatures are needed, since it might be the one to check them. */
+    private void sortOut(Bundle kept, boolean isUpgrade) throws BundleException {
+        if (kept.getLocation().startsWith(OWN_LOCATION)) {
+            if (isUpgrade || (needsSignatures && !own.has(kept))) {
+                own.remove(kept);
+                kept.uninstall();
+            }
+        } else if (kept.adapt(BundleStartLevel.class).getStartLevel() == 1) {
+            kept.adapt(BundleStartLevel.class).setStartLevel(KEPT_LEVEL);
+        }
+    }
+
     /** A bundle that is there from the last run stays as it is, since the user may have updated it. */
-    private static void install(BundleContext context, Path jar) throws IOException, BundleException {
+    private void install(BundleContext context, Path jar) throws IOException, BundleException {
+        String location = OWN_LOCATION + jar.getFileName();
+        boolean isNew = context.getBundle(location) == null;
+        if (isNew && needsSignatures) {
+            uninstallNamesakes(context, jar);
+        }
         Bundle bundle;
         try (InputStream content = Files.newInputStream(jar)) {
-            bundle = context.installBundle(OWN_LOCATION + jar.getFileName(), content);
+            bundle = context.installBundle(location, content);
         } catch (BundleException failure) {
             if (failure.getType() == BundleException.DUPLICATE_BUNDLE_ERROR) {
                 return;
             }
             throw failure;
+        }
+        if (isNew) {
+            own.add(bundle);
         }
         if (Set.of("io.hotverbs.fabric", "io.hotverbs.hardware").contains(bundle.getSymbolicName())) {
             bundle.adapt(BundleStartLevel.class).setStartLevel(CARDS_LEVEL);
@@ -112,9 +163,26 @@ final class Container implements AutoCloseable {
         }
     }
 
+    /** A kept bundle with the name and version of one of ours would take its place. */
+    private static void uninstallNamesakes(BundleContext context, Path jar) throws IOException, BundleException {
+        try (var file = new JarFile(jar.toFile())) {
+            Attributes headers = file.getManifest().getMainAttributes();
+            String name = headers.getValue(Constants.BUNDLE_SYMBOLICNAME)
+                    .split(";", 2)[0]
+                    .strip();
+            Version version = Version.parseVersion(headers.getValue(Constants.BUNDLE_VERSION));
+            for (Bundle kept : context.getBundles()) {
+                if (name.equals(kept.getSymbolicName()) && version.equals(kept.getVersion())) {
+                    kept.uninstall();
+                }
+            }
+        }
+    }
+
     Bundle bundle(String symbolicName) {
         return Stream.of(framework.getBundleContext().getBundles())
                 .filter(bundle -> symbolicName.equals(bundle.getSymbolicName()))
+                .filter(bundle -> !needsSignatures || own.has(bundle))
                 .findFirst()
                 .orElseThrow();
     }
