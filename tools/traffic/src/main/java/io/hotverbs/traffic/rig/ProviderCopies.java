@@ -53,6 +53,10 @@ public final class ProviderCopies {
         if (original == null) {
             throw new WorkloadException("the provider " + Editions.idOf(provider) + " has been uninstalled");
         }
+        // A copy needs no signature, so an update that the core has refused must not be copied.
+        if (original.adapt(BundleWiring.class) == null) {
+            throw new WorkloadException("the provider " + Editions.idOf(provider) + " is no longer resolved");
+        }
         try {
             Bundle copy = installCopyOf(original);
             installed.add(copy);
