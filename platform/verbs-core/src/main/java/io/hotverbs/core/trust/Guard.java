@@ -35,7 +35,7 @@ public final class Guard implements Trust, JarSource {
     private static final Map<String, Boolean> HOOK_PROPERTIES = Map.of("hotverbs.guard", true);
 
     private final BundleContext context;
-    private final Quarantine quarantine;
+    private final Enforcer enforcer;
     private final SynchronousBundleListener installs = this::onBundleEvent;
     private final ServiceRegistration<ResolverHookFactory> hook;
 
@@ -46,15 +46,15 @@ public final class Guard implements Trust, JarSource {
     public Guard(BundleContext context, Map<String, Object> settings) throws IOException {
         this.context = context;
         this.settings = settings;
-        quarantine = new Quarantine(context);
+        enforcer = new Enforcer(context);
         admission = new Admission(context, readPolicy());
         logFault();
         context.addBundleListener(installs);
         hook = context.registerService(
                 ResolverHookFactory.class,
-                triggers -> new RefusingHook(admission, triggers, quarantine::onRefused),
+                triggers -> new RefusingHook(admission, triggers, enforcer::onRefused),
                 FrameworkUtil.asDictionary(HOOK_PROPERTIES));
-        quarantine.enforce(admission);
+        enforcer.enforce(admission);
     }
 
     private Policy readPolicy() {
@@ -90,7 +90,7 @@ public final class Guard implements Trust, JarSource {
     public void refresh() {
         if (adoptNewPolicy()) {
             logFault();
-            quarantine.enforce(admission);
+            enforcer.enforce(admission);
         }
     }
 
@@ -116,7 +116,7 @@ public final class Guard implements Trust, JarSource {
     @Override
     public List<String> problems() {
         Admission now = admission;
-        return Stream.concat(Stream.ofNullable(now.policy.fault()), quarantine.refusals(now).stream())
+        return Stream.concat(Stream.ofNullable(now.policy.fault()), enforcer.refusals(now).stream())
                 .toList();
     }
 

@@ -18,15 +18,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Stops the bundles that a new policy refuses, and starts those that only the last one refused. */
-final class Quarantine {
-    private static final Logger LOG = LoggerFactory.getLogger(Quarantine.class);
+final class Enforcer {
+    private static final Logger LOG = LoggerFactory.getLogger(Enforcer.class);
 
     private final BundleContext core;
 
     /** The ids of the bundles that would be running, were they not refused. */
     private final Set<Long> held = ConcurrentHashMap.newKeySet();
 
-    Quarantine(BundleContext core) {
+    Enforcer(BundleContext core) {
         this.core = core;
     }
 
