@@ -7,10 +7,10 @@ public enum DeviceState {
     /** A provider drives the card. */
     ACTIVE,
     /**
-     * The provider went away, and the device keeps its state for a successor. Posts report a full queue, polls find
+     * The provider went away or failed, and the device keeps its state for a successor. Posts report a full queue, polls find
      * nothing, {@code close} works and the other verbs wait.
      */
     PARKED,
-    /** The card was pulled, its provider failed, or no successor came. Every verb but {@code close} fails for good. */
+    /** The card was pulled, or no provider is left for it. Every verb but {@code close} fails for good. */
     LOST
 }

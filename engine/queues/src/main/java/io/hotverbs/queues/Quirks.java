@@ -39,4 +39,9 @@ public interface Quirks {
     }
 
     default void onClosed() {}
+
+    /** Implements {@link DriverObject#isIntact} for the pair. */
+    default boolean isIntact(Qp qp) {
+        return qp.isIntact();
+    }
 }

@@ -33,6 +33,7 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
     private final Rings rings;
     private Ring ring;
     private boolean overrun;
+    private boolean isTorn;
     private byte armed = UNARMED;
 
     /** The entries of the caller who is polling. During its round, completions go straight there while there is room. */
@@ -61,11 +62,17 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
             int immediate,
             int source) {
         if (handedOver < pollersRoom) {
-            describe(poller[handedOver++], id, queuePair, status, opcode, length, flags, immediate, source);
+            describe(poller[handedOver], id, queuePair, status, opcode, length, flags, immediate, source);
+            handedOver++;
             from.releaseThrough(index);
         } else {
             int outcome = (flags << 16) | (opcode.code() << 8) | status.code();
-            store(id, Ring.pack(index, queuePair), Ring.pack(length, immediate), Ring.pack(source, outcome));
+            try {
+                store(id, Ring.pack(index, queuePair), Ring.pack(length, immediate), Ring.pack(source, outcome));
+            } catch (RuntimeException | Error failure) {
+                isTorn = true;
+                throw failure;
+            }
         }
     }
 
@@ -181,6 +188,11 @@ final class SoftCompletionQueue implements DriverCompletionQueue {
         var resized = new Ring(rings::replaceWords, RING, capacity, ENTRY_WORDS);
         ring.moveAllTo(resized);
         ring = resized;
+    }
+
+    @Override
+    public boolean isIntact() {
+        return !isTorn;
     }
 
     @Override

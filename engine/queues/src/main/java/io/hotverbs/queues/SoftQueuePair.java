@@ -214,6 +214,11 @@ final class SoftQueuePair implements DriverQueuePair, WorkQueues {
     }
 
     @Override
+    public boolean isIntact() {
+        return quirks.isIntact(qp);
+    }
+
+    @Override
     public int checkpointBytes() {
         return 7 * Integer.BYTES + qp.checkpointBytes();
     }

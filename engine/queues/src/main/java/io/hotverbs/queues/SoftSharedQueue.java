@@ -71,6 +71,12 @@ final class SoftSharedQueue implements DriverSharedQueue {
         ring = resized;
     }
 
+    /** Only its pairs change it unseen, and the core does not carry it on without them. */
+    @Override
+    public boolean isIntact() {
+        return true;
+    }
+
     @Override
     public int checkpointBytes() {
         return 4 * Integer.BYTES;

@@ -12,7 +12,6 @@ import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.Syndrome;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.util.Timer;
 
 /** The requester's half that takes ACKs, NAKs, responses and timeouts: it completes requests, or goes back to resend them. */
 final class Completer {
@@ -52,7 +51,7 @@ final class Completer {
         this.queues = connection.queues;
         this.request = connection.transport.scratch.request;
         this.recovery = connection.transport.recovery;
-        this.timer = connection.transport.timers.new Timer(this::onTimeout);
+        this.timer = connection.newTimer(this::onTimeout);
     }
 
     void start(long firstPsn) {

@@ -19,6 +19,7 @@ import io.hotverbs.wire.Service;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import java.util.Timer;
 import org.jspecify.annotations.Nullable;
 
 /** What queue pairs of every service have in common: their states, their turn to send, and their way to the link. */
@@ -43,6 +44,9 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
 
     /** Whether its {@link TurnQueue} holds this QP. */
     boolean waitingForTurn;
+
+    /** Whether an exception has passed through its code, and may have left it half changed. */
+    private boolean isTorn;
 
     private final boolean sharesReceives;
     private final long[] counters;
@@ -116,6 +120,22 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
         return state;
     }
 
+    /** Implements {@link DriverObject#isIntact}. */
+    public final boolean isIntact() {
+        return !isTorn;
+    }
+
+    /** Notes that an exception is passing through this QP's code. Whoever calls into a QP on behalf of another must do this. */
+    public final void tear() {
+        isTorn = true;
+        transport.hasTornQp = true;
+    }
+
+    /** Returns whether some QP of its transport is not intact. */
+    public final boolean isAnyTorn() {
+        return transport.hasTornQp;
+    }
+
     public final int number() {
         return number;
     }
@@ -157,6 +177,20 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
 
     /** Implements {@link DriverQueuePair#moveTo}. */
     public final void moveTo(QueuePairState target) {
+        guarded(() -> enter(target));
+    }
+
+    /** Runs something of this QP that is not on the data path, and notes if it throws. */
+    final void guarded(Runnable work) {
+        try {
+            work.run();
+        } catch (RuntimeException | Error failure) {
+            tear();
+            throw failure;
+        }
+    }
+
+    private void enter(QueuePairState target) {
         QueuePairState from = state;
         if (target == QueuePairState.ERROR && route != null) {
             sendOwedAcks();
@@ -202,10 +236,15 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
 
     /** Takes up newly posted send requests. */
     public final void onSendsPosted() {
-        if (isSending()) {
-            transport.scheduler.sendNow(turns, this);
-        } else {
-            flushSends(CompletionStatus.WR_FLUSH_ERR);
+        try {
+            if (isSending()) {
+                transport.scheduler.sendNow(turns, this);
+            } else {
+                flushSends(CompletionStatus.WR_FLUSH_ERR);
+            }
+        } catch (RuntimeException | Error failure) {
+            tear();
+            throw failure;
         }
     }
 
@@ -217,18 +256,25 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
     }
 
     public final void close() {
-        leaveRoute();
-        reset();
-        state = QueuePairState.RESET;
-        onState(state);
-        transport.forget(this);
+        guarded(() -> {
+            leaveRoute();
+            reset();
+            state = QueuePairState.RESET;
+            onState(state);
+            transport.forget(this);
+        });
     }
 
     final void onPacket(Gid source, Packet packet, MemorySegment buffer, long payload) {
-        if (packet.service != service) {
-            count(Counter.PACKETS_DROPPED);
-        } else if (admit(source, packet.payloadLength)) {
-            receive(source, packet, buffer, payload);
+        try {
+            if (packet.service != service) {
+                count(Counter.PACKETS_DROPPED);
+            } else if (admit(source, packet.payloadLength)) {
+                receive(source, packet, buffer, payload);
+            }
+        } catch (RuntimeException | Error failure) {
+            tear();
+            throw failure;
         }
     }
 
@@ -294,6 +340,10 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
     final void failSendQueue(CompletionStatus status) {
         state = QueuePairState.SQE;
         flushSends(status);
+    }
+
+    public final Timers.Timer newTimer(Runnable onExpiry) {
+        return transport.timers.new Timer(this, onExpiry);
     }
 
     /** Asks for a turn to send. */

@@ -9,7 +9,6 @@ import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.Service;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.util.Timer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -62,10 +61,6 @@ public final class ReliableConnection extends Qp {
 
     public Responder responder() {
         return responder;
-    }
-
-    public Timers.Timer newTimer(Runnable onExpiry) {
-        return transport.timers.new Timer(onExpiry);
     }
 
     public int psnToWire(long psn) {
@@ -249,7 +244,12 @@ public final class ReliableConnection extends Qp {
     }
 
     void releaseAck() {
-        responses.releaseAck();
+        try {
+            responses.releaseAck();
+        } catch (RuntimeException | Error failure) {
+            tear();
+            throw failure;
+        }
     }
 
     @Override

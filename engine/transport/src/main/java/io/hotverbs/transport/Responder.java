@@ -151,15 +151,15 @@ public final class Responder {
         if ((target.memory().address() + offset) % Long.BYTES != 0) {
             return Syndrome.INVALID_REQUEST;
         }
+        long original;
         try {
-            queue.addAtomic(
-                    packet.type == PacketType.FETCH_ADD
-                            ? (long) WORD.getAndAdd(target.memory(), offset, packet.swapOrAdd)
-                            : (long) WORD.compareAndExchange(target.memory(), offset, packet.compare, packet.swapOrAdd),
-                    false);
-            return Syndrome.ACK;
+            original = packet.type == PacketType.FETCH_ADD
+                    ? (long) WORD.getAndAdd(target.memory(), offset, packet.swapOrAdd)
+                    : (long) WORD.compareAndExchange(target.memory(), offset, packet.compare, packet.swapOrAdd);
         } catch (IllegalStateException freedByItsOwner) {
             return Syndrome.ACCESS_ERROR;
         }
+        queue.addAtomic(original, false);
+        return Syndrome.ACK;
     }
 }

@@ -19,8 +19,8 @@ public final class Timers {
     long advance(long nowNs) {
         while (!starting.isEmpty()) {
             Timer timer = starting.remove();
-            timer.isStarting = false;
             timer.deadlineNs = nowNs + timer.durationNs;
+            timer.isStarting = false;
             watch(timer);
         }
         if (!watched.isEmpty() && nowNs - earliestNs >= 0 && expire(nowNs)) {
@@ -49,8 +49,7 @@ public final class Timers {
             Timer timer = watched.remove();
             timer.isWatched = false;
             if (timer.isRunning() && !timer.isStarting && nowNs - timer.deadlineNs >= 0) {
-                timer.stop();
-                timer.onExpiry.run();
+                timer.expire();
                 expired = true;
             } else {
                 watch(timer);
@@ -61,14 +60,26 @@ public final class Timers {
 
     /** A one-shot timer that can be started again. */
     public final class Timer {
+        private final Qp owner;
         private final Runnable onExpiry;
         private long durationNs;
         private long deadlineNs;
         private boolean isStarting;
         private boolean isWatched;
 
-        Timer(Runnable onExpiry) {
+        Timer(Qp owner, Runnable onExpiry) {
+            this.owner = owner;
             this.onExpiry = onExpiry;
+        }
+
+        private void expire() {
+            try {
+                stop();
+                onExpiry.run();
+            } catch (RuntimeException | Error failure) {
+                owner.tear();
+                throw failure;
+            }
         }
 
         /** Starts anew; a duration of 0 stops the timer. */

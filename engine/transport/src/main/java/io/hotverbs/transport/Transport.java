@@ -56,6 +56,8 @@ public final class Transport implements PacketHandler {
     final Timers timers = new Timers();
     final Scratch scratch = new Scratch();
 
+    boolean hasTornQp;
+
     private final Link link;
     private final OutOfLine.PacketSink dispatcher = this::dispatch;
     private final int sendsPerRound;
@@ -137,21 +139,34 @@ public final class Transport implements PacketHandler {
     private void dispatch(Gid source, MemorySegment buffer, long offset, int length) {
         if (isPlain && length >= Headers.BTH_BYTES && length % 4 == 0) {
             long head = Headers.readHead(buffer, offset);
-            if (qps.get(Headers.destination(head)) instanceof ReliableConnection connection) {
-                if (connection.shortPath.receive(source, head, buffer, offset, length)) {
-                    return;
-                }
-                if (takesBursts && Headers.opcode(head) == SendRow.OPCODE) {
-                    Rows.receive(connection, source, buffer, offset, length);
-                    return;
-                }
-                if (takesBursts && Headers.opcode(head) == Bursts.READ_RESPONSES) {
-                    Bursts.deliverReadResponses(connection, source, buffer, offset, length);
-                    return;
-                }
+            if (qps.get(Headers.destination(head)) instanceof ReliableConnection connection
+                    && receiveFast(connection, source, head, buffer, offset, length)) {
+                return;
             }
         }
         framing.open(source, buffer, offset, length, this);
+    }
+
+    /** Returns false if the packet is for none of the fast paths. */
+    private boolean receiveFast(
+            ReliableConnection connection, Gid source, long head, MemorySegment buffer, long offset, int length) {
+        try {
+            if (connection.shortPath.receive(source, head, buffer, offset, length)) {
+                return true;
+            }
+            if (takesBursts && Headers.opcode(head) == SendRow.OPCODE) {
+                Rows.receive(connection, source, buffer, offset, length);
+                return true;
+            }
+            if (takesBursts && Headers.opcode(head) == Bursts.READ_RESPONSES) {
+                Bursts.deliverReadResponses(connection, source, buffer, offset, length);
+                return true;
+            }
+            return false;
+        } catch (RuntimeException | Error failure) {
+            connection.tear();
+            throw failure;
+        }
     }
 
     @Override
@@ -190,7 +205,7 @@ public final class Transport implements PacketHandler {
 
     /** Has every connection resend its oldest unacknowledged packet, since a fault of the link may have lost it. */
     public void onLinkFault() {
-        scheduler.connectedQps().forEach(Qp::onLinkFault);
+        scheduler.connectedQps().forEach(qp -> qp.guarded(qp::onLinkFault));
     }
 
     /** Returns the address that the packet being delivered was sent to. */
@@ -204,6 +219,6 @@ public final class Transport implements PacketHandler {
 
     @Override
     public void onRouteLost(Route route) {
-        scheduler.qpsOn(route).forEach(Qp::onPeerLost);
+        scheduler.qpsOn(route).forEach(qp -> qp.guarded(qp::onPeerLost));
     }
 }

@@ -35,8 +35,15 @@ final class TurnQueue {
         int sent = 0;
         while (sent < limit && hasWaiting()) {
             Qp qp = waiting.element();
-            int many = qp.sendFast(Math.min(limit - sent, PACKETS_PER_TURN - sentThisTurn));
-            Step step = many > 0 ? Step.SENT : qp.sendOne();
+            int many;
+            Step step;
+            try {
+                many = qp.sendFast(Math.min(limit - sent, PACKETS_PER_TURN - sentThisTurn));
+                step = many > 0 ? Step.SENT : qp.sendOne();
+            } catch (RuntimeException | Error failure) {
+                qp.tear();
+                throw failure;
+            }
             if (step == Step.BLOCKED) {
                 break;
             }

@@ -11,7 +11,6 @@ import io.hotverbs.wire.Service;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.Timer;
 import org.jspecify.annotations.Nullable;
 
 /** The send side of UC and UD: each packet goes once, and a request is complete when its last has left. */
@@ -22,7 +21,7 @@ abstract sealed class UnreliableQp extends Qp permits UnreliableConnection, Unre
     final WorkRequest request;
 
     // These are in no checkpoint. After a swap the wait for a full link simply starts again.
-    private final Timers.Timer patience = transport.timers.new Timer(this::giveUpWaiting);
+    private final Timers.Timer patience = newTimer(this::giveUpWaiting);
     private final Set<Route> stuckRoutes = new HashSet<>();
     private @Nullable Route awaitedRoute;
 

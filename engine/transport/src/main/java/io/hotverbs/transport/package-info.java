@@ -7,7 +7,7 @@
  * <p>The export's {@code writes} and {@code reads} name the layouts of its part of a checkpoint, which the core compares before a swap.
  */
 @Export(attribute = {"x-internal:=true", "writes=transport.1", "reads=\"transport.1\""})
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.hotverbs.transport;
 

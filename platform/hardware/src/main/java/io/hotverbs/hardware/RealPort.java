@@ -55,6 +55,11 @@ final class RealPort extends AbstractPort implements RealLink, MultiQueueLink {
 
     /** The card steers its packets itself, so a shard costs little, and there is one for each processor. */
     @Override
+    public boolean carriesPackets() {
+        return false;
+    }
+
+    @Override
     public int queueCount() {
         return Math.clamp(Runtime.getRuntime().availableProcessors(), 2, MAX_QUEUES);
     }

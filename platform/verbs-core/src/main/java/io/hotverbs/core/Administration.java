@@ -18,6 +18,7 @@ import io.hotverbs.verbs.admin.DeviceAdmin;
 import io.hotverbs.verbs.admin.DeviceInfo;
 import io.hotverbs.verbs.admin.MatchReport;
 import io.hotverbs.verbs.admin.ProviderInfo;
+import io.hotverbs.verbs.admin.QuarantineInfo;
 import io.hotverbs.verbs.admin.QueuePairInfo;
 import io.hotverbs.verbs.admin.RingView;
 import io.hotverbs.verbs.admin.SwapMode;
@@ -26,10 +27,13 @@ import io.hotverbs.verbs.admin.SwapReport;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.CardIdentity;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
@@ -55,7 +59,7 @@ final class Administration implements DeviceAdmin {
     @Override
     public List<DeviceInfo> devices() {
         return matchmaker.devices().stream()
-                .map(published -> published.info(mover.pins.of(published.name())))
+                .map(published -> published.info(mover.pins.get(published.name())))
                 .toList();
     }
 
@@ -114,7 +118,7 @@ final class Administration implements DeviceAdmin {
                 card.firmware(),
                 card.flags().stream().sorted().toList(),
                 demands.format(),
-                mover.pins.of(device),
+                mover.pins.get(device),
                 Verdicts.of(catalog, demands, current, published.lineage.failures),
                 problems());
     }
@@ -145,6 +149,37 @@ final class Administration implements DeviceAdmin {
     @Override
     public List<SwapRecord> history() {
         return mover.history.records();
+    }
+
+    @Override
+    public List<QuarantineInfo> quarantine() {
+        return mover.quarantine.all();
+    }
+
+    @Override
+    public List<QuarantineInfo> liftQuarantine(String provider) {
+        List<QuarantineInfo> meant = quarantine().stream()
+                .filter(entry -> Catalog.means(provider, entry.provider().split(":", 2)[0], entry.provider()))
+                .toList();
+        if (meant.isEmpty()) {
+            throw new VerbsException(
+                    Errno.ENOENT,
+                    "'" + provider + "' is not in quarantine; there are "
+                            + quarantine().stream()
+                                    .map(QuarantineInfo::provider)
+                                    .toList());
+        }
+        meant.forEach(entry -> mover.quarantine.lift(entry.provider()));
+        return mover.swapThread.call(() -> {
+            matchmaker.findProviders();
+            return meant;
+        });
+    }
+
+    @Override
+    public Optional<Duration> probation(String device) {
+        return Optional.ofNullable(matchmaker.find(device).probation)
+                .map(probation -> Collections.max(List.of(probation.left(), Duration.ZERO)));
     }
 
     @Override
@@ -195,7 +230,7 @@ final class Administration implements DeviceAdmin {
             }
             Demands now = mover.demandsOf(published);
             CardIdentity flashed = now.card().withFirmware(firmware);
-            SwapReport report = toBest(published, new Demands(flashed, now.writer(), now.pin()), mode);
+            SwapReport report = toBest(published, now.withCard(flashed), mode);
             if (mode == SwapMode.FOR_REAL) {
                 card.flash(flashed.firmware());
             }
@@ -235,7 +270,7 @@ final class Administration implements DeviceAdmin {
 
     @Override
     public void unpin(String device) {
-        if (mover.pins.of(device) == null) {
+        if (mover.pins.get(device) == null) {
             matchmaker.find(device);
         }
         mover.swapThread.call(() -> {

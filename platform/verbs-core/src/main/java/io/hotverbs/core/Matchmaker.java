@@ -2,7 +2,8 @@ package io.hotverbs.core;
 
 import io.hotverbs.core.driver.DeviceStatus;
 import io.hotverbs.core.driver.DriverSource;
-import io.hotverbs.core.handover.Handover;
+import io.hotverbs.core.handover.Deadline;
+import io.hotverbs.core.handover.Deadlines;
 import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.Catalog;
@@ -16,6 +17,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -34,18 +36,25 @@ final class Matchmaker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Matchmaker.class);
 
     final Set<JarSource> jarSources = ConcurrentHashMap.newKeySet();
-    volatile Duration parkTimeout = Duration.ZERO;
+    private volatile Duration parkTimeout = Duration.ZERO;
     private volatile Duration longestPoll = Duration.ZERO;
 
     private final BundleContext context;
     private final Mover mover;
     private final Catalog catalog;
+    private final Recovery recovery;
+    private final Rollout rollout;
+    private final Watchdog watchdog;
     private final Map<String, PublishedDevice> devices = new ConcurrentSkipListMap<>();
 
     Matchmaker(BundleContext context, Mover mover) {
         this.context = context;
         this.mover = mover;
         this.catalog = mover.catalog;
+        recovery = new Recovery(mover, this);
+        rollout = new Rollout(
+                devices(), (published, id) -> offer(published, id, Candidate::isNewerThan), mover.swapThread);
+        watchdog = new Watchdog(devices(), recovery);
     }
 
     /** Returns a live view, in the order of their names. */
@@ -61,14 +70,19 @@ final class Matchmaker implements AutoCloseable {
         return published;
     }
 
-    void setLongestPoll(Duration longest) {
-        longestPoll = longest;
-        devices.values().forEach(published -> published.device.setLongestPoll(longest));
+    void apply(Timeouts timeouts) {
+        parkTimeout = timeouts.park();
+        longestPoll = timeouts.poll();
+        devices.values().forEach(published -> published.device.setLongestPoll(timeouts.poll()));
+        watchdog.hangTimeout = timeouts.hang();
+        mover.probationTime = timeouts.probation();
+        mover.deadlines = new Deadlines(new Deadline(timeouts.step()), new Deadline(timeouts.cut()));
     }
 
     void addCard(Card card) {
         var published = new PublishedDevice(context, card, mover.serviceThread::later);
         published.device.handover().onEmptied(this::findProvidersLater);
+        recovery.standBy(published);
         // It is listed only after this first search, so that the swap thread cannot run a second at the same time.
         if (!devices.containsKey(card.name())) {
             findProvider(published);
@@ -136,7 +150,7 @@ final class Matchmaker implements AutoCloseable {
                         .keySet()
                         .removeIf(failed -> ids.stream().anyMatch(failed::contains)));
         findProviders();
-        ids.forEach(id -> devices.values().forEach(published -> offer(published, id, Candidate::isNewerThan)));
+        ids.forEach(id -> rollout.begin(id, mover.probationTime.isPositive()));
     }
 
     /** Under the gate, so that a swap which is just ending is either seen here, or sees the withdrawal itself. */
@@ -147,19 +161,22 @@ final class Matchmaker implements AutoCloseable {
     }
 
     private void park(PublishedDevice published, Candidate source) {
-        Duration timeout = parkTimeout;
-        Handover handover = published.device.handover();
-        if (handover.park(source)) {
-
+        if (published.device.handover().park(source)) {
             if (published.lineage.homes.isEmpty()) {
                 published.lineage.homes.addAll(source.bundleIds());
             }
-            DeviceStatus parked = published.device.status();
-            if (parked.state() == DeviceState.PARKED) {
-                LOG.info("{} is parked: {}", published.name(), parked.reason());
-                String reason = parked.reason() + ", and none took over within " + timeout.toMillis() + " ms";
-                mover.swapThread.after(timeout, () -> handover.giveUp(parked, reason));
-            }
+            awaitProvider(published);
+        }
+    }
+
+    /** Loses a parked device unless it gets a provider in time. */
+    void awaitProvider(PublishedDevice published) {
+        Duration timeout = parkTimeout;
+        DeviceStatus parked = published.device.status();
+        if (parked.state() == DeviceState.PARKED) {
+            LOG.info("{} is parked: {}", published.name(), parked.reason());
+            String reason = parked.reason() + ", and none took over within " + timeout.toMillis() + " ms";
+            mover.swapThread.after(timeout, () -> published.device.handover().giveUp(parked, reason));
         }
     }
 
@@ -206,31 +223,34 @@ final class Matchmaker implements AutoCloseable {
                 published,
                 id,
                 (offered, current) -> current.extension() == null
+                        && !rollout.isUnderWay(id)
                         && !offered.needsInstalling()
                         && offered.provider().equals(current.provider()));
     }
 
-    /** Moves an active device to the provider or extension with this id, if that matches and is wanted. */
-    private void offer(PublishedDevice published, String id, BiPredicate<Candidate, Candidate> isWanted) {
-        if (!isStopping() && published.device.status().source() instanceof Candidate current && !current.has(id)) {
-            Mover.Wish wish = mover.wish(published, SwapRecord.Cause.ARRIVAL, id);
-            catalog.candidates(current).stream()
-                    .filter(offered -> offered.has(id) && wish.demands().areMetBy(offered))
-                    .findFirst()
-                    .filter(offered -> isWanted.test(offered, current))
-                    .ifPresent(offered -> {
-                        try {
-                            mover.move(wish, swap -> swap.toNamed(List.of(offered)));
-                        } catch (VerbsException _) {
-                            // It is logged and in the history, and the device goes on as it was.
-                        }
-                    });
+    /** Moves an active device to the provider or extension with this id, if that matches and is wanted. Returns whether it did. */
+    private boolean offer(PublishedDevice published, String id, BiPredicate<Candidate, Candidate> isWanted) {
+        if (isStopping() || !(published.device.status().source() instanceof Candidate current) || current.has(id)) {
+            return false;
+        }
+        Mover.Wish wish = mover.wish(published, SwapRecord.Cause.ARRIVAL, id);
+        Optional<Candidate> wanted = catalog.candidates(current).stream()
+                .filter(offered -> offered.has(id) && wish.demands().areMetBy(offered))
+                .findFirst()
+                .filter(offered -> isWanted.test(offered, current));
+        try {
+            wanted.ifPresent(offered -> mover.move(wish, swap -> swap.toNamed(List.of(offered))));
+            return wanted.isPresent();
+        } catch (VerbsException _) {
+            // It is logged and in the history, and the device goes on as it was.
+            return false;
         }
     }
 
     @Override
     public void close() {
         devices.values().forEach(published -> published.remove("verbs-core was stopped"));
+        watchdog.close();
         devices.clear();
     }
 }

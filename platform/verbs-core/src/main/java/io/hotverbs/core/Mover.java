@@ -1,25 +1,37 @@
 package io.hotverbs.core;
 
+import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.core.handover.Deadlines;
 import io.hotverbs.core.history.History;
+import io.hotverbs.core.history.Quarantine;
+import io.hotverbs.core.history.StoredProperties;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.Catalog;
 import io.hotverbs.core.swap.Demands;
 import io.hotverbs.core.swap.Swap;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.admin.QuarantineInfo;
 import io.hotverbs.verbs.admin.SwapMode;
 import io.hotverbs.verbs.admin.SwapRecord;
 import io.hotverbs.verbs.admin.SwapReport;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes swaps, whoever wants them, and records how they end. */
 final class Mover {
     final Catalog catalog;
-    final Pins pins;
-    final History history = new History();
+
+    /** Which candidate each pinned device must have, by the device's name. */
+    final StoredProperties pins;
+
+    final Quarantine quarantine;
+    final History history;
 
     /** Swaps run here, so that they never overlap and a stopping bundle never has to wait for one. */
     final TaskThread swapThread = new TaskThread("hotverbs-swap");
@@ -28,6 +40,7 @@ final class Mover {
     final TaskThread serviceThread = new TaskThread("hotverbs-services");
 
     volatile Deadlines deadlines = Deadlines.NONE;
+    volatile Duration probationTime = Duration.ZERO;
 
     /** A swap that somebody wants. {@code wanted} says in words to what, for the history. */
     record Wish(PublishedDevice published, SwapRecord.Cause cause, String wanted, Demands demands, SwapMode mode) {
@@ -36,15 +49,27 @@ final class Mover {
         }
     }
 
-    Mover(Catalog catalog, Pins pins) {
+    /** {@code folder} has what must outlast this run. */
+    Mover(Catalog catalog, Path folder) throws IOException {
         this.catalog = catalog;
-        this.pins = pins;
+        pins = new StoredProperties(folder.resolve("pins.properties"));
+        quarantine = new Quarantine(folder.resolve("quarantine.properties"));
+        history = new History(folder.resolve("swaps.log"));
     }
 
+    /** A device may keep what it has, though that is in quarantine for the sake of another. */
     Demands demandsOf(PublishedDevice published) {
-        String pin = pins.of(published.name());
+        String pin = pins.get(published.name());
+        Candidate last = published.candidate();
+        boolean mayKeep = !published.lineage.isGivenUp();
         return new Demands(
-                published.device.card().identity(), published.candidate(), pin == null ? null : catalog.updated(pin));
+                published.device.card().identity(),
+                last,
+                published.device.handover().isIdle(),
+                pin == null ? null : catalog.updated(pin),
+                id -> mayKeep && last != null && last.has(id)
+                        ? Optional.empty()
+                        : quarantine.find(id).map(QuarantineInfo::reason));
     }
 
     Wish wish(PublishedDevice published, SwapRecord.Cause cause, String wanted) {
@@ -53,23 +78,42 @@ final class Mover {
 
     SwapReport move(Wish wish, Function<Swap, SwapReport> how) {
         PublishedDevice published = wish.published();
-        var swap =
-                new Swap(published.device, wish.demands(), wish.mode(), catalog, deadlines, published.lineage.failures);
-        if (wish.mode() == SwapMode.DRY_RUN) {
-            return how.apply(swap);
-        }
         Candidate before = published.candidate();
         String from = before == null ? null : before.id();
+        var swap = new Swap(
+                published.device,
+                wish.demands(),
+                wish.mode(),
+                catalog,
+                deadlines,
+                published.lineage.failures,
+                (done, report) -> {
+                    done.passedOver.forEach((id, why) -> history.add(wish.outcome(from, id, Duration.ZERO, why)));
+                    onMoved(wish, before, report);
+                    history.add(wish.outcome(from, report.to(), report.pause(), null));
+                });
         try {
-            SwapReport report = how.apply(swap);
-            swap.passedOver.forEach((id, why) -> history.add(wish.outcome(from, id, Duration.ZERO, why)));
-            published.lineage.onMoved(wish.cause(), report.to(), wish.demands().card());
-            history.add(wish.outcome(from, report.to(), report.pause(), null));
-            return report;
+            return how.apply(swap);
         } catch (VerbsException failure) {
-            history.add(wish.outcome(from, wish.wanted(), Duration.ZERO, failure.reason()));
+            if (wish.mode() == SwapMode.FOR_REAL) {
+                history.add(wish.outcome(from, wish.wanted(), Duration.ZERO, failure.reason()));
+            }
             throw failure;
         }
+    }
+
+    private void onMoved(Wish wish, @Nullable Candidate before, SwapReport report) {
+        PublishedDevice published = wish.published();
+        Candidate now = requireNonNull(published.candidate());
+        published.lineage.onMoved(wish.cause(), report.to(), wish.demands().card());
+        if (before == null || before.id().equals(now.id())) {
+            return;
+        }
+        if (wish.cause() == SwapRecord.Cause.ROLLBACK) {
+            before.partsNotIn(now).forEach(id -> quarantine.add(id, published.name() + " was rolled back from it"));
+        }
+        boolean goesBack = wish.cause() == SwapRecord.Cause.ROLLBACK || wish.cause() == SwapRecord.Cause.RECOVERY;
+        published.onNewProvider(now, goesBack ? Duration.ZERO : probationTime, report.queuePairs());
     }
 
     void close() {

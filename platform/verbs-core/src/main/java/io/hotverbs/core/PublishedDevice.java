@@ -3,6 +3,7 @@ package io.hotverbs.core;
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.core.driver.DeviceStatus;
 import io.hotverbs.core.handle.DeviceHandle;
+import io.hotverbs.core.handle.PairFailure;
 import io.hotverbs.core.swap.Addon;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.ProviderManifest;
@@ -11,7 +12,9 @@ import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.admin.DeviceInfo;
 import io.hotverbs.verbs.spi.Card;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -29,6 +32,15 @@ final class PublishedDevice implements ServiceFactory<Device> {
     final ManagedDevice device;
     final Lineage lineage = new Lineage();
 
+    /** That of its present provider. */
+    volatile Conduct conduct = new Conduct();
+
+    /** Null unless its provider is on probation. */
+    volatile @Nullable Probation probation;
+
+    private volatile CompletableFuture<Probation.End> lastProbationsEnd =
+            CompletableFuture.completedFuture(Probation.End.PASSED);
+
     private final BundleContext context;
     private final AtomicBoolean published = new AtomicBoolean();
     private final AtomicReference<@Nullable ServiceRegistration<Device>> registration = new AtomicReference<>();
@@ -38,7 +50,8 @@ final class PublishedDevice implements ServiceFactory<Device> {
 
     PublishedDevice(BundleContext context, Card card, Consumer<Runnable> later) {
         this.context = context;
-        this.device = new ManagedDevice(card, System::nanoTime, RANDOM, () -> later.accept(this::unregister));
+        this.device = new ManagedDevice(card, System::nanoTime, RANDOM, () -> later.accept(this::onLost));
+        device.onPairFailed(this::onPairFailed);
         device.startProgressThread();
     }
 
@@ -54,7 +67,41 @@ final class PublishedDevice implements ServiceFactory<Device> {
 
     boolean needsProvider() {
         DeviceState state = device.status().state();
-        return state == DeviceState.PARKED || state == DeviceState.UNMATCHED;
+        return (state == DeviceState.PARKED && !device.isRecovering()) || state == DeviceState.UNMATCHED;
+    }
+
+    /** Puts another provider than before on probation, unless the {@code time} is zero. */
+    synchronized void onNewProvider(Candidate provider, Duration time, int pairsTakenOver) {
+        endProbation(probation, Probation.End.LEFT);
+        Probation begun = time.isZero() ? null : new Probation(provider, time, pairsTakenOver, conduct);
+        conduct = new Conduct();
+        probation = begun;
+        if (begun != null) {
+            lastProbationsEnd = begun.end;
+        }
+    }
+
+    synchronized void endProbation(@Nullable Probation ended, Probation.End how) {
+        if (ended != null && ended.end.complete(how)) {
+            probation = null;
+        }
+    }
+
+    CompletableFuture<Probation.End> lastProbationsEnd() {
+        return lastProbationsEnd;
+    }
+
+    private void onPairFailed(PairFailure failure) {
+        conduct.onPairFailed();
+        Probation current = probation;
+        if (current != null) {
+            current.onPairFailed(failure);
+        }
+    }
+
+    private void onLost() {
+        endProbation(probation, Probation.End.LEFT);
+        unregister();
     }
 
     void onSearchFailed(String reason) {
@@ -77,6 +124,7 @@ final class PublishedDevice implements ServiceFactory<Device> {
     void remove(String reason) {
         // Taken first, or the loss would have another thread unregister it, perhaps only after this has returned.
         ServiceRegistration<Device> registered = registration.getAndSet(null);
+        endProbation(probation, Probation.End.CARD_REMOVED);
         device.shutDown(reason);
         if (registered != null) {
             registered.unregister();

@@ -9,12 +9,14 @@ import org.osgi.service.metatype.annotations.AttributeDefinition;
 import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 
 /** The core's settings. */
-record Timeouts(Duration park, Duration step, Duration cut, Duration poll) {
+record Timeouts(Duration park, Duration step, Duration cut, Duration hang, Duration probation, Duration poll) {
     static final String PID = "io.hotverbs.core";
 
     private static final long PARK_MS = 30_000;
     private static final long STEP_MS = 10_000;
     private static final long CUT_MS = 400;
+    private static final long HANG_MS = 400;
+    private static final long PROBATION_MS = 10_000;
 
     @ObjectClassDefinition(pid = PID, name = "Hotverbs core")
     @interface Metatype {
@@ -33,6 +35,16 @@ record Timeouts(Duration park, Duration step, Duration cut, Duration poll) {
 
         @AttributeDefinition(
                 min = "0",
+                description = "How long a provider may take for a post, a poll or a round. 0 is no limit.")
+        long hang_timeout_ms() default HANG_MS;
+
+        @AttributeDefinition(
+                min = "0",
+                description = "How long a new provider is watched after a swap. 0 is not at all.")
+        long probation_ms() default PROBATION_MS;
+
+        @AttributeDefinition(
+                min = "0",
                 description = "How long a thread that waits may poll before it sleeps. 0 is not at all.")
         long wait_poll_us() default Shards.DEFAULT_POLL_US;
     }
@@ -43,6 +55,8 @@ record Timeouts(Duration park, Duration step, Duration cut, Duration poll) {
                 reader.time("park.timeout.ms", ChronoUnit.MILLIS, 0, PARK_MS),
                 reader.time("step.timeout.ms", ChronoUnit.MILLIS, 0, STEP_MS),
                 reader.time("cut.timeout.ms", ChronoUnit.MILLIS, 0, CUT_MS),
+                reader.time("hang.timeout.ms", ChronoUnit.MILLIS, 0, HANG_MS),
+                reader.time("probation.ms", ChronoUnit.MILLIS, 0, PROBATION_MS),
                 reader.time("wait.poll.us", ChronoUnit.MICROS, 0, Shards.DEFAULT_POLL_US));
         reader.refuseTheRest();
         return timeouts;

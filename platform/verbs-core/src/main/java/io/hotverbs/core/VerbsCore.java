@@ -2,8 +2,6 @@ package io.hotverbs.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.hotverbs.core.handover.Deadline;
-import io.hotverbs.core.handover.Deadlines;
 import io.hotverbs.core.history.SwapListener;
 import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.swap.Catalog;
@@ -50,9 +48,9 @@ public final class VerbsCore {
         this.context = context;
         String data = context.getProperty(DATA_FOLDER);
         Path folder = data == null ? context.getDataFile("").toPath() : Path.of(data);
-        mover = new Mover(new Catalog(context), new Pins(folder.resolve("pins.properties")));
+        mover = new Mover(new Catalog(context), folder);
         matchmaker = new Matchmaker(context, mover);
-        apply(Timeouts.parse(Map.of()));
+        matchmaker.apply(Timeouts.parse(Map.of()));
         configure(settings);
     }
 
@@ -64,16 +62,10 @@ public final class VerbsCore {
     @Modified
     void configure(Map<String, Object> settings) {
         try {
-            apply(Timeouts.parse(settings));
+            matchmaker.apply(Timeouts.parse(settings));
         } catch (VerbsException refusal) {
             LOG.error("The configuration {} was not applied: {}", Timeouts.PID, refusal.reason());
         }
-    }
-
-    private void apply(Timeouts timeouts) {
-        matchmaker.parkTimeout = timeouts.park();
-        matchmaker.setLongestPoll(timeouts.poll());
-        mover.deadlines = new Deadlines(new Deadline(timeouts.step()), new Deadline(timeouts.cut()));
     }
 
     @Deactivate

@@ -6,23 +6,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hotverbs.core.driver.DriverSource;
+import io.hotverbs.core.handover.Deadlines;
+import io.hotverbs.core.handover.Handover;
 import io.hotverbs.core.swap.Rehearsal;
+import io.hotverbs.fabric.ModelledCard;
 import io.hotverbs.provider.sim.SimProvider;
 import io.hotverbs.testkit.Model;
 import io.hotverbs.testkit.Node;
 import io.hotverbs.testkit.PlainSource;
 import io.hotverbs.testkit.TwoNodes;
 import io.hotverbs.verbs.CompletionQueue;
+import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttribute;
+import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.QueuePairState;
+import io.hotverbs.verbs.internal.PortView;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Mapping;
 import io.hotverbs.verbs.spi.Provider;
+import io.hotverbs.verbs.spi.Route;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -176,5 +183,54 @@ class HandoverTest extends TwoNodes {
                 throw failure.getCause();
             }
         });
+    }
+
+    /** Returns the model's provider, after which each driver asks for one more ring of the card. */
+    private static PlainSource withCardRing(int words) {
+        return new PlainSource((card, host) -> {
+            var _ = host.cardMemory().words("extra", words);
+            return Model.SIM.provider().attach(card, host);
+        });
+    }
+
+    @Test
+    void aDryRunAndAFailedPrepareLeaveNoRingBehind() {
+        Handover handover = a.device.handover();
+        handover.prepareOnly(withCardRing(1), Model.SIM.identity(), Deadlines.NONE);
+        assertThatThrownBy(() -> a.swapTo((_, host) -> {
+                    throw new IllegalStateException("after " + host.cardMemory().words("extra", 2).length + " words");
+                }))
+                .hasMessageContaining("after 2 words");
+
+        handover.to(withCardRing(3));
+        assertThatThrownBy(() -> handover.to(withCardRing(4))).hasMessageContaining("has 3 words, not 4");
+    }
+
+    @Test
+    void burstsAreSentOnlyWhileTheDriverInServiceReadsThem() {
+        Route toA = b.port.resolve(a.port.address());
+        Provider withoutBursts = (card, host) -> Model.SIM
+                .provider()
+                .attach(
+                        new ModelledCard("plain", card.identity(), new PortView(card.link()) {
+                            @Override
+                            public Route resolve(Gid destination, QueuePairAttributes path) {
+                                return card.link().resolve(destination, path);
+                            }
+
+                            @Override
+                            public boolean acceptBursts() {
+                                return false;
+                            }
+                        }),
+                        host);
+        assertThat(toA.burstBytes()).isPositive();
+
+        a.swapTo(withoutBursts);
+        a.device.handover().prepareOnly(new PlainSource(Model.SIM.provider()), Model.SIM.identity(), Deadlines.NONE);
+        assertThat(toA.burstBytes()).isZero();
+
+        a.swap();
+        assertThat(toA.burstBytes()).isPositive();
     }
 }

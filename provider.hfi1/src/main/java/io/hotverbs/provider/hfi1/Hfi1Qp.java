@@ -83,10 +83,19 @@ final class Hfi1Qp implements Quirks, TidPort {
             return false;
         }
         ReliableConnection receiver = requireNonNull(connection);
-        TidExtension software = requireNonNull(extension);
-        if (!receiver.admit(source, packet.payloadLength)) {
+        try {
+            if (receiver.admit(source, packet.payloadLength)) {
+                deliver(receiver, packet, buffer, payload);
+            }
             return true;
+        } catch (RuntimeException | Error failure) {
+            receiver.tear();
+            throw failure;
         }
+    }
+
+    private void deliver(ReliableConnection receiver, TidPacket packet, MemorySegment buffer, long payload) {
+        TidExtension software = requireNonNull(extension);
         if (packet.opcode.isData()) {
             Arrival arrival = context.place(packet, buffer, payload, receiver.dma());
             if (arrival == Arrival.IN_SEQUENCE && packet.suppressHeader) {
@@ -97,7 +106,12 @@ final class Hfi1Qp implements Quirks, TidPort {
         } else if (port.adapter.fillEagerBuffer(buffer, payload, packet.payloadLength)) {
             software.onControl(packet, port.adapter.eagerBuffer(), 0);
         }
-        return true;
+    }
+
+    /** A torn pair may have been changing the adapter's tables, or holding part of them, and only a reset of all frees those. */
+    @Override
+    public boolean isIntact(Qp qp) {
+        return qp.isIntact() && !(qp.isAnyTorn() && port.adapter.hasCarriedTid());
     }
 
     @Override

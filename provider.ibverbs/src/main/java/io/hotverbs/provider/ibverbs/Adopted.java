@@ -17,6 +17,11 @@ abstract class Adopted implements DriverObject {
     }
 
     @Override
+    public final boolean isIntact() {
+        return true;
+    }
+
+    @Override
     public final int checkpointBytes() {
         return 0;
     }

@@ -44,6 +44,7 @@ public final class Commands {
             FirmwareCommand::new,
             PinCommand::new,
             UnpinCommand::new,
+            QuarantineCommand::new,
             RescanCommand::new,
             HistoryCommand::new,
             DemoCommand::new,

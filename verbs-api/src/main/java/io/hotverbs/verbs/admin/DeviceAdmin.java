@@ -3,7 +3,9 @@ package io.hotverbs.verbs.admin;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.VerbsException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -71,7 +73,7 @@ public interface DeviceAdmin {
 
     /**
      * Swaps back to the provider and extension that the device had before, passing over those that are gone. Each
-     * further call goes one further back, up to 100.
+     * further call goes one further back, up to 100. What the device leaves goes into {@link #quarantine}.
      *
      * @throws VerbsException as {@link #swap(String, String, SwapMode)} does; {@code ENOENT} if there is none
      */
@@ -79,7 +81,7 @@ public interface DeviceAdmin {
 
     /**
      * Swaps to a provider, and from then on lets the device have no other. Its extension is held too if that is named. The pin belongs to
-     * the device's name, and outlasts its card.
+     * the device's name, and outlasts its card. It ends if that provider fails on the device.
      *
      * @param provider as for {@link #swap(String, String, SwapMode)}, or null for what the device has
      * @return what it is pinned to, in the form of {@link SwapReport#to}
@@ -103,6 +105,33 @@ public interface DeviceAdmin {
      * @throws VerbsException {@code ENODEV} for an unknown device
      */
     MatchReport match(String device);
+
+    /**
+     * Returns the versions that have failed on a device or were rolled back from, by name. Only a swap or a pin that names one of them
+     * gives it to a device.
+     *
+     * @since 1.1
+     */
+    List<QuarantineInfo> quarantine();
+
+    /**
+     * Lets a version be chosen again. That moves only a device without a provider.
+     *
+     * @param provider {@code NAME:VERSION}, or {@code NAME} for all its versions
+     * @return what has left the quarantine
+     * @throws VerbsException {@code ENOENT} if no such version is in quarantine
+     * @since 1.1
+     */
+    List<QuarantineInfo> liftQuarantine(String provider);
+
+    /**
+     * Returns how much longer a device's provider is on probation, or nothing if it is not. During that time after a swap, stalls and
+     * errors that its predecessor did not have roll it back.
+     *
+     * @throws VerbsException {@code ENODEV} for an unknown device
+     * @since 1.1
+     */
+    Optional<Duration> probation(String device);
 
     /** Returns, for each jar, folder or index of providers that cannot be used, its place and why. */
     List<String> problems();

@@ -45,6 +45,18 @@ public record SwapRecord(
         /** {@link DeviceAdmin#pin}. */
         PIN,
         /** The card's firmware changed. */
-        FIRMWARE
+        FIRMWARE,
+        /**
+         * Not a swap: the provider that {@code from} and {@code to} name has failed in service, as {@code failure} says.
+         *
+         * @since 1.1
+         */
+        FAULT,
+        /**
+         * The provider had failed in service.
+         *
+         * @since 1.1
+         */
+        RECOVERY
     }
 }

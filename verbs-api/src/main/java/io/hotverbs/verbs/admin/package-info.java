@@ -1,6 +1,6 @@
 /** Services for operators: list devices and providers, swap providers, plug and pull modelled cards. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.hotverbs.verbs.admin;
 

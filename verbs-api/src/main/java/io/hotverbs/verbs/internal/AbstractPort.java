@@ -36,7 +36,7 @@ public abstract class AbstractPort implements Link {
     }
 
     @Override
-    public final int receive(PacketHandler handler, int limit) {
+    public int receive(PacketHandler handler, int limit) {
         return source.receive(handler, limit);
     }
 

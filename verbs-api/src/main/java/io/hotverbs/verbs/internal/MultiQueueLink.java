@@ -39,6 +39,19 @@ public interface MultiQueueLink extends Link {
     /** Sends what a queue has held back. */
     default void uncork(int index) {}
 
+    /** Returns whether packets pass through this link, and not through a real card. */
+    default boolean carriesPackets() {
+        return true;
+    }
+
+    /** Returns what {@link #acceptBursts} would, and changes nothing. */
+    default boolean carriesBursts() {
+        return false;
+    }
+
+    /** Undoes {@link #acceptBursts}. Bursts that are on their way still arrive. */
+    default void refuseBursts() {}
+
     /** Returns whether a route uses the first queue, whichever queue resolved it. That is so if the peer knows of no others. */
     default boolean isOnFirstQueue(Route route) {
         return false;

@@ -59,7 +59,7 @@ public abstract class PortView extends AbstractPort {
     }
 
     @Override
-    public final boolean acceptBursts() {
+    public boolean acceptBursts() {
         return port.acceptBursts();
     }
 

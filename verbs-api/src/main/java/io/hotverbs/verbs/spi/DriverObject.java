@@ -18,6 +18,17 @@ public interface DriverObject {
     /** Reads, into a new and configured object, exactly what a predecessor's {@link #checkpoint} wrote. */
     void restore(ByteBuffer in);
 
+    /**
+     * Returns whether no call that has thrown has left this object half changed. The core asks only after a call to the driver has
+     * thrown. It carries an intact object on by a {@link #checkpoint}, and may first poll it or close it. Any other is made anew on
+     * empty rings, and a queue pair then goes to the error state. If no queue pair is carried on, {@link Host#cardMemory} is zeroed.
+     *
+     * @since 1.1
+     */
+    default boolean isIntact() {
+        return false;
+    }
+
     /** Destroys the object. */
     void close();
 }

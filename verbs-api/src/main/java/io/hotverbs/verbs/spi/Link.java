@@ -117,10 +117,8 @@ public interface Link {
     }
 
     /**
-     * Says that this driver and its successors read {@linkplain Route#burstBytes bursts}, and returns whether the link
-     * carries any. A card whose drivers never call this is sent none. It holds for good, even if the driver is
-     * only tried or its swap fails. So call it before the first {@link Driver#progress} only if every possible
-     * predecessor reads bursts too. Any thread may call it.
+     * Says that this driver reads {@linkplain Route#burstBytes bursts}, and returns whether the link carries any. They are
+     * sent from when the driver takes over until one takes over that has not called this. Any thread may call it.
      */
     default boolean acceptBursts() {
         return false;

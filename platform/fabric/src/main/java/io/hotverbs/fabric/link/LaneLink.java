@@ -91,12 +91,26 @@ public final class LaneLink extends CardPort {
     }
 
     @Override
-    public synchronized boolean acceptBursts() {
-        if (!readsBursts) {
-            readsBursts = true;
+    public boolean acceptBursts() {
+        setReadsBursts(true);
+        return true;
+    }
+
+    @Override
+    public boolean carriesBursts() {
+        return true;
+    }
+
+    @Override
+    public void refuseBursts() {
+        setReadsBursts(false);
+    }
+
+    private synchronized void setReadsBursts(boolean reads) {
+        if (readsBursts != reads) {
+            readsBursts = reads;
             tellSenders();
         }
-        return true;
     }
 
     @Override

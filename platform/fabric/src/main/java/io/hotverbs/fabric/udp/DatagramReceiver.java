@@ -35,8 +35,7 @@ final class DatagramReceiver {
         int received = 0;
         while (received < limit) {
             if (!inbox.isEmpty()) {
-                received += deliver(inbox.oldest(), handler);
-                inbox.remove();
+                received += deliver(inbox.take(), handler);
             } else if (steering.receive(inbox, batch)) {
                 received += deliver(batch, handler);
             } else {

@@ -29,7 +29,7 @@ final class Inbox {
 
     void add(RxBatch from, int place) {
         int head = added.getPlain();
-        if (head - removed.getAcquire() == SLOTS) {
+        if (head - removed.getAcquire() == SLOTS - 1) {
             return;
         }
         RxBatch slot = slots[head & (SLOTS - 1)];
@@ -52,13 +52,11 @@ final class Inbox {
         return added.get() == removed.getPlain();
     }
 
-    /** Returns the oldest datagram, which is valid until {@link #remove}. */
-    RxBatch oldest() {
-        return requireNonNull(slots[removed.getPlain() & (SLOTS - 1)]);
-    }
-
-    void remove() {
-        removed.setRelease(removed.getPlain() + 1);
+    /** Removes the oldest datagram before it is delivered, so that a driver which throws does not get it twice. It is valid until the next call. */
+    RxBatch take() {
+        int tail = removed.getPlain();
+        removed.setRelease(tail + 1);
+        return requireNonNull(slots[tail & (SLOTS - 1)]);
     }
 
     /** Asks for an interrupt at the next datagram, and returns false if one is waiting already. */

@@ -2,9 +2,13 @@ package io.hotverbs.core.device;
 
 import io.hotverbs.core.driver.DeviceStatus;
 import io.hotverbs.core.driver.DriverSlot;
+import io.hotverbs.core.driver.DriverSource;
+import io.hotverbs.core.driver.Fault;
 import io.hotverbs.core.handle.DeviceHandle;
 import io.hotverbs.core.handle.DeviceParts;
+import io.hotverbs.core.handle.PairFailure;
 import io.hotverbs.core.handover.Handover;
+import io.hotverbs.core.progress.Hold;
 import io.hotverbs.core.progress.ProgressThread;
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.Capability;
@@ -17,6 +21,7 @@ import io.hotverbs.verbs.spi.Card;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
@@ -62,6 +67,39 @@ public final class ManagedDevice {
         return handover;
     }
 
+    /** See {@link DriverSlot#setRescuer}. Without one, a driver that throws loses the device. */
+    public void setRescuer(Consumer<Fault> onFault, Duration patience) {
+        parts.slot.setRescuer(onFault, patience);
+    }
+
+    /** Parks the device and calls its rescuer, because of what {@code source} {@code did}, if that still drives it. */
+    public void reject(DriverSource source, String did) {
+        parts.shards.control.gate.run(() -> {
+            if (source.equals(status().source())) {
+                var _ = parts.slot.onFault(did, null);
+            }
+        });
+    }
+
+    public boolean isRecovering() {
+        return parts.slot.isRecovering();
+    }
+
+    /** See {@link DriverSlot#stopRecovering}. */
+    public void stopRecovering() {
+        parts.slot.stopRecovering();
+    }
+
+    /** Returns the threads' stays in its shards at this moment. */
+    public List<Hold> holds() {
+        return parts.shards.holds();
+    }
+
+    /** Names who hears of each queue pair that fails, under a gate. */
+    public void onPairFailed(Consumer<PairFailure> listener) {
+        parts.inventory.onPairFailed = listener;
+    }
+
     /** Returns the device as one more consumer sees it. */
     public DeviceHandle newHandle() {
         return new DeviceHandle(parts);
@@ -69,6 +107,10 @@ public final class ManagedDevice {
 
     public List<QueuePairInfo> queuePairs() {
         return parts.describeQueuePairs();
+    }
+
+    public int queuePairCount() {
+        return parts.inventory.queuePairCount();
     }
 
     public List<RingView> rings(int queuePair) {

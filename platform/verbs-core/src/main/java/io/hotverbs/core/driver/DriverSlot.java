@@ -3,6 +3,7 @@ package io.hotverbs.core.driver;
 import static io.hotverbs.verbs.Errno.EINTR;
 import static io.hotverbs.verbs.Errno.ENODEV;
 import static io.hotverbs.verbs.Errno.EOPNOTSUPP;
+import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.DeviceState;
@@ -10,6 +11,8 @@ import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverResources;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -17,7 +20,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Says which provider drives a device, or why none does. The status and the limits can be read at any time. They change under all of
- * the device's gates, except that {@link #onDriverFailed} publishes a loss at once.
+ * the device's gates, except that a failure is published at once.
  */
 public final class DriverSlot {
     private static final Logger LOG = LoggerFactory.getLogger(DriverSlot.class);
@@ -30,6 +33,17 @@ public final class DriverSlot {
     private volatile Limits limits = Limits.NONE;
     private volatile boolean allowsShards;
     private boolean isDismantled;
+
+    /** Null if nobody would find another provider, so that a failure loses the device. */
+    private volatile @Nullable Rescuer rescuer;
+
+    /** Whether the device is parked after a fault, and is expected back in a moment. */
+    private volatile boolean isRecovering;
+
+    /** Whether the device is parked after a fault, and the failed drivers still have its state. */
+    private volatile boolean awaitsSalvage;
+
+    private record Rescuer(Consumer<Fault> onFault, Duration patience) {}
 
     /** Null unless the driver is that of a real card. */
     private volatile @Nullable DriverResources resources;
@@ -140,6 +154,7 @@ public final class DriverSlot {
 
     private void dropDriver(DeviceState state) {
         resources = null;
+        awaitsSalvage = false;
         card.link().setPaused(state == DeviceState.PARKED);
         onDriverGone.accept(state);
     }
@@ -151,24 +166,87 @@ public final class DriverSlot {
                 return false;
             }
             status = next;
+            isRecovering &= next.state() == DeviceState.PARKED;
             statusChange.notifyAll();
             return true;
         }
     }
 
-    /** Reports the device as lost, because a driver threw. {@link #dismantle} must follow. */
-    public void onDriverFailed(Throwable failure) {
+    /**
+     * Has a fault park the device instead of losing it.
+     *
+     * @param onFault is called once for each parking, perhaps under a gate, so it must only pass the news on
+     * @param patience how long posts and polls wait for the next driver, before they find the device parked
+     */
+    public void setRescuer(Consumer<Fault> onFault, Duration patience) {
+        rescuer = new Rescuer(onFault, patience);
+    }
+
+    public boolean isRecovering() {
+        return isRecovering;
+    }
+
+    public boolean awaitsSalvage() {
+        return awaitsSalvage;
+    }
+
+    /** Waits for a while until a recovery is over. The caller must hold no lock of the device. */
+    public void awaitRecovery() {
+        long untilNs = System.nanoTime() + requireNonNull(rescuer).patience.toNanos();
+        synchronized (statusChange) {
+            try {
+                while (isRecovering && System.nanoTime() - untilNs < 0) {
+                    TimeUnit.NANOSECONDS.timedWait(statusChange, untilNs - System.nanoTime());
+                }
+            } catch (InterruptedException _) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** Lets callers find the device parked, because no provider can take over at once. */
+    public void stopRecovering() {
+        synchronized (statusChange) {
+            isRecovering = false;
+            statusChange.notifyAll();
+        }
+    }
+
+    /** Parks the device because of what its provider {@code did}, unless it has none. Returns false if nobody would rescue it. */
+    public boolean onFault(String did, @Nullable Throwable failure) {
+        Rescuer known = rescuer;
+        synchronized (statusChange) {
+            DriverSource source = status.source();
+            if (known != null && source != null) {
+                var fault = new Fault(source, did, failure);
+                awaitsSalvage = isRecovering = true;
+                publish(new DeviceStatus(DeviceState.PARKED, null, fault.reason()));
+                known.onFault.accept(fault);
+            }
+            return known != null && !isLost();
+        }
+    }
+
+    /** Parks the device because a driver threw. If this returns false the device is lost instead, and {@link #dismantle} must follow. */
+    public boolean onDriverFailed(Throwable failure) {
         if (failure instanceof VerbsException gone && gone.errno() == ENODEV) {
-            LOG.warn("{} is lost, because {}", card.name(), gone.reason());
-            publish(new DeviceStatus(DeviceState.LOST, null, gone.reason()));
-            return;
+            if (publish(new DeviceStatus(DeviceState.LOST, null, gone.reason()))) {
+                LOG.warn("{} is lost, because {}", card.name(), gone.reason());
+            }
+            return false;
+        }
+        if (onFault("failed: " + failure, failure)) {
+            return true;
         }
         DriverSource source = status.source();
-        String reason = "its provider " + (source == null ? "" : source.id() + " ") + "failed: " + failure;
         // A provider whose bundle is stopped during a rehearsal throws too, and that is not worth an error in the log.
-        if (source == null || !source.isWithdrawn()) {
-            LOG.error("{} is lost, because {}", card.name(), reason, failure);
+        if (source != null) {
+            String reason = new Fault(source, "failed: " + failure, failure).reason();
+            if (!source.isWithdrawn()) {
+                LOG.error("{} is lost, because {}", card.name(), reason, failure);
+            }
+            publish(new DeviceStatus(DeviceState.LOST, null, reason));
         }
-        publish(new DeviceStatus(DeviceState.LOST, null, reason));
+        return false;
     }
 }

@@ -12,6 +12,11 @@ public interface DriverSource {
     /** Returns the format of the rings and checkpoints that its drivers write. */
     String writes();
 
+    /** Returns whether its drivers can take over what those of {@code writer} have written. */
+    default boolean reads(DriverSource writer) {
+        return true;
+    }
+
     /** Returns whether the provider's bundle has stopped, so that no device may move to it any more. */
     boolean isWithdrawn();
 

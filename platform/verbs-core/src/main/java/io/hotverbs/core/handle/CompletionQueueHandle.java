@@ -10,15 +10,18 @@ import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.CompletionHandler;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.CompletionQueueSpec;
+import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.CompletionEntry;
-import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverCompletionQueue;
 import io.hotverbs.verbs.spi.DriverObject;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 final class CompletionQueueHandle extends DriverHandle implements CompletionQueue {
@@ -37,6 +40,11 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
 
     /** Whether the driver has raised {@code CQ_ERR}. On a real card, the driver of any shard may do that. */
     private final AtomicBoolean overrun = new AtomicBoolean();
+
+    final SalvagedCompletions salvaged = new SalvagedCompletions();
+
+    /** The shared receive queues whose receives end here. A completion may outlast the pair that would lead to its queue. */
+    private final Set<SharedQueueHandle> sharedQueues = new HashSet<>();
 
     private boolean armed;
     private boolean polledWhileParked;
@@ -57,8 +65,9 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         this.attachment = spec.attachment();
         this.coalescesPosts = spec.coalescesPosts();
         this.askedCapacity = spec.capacity();
-        DriverCompletionQueue created = shard.ask(() -> recreate(shard.driver(), slot.limits()));
+        DriverCompletionQueue created = shard.ask(() -> recreate(rebuildIn(shard)));
         this.capacity = shard.ask(created::capacity);
+        measure(created);
         this.queue = created;
     }
 
@@ -74,7 +83,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         boolean isCorked;
         Shard locked = lock();
         try {
-            buffer = fillBuffer(max);
+            buffer = fillBuffer(locked, max);
             isCorked =
                     coalescesPosts && buffer != null && Math.min(max, buffer.leftovers()) > 1 && locked.cork(linkQueue);
         } finally {
@@ -102,7 +111,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         }
     }
 
-    private @Nullable CompletionBuffer fillBuffer(int max) {
+    private @Nullable CompletionBuffer fillBuffer(Shard locked, int max) {
         DriverCompletionQueue current = queue;
         if (current == null || max == 0) {
             requireUsable();
@@ -112,7 +121,10 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         CompletionBuffer buffer = buffers.length == 1 && buffers[0].isFree() ? buffers[0] : freeBuffer();
         int count = buffer.leftovers();
         if (count == 0) {
-            count = fetch(current, buffer.entries, Math.min(max, buffer.entries.length));
+            int most = Math.min(max, buffer.entries.length);
+            count = salvaged.isEmpty()
+                    ? fetch(locked, current, buffer.entries, most)
+                    : salvaged.moveTo(buffer.entries, most);
             buffer.filled(Math.max(count, 0));
         }
         if (count == DriverCompletionQueue.OVERRUN || (count == 0 && overrun.getPlain())) {
@@ -122,11 +134,55 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         return count == 0 ? null : buffer.take();
     }
 
-    private int fetch(DriverCompletionQueue current, CompletionEntry[] entries, int max) {
+    private int fetch(Shard locked, DriverCompletionQueue current, CompletionEntry[] entries, int max) {
+        int count;
         try {
-            return current.poll(entries, max, shard.pollersRound);
+            count = current.poll(entries, max, locked.pollersRound);
+            if (count == 0 || locked.gate.hasEvictedCaller()) {
+                return 0;
+            }
+            // The round has failed, and may have been writing an entry.
+            if (locked.hasThrown && !current.isIntact()) {
+                return 0;
+            }
+            strikeOff(entries, count);
         } catch (RuntimeException | Error failure) {
-            throw shard.driverFailed(failure);
+            objectFailed(locked, failure);
+            return 0;
+        }
+        return count;
+    }
+
+    private void strikeOff(CompletionEntry[] entries, int count) {
+        QueuePairHandle pair = null;
+        for (int i = 0; i < count; i++) {
+            CompletionEntry entry = entries[i];
+            if (pair == null || pair.number() != entry.queuePairNumber) {
+                pair = device.inventory.pairOf(entry);
+            }
+            var _ = pair == null ? strikeOffOrphan(entry) : pair.onPolled(entry);
+        }
+    }
+
+    private boolean strikeOffOrphan(CompletionEntry entry) {
+        return entry.opcode.isReceive()
+                && sharedQueues.stream()
+                        .anyMatch(shared -> shared.receiveLedger().strike(entry.id));
+    }
+
+    void alsoServe(SharedQueueHandle shared) {
+        sharedQueues.removeIf(Handle::isClosedHandle);
+        sharedQueues.add(shared);
+    }
+
+    /** Keeps what a failed driver had in this queue, for the next polls. A suspect may have skipped a flush, so its ledger makes them all. */
+    void keepDrained(List<CompletionEntry> entries) {
+        for (CompletionEntry entry : entries) {
+            QueuePairHandle pair = device.inventory.pairOf(entry);
+            if (pair == null || !pair.isSuspect || entry.status != CompletionStatus.WR_FLUSH_ERR) {
+                strikeOff(new CompletionEntry[] {entry}, 1);
+                salvaged.add(entry);
+            }
         }
     }
 
@@ -178,15 +234,15 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         try {
             requireUsable();
             DriverCompletionQueue current = queue;
-            try {
-                if (current != null) {
+            if (current != null) {
+                armed = true;
+                try {
                     current.arm(solicitedOnly);
-                    armed = true;
+                } catch (RuntimeException | Error failure) {
+                    objectFailed(locked, failure);
                 }
-                return current != null;
-            } catch (RuntimeException | Error failure) {
-                throw shard.driverFailed(failure);
             }
+            return current != null;
         } finally {
             locked.gate.unlock();
         }
@@ -208,9 +264,11 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
             slot.require(Capability.COMPLETION_QUEUE_RESIZE);
             requireCapacity(slot.limits(), newCapacity);
             DriverCompletionQueue current = requireNonNull(queue);
-            shard.tell(() -> current.resize(newCapacity));
+            change(() -> {
+                current.resize(newCapacity);
+                capacity = current.capacity();
+            });
             askedCapacity = newCapacity;
-            capacity = shard.ask(current::capacity);
         });
     }
 
@@ -219,9 +277,25 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     }
 
     @Override
-    public DriverCompletionQueue recreate(Driver driver, Limits limits) {
-        requireCapacity(limits, askedCapacity);
-        return driver.createCompletionQueue(number, askedCapacity, vector, rings);
+    public DriverCompletionQueue recreate(Rebuild in) {
+        requireCapacity(in.limits(), askedCapacity);
+        return in.driver().createCompletionQueue(number, askedCapacity, vector, in.rings());
+    }
+
+    /** A thread that hangs in a poll may still write to the entries of a buffer that looks free. */
+    @Override
+    public void onRenewed() {
+        buffers = Stream.of(buffers)
+                .filter(buffer -> !buffer.isFree() || buffer.leftovers() > 0)
+                .toArray(CompletionBuffer[]::new);
+        notifyIfArmed();
+    }
+
+    /** Has a sleeping consumer poll, and arm the queue again. */
+    void notifyIfArmed() {
+        if (armed) {
+            requireNonNull(channel).add(this);
+        }
     }
 
     @Override
@@ -231,9 +305,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         // in it.
         if (object != null && polledWhileParked) {
             polledWhileParked = false;
-            if (armed) {
-                requireNonNull(channel).add(this);
-            }
+            notifyIfArmed();
         }
     }
 

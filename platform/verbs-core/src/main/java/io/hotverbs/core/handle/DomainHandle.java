@@ -136,7 +136,7 @@ final class DomainHandle extends Handle implements ProtectionDomain {
         if (shared != null && spec.type() == QueuePairType.UC) {
             throw new VerbsException(EINVAL, "a UC queue pair cannot use a shared receive queue");
         }
-        List<DriverHandle> queues = shared == null ? List.of(sends, receives) : List.of(sends, receives, shared);
+        var queues = new UsedQueues(sends, receives, shared);
         IntFunction<QueuePairSetup> setup = pair -> new QueuePairSetup(
                 pair,
                 spec.type(),
@@ -147,7 +147,7 @@ final class DomainHandle extends Handle implements ProtectionDomain {
                 spec.capacity(),
                 spec.signalsAll());
         return context.createAt(
-                () -> placePair(spec, queues),
+                () -> placePair(spec, queues.all()),
                 device.inventory.queuePairs,
                 site -> new QueuePairHandle(site, setup.apply(site.number()), this, queues));
     }

@@ -2,12 +2,11 @@ package io.hotverbs.core.handle;
 
 import static java.util.Objects.requireNonNull;
 
-import io.hotverbs.core.driver.Limits;
+import io.hotverbs.core.memory.RingDraft;
 import io.hotverbs.core.memory.RingStore;
 import io.hotverbs.core.progress.Guard;
 import io.hotverbs.core.progress.Shard;
 import io.hotverbs.verbs.Capability;
-import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverObject;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -37,6 +36,12 @@ public abstract class DriverHandle extends Handle {
     /** Copied from the driver's object, so that room for a checkpoint can be made without the gate. */
     private int checkpointBytes;
 
+    /** Whether a failure of the driver may have left its object half changed. */
+    boolean isSuspect;
+
+    /** Its object in a provider that has failed, until the device's state has been salvaged. */
+    private @Nullable DriverObject failedObject;
+
     DriverHandle(Site site, List<Handle> used, Capability... needs) {
         super(site.context, used, needs);
         serial = device.inventory.nextSerial();
@@ -49,12 +54,43 @@ public abstract class DriverHandle extends Handle {
     final Shard lock() {
         Shard locked = shard;
         locked.gate.lock();
-        return locked.equals(shard) ? locked : followMove(locked);
+        return locked.equals(shard) && !slot.isRecovering() ? locked : lockAfterChange(locked);
     }
 
-    private Shard followMove(Shard left) {
-        left.gate.unlock();
-        return lock();
+    private Shard lockAfterChange(Shard first) {
+        Shard locked = first;
+        do {
+            locked.gate.unlock();
+            if (slot.isRecovering()) {
+                slot.awaitRecovery();
+            }
+            locked = shard;
+            locked.gate.lock();
+        } while (!locked.equals(shard));
+        return locked;
+    }
+
+    /** As {@link Shard#driverFailed}, for a call to this handle's object, which is then not carried on. */
+    final void objectFailed(Shard locked, Throwable failure) {
+        if (!locked.gate.hasEvictedCaller()) {
+            isSuspect = true;
+            locked.driverFailed(failure);
+        }
+    }
+
+    /** As {@link Shard#tell}, for a call that changes this handle's object. */
+    final void change(Runnable call) {
+        shard.ask(
+                () -> {
+                    call.run();
+                    return true;
+                },
+                () -> isSuspect = true);
+    }
+
+    /** Called by the constructor, with the object that the driver has made. */
+    final void measure(DriverObject created) {
+        checkpointBytes = shard.ask(created::checkpointBytes);
     }
 
     /** Runs an action under the gate of its shard. */
@@ -98,7 +134,7 @@ public abstract class DriverHandle extends Handle {
         }
         Shard target = device.shards.serving(queue);
         if (!target.equals(shard)) {
-            DriverObject moved = target.ask(() -> recreate(target.driver(), slot.limits()));
+            DriverObject moved = target.ask(() -> recreate(rebuildIn(target)));
             try {
                 ByteBuffer state = ByteBuffer.allocate(checkpointBytes);
                 // Only queue pairs have timers, so the time does not matter.
@@ -106,15 +142,59 @@ public abstract class DriverHandle extends Handle {
                 moved.restore(state.flip());
                 old.close();
             } catch (RuntimeException | Error failure) {
-                throw shard.driverFailed(failure);
+                objectFailed(shard, failure);
+                throw shard.cutShort(failure);
             }
             moveTo(target, moved, checkpointBytes);
         }
         linkQueue = queue;
     }
 
+    final Rebuild rebuildIn(Shard target) {
+        return new Rebuild(target.driver(), slot.limits(), target.fence, rings);
+    }
+
     /** Has a successor create and configure its own object, while the current one runs on. */
-    public abstract DriverObject recreate(Driver driver, Limits limits);
+    public abstract DriverObject recreate(Rebuild in);
+
+    /** Returns the rings for a successor. They are empty if the object is {@code renewed}, unless a real card has it. */
+    public final RingDraft draftRings(boolean renewed) {
+        return new RingDraft(rings, renewed && !isOnRealCard());
+    }
+
+    public final boolean isOnRealCard() {
+        return rings.isOnRealCard();
+    }
+
+    public final boolean isSuspect() {
+        return isSuspect;
+    }
+
+    /** Takes the place of restoring a successor's object, when the predecessor's cannot be trusted. It changes nothing in the core. */
+    public void renew(DriverObject object) {}
+
+    /** Tells the application what it has lost, once a successor has taken over with an object that was {@linkplain #renew renewed}. */
+    public void onRenewed() {}
+
+    /** Keeps callers from an object whose provider has failed. */
+    final void setAside() {
+        if (current() != null) {
+            failedObject = current();
+            repoint(null);
+        }
+    }
+
+    final DriverObject failedObject() {
+        return requireNonNull(failedObject);
+    }
+
+    final void onDriverGone() {
+        failedObject = null;
+        repoint(null);
+    }
+
+    /** The driver has failed at closing its object. */
+    void onLeftBehind() {}
 
     /** Points the handle at a driver's object, or at nothing while the device has no driver. */
     abstract void repoint(@Nullable DriverObject object);
@@ -131,19 +211,23 @@ public abstract class DriverHandle extends Handle {
     /** Moves the handle to the object that {@link #recreate} returned. It calls no driver, and so cannot fail. */
     public final void moveTo(Shard itsShard, DriverObject object, int itsCheckpointBytes) {
         shard = itsShard;
+        isSuspect = false;
         repoint(object);
         checkpointBytes = itsCheckpointBytes;
     }
 
     public void checkpoint(ByteBuffer out, long nowNs) {
-        requireNonNull(current()).checkpoint(out, nowNs);
+        lastObject().checkpoint(out, nowNs);
+    }
+
+    final DriverObject lastObject() {
+        return failedObject == null ? requireNonNull(current()) : failedObject;
     }
 
     @Override
     void onCreated() {
         super.onCreated();
         device.inventory.driverHandles.add(this);
-        checkpointBytes = shard.ask(requireNonNull(current())::checkpointBytes);
     }
 
     @Override
@@ -163,7 +247,7 @@ public abstract class DriverHandle extends Handle {
             return;
         }
         inventory.closedWhileParked.add(this);
-        if (inventory.closedWhileParked.size() == inventory.driverHandles.size()) {
+        if (inventory.closedWhileParked.size() == inventory.driverHandles.size() && !slot.awaitsSalvage()) {
             inventory.dismantleClosed();
             inventory.cardMemory.clear();
             inventory.onEmptied.run();
@@ -172,14 +256,15 @@ public abstract class DriverHandle extends Handle {
 
     final void dismantle() {
         DriverObject object = current();
-        repoint(null);
+        onDriverGone();
         device.inventory.driverHandles.remove(this);
         try {
             if (object != null) {
                 object.close();
             }
         } catch (RuntimeException | Error failure) {
-            var _ = shard.driverFailed(failure);
+            onLeftBehind();
+            shard.driverFailedQuietly(failure);
         }
         unlist();
         rings.clear();

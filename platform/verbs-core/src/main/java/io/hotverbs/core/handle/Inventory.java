@@ -9,6 +9,7 @@ import io.hotverbs.core.progress.Shard;
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Limit;
+import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.Host;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -19,6 +20,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,9 @@ public final class Inventory {
     final Numbering<QueuePairHandle> queuePairs;
     final Numbering<AddressHandleImpl> addressHandles;
     final KeyTable keys;
+
+    /** The queue pairs by the numbers that completions give, which a real card chooses itself. */
+    final Numbering<QueuePairHandle> pairsByCardNumber;
 
     /** The one part that changes without the locks. */
     final Set<ContextHandle> contexts = ConcurrentHashMap.newKeySet();
@@ -54,6 +59,9 @@ public final class Inventory {
     /** Runs under a gate when the last queue of a parked device is closed, so that a provider with fewer features would do. */
     public volatile Runnable onEmptied = () -> {};
 
+    /** Hears of each queue pair that fails, under its gate. */
+    public volatile Consumer<PairFailure> onPairFailed = _ -> {};
+
     private long serials;
 
     Inventory(RandomGenerator random) {
@@ -62,6 +70,7 @@ public final class Inventory {
         completionQueues = new Numbering<>(Limit.COMPLETION_QUEUES, random);
         sharedQueues = new Numbering<>(Limit.SHARED_QUEUES, random);
         queuePairs = new Numbering<>(Limit.QUEUE_PAIRS, random);
+        pairsByCardNumber = new Numbering<>(Limit.QUEUE_PAIRS, random);
         addressHandles = new Numbering<>(Limit.ADDRESS_HANDLES, random);
         keys = new KeyTable(random);
     }
@@ -75,6 +84,25 @@ public final class Inventory {
         return List.copyOf(driverHandles);
     }
 
+    /** Returns the pair that a completion names, unless that has been closed. */
+    @Nullable
+    QueuePairHandle pairOf(CompletionEntry entry) {
+        return pairsByCardNumber.get(entry.queuePairNumber);
+    }
+
+    /** Returns whether there are queue pairs, and a fault has left none that can be carried on. */
+    public boolean areAllPairsSuspect() {
+        return queuePairs.size() > 0
+                && driverHandles.stream()
+                        .filter(QueuePairHandle.class::isInstance)
+                        .allMatch(DriverHandle::isSuspect);
+    }
+
+    /** Returns whether no driver's state would be lost if the next one started with empty memory. */
+    public boolean isIdle() {
+        return driverHandles.isEmpty() && !cardMemory.isOnRealCard();
+    }
+
     public int queuePairCount() {
         return queuePairs.size();
     }
@@ -86,7 +114,12 @@ public final class Inventory {
     }
 
     public void onDriverGone() {
-        driverHandles.forEach(handle -> handle.repoint(null));
+        driverHandles.forEach(DriverHandle::onDriverGone);
+    }
+
+    /** Takes all objects from their handles after a fault, for a {@link Salvage}. */
+    public void setObjectsAside() {
+        driverHandles.forEach(DriverHandle::setAside);
     }
 
     public void onDeviceLost() {
@@ -102,7 +135,7 @@ public final class Inventory {
 
     /** Called under the gate of a shard whose driver has thrown. Other shards may be creating or closing queues meanwhile. */
     void onDriverFailed(Shard failed) {
-        driverHandles.stream().filter(handle -> handle.shard.equals(failed)).forEach(handle -> handle.repoint(null));
+        driverHandles.stream().filter(handle -> handle.shard.equals(failed)).forEach(DriverHandle::setAside);
     }
 
     /** Implements {@link Host#raise}. */

@@ -191,19 +191,25 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
 
     /** Posts a batch's requests under the gate, and returns the index of the first that was not taken. */
     final int postSends(WorkRequest[] requests, int from, int to, Runnable onRefused) {
+        Shard locked = shard;
         DriverQueuePair current = sender();
         if (current == null || from == to) {
             return from;
         }
+        SendLedger ledger = sendLedger();
+        int next;
         try {
-            int next = current.postSends(requests, from, to);
-            shard.progress.onCallerWork();
-            return next;
+            next = current.postSends(requests, from, to);
         } catch (RuntimeException | Error failure) {
-            VerbsException outcome = shard.postFailed(failure);
-            onRefused.run();
-            throw outcome;
+            postFailed(locked, failure, onRefused);
+            next = from + Math.min(to - from, ledger.room());
         }
+        requireStillHeld(locked);
+        for (int i = from; i < next; i++) {
+            ledger.add(requests[i]);
+        }
+        locked.progress.onCallerWork();
+        return next;
     }
 
     /** Posts the shard's scratch request, under the gate. */
@@ -212,18 +218,27 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
         if (lacksDestination(shard.request)) {
             throw noDestination();
         }
+        Shard locked = shard;
         DriverQueuePair current = sender();
+        boolean posted;
         try {
-            if (current == null || !current.postSend(shard.request)) {
-                return false;
+            posted = current != null && current.postSend(locked.request);
+            if (posted) {
+                current.ringSend();
             }
-            current.ringSend();
-            shard.progress.onCallerWork();
-            return true;
         } catch (RuntimeException | Error failure) {
-            throw shard.postFailed(failure);
+            postFailed(locked, failure, () -> {});
+            posted = sendLedger().hasRoom();
         }
+        requireStillHeld(locked);
+        if (posted) {
+            sendLedger().add(locked.request);
+            locked.progress.onCallerWork();
+        }
+        return posted;
     }
+
+    abstract SendLedger sendLedger();
 
     private @Nullable DriverQueuePair sender() {
         DriverQueuePair current = pair;
@@ -263,11 +278,14 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
         return new VerbsException(EINVAL, "a SEND on the UD " + this + " needs a destination");
     }
 
-    final QueuePairState stateOf(DriverQueuePair current) {
+    /** If the driver fails at this, the pair is as good as in the error state. */
+    private QueuePairState stateOf(DriverQueuePair current) {
+        Shard locked = shard;
         try {
             return current.state();
         } catch (RuntimeException | Error failure) {
-            throw shard.driverFailed(failure);
+            objectFailed(locked, failure);
+            return QueuePairState.ERROR;
         }
     }
 }

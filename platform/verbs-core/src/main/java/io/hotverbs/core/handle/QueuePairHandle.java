@@ -8,15 +8,17 @@ import static io.hotverbs.verbs.QueuePairAttribute.MAX_QP_RD_ATOMIC;
 import static io.hotverbs.verbs.QueuePairAttribute.STATE;
 import static java.util.Objects.requireNonNull;
 
-import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.progress.Guard;
 import io.hotverbs.core.progress.Shard;
 import io.hotverbs.core.rules.ConnectDefaults;
 import io.hotverbs.core.rules.RequestRules;
 import io.hotverbs.core.rules.StateMachine;
+import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Endpoint;
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
@@ -25,7 +27,7 @@ import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.QueuePairType;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.QueuePairInfo;
-import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.DriverObject;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.QueuePairSetup;
@@ -44,7 +46,11 @@ import org.jspecify.annotations.Nullable;
 final class QueuePairHandle extends KeyPostingHandle {
     private static final int MAX_CATCH_UP_ROUNDS = 64;
 
+    final UsedQueues queues;
+
     private final int number;
+    private final SendLedger sends;
+    private final ReceiveLedger receives;
     private final int queueTies;
     private final MulticastGroups multicast;
     private final QueuePairCapacity capacity;
@@ -54,22 +60,30 @@ final class QueuePairHandle extends KeyPostingHandle {
     private @Nullable Route route;
     private boolean toldToDrain;
     private volatile int firstPsn;
+    private long connectedNs;
+    private boolean hasFailed;
 
-    /** The state at the last checkpoint, which holds for as long as the device is parked. */
+    /** The state at the last move or checkpoint, which holds for as long as the device is parked. */
     private QueuePairState parkedState = QueuePairState.RESET;
 
-    QueuePairHandle(Site site, QueuePairSetup setup, DomainHandle domain, List<DriverHandle> queues) {
+    QueuePairHandle(Site site, QueuePairSetup setup, DomainHandle domain, UsedQueues queues) {
         super(
                 site,
                 setup,
-                Stream.<Handle>concat(Stream.of(domain), queues.stream()).toList(),
+                Stream.<Handle>concat(Stream.of(domain), queues.all().stream()).toList(),
                 needsOf(setup.type()));
-        this.queueTies = device.placement.tiesOf(setup.type(), queues.stream());
+        this.queueTies = device.placement.tiesOf(setup.type(), queues.all().stream());
+        this.queues = queues;
         this.multicast = new MulticastGroups(device);
         DriverQueuePair created = shard.ask(() -> shard.driver().createQueuePair(setup, rings));
         this.capacity = shard.ask(created::capacity);
         this.number = shard.ask(created::cardNumber).orElse(setup.number());
         this.rules = new RequestRules(capacity, slot.limits());
+        this.sends = new SendLedger(capacity.sendDepth(), setup.signalsAll());
+        this.receives = queues.shared() == null
+                ? ReceiveLedger.ofPair(capacity.receiveDepth())
+                : queues.shared().receiveLedger();
+        measure(created);
         this.pair = created;
         this.firstPsn = drawPsn();
     }
@@ -102,21 +116,25 @@ final class QueuePairHandle extends KeyPostingHandle {
     @Override
     void onCreated() {
         device.shards.onPairCreated(linkQueue);
+        device.inventory.pairsByCardNumber.put(number, this);
+        if (queues.shared() != null) {
+            queues.receives().alsoServe(queues.shared());
+        }
         super.onCreated();
     }
 
     /** Takes what has arrived for its shard. The connection manager's packets travel apart, and may have overtaken that. */
     void catchUp() {
         locked(() -> {
-            try {
-                int rounds = 0;
-                while (pair != null && rounds < MAX_CATCH_UP_ROUNDS && shard.progress.drive() > 0) {
-                    rounds++;
-                }
-                return rounds;
-            } catch (RuntimeException | Error failure) {
-                throw shard.driverFailed(failure);
+            Shard locked = shard;
+            int rounds = 0;
+            while (pair != null
+                    && rounds < MAX_CATCH_UP_ROUNDS
+                    && locked.progress.drive() > 0
+                    && !locked.gate.hasEvictedCaller()) {
+                rounds++;
             }
+            return rounds;
         });
     }
 
@@ -135,6 +153,35 @@ final class QueuePairHandle extends KeyPostingHandle {
     }
 
     @Override
+    SendLedger sendLedger() {
+        return sends;
+    }
+
+    @Override
+    ReceiveLedger receiveLedger() {
+        return receives;
+    }
+
+    /** Strikes a completion's request off its ledger. It is not there if the pair has been reset since. */
+    boolean onPolled(CompletionEntry entry) {
+        if (entry.status != CompletionStatus.SUCCESS) {
+            return onFailurePolled(entry);
+        }
+        return entry.opcode.isReceive() ? receives.strike(entry.id) : sends.strikeSignalled(entry.id);
+    }
+
+    /** Verbs do not promise the opcode of a failure, so it is only a hint. */
+    private boolean onFailurePolled(CompletionEntry entry) {
+        if (entry.status != CompletionStatus.WR_FLUSH_ERR && !hasFailed) {
+            hasFailed = true;
+            device.inventory.onPairFailed.accept(new PairFailure(entry.status, connectedNs));
+        }
+        return entry.opcode.isReceive()
+                ? receives.strike(entry.id) || sends.strikeThrough(entry.id)
+                : sends.strikeThrough(entry.id) || receives.strike(entry.id);
+    }
+
+    @Override
     public int number() {
         return number;
     }
@@ -146,6 +193,18 @@ final class QueuePairHandle extends KeyPostingHandle {
 
     @Override
     public QueuePairState state() {
+        try {
+            return lockedState();
+        } catch (VerbsException failure) {
+            if (failure.errno() != Errno.EIO) {
+                throw failure;
+            }
+            // The driver has failed, and the next one knows.
+            return lockedState();
+        }
+    }
+
+    private QueuePairState lockedState() {
         Shard locked = lock();
         try {
             return currentState();
@@ -175,7 +234,10 @@ final class QueuePairHandle extends KeyPostingHandle {
     QueuePairState currentState() {
         requireUsable();
         DriverQueuePair current = pair;
-        return current == null ? parkedState : shard.ask(current::queryState);
+        if (current == null) {
+            return isSuspect && !isReset() ? QueuePairState.ERROR : parkedState;
+        }
+        return shard.ask(current::queryState);
     }
 
     @Override
@@ -216,14 +278,14 @@ final class QueuePairHandle extends KeyPostingHandle {
         changeGroups(() -> multicast.leave(group));
     }
 
-    private void changeGroups(Runnable change) {
+    private void changeGroups(Runnable edit) {
         control(() -> {
             slot.require(Capability.MULTICAST);
             requireDatagrams("be in a multicast group");
             Set<Gid> before = multicast.groups();
-            change.run();
+            edit.run();
             try {
-                shard.tell(() -> requireNonNull(pair).setGroups(multicast.groups()));
+                change(() -> requireNonNull(pair).setGroups(multicast.groups()));
             } catch (VerbsException refusal) {
                 multicast.goBackTo(before);
                 throw refusal;
@@ -283,28 +345,40 @@ final class QueuePairHandle extends KeyPostingHandle {
                 : attributes.with(changes).without(STATE).without(CUR_STATE);
         Route nextRoute = changes.find(AV).isPresent() || reset ? resolved : route;
         DriverQueuePair current = requireNonNull(pair);
-        shard.tell(() -> {
-            current.configure(next, nextRoute);
+        change(() -> {
+            current.configure(next, nextRoute == null ? null : shard.fence.around(nextRoute));
             current.moveTo(target, changes);
         });
         attributes = next;
         route = nextRoute;
         toldToDrain = target == QueuePairState.SQD;
         fetchesForbidden = next.find(MAX_QP_RD_ATOMIC).equals(Optional.of(0));
-        if (reset) {
+        parkedState = target;
+        if (target == QueuePairState.RTR) {
+            connectedNs = System.nanoTime();
+        } else if (reset) {
             firstPsn = drawPsn();
+            hasFailed = false;
+            sends.clear();
+            if (queues.shared() == null) {
+                receives.clear();
+            }
         }
     }
 
+    private boolean isReset() {
+        return parkedState == QueuePairState.RESET;
+    }
+
     @Override
-    public DriverObject recreate(Driver driver, Limits limits) {
-        limits.require(setup.capacity());
-        StateMachine.checkValues(attributes, limits);
-        DriverQueuePair successor = driver.createQueuePair(setup, rings);
+    public DriverObject recreate(Rebuild in) {
+        in.limits().require(setup.capacity());
+        StateMachine.checkValues(attributes, in.limits());
+        DriverQueuePair successor = in.driver().createQueuePair(setup, in.rings());
         if (!successor.capacity().equals(capacity)) {
             throw new VerbsException(EOPNOTSUPP, this + " has " + capacity + ", and would get " + successor.capacity());
         }
-        successor.configure(attributes, route);
+        successor.configure(attributes, route == null ? null : in.fence().around(route));
         if (!multicast.groups().isEmpty()) {
             successor.setGroups(multicast.groups());
         }
@@ -312,8 +386,40 @@ final class QueuePairHandle extends KeyPostingHandle {
     }
 
     @Override
+    public void renew(DriverObject object) {
+        var renewed = (DriverQueuePair) object;
+        if (!isReset()) {
+            if (!isOnRealCard()) {
+                renewed.moveTo(QueuePairState.INIT);
+            }
+            renewed.moveTo(QueuePairState.ERROR);
+        }
+    }
+
+    /** A real card flushes the requests itself. */
+    @Override
+    public void onRenewed() {
+        if (isReset()) {
+            return;
+        }
+        toldToDrain = false;
+        if (!isOnRealCard() && !isClosedHandle(this)) {
+            sends.flush(number, queues.sends());
+            receives.flush(queues.shared() == null ? 0 : queues.shared().depth(), number, queues.receives());
+            Stream.of(queues.sends(), queues.receives()).forEach(CompletionQueueHandle::notifyIfArmed);
+        }
+        context.raise(AsyncEvent.Type.QP_FATAL, this);
+    }
+
+    /** Its queues may still have entries of it, which the next driver would not understand. */
+    @Override
+    void onLeftBehind() {
+        queues.all().forEach(queue -> queue.isSuspect = true);
+    }
+
+    @Override
     public void checkpoint(ByteBuffer out, long nowNs) {
-        parkedState = requireNonNull(pair).state();
+        parkedState = ((DriverQueuePair) lastObject()).state();
         super.checkpoint(out, nowNs);
     }
 
@@ -343,6 +449,7 @@ final class QueuePairHandle extends KeyPostingHandle {
         shard.counts.add(rings.counters());
         device.shards.onPairDestroyed(linkQueue);
         device.inventory.queuePairs.remove(setup.number());
+        device.inventory.pairsByCardNumber.remove(number);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.hotverbs.core.handle;
 import io.hotverbs.core.progress.Shard;
 import io.hotverbs.core.rules.RequestRules;
 import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.MemoryRegion;
 import io.hotverbs.verbs.ReceiveBatch;
 import io.hotverbs.verbs.ReceiveQueue;
@@ -24,6 +25,8 @@ abstract class ReceivingHandle extends DriverHandle implements ReceiveQueue {
     /** Called under the gate. Returns null while there is no driver, and throws if no receive may be posted now. */
     abstract @Nullable DriverReceiveQueue receiver();
 
+    abstract ReceiveLedger receiveLedger();
+
     @Override
     public final boolean receive(long id, MemoryRegion region, long offset, long length) {
         Shard locked = lock();
@@ -31,27 +34,33 @@ abstract class ReceivingHandle extends DriverHandle implements ReceiveQueue {
             BufferList buffers = locked.request.buffers;
             buffers.clear();
             rules().addToReceive(buffers, region, offset, length);
-            return postLoneReceive(id, buffers);
+            return postLoneReceive(locked, id, buffers);
         } finally {
             locked.gate.unlock();
         }
     }
 
-    private boolean postLoneReceive(long id, BufferList buffers) {
+    private boolean postLoneReceive(Shard locked, long id, BufferList buffers) {
         DriverReceiveQueue current = receiver();
         if (current == null) {
             requireUsable();
             return false;
         }
+        boolean posted;
         try {
-            boolean posted = current.postReceive(id, buffers);
+            posted = current.postReceive(id, buffers);
             if (posted) {
                 current.ringReceive();
             }
-            return posted;
         } catch (RuntimeException | Error failure) {
-            throw shard.postFailed(failure);
+            postFailed(locked, failure, () -> {});
+            posted = receiveLedger().hasRoom();
         }
+        requireStillHeld(locked);
+        if (posted) {
+            receiveLedger().add(id, buffers);
+        }
+        return posted;
     }
 
     @Override
@@ -62,17 +71,48 @@ abstract class ReceivingHandle extends DriverHandle implements ReceiveQueue {
 
     /** Posts the ids and buffers of {@code requests} under the gate, and returns the index of the first that was not taken. */
     final int postReceives(WorkRequest[] requests, int from, int to, Runnable onRefused) {
+        Shard locked = shard;
         DriverReceiveQueue current = receiver();
         if (current == null) {
             requireUsable();
             return from;
         }
+        ReceiveLedger ledger = receiveLedger();
+        int next;
         try {
-            return current.postReceives(requests, from, to);
+            next = current.postReceives(requests, from, to);
         } catch (RuntimeException | Error failure) {
-            VerbsException outcome = shard.postFailed(failure);
+            postFailed(locked, failure, onRefused);
+            next = from + Math.min(to - from, ledger.room());
+        }
+        requireStillHeld(locked);
+        for (int i = from; i < next; i++) {
+            ledger.add(requests[i].id, requests[i].buffers);
+        }
+        return next;
+    }
+
+    /**
+     * Handles a post that has thrown. Nobody knows how far it came, so if this returns, the requests count as taken, and the recovery
+     * ends them. A real card's cannot be ended from here. It may also refuse a request with {@code EINVAL}, and go on.
+     */
+    final void postFailed(Shard locked, Throwable failure, Runnable onRefused) {
+        if (slot.isRealCard()) {
             onRefused.run();
-            throw outcome;
+            if (failure instanceof VerbsException refusal && refusal.errno() == Errno.EINVAL) {
+                throw refusal;
+            }
+        }
+        objectFailed(locked, failure);
+        if (slot.isRealCard()) {
+            throw locked.cutShort(failure);
+        }
+    }
+
+    /** Ends a call that has hung for so long that the device has gone on without it. */
+    static void requireStillHeld(Shard locked) {
+        if (locked.gate.hasEvictedCaller()) {
+            throw locked.cutShort(null);
         }
     }
 }

@@ -2,7 +2,7 @@ package io.hotverbs.core.handle;
 
 import static java.util.Objects.requireNonNull;
 
-import io.hotverbs.core.driver.DriverSource;
+import io.hotverbs.core.driver.Fence;
 import io.hotverbs.core.memory.KeyCache;
 import io.hotverbs.core.progress.Shard;
 import io.hotverbs.verbs.AsyncEvent;
@@ -20,8 +20,15 @@ public final class ShardHost implements Host {
     private final Inventory inventory;
     private final Shard shard;
     private final KeyCache keys;
+    private final Fence fence;
+    private final Rings cardMemory;
+    private final @Nullable String format;
 
-    public ShardHost(Inventory inventory, Shard shard) {
+    /** {@code format} is that of the rings which the driver finds, or null if it finds none. */
+    public ShardHost(Inventory inventory, Shard shard, Fence fence, Rings cardMemory, @Nullable String format) {
+        this.fence = fence;
+        this.cardMemory = cardMemory;
+        this.format = format;
         this.inventory = inventory;
         this.shard = shard;
         this.keys = new KeyCache(inventory.keys, shard::holdChangingKeys);
@@ -29,17 +36,20 @@ public final class ShardHost implements Host {
 
     @Override
     public @Nullable Mapping translate(int key, int domain, int queuePair, long address, long length, int access) {
+        fence.requireOpen();
         return keys.translate(key, domain, queuePair, address, length, access);
     }
 
     @Override
     public boolean invalidate(int key, int domain, int queuePair) {
+        fence.requireOpen();
         shard.holdChangingKeys();
         return inventory.keys.invalidateForPeer(key, domain, queuePair);
     }
 
     @Override
     public CompletionStatus changeKey(WorkRequest request, int domain, int queuePair) {
+        fence.requireOpen();
         shard.holdChangingKeys();
         return inventory.keys.change(request, domain, queuePair);
     }
@@ -47,7 +57,7 @@ public final class ShardHost implements Host {
     @Override
     public @Nullable Route route(int addressHandle) {
         AddressHandleImpl handle = inventory.addressHandles.get(addressHandle);
-        return handle == null ? null : handle.route;
+        return handle == null ? null : handle.routeThrough(fence);
     }
 
     @Override
@@ -63,11 +73,13 @@ public final class ShardHost implements Host {
 
     @Override
     public void raise(AsyncEvent.Type event, int number) {
+        fence.requireOpen();
         inventory.raise(event, number);
     }
 
     @Override
     public void notifyCompletion(int completionQueue) {
+        fence.requireOpen();
         CompletionQueueHandle queue = inventory.completionQueues.get(completionQueue);
         if (queue != null) {
             queue.notifyChannel();
@@ -81,12 +93,11 @@ public final class ShardHost implements Host {
 
     @Override
     public Rings cardMemory() {
-        return inventory.cardMemory;
+        return cardMemory;
     }
 
     @Override
     public @Nullable String format() {
-        DriverSource source = inventory.writer;
-        return source == null ? null : source.writes();
+        return format;
     }
 }

@@ -8,7 +8,6 @@ import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.QueuePairCapacity;
 import io.hotverbs.verbs.SharedReceiveQueue;
-import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverObject;
 import io.hotverbs.verbs.spi.DriverReceiveQueue;
 import io.hotverbs.verbs.spi.DriverSharedQueue;
@@ -19,17 +18,24 @@ import org.jspecify.annotations.Nullable;
 final class SharedQueueHandle extends ReceivingHandle implements SharedReceiveQueue {
     private final int buffers;
     private final RequestRules rules;
+    private final ReceiveLedger ledger;
     private SharedQueueSetup setup;
+
+    /** The limit that was armed last, though it may have been reached since. */
+    private int armedLimit;
+
     private volatile int depth;
     private @Nullable DriverSharedQueue queue;
 
     SharedQueueHandle(Site site, DomainHandle domain, SharedQueueSetup setup) {
         super(site, List.of(domain), Capability.SHARED_RECEIVE_QUEUES);
         this.setup = setup;
-        DriverSharedQueue created = shard.ask(() -> recreate(shard.driver(), slot.limits()));
+        DriverSharedQueue created = shard.ask(() -> recreate(rebuildIn(shard)));
         this.depth = shard.ask(created::depth);
         this.buffers = shard.ask(created::buffersPerReceive);
         this.rules = new RequestRules(new QueuePairCapacity(0, depth, 0, buffers, 0), slot.limits());
+        this.ledger = ReceiveLedger.ofSharedQueue(buffers);
+        measure(created);
         this.queue = created;
     }
 
@@ -70,7 +76,8 @@ final class SharedQueueHandle extends ReceivingHandle implements SharedReceiveQu
     public void armLimit(int limit) {
         control(() -> {
             Limits.requireRange("the limit", limit, 0, depth);
-            shard.tell(() -> requireNonNull(queue).armLimit(limit));
+            change(() -> requireNonNull(queue).armLimit(limit));
+            armedLimit = limit;
         });
     }
 
@@ -81,17 +88,34 @@ final class SharedQueueHandle extends ReceivingHandle implements SharedReceiveQu
             DriverSharedQueue current = requireNonNull(queue);
             slot.limits()
                     .require("the depth", newDepth, Math.max(1, shard.ask(current::limit)), Limit.SHARED_QUEUE_DEPTH);
-            shard.tell(() -> current.resize(newDepth));
+            change(() -> {
+                current.resize(newDepth);
+                depth = current.depth();
+            });
             setup = new SharedQueueSetup(setup.number(), setup.domain(), newDepth, setup.buffers());
-            depth = shard.ask(current::depth);
         });
     }
 
     @Override
-    public DriverSharedQueue recreate(Driver driver, Limits limits) {
+    public DriverSharedQueue recreate(Rebuild in) {
+        Limits limits = in.limits();
         limits.require("the depth", setup.depth(), 1, Limit.SHARED_QUEUE_DEPTH);
         limits.require("the buffers per receive", setup.buffers(), 1, Limit.BUFFERS_PER_REQUEST);
-        return driver.createSharedQueue(setup, rings);
+        return in.driver().createSharedQueue(setup, in.rings());
+    }
+
+    @Override
+    ReceiveLedger receiveLedger() {
+        return ledger;
+    }
+
+    /** Receives whose completions were not delivered go back into the queue. Their pairs flush those that do not fit. */
+    @Override
+    public void renew(DriverObject object) {
+        if (!isOnRealCard()) {
+            ledger.postNewest(depth, (DriverSharedQueue) object);
+            ((DriverSharedQueue) object).armLimit(Math.min(armedLimit, depth));
+        }
     }
 
     @Override

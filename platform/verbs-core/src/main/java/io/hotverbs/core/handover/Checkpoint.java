@@ -36,23 +36,25 @@ final class Checkpoint {
         return this;
     }
 
-    /** Skips the records of objects that have been destroyed since the checkpoint was taken. */
-    void restore(List<DriverHandle> handles, DriverObject[] objects) {
-        ByteBuffer in = bytes.asReadOnlyBuffer();
-        for (int next = 0; next < handles.size(); ) {
-            long serial = in.getLong();
-            int length = in.getInt();
-            int end = in.position() + length;
-            if (serial == handles.get(next).serial) {
-                objects[next++].restore(in);
-                if (in.position() != end) {
-                    throw new VerbsException(
-                            EIO,
-                            "restoring " + handles.get(next - 1) + " read " + (in.position() - end + length)
-                                    + " of its " + length + " bytes");
-                }
+    Reader read() {
+        return new Reader(bytes.asReadOnlyBuffer());
+    }
+
+    /** Goes through the records in order. It skips those of objects that have been destroyed, or are not to be restored. */
+    record Reader(ByteBuffer in) {
+        void restore(DriverHandle handle, DriverObject object) {
+            while (in.getLong() != handle.serial) {
+                int skipped = in.getInt();
+                in.position(in.position() + skipped);
             }
-            in.position(end);
+            int length = in.getInt();
+            int start = in.position();
+            object.restore(in);
+            if (in.position() != start + length) {
+                throw new VerbsException(
+                        EIO,
+                        "restoring " + handle + " read " + (in.position() - start) + " of its " + length + " bytes");
+            }
         }
     }
 }

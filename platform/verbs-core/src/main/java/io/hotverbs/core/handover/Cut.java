@@ -19,6 +19,8 @@ final class Cut {
     private final DeviceParts device;
     private final AtomicReference<Phase> phase = new AtomicReference<>(Phase.WAITING);
 
+    private volatile boolean hasTakenOver;
+
     Cut(DeviceParts device) {
         this.device = device;
     }
@@ -41,12 +43,17 @@ final class Cut {
         if (!phase.compareAndSet(Phase.HOLDING, Phase.OVER)) {
             throw abandoned();
         }
+        hasTakenOver = true;
         try {
             takeOver.run();
         } finally {
             reopen();
         }
         return System.nanoTime() - closedNs;
+    }
+
+    boolean hasTakenOver() {
+        return hasTakenOver;
     }
 
     /** Leaves the device as it was, or returns false if it is too late for that. */

@@ -1,22 +1,30 @@
 package io.hotverbs.core.handover;
 
 import static io.hotverbs.verbs.Errno.ENOENT;
+import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.core.driver.DeviceStatus;
 import io.hotverbs.core.driver.DriverSource;
 import io.hotverbs.core.handle.DeviceParts;
 import io.hotverbs.core.handle.DriverHandle;
+import io.hotverbs.core.handle.Salvage;
 import io.hotverbs.core.progress.Shard;
 import io.hotverbs.verbs.DeviceState;
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.CardIdentity;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Moves a device's live objects from one driver to the next: the Prepare, Cut and Retire of a swap, and parking. */
+/** Moves a device's live objects from one driver to the next: the Prepare, Cut and Retire of a swap, and parking, also after a fault. */
 public final class Handover {
+    private static final Logger LOG = LoggerFactory.getLogger(Handover.class);
+
     /** What a swap came to. {@code from} is null if the device had no driver. */
     public record Outcome(@Nullable String from, long pauseNs, int queuePairs) {}
 
@@ -38,9 +46,19 @@ public final class Handover {
         this.identity = device.card.identity();
     }
 
-    /** Returns the source of the driver whose state a successor must read, or null if the device has never had one. */
+    /** Returns the source of the present driver or the last, or null if the device has never had one. */
     public @Nullable DriverSource writer() {
         return device.inventory.writer;
+    }
+
+    /** Returns whether the device has no state that a successor must be able to read. */
+    public boolean isIdle() {
+        return device.inventory.isIdle();
+    }
+
+    /** Runs an action while no queue is created or closed, and the device moves to no driver but by that action. */
+    public <T> T exclusively(Supplier<T> action) {
+        return device.locks.holdingOffControl(action);
     }
 
     /** Names what to run, under a gate, when the last queue of a parked device is closed and any provider would do. */
@@ -50,7 +68,12 @@ public final class Handover {
 
     /** Moves the device to a new driver. If this throws, the device goes on as it was. */
     public Outcome to(DriverSource source, CardIdentity card, Deadlines deadlines) {
-        return to(source, card, deadlines, 0);
+        return to(source, card, deadlines, 0, false);
+    }
+
+    /** As {@link #to}, for a parked device whose state the new driver cannot take over. Every queue pair goes to the error state. */
+    public Outcome afresh(DriverSource source, CardIdentity card, Deadlines deadlines) {
+        return to(source, card, deadlines, 0, true);
     }
 
     /**
@@ -61,7 +84,7 @@ public final class Handover {
         DriverSource source = device.slot.status().source();
         try {
             if (source != null) {
-                to(source, identity, Deadlines.NONE, queues);
+                to(source, identity, Deadlines.NONE, queues, false);
             }
         } catch (VerbsException refusal) {
             if (device.slot.isActive()) {
@@ -70,17 +93,26 @@ public final class Handover {
         }
     }
 
-    private Outcome to(DriverSource source, CardIdentity card, Deadlines deadlines, int tie) {
+    private Outcome to(DriverSource source, CardIdentity card, Deadlines deadlines, int tie, boolean afresh) {
         return device.locks.holdingOffControl(() -> {
-            Successor successor = prepare(source, card, deadlines, tie);
+            salvage(deadlines.cut());
+            Successor successor = prepare(source, card, deadlines, tie, afresh);
             var cut = new Cut(device);
             var previous = new AtomicReference<@Nullable String>();
             Runnable restore = () -> {
                 previous.set(currentId());
                 restore(source, successor);
             };
-            long pauseNs = SwapStep.CUT.run(() ->
-                    deadlines.cut().run(() -> cut.run(restore, () -> takeOver(source, successor)), cut::abandon));
+            long pauseNs;
+            try {
+                pauseNs = SwapStep.CUT.run(() ->
+                        deadlines.cut().run(() -> cut.run(restore, () -> takeOver(source, successor)), cut::abandon));
+            } catch (VerbsException failure) {
+                if (!cut.hasTakenOver()) {
+                    successor.abandon();
+                }
+                throw failure;
+            }
             identity = card;
             device.shards.wakeThreads();
             return new Outcome(previous.get(), pauseNs, successor.queuePairs());
@@ -94,8 +126,8 @@ public final class Handover {
 
     /** Finds out whether a new driver could carry the device's objects, and changes nothing. */
     public Outcome prepareOnly(DriverSource source, CardIdentity card, Deadlines deadlines) {
-        return device.locks.holdingOffControl(() ->
-                new Outcome(currentId(), 0, prepare(source, card, deadlines, 0).queuePairs()));
+        return device.locks.holdingOffControl(() -> new Outcome(
+                currentId(), 0, prepare(source, card, deadlines, 0, false).queuePairs()));
     }
 
     private @Nullable String currentId() {
@@ -103,16 +135,22 @@ public final class Handover {
         return current == null ? null : current.id();
     }
 
-    private Successor prepare(DriverSource source, CardIdentity card, Deadlines deadlines, int tie) {
+    private Successor prepare(DriverSource source, CardIdentity card, Deadlines deadlines, int tie, boolean afresh) {
         device.slot.requireNotLost();
-        return SwapStep.PREPARE.run(() -> deadlines.step().run(() -> build(source, card, tie)));
+        DriverSource writer = writer();
+        boolean startsAfresh = afresh || (writer != null && isIdle() && !source.reads(writer));
+        if (writer != null && !startsAfresh && !source.reads(writer)) {
+            throw SwapStep.PREPARE.refusal(
+                    Errno.EOPNOTSUPP, source.id() + " cannot read the state that " + writer.id() + " has written");
+        }
+        return SwapStep.PREPARE.run(() -> deadlines.step().run(() -> build(source, card, tie, startsAfresh)));
     }
 
-    private Successor build(DriverSource source, CardIdentity card, int tie) {
+    private Successor build(DriverSource source, CardIdentity card, int tie, boolean startsAfresh) {
         countBuilders(1);
         try {
             device.slot.requireNotLost();
-            return new Successor(device, source, card, tie);
+            return new Successor(device, source, card, tie, startsAfresh);
         } finally {
             countBuilders(-1);
         }
@@ -137,6 +175,10 @@ public final class Handover {
         // This runs under a gate, so a provider that stops after this check finds the device on it, and parks it.
         if (source.isWithdrawn() && !source.equals(device.slot.status().source())) {
             throw new VerbsException(ENOENT, source.id() + " was stopped meanwhile");
+        }
+        if (device.slot.awaitsSalvage()) {
+            throw new VerbsException(
+                    Errno.EBUSY, "meanwhile " + device.slot.status().reason());
         }
         successor.restore(parked == null ? successor.checkpointPredecessor(clockNs.getAsLong()) : parked);
     }
@@ -173,11 +215,39 @@ public final class Handover {
             device.slot.park("its " + source.whatStopped() + " was stopped");
             return true;
         } catch (RuntimeException | Error failure) {
-            var _ = device.shards.control.driverFailed(failure);
+            device.shards.all().forEach(shard -> shard.hasThrown = true);
+            device.shards.control.driverFailedQuietly(failure);
             return false;
         } finally {
             device.shards.unlock();
         }
+    }
+
+    /** After a fault, takes from the drivers what can be trusted and lets go of them. The device is then parked like any other. */
+    public void salvage(Deadline deadline) {
+        var _ = device.locks.holdingOffControl(
+                () -> device.slot.awaitsSalvage() && device.shards.call(() -> salvageUnderGates(deadline)));
+    }
+
+    private boolean salvageUnderGates(Deadline deadline) {
+        if (!device.slot.awaitsSalvage()) {
+            return false;
+        }
+        device.card.link().setPaused(true);
+        device.inventory.setObjectsAside();
+        List<DriverHandle> handles = device.inventory.driverHandles();
+        var salvage = new Salvage(handles);
+        try {
+            parked = deadline.run(() -> new Checkpoint(handles).take(salvage.examine(), clockNs.getAsLong()));
+            salvage.apply();
+        } catch (RuntimeException | Error failure) {
+            LOG.warn("No state of {} can be saved", device.card.name(), failure);
+            parked = new Checkpoint(List.of());
+            new Salvage(handles).trustNothing().apply();
+        }
+        device.shards.all().forEach(shard -> shard.fence.close());
+        device.slot.park(requireNonNull(device.slot.status().reason()));
+        return true;
     }
 
     /** Loses the device if it has stayed parked since {@code parkedStatus} was its status. */

@@ -3,15 +3,19 @@ package io.hotverbs.core.handover;
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.core.driver.DriverSource;
+import io.hotverbs.core.driver.Fence;
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.core.handle.DeviceParts;
 import io.hotverbs.core.handle.DriverHandle;
+import io.hotverbs.core.handle.Rebuild;
 import io.hotverbs.core.handle.ShardHost;
+import io.hotverbs.core.memory.RingDraft;
 import io.hotverbs.core.progress.Grouping;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverObject;
 import io.hotverbs.verbs.spi.DriverResources;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,20 +31,35 @@ final class Successor {
     private final DriverSource source;
     private final Grouping grouping;
     private final Map<Integer, Driver> drivers = new HashMap<>();
+    private final Map<Integer, Fence> fences = new HashMap<>();
+    private final boolean startsAfresh;
+    private final @Nullable String format;
+    private final RingDraft cardMemory;
     private final boolean allowsShards;
     private final @Nullable DriverResources resources;
     private final Limits limits;
     private final List<DriverHandle> handles;
     private final int queuePairs;
     private final DriverObject[] objects;
+    private final RingDraft[] rings;
     private final int[] checkpointBytes;
     private final Checkpoint checkpoint;
 
-    /** {@code tie} has a bit for each of the link's queues that must be in one shard, beyond what the handles need. */
-    Successor(DeviceParts device, DriverSource source, CardIdentity card, int tie) {
+    /**
+     * @param tie has a bit for each of the link's queues that must be in one shard, beyond what the handles need
+     * @param startsAfresh whether it takes over nothing of the last driver's state
+     */
+    Successor(DeviceParts device, DriverSource source, CardIdentity card, int tie, boolean startsAfresh) {
         this.device = device;
         this.source = source;
+        this.startsAfresh = startsAfresh;
         handles = device.inventory.driverHandles();
+        queuePairs = device.inventory.queuePairCount();
+        DriverSource writer = device.inventory.writer;
+        format = startsAfresh || writer == null ? null : writer.writes();
+        cardMemory = new RingDraft(
+                device.inventory.cardMemory,
+                !device.inventory.cardMemory.isOnRealCard() && (startsAfresh || device.inventory.areAllPairsSuspect()));
         int queues = device.shards.all().size();
         Grouping finest = Grouping.of(
                 queues, IntStream.concat(IntStream.of(tie), handles.stream().mapToInt(DriverHandle::ties)));
@@ -54,20 +73,30 @@ final class Successor {
         resources = driver.resources().orElse(null);
         limits = new Limits(driver, source.apiLevel(), device.card.link());
         device.inventory.requireFeatures(limits, source.id());
-        queuePairs = device.inventory.queuePairCount();
         objects = new DriverObject[handles.size()];
+        rings = new RingDraft[handles.size()];
         checkpointBytes = new int[handles.size()];
         for (int i = 0; i < handles.size(); i++) {
-            objects[i] = handles.get(i).recreate(requireNonNull(drivers.get(shardOf(i))), limits);
+            int shard = shardOf(i);
+            rings[i] = handles.get(i).draftRings(isRenewed(handles.get(i)));
+            objects[i] = handles.get(i)
+                    .recreate(new Rebuild(
+                            requireNonNull(drivers.get(shard)), limits, requireNonNull(fences.get(shard)), rings[i]));
             checkpointBytes[i] = objects[i].checkpointBytes();
         }
         checkpoint = new Checkpoint(handles);
     }
 
     private Driver attach(int shard, Grouping among, CardIdentity card) {
+        var fence = new Fence(device.card.link());
+        fences.put(shard, fence);
         return source.attach(
-                ProbedCard.of(device.card, card, device.shards.linkOf(shard, among)),
-                new ShardHost(device.inventory, device.shards.all().get(shard)));
+                ProbedCard.of(device.card, card, fence.around(device.shards.linkOf(shard, among))),
+                new ShardHost(device.inventory, device.shards.all().get(shard), fence, cardMemory, format));
+    }
+
+    private boolean isRenewed(DriverHandle handle) {
+        return startsAfresh || handle.isSuspect();
     }
 
     private int shardOf(int handle) {
@@ -79,16 +108,36 @@ final class Successor {
     }
 
     void restore(Checkpoint state) {
-        state.restore(handles, objects);
+        Checkpoint.Reader records = state.read();
+        for (int i = 0; i < handles.size(); i++) {
+            if (isRenewed(handles.get(i))) {
+                handles.get(i).renew(objects[i]);
+            } else {
+                records.restore(handles.get(i), objects[i]);
+            }
+        }
     }
 
     /** Calls no driver, and so cannot fail halfway. */
     void takeOver() {
+        cardMemory.keep();
+        List<DriverHandle> renewed = new ArrayList<>();
         for (int i = 0; i < handles.size(); i++) {
+            if (isRenewed(handles.get(i))) {
+                renewed.add(handles.get(i));
+            }
+            rings[i].keep();
             handles.get(i).moveTo(device.shards.all().get(shardOf(i)), objects[i], checkpointBytes[i]);
         }
-        device.shards.regroup(grouping, drivers);
+        fences.values().forEach(Fence::enterService);
+        device.shards.regroup(grouping, drivers, fences);
+        renewed.forEach(DriverHandle::onRenewed);
         device.slot.activate(source, resources, limits, allowsShards);
+    }
+
+    /** Keeps a driver that was left behind in the cut from doing harm. */
+    void abandon() {
+        fences.values().forEach(Fence::close);
     }
 
     int queuePairs() {

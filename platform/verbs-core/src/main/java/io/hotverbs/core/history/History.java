@@ -1,6 +1,7 @@
 package io.hotverbs.core.history;
 
 import io.hotverbs.verbs.admin.SwapRecord;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -10,7 +11,7 @@ import jdk.jfr.FlightRecorder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the latest swaps, and tells the log, Flight Recorder and the listeners of each. It is thread-safe. */
+/** Keeps the latest swaps, also in a file, and tells the log, Flight Recorder and the listeners of each. It is thread-safe. */
 public final class History {
     private static final Logger LOG = LoggerFactory.getLogger(History.class);
     private static final int MOST_RECORDS = 1000;
@@ -18,12 +19,31 @@ public final class History {
     public final Set<SwapListener> listeners = ConcurrentHashMap.newKeySet();
     private final Deque<SwapRecord> records = new ArrayDeque<>();
 
+    private final SwapLog log;
+    private int linesInLog;
+
+    public History(Path file) {
+        log = new SwapLog(file);
+        log.read().forEach(this::remember);
+    }
+
+    private void remember(SwapRecord swap) {
+        if (records.size() == MOST_RECORDS) {
+            records.removeFirst();
+        }
+        records.add(swap);
+        linesInLog++;
+    }
+
     public void add(SwapRecord swap) {
         synchronized (records) {
-            if (records.size() == MOST_RECORDS) {
-                records.removeFirst();
+            remember(swap);
+            if (linesInLog > 2 * MOST_RECORDS) {
+                log.replaceWith(records);
+                linesInLog = records.size();
+            } else {
+                log.append(swap);
             }
-            records.add(swap);
         }
         if (swap.failure() == null) {
             LOG.info(
@@ -33,7 +53,7 @@ public final class History {
                     swap.to(),
                     swap.cause(),
                     swap.pause().toNanos() / 1000);
-        } else {
+        } else if (swap.cause() != SwapRecord.Cause.FAULT) {
             // The other failures reach a caller, or show as the device's state.
             String message =
                     swap.device() + " was not swapped to " + swap.to() + " (" + swap.cause() + "): " + swap.failure();

@@ -142,6 +142,23 @@ public final class RingStore implements Rings {
         }
     }
 
+    synchronized boolean has(String name) {
+        return rings.containsKey(name) || offHeapRings.containsKey(name);
+    }
+
+    /** Adds the rings of another store, in the place of any with the same names. */
+    synchronized void takeRingsOf(RingStore other) {
+        synchronized (other) {
+            rings.putAll(other.rings);
+            offHeapRings.putAll(other.offHeapRings);
+        }
+    }
+
+    synchronized void dropRings() {
+        rings.clear();
+        offHeapRings.clear();
+    }
+
     public synchronized boolean isOnRealCard() {
         return isOnRealCard;
     }
@@ -180,7 +197,6 @@ public final class RingStore implements Rings {
                 LOG.warn("A card keeps something that is no longer used: {}", refusal.getMessage());
             }
         }
-        rings.clear();
-        offHeapRings.clear();
+        dropRings();
     }
 }

@@ -72,6 +72,20 @@ public final class DeviceLocks {
         return slot.isRealCard() && !slot.allowsShards() ? shards : shards.control.gate;
     }
 
+    /** As {@link #whenActive}, for making something. If the driver fails at that, the next one is asked. */
+    public <T> T creating(Supplier<Optional<T>> attempt) {
+        return whenActive(() -> {
+            try {
+                return attempt.get();
+            } catch (VerbsException refusal) {
+                if (slot.awaitsSalvage()) {
+                    return Optional.empty();
+                }
+                throw refusal;
+            }
+        });
+    }
+
     /** Makes an attempt under the control lock. If that returns nothing, it waits for a driver and tries again. */
     public <T> T whenActive(Supplier<Optional<T>> attempt) {
         while (true) {
@@ -83,7 +97,7 @@ public final class DeviceLocks {
         }
     }
 
-    private <T> Optional<T> ifActive(Guard guard, Supplier<T> verb) {
+    public <T> Optional<T> ifActive(Guard guard, Supplier<T> verb) {
         return guard.call(() -> {
             DeviceState state = slot.status().state();
             if (state == DeviceState.LOST) {

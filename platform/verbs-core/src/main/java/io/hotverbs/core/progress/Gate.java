@@ -2,6 +2,7 @@ package io.hotverbs.core.progress;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -54,18 +55,28 @@ public final class Gate implements Guard {
     /** A lock that the holder has taken as well, and that is opened together with this one. */
     private @Nullable Gate inner;
 
+    final Disputes disputes = new Disputes();
+
+    /** The thread that has closed it last, or null if that was not for the data path. */
+    private @Nullable Thread holder;
+
+    /** Counts the times that it has been closed. */
+    private int passes;
+
     /** Closes it for the data path, on which threads take turns. */
     public void lock() {
         if (!tryLock()) {
             waitInLine(true);
+            noteHolder(Thread.currentThread());
         }
     }
 
     @Override
     public void lockAtOnce() {
-        if (!tryLock()) {
+        if (!tryClose()) {
             waitInLine(false);
         }
+        noteHolder(null);
     }
 
     /** Closes {@code other} too, until this one opens. It must be the same gate each time. */
@@ -76,12 +87,50 @@ public final class Gate implements Guard {
         }
     }
 
+    /** As {@link #lock}, unless that would mean waiting. */
     boolean tryLock() {
+        if (!tryClose()) {
+            return false;
+        }
+        noteHolder(Thread.currentThread());
+        return true;
+    }
+
+    private boolean tryClose() {
         return !wanted && HELD.compareAndSet(this, false, true);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // with G1, storing the same reference again would cost a barrier
+    private void noteHolder(@Nullable Thread thread) {
+        passes++;
+        if (holder != thread) {
+            holder = thread;
+        }
+    }
+
+    /** Returns the stay of the thread that has it closed for the data path, if there is one. Any thread may ask. */
+    Optional<Hold> holdOf(Shard shard) {
+        int pass = passes;
+        return held ? Optional.ofNullable(holder).map(thread -> new Hold(shard, thread, pass)) : Optional.empty();
+    }
+
+    boolean isStillIn(int pass) {
+        return held && passes == pass;
+    }
+
+    /** Returns whether the gate was taken from this thread while it hung. It must then change nothing, and unlock as usual. */
+    public boolean hasEvictedCaller() {
+        return disputes.areOpen && disputes.isEvicted(Thread.currentThread());
     }
 
     @Override
     public void unlock() {
+        if (!disputes.areOpen || disputes.settle()) {
+            open();
+        }
+    }
+
+    private void open() {
         if (inner != null) {
             HELD.setRelease(inner, false);
             inner = null;
@@ -125,7 +174,7 @@ public final class Gate implements Guard {
 
     /** A virtual thread that pauses may get no carrier for seconds. If it had a place in the line, nobody could pass meanwhile. */
     private void waitOutOfLine() {
-        for (long attempt = 0; held || !tryLock(); attempt++) {
+        for (long attempt = 0; held || !tryClose(); attempt++) {
             if (attempt < VIRTUAL_SPINS) {
                 Thread.onSpinWait();
             } else {

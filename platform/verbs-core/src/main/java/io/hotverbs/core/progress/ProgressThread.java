@@ -1,6 +1,7 @@
 package io.hotverbs.core.progress;
 
 import io.hotverbs.core.driver.DriverSlot;
+import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.OutOfLine;
 import io.hotverbs.verbs.internal.Threads;
 import io.hotverbs.verbs.spi.Driver;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * stands by while a caller polls or waits, and then only runs the timers. With nothing to do, it sleeps on the link.
  */
 public final class ProgressThread {
+    private static final String NAME = "hotverbs-progress-";
     private static final long STANDBY_NS = 1_000_000;
     private static final long BACK_OFF_NS = 10_000;
 
@@ -62,9 +64,17 @@ public final class ProgressThread {
     /** Starts the thread, unless it has been started. */
     void start(String name) {
         if (thread == null) {
-            Thread started = Threads.named("hotverbs-progress-" + name).newThread(this::run);
+            Thread started = Threads.named(NAME + name).newThread(this::run);
             thread = started;
             started.start();
+        }
+    }
+
+    /** Starts another thread, if the one that hangs is this. */
+    void replace(Thread hung) {
+        if (hung.equals(thread)) {
+            thread = null;
+            start(hung.getName().substring(NAME.length()));
         }
     }
 
@@ -111,14 +121,20 @@ public final class ProgressThread {
         }
     }
 
-    /** Does one round of the driver's work on a caller's thread, under the gate. Returns how much there was. */
+    /** Does one round of the driver's work on a caller's thread, under the gate. Returns how much there was, or 0 if the driver has failed. */
     public int drive() {
         Driver driver = shard.driver();
-        int work = progress(driver);
-        if (--roundsUntilTick <= 0) {
-            roundsUntilTick = ROUNDS_PER_TICK;
-            callerTicks++;
-            driver.tick(clockNs.getAsLong());
+        int work;
+        try {
+            work = progress(driver);
+            if (--roundsUntilTick <= 0) {
+                roundsUntilTick = ROUNDS_PER_TICK;
+                callerTicks++;
+                driver.tick(clockNs.getAsLong());
+            }
+        } catch (RuntimeException | Error failure) {
+            shard.driverFailed(failure);
+            return 0;
         }
         callerRounds += Math.min(1 + work, HEAVIEST_ROUND);
         if (work > 0) {
@@ -134,6 +150,10 @@ public final class ProgressThread {
         return foundNothing;
     }
 
+    private @Nullable Driver driverInService() {
+        return slot.isRecovering() ? null : shard.driver;
+    }
+
     private static int progress(Driver driver) {
         return OutOfLine.call(Driver::progress, driver);
     }
@@ -144,9 +164,9 @@ public final class ProgressThread {
             return 0;
         }
         try {
-            return shard.driver == null ? 0 : drive();
-        } catch (RuntimeException | Error failure) {
-            var _ = shard.driverFailed(failure);
+            return driverInService() == null ? 0 : drive();
+        } catch (VerbsException _) {
+            // The device is lost, and the caller is told by its queue.
             return 0;
         } finally {
             gate.unlock();
@@ -186,7 +206,7 @@ public final class ProgressThread {
         int seenRounds = 0;
         int seenTicks = 0;
         long seenNs = System.nanoTime();
-        while (!slot.isLost()) {
+        while (!slot.isLost() && Thread.currentThread().equals(thread)) {
             long nowNs = System.nanoTime();
             int rounds = callerRounds - seenRounds;
             boolean wasEnded = standbyEnded;
@@ -218,7 +238,7 @@ public final class ProgressThread {
             return STANDBY_NS;
         }
         try {
-            Driver driver = shard.driver;
+            Driver driver = driverInService();
             long untilTimerNs = driver == null ? STANDBY_NS : driver.tick(clockNs.getAsLong());
             if (driver != null && (untilTimerNs < STANDBY_NS || shard.corkedQueues != 0)) {
                 var _ = progress(driver);
@@ -227,7 +247,7 @@ public final class ProgressThread {
             asleep = reliesOnLeader && shard.waiter.isPresent();
             return asleep ? untilTimerNs : STANDBY_NS;
         } catch (RuntimeException | Error failure) {
-            var _ = shard.driverFailed(failure);
+            shard.driverFailedQuietly(failure);
             return 0;
         } finally {
             gate.unlock();
@@ -274,20 +294,20 @@ public final class ProgressThread {
 
     /** Called under the gate. Returns {@link #WORKED}, {@link #NO_DRIVER} or how long to sleep. */
     private long round(boolean maySleep) {
-        Driver driver = shard.driver;
+        Driver driver = driverInService();
         if (driver == null) {
             return NO_DRIVER;
         }
         try {
             int work = progress(driver);
             long untilTimerNs = driver.tick(clockNs.getAsLong());
-            asleep = work == 0 && maySleep;
+            asleep = work == 0 && maySleep && !gate.hasEvictedCaller();
             if (asleep) {
                 return Math.min(untilTimerNs, shard.link.arm());
             }
             return work > 0 ? WORKED : 0;
         } catch (RuntimeException | Error failure) {
-            var _ = shard.driverFailed(failure);
+            shard.driverFailedQuietly(failure);
             return 0;
         }
     }

@@ -3,6 +3,7 @@ package io.hotverbs.core.progress;
 import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.core.driver.DriverSlot;
+import io.hotverbs.core.driver.Fence;
 import io.hotverbs.core.memory.Counts;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
@@ -37,6 +38,12 @@ public final class Shard {
     /** Does a round for a caller who polls, and returns how much work there was. */
     public final IntSupplier pollersRound = this::driveForPoller;
 
+    /** That of its driver, or of the last one. */
+    public volatile Fence fence;
+
+    /** Whether a call to its driver has thrown. */
+    public boolean hasThrown;
+
     final ShardLine line;
 
     private final Shards shards;
@@ -60,6 +67,7 @@ public final class Shard {
         this.shards = shards;
         this.slot = shards.slot;
         this.link = link;
+        this.fence = new Fence(link);
         this.line = new ShardLine(line);
         this.progress = new ProgressThread(this, shards, clockNs);
         this.waiter = new WaitingCaller(this, shards);
@@ -107,40 +115,84 @@ public final class Shard {
         }
     }
 
-    /** Loses the device because the driver threw, and returns what to throw to the caller. */
-    public VerbsException driverFailed(Throwable failure) {
-        slot.onDriverFailed(failure);
-        if (shards.areAllHeld) {
+    /**
+     * Takes the driver out of service because it threw, and leaves the device to be recovered.
+     *
+     * @throws VerbsException if the device is lost instead
+     */
+    public void driverFailed(Throwable failure) {
+        if (gate.hasEvictedCaller()) {
+            return;
+        }
+        hasThrown = true;
+        boolean recovers = slot.onDriverFailed(failure);
+        if (shards.areAllHeld && !recovers) {
             slot.dismantle();
-        } else {
-            // Gates are closed in order, so this one must open first. Nobody may reach the broken driver meanwhile.
-            driver = null;
-            shards.onDriverFailed.accept(this);
+            throw slot.lost();
+        }
+        setDriverAside();
+        if (!recovers) {
+            // Gates are closed in order, so this one must open first.
             gate.unlock();
             try {
                 shards.run(slot::dismantle);
             } finally {
                 gate.lockAtOnce();
             }
+            throw slot.lost();
         }
-        return slot.lost();
     }
 
-    /** As {@link #driverFailed}, for a post. A real card may refuse a request with {@code EINVAL}, and goes on. */
-    public VerbsException postFailed(Throwable failure) {
-        return slot.isRealCard() && failure instanceof VerbsException refusal && refusal.errno() == Errno.EINVAL
-                ? refusal
-                : driverFailed(failure);
+    /** As {@link #driverFailed}, for a caller that has nobody to tell of a loss. */
+    public void driverFailedQuietly(Throwable failure) {
+        try {
+            driverFailed(failure);
+        } catch (VerbsException _) {
+            // The device's status has it.
+        }
     }
 
-    /** Calls the driver for a control verb. A {@link VerbsException} is a refusal, and any other failure loses the device. */
+    private void setDriverAside() {
+        driver = null;
+        shards.onDriverFailed.accept(this);
+    }
+
+    void onHang(String did) {
+        var _ = slot.onFault(did, null);
+    }
+
+    /** Opens the gate, which has been taken from a thread that hangs, and frees whatever else that thread has. */
+    void goOnWithout(Thread hung) {
+        setDriverAside();
+        line.takeFrom(hung);
+        waiter.dismiss(hung);
+        progress.replace(hung);
+        gate.unlock();
+    }
+
+    /** Returns what to throw to a caller whose verb was cut short by a failure of the driver. */
+    public VerbsException cutShort(@Nullable Throwable failure) {
+        String what = failure == null ? "hung" : "failed: " + failure;
+        return new VerbsException(
+                Errno.EIO, shards.card.name() + " goes on with another driver, because the last " + what);
+    }
+
+    /** Calls the driver for a control verb. A {@link VerbsException} is a refusal, and anything else is a failure of the driver. */
     public <T> T ask(Supplier<T> call) {
+        return ask(call, () -> {});
+    }
+
+    /** As {@link #ask(Supplier)}. At a failure, {@code beforeRecovery} runs first. */
+    public <T> T ask(Supplier<T> call, Runnable beforeRecovery) {
         try {
             return call.get();
         } catch (RuntimeException | Error failure) {
-            throw failure instanceof VerbsException refusal && refusal.errno() != Errno.ENODEV
-                    ? refusal
-                    : driverFailed(failure);
+            if (failure instanceof VerbsException refusal && refusal.errno() != Errno.ENODEV) {
+                throw refusal;
+            }
+            beforeRecovery.run();
+            driverFailed(failure);
+            throw cutShort(failure);
         }
     }
 

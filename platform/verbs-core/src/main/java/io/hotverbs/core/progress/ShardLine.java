@@ -3,11 +3,12 @@ package io.hotverbs.core.progress;
 import io.hotverbs.verbs.internal.InterruptLine;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /** A shard's {@link InterruptLine}, which the progress thread and waiting callers take in turn. Take it, arm the link, then sleep. */
 final class ShardLine {
     private final InterruptLine line;
-    private final ReentrantLock taken = new ReentrantLock();
+    private volatile Turn taken = new Turn();
 
     /** A bit for each of the link's queues that the shard serves. */
     volatile int queues;
@@ -38,7 +39,24 @@ final class ShardLine {
     }
 
     void release() {
-        taken.unlock();
+        // It has been taken from a thread that hung.
+        if (taken.isHeldByCurrentThread()) {
+            taken.unlock();
+        }
+    }
+
+    void takeFrom(Thread hung) {
+        if (hung.equals(taken.getOwner())) {
+            taken = new Turn();
+        }
+    }
+
+    @SuppressWarnings("serial")
+    private static final class Turn extends ReentrantLock {
+        @Override
+        protected @Nullable Thread getOwner() {
+            return super.getOwner();
+        }
     }
 
     /** Returns whether a thread has it. That thread looks for work again before it next sleeps. */

@@ -1,6 +1,7 @@
 package io.hotverbs.core.progress;
 
 import io.hotverbs.core.driver.DriverSlot;
+import io.hotverbs.core.driver.Fence;
 import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.internal.ParkingLine;
@@ -128,11 +129,13 @@ public final class Shards implements Guard {
     }
 
     /** Gives each shard its driver, or none, under all gates. */
-    public void regroup(Grouping next, Map<Integer, Driver> drivers) {
+    public void regroup(Grouping next, Map<Integer, Driver> drivers, Map<Integer, Fence> fences) {
         grouping = next;
         for (Shard shard : shards) {
             shard.driver = drivers.get(shard.index);
             shard.link = linkOf(shard.index, next);
+            shard.hasThrown = false;
+            shard.fence = fences.getOrDefault(shard.index, shard.fence);
         }
         active().forEach(this::serve);
     }
@@ -190,6 +193,13 @@ public final class Shards implements Guard {
             hasThreads = true;
             grouping.shards().mapToObj(shards::get).forEach(this::serve);
         });
+    }
+
+    /** Returns the threads' stays in the shards at this moment. */
+    public List<Hold> holds() {
+        return shards.stream()
+                .flatMap(shard -> shard.gate.holdOf(shard).stream())
+                .toList();
     }
 
     public void wakeThreads() {

@@ -126,6 +126,10 @@ public final class WaitingCaller {
         }
     }
 
+    void dismiss(Thread hung) {
+        leader.compareAndSet(hung, null);
+    }
+
     /** Has the leader look at its condition again. */
     public void wake() {
         var _ = shard.line.wakeSleeper();

@@ -39,6 +39,22 @@ public record Candidate(
         return manifest.id().equals(id) || (extension != null && extension.id().equals(id));
     }
 
+    /** Returns the id of its provider, and then that of its extension. */
+    public List<String> parts() {
+        return extension == null ? List.of(manifest.id()) : List.of(manifest.id(), extension.id());
+    }
+
+    public List<String> partsNotIn(Candidate other) {
+        return parts().stream().filter(part -> !other.has(part)).toList();
+    }
+
+    @Override
+    public boolean reads(DriverSource writer) {
+        return writer instanceof Candidate that
+                && manifest.reads().contains(that.writes())
+                && objectionToPartsOf(that).isEmpty();
+    }
+
     List<ProviderJar> jars() {
         return offers().<ProviderJar>mapMulti((offer, jars) -> {
                     if (offer instanceof Offer.Jar<?>(ProviderJar jar)) {

@@ -230,7 +230,7 @@ public final class Catalog {
         return Stream.of(wanted.split("\\+", -1)).map(update).collect(Collectors.joining("+"));
     }
 
-    static boolean means(String wanted, String name, String id) {
+    public static boolean means(String wanted, String name, String id) {
         return meansVersion(wanted, id) || name.equalsIgnoreCase(wanted);
     }
 

@@ -3,43 +3,77 @@ package io.hotverbs.core.swap;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.CardIdentity;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a provider must suit to drive a device.
  *
  * @param writer what has written the device's state, if it has had a provider
+ * @param isIdle whether the device has no state that must be read
  * @param pin the only provider, or provider and extension, that the device may have, if it is pinned
+ * @param quarantine returns why the provider or extension with an id may not be chosen unasked
  */
 public record Demands(
         CardIdentity card,
         @Nullable Candidate writer,
-        @Nullable String pin) {
+        boolean isIdle,
+        @Nullable String pin,
+        Function<String, Optional<String>> quarantine) {
+
     /** Returns the name of the format that the device's state is in. */
     public @Nullable String format() {
         return writer == null ? null : writer.writes();
     }
 
+    public Demands withCard(CardIdentity other) {
+        return new Demands(other, writer, isIdle, pin, quarantine);
+    }
+
     public Demands withoutPin() {
-        return new Demands(card, writer, null);
+        return new Demands(card, writer, isIdle, null, quarantine);
+    }
+
+    public Demands withoutState() {
+        return new Demands(card, writer, true, pin, quarantine);
+    }
+
+    Demands withoutQuarantine() {
+        return new Demands(card, writer, isIdle, pin, _ -> Optional.empty());
     }
 
     Optional<String> objectionTo(Candidate candidate) {
         return candidate
                 .manifest()
-                .objectionTo(card, format())
+                .objectionTo(card, isIdle ? null : format())
                 .or(candidate::objectionToItsImports)
-                .or(() -> writer == null ? Optional.empty() : candidate.objectionToPartsOf(writer))
-                .or(() -> pin == null || isPinned(pin, candidate) ? Optional.empty() : Optional.of(pinned()));
+                .or(() -> writer == null || isIdle ? Optional.empty() : candidate.objectionToPartsOf(writer))
+                .or(() -> allowsPinned(candidate) ? Optional.empty() : Optional.of(pinned()))
+                .or(() -> quarantined(candidate).findFirst());
     }
 
-    private static boolean isPinned(String pin, Candidate candidate) {
-        return pin.equalsIgnoreCase(candidate.id())
-                || Catalog.means(
-                        pin, candidate.manifest().name(), candidate.manifest().id());
+    /** Returns why each of its parts is in quarantine. A pin names its parts as a swap would. */
+    Stream<String> quarantined(Candidate candidate) {
+        int named = pin == null ? 0 : pin.contains("+") ? 2 : 1;
+        return candidate.parts().stream()
+                .skip(named)
+                .flatMap(
+                        part -> quarantine.apply(part).map(why -> part + " is in quarantine, because " + why).stream());
+    }
+
+    public boolean allowsPinned(@Nullable Candidate candidate) {
+        return pin == null
+                || (candidate != null
+                        && (pin.equalsIgnoreCase(candidate.id())
+                                || Catalog.means(
+                                        pin,
+                                        candidate.manifest().name(),
+                                        candidate.manifest().id())));
     }
 
     String pinned() {
@@ -57,6 +91,14 @@ public record Demands(
             throw new VerbsException(Errno.EOPNOTSUPP, explain(candidates));
         }
         return suitable;
+    }
+
+    /** As {@link #select}, for a command. Those in quarantine come last, instead of not at all. */
+    List<Candidate> selectForOperator(List<Candidate> candidates) {
+        return withoutQuarantine().select(candidates).stream()
+                .sorted(Comparator.comparingLong(
+                        candidate -> quarantined(candidate).count()))
+                .toList();
     }
 
     /** Providers of other cards are left out, if there is one for this card. */

@@ -16,9 +16,10 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 
@@ -30,24 +31,27 @@ public final class Swap {
     private final Catalog catalog;
     private final Deadlines deadlines;
     private final Map<String, String> failures;
+    private final BiConsumer<Swap, SwapReport> onMoved;
 
     /** Why each candidate failed that {@link #toBest} tried, by its id. */
     public final Map<String, String> passedOver = new LinkedHashMap<>();
 
-    /** {@code failures} gets, by candidate's id, why it failed. */
+    /** {@code failures} gets, by candidate's id, why it failed. {@code onMoved} runs before anything else can move the device. */
     public Swap(
             ManagedDevice device,
             Demands demands,
             SwapMode mode,
             Catalog catalog,
             Deadlines deadlines,
-            Map<String, String> failures) {
+            Map<String, String> failures,
+            BiConsumer<Swap, SwapReport> onMoved) {
         this.device = device;
         this.demands = demands;
         this.mode = mode;
         this.catalog = catalog;
         this.deadlines = deadlines;
         this.failures = failures;
+        this.onMoved = onMoved;
     }
 
     /** Moves the device to the first of these that matches it. */
@@ -69,7 +73,7 @@ public final class Swap {
     /** Moves the device to the first of these that matches it and can carry what is live on it. */
     public SwapReport toBest(List<Candidate> candidates) {
         StringJoiner reasons = new StringJoiner("; ");
-        for (Candidate candidate : demands.select(candidates)) {
+        for (Candidate candidate : demands.selectForOperator(candidates)) {
             try {
                 return to(candidate);
             } catch (VerbsException failure) {
@@ -80,10 +84,20 @@ public final class Swap {
         throw new VerbsException(Errno.EOPNOTSUPP, reasons.toString());
     }
 
+    /** Moves a parked device to an installed candidate, unrehearsed. If that starts {@code afresh}, no queue pair goes on. */
+    public SwapReport inEmergency(Candidate candidate, boolean afresh) {
+        Handover handover = device.handover();
+        return move(
+                candidate,
+                () -> afresh
+                        ? handover.afresh(candidate, demands.card(), deadlines)
+                        : handover.to(candidate, demands.card(), deadlines));
+    }
+
     private Candidate match(List<Candidate> wanted) {
         return SwapStep.MATCH.run(() -> {
             demands.requireSameKind(wanted);
-            return demands.select(wanted).getFirst();
+            return demands.selectForOperator(wanted).getFirst();
         });
     }
 
@@ -106,24 +120,35 @@ public final class Swap {
         DeviceStatus status = device.status();
         // A card's first provider puts no traffic at risk.
         if (status.state() != DeviceState.UNMATCHED || isNewCode) {
-            DriverSource predecessor = Objects.requireNonNullElse(status.source(), candidate);
+            DriverSource predecessor =
+                    status.source() != null && candidate.reads(status.source()) ? status.source() : candidate;
             SwapStep.REHEARSE.run(() -> deadlines
                     .step()
                     .run(() -> Rehearsal.run(device.card().scratch(), predecessor, candidate, demands.card())));
         }
-        boolean dryRun = mode == SwapMode.DRY_RUN;
-        Handover.Outcome outcome = dryRun
-                ? device.handover().prepareOnly(candidate, demands.card(), deadlines)
-                : device.handover().to(candidate, demands.card(), deadlines);
-        if (!dryRun) {
-            trial.keep();
+        if (mode == SwapMode.DRY_RUN) {
+            return report(candidate, device.handover().prepareOnly(candidate, demands.card(), deadlines));
         }
+        SwapReport report = move(candidate, () -> device.handover().to(candidate, demands.card(), deadlines));
+        trial.keep();
+        return report;
+    }
+
+    private SwapReport move(Candidate candidate, Supplier<Handover.Outcome> handover) {
+        return device.handover().exclusively(() -> {
+            SwapReport report = report(candidate, handover.get());
+            onMoved.accept(this, report);
+            return report;
+        });
+    }
+
+    private SwapReport report(Candidate candidate, Handover.Outcome outcome) {
         return new SwapReport(
                 device.card().name(),
                 outcome.from(),
                 candidate.id(),
                 Duration.ofNanos(outcome.pauseNs()),
                 outcome.queuePairs(),
-                dryRun);
+                mode == SwapMode.DRY_RUN);
     }
 }

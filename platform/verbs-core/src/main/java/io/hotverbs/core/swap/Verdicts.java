@@ -54,7 +54,8 @@ public final class Verdicts {
     }
 
     private MatchReport.Verdict verdict(String id, Offer<?> offer, String needs, Predicate<Candidate> hasIt) {
-        boolean matches = candidates.stream().filter(hasIt).anyMatch(demands.withoutPin()::areMetBy);
+        boolean matches =
+                candidates.stream().filter(hasIt).anyMatch(demands.withoutPin().withoutQuarantine()::areMetBy);
         boolean won = winner != null && hasIt.test(winner);
         String reason = won
                 ? demands.pin() == null ? "it comes first of those that match" : demands.pinned()

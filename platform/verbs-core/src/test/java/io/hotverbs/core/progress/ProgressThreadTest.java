@@ -44,7 +44,7 @@ class ProgressThreadTest {
     @BeforeEach
     void activate() {
         shards.run(() -> {
-            shards.regroup(Grouping.allInOne(1), Map.of(0, card));
+            shards.regroup(Grouping.allInOne(1), Map.of(0, card), Map.of());
             slot.activate(card, null, new Limits(card, ApiLevel.LATEST, card), false);
         });
     }

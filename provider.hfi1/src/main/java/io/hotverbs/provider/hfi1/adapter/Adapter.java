@@ -42,6 +42,11 @@ public final class Adapter {
         return contexts.get(queuePair % contexts.size());
     }
 
+    /** Returns whether TID RDMA has ever used its tables. */
+    public boolean hasCarriedTid() {
+        return contexts.stream().anyMatch(context -> context.flows().hasBeenUsed());
+    }
+
     public MemorySegment eagerBuffer() {
         return eagerBuffer;
     }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** A context's hardware flows, each of which checks the numbers of one stream of data packets. */
 final class FlowTable {
@@ -53,6 +54,10 @@ final class FlowTable {
             program(flow, remembered(flow));
         }
         return flow;
+    }
+
+    boolean hasBeenUsed() {
+        return LongStream.of(generations).anyMatch(generation -> generation != 0);
     }
 
     private int lowestFree() {

@@ -27,6 +27,7 @@ final class ModelledCompletionQueue extends ModelledQueue implements Kernel.Comp
     private int produced;
     private int rungConsumed;
     private boolean overrun;
+    private boolean isBeingFilled;
     private byte armed = UNARMED;
     private byte armSequence;
 
@@ -62,6 +63,7 @@ final class ModelledCompletionQueue extends ModelledQueue implements Kernel.Comp
 
     /** Reports a request. {@code first} is the CQE's first word, without the owner bit. */
     void add(long first, int queuePair, long byteCount, boolean solicited) {
+        isBeingFilled = true;
         if (!overrun && produced - consumed() >= ring.depth - 1) {
             overrun = true;
             adapter.host.raise(AsyncEvent.Type.CQ_ERR, number);
@@ -74,6 +76,7 @@ final class ModelledCompletionQueue extends ModelledQueue implements Kernel.Comp
             onEvent.run();
             adapter.host.notifyCompletion(number);
         }
+        isBeingFilled = false;
     }
 
     private void write(long first, int queuePair, long byteCount) {
@@ -86,6 +89,11 @@ final class ModelledCompletionQueue extends ModelledQueue implements Kernel.Comp
     @Override
     public boolean isOverrun() {
         return overrun;
+    }
+
+    @Override
+    public boolean isIntact() {
+        return !isBeingFilled;
     }
 
     @Override

@@ -202,6 +202,11 @@ final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContex
     }
 
     @Override
+    public boolean isIntact() {
+        return pair.isIntact();
+    }
+
+    @Override
     public int checkpointBytes() {
         return 2 * Integer.BYTES + ReceiveCursor.CHECKPOINT_BYTES + pair.checkpointBytes();
     }

@@ -27,6 +27,7 @@ final class Hip08CompletionQueue implements DriverCompletionQueue {
 
     private final Hip08Driver driver;
     private final boolean hasWindows;
+    private boolean isBeingCleaned;
 
     Hip08CompletionQueue(Hip08Driver driver, int number, Sizing.Area area, Rings memory) {
         this.driver = driver;
@@ -124,6 +125,7 @@ final class Hip08CompletionQueue implements DriverCompletionQueue {
 
     /** Removes a pair's entries. The others close up towards the newest, so that the adapter's place stays right. */
     void clean(Hip08QueuePair pair) {
+        isBeingCleaned = true;
         int removed = 0;
         for (int left = endOfReady() - consumerIndex; left > 0; left--) {
             int counter = consumerIndex + left - 1;
@@ -142,6 +144,7 @@ final class Hip08CompletionQueue implements DriverCompletionQueue {
             consumerIndex += removed;
             publish();
         }
+        isBeingCleaned = false;
     }
 
     @Override
@@ -150,6 +153,11 @@ final class Hip08CompletionQueue implements DriverCompletionQueue {
                 | Doorbell.CONSUMER_INDEX.pack(consumerIndex & (2 * ring.depth - 1))
                 | Doorbell.SOLICITED_ONLY.pack(solicitedOnly)
                 | Doorbell.SEQUENCE.pack(armSequence));
+    }
+
+    @Override
+    public boolean isIntact() {
+        return !isBeingCleaned && context.isIntact();
     }
 
     @Override

@@ -211,6 +211,11 @@ final class Hip08QueuePair implements DriverQueuePair {
     }
 
     @Override
+    public boolean isIntact() {
+        return context.isIntact();
+    }
+
+    @Override
     public int checkpointBytes() {
         return 2 * WorkQueue.CHECKPOINT_BYTES + Integer.BYTES + Byte.BYTES + context.checkpointBytes();
     }

@@ -119,6 +119,12 @@ final class Hip08SharedQueue implements DriverSharedQueue {
         context.armLimit(limit);
     }
 
+    /** Only its pairs change it unseen, and the core does not carry it on without them. */
+    @Override
+    public boolean isIntact() {
+        return true;
+    }
+
     @Override
     public int checkpointBytes() {
         return 2 * Integer.BYTES + context.checkpointBytes();

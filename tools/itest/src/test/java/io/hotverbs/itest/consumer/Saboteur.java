@@ -3,8 +3,11 @@ package io.hotverbs.itest.consumer;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.spi.Card;
+import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.Driver;
+import io.hotverbs.verbs.spi.DriverCompletionQueue;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Mapping;
@@ -13,6 +16,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
@@ -27,9 +31,10 @@ public final class Saboteur implements Provider {
     /** A hang lasts while this system property is {@code true}. One that has begun sets it so. */
     public static final String HANGING = "saboteur.hanging";
 
-    /** While this system property is set, the fault {@code traffic throws} strikes. */
+    /** While this system property is set, the faults of the stages {@code traffic}, {@code post} and {@code poll} strike. */
     public static final String ARMED = "saboteur.armed";
 
+    private static final long STALL_NS = 20_000_000;
     private static final long NEW_FIELD = 0x5ab07e04L;
 
     private final Provider sim;
@@ -46,6 +51,22 @@ public final class Saboteur implements Provider {
     private void strikeIn(String stage) {
         if (fault.equals(stage + " throws")) {
             throw new IllegalStateException("sabotage in " + stage);
+        }
+        if (fault.equals(stage + " throws once") && !hasHung.getAndSet(true)) {
+            throw new IllegalStateException("sabotage in " + stage);
+        }
+        if (fault.equals(stage + " sleeps")) {
+            while (!Thread.currentThread().isInterrupted()) {
+                LockSupport.park();
+            }
+        }
+        if (fault.equals(stage + " stalls")) {
+            LockSupport.parkNanos(STALL_NS);
+        }
+        if (fault.equals(stage + " spins")) {
+            for (long startNs = System.nanoTime(); System.nanoTime() - startNs < STALL_NS; ) {
+                Thread.onSpinWait();
+            }
         }
         if (fault.equals(stage + " hangs") && !hasHung.getAndSet(true)) {
             System.setProperty(HANGING, "true");
@@ -72,7 +93,26 @@ public final class Saboteur implements Provider {
                     }
                 },
                 driver,
-                result -> result instanceof DriverQueuePair pair ? sabotaged(pair, rehearses, findsNewField) : result);
+                result -> switch (result) {
+                    case DriverQueuePair pair -> sabotaged(pair, rehearses, findsNewField);
+                    case DriverCompletionQueue queue
+                    when fault.equals("poll misreports") && !rehearses -> misreporting(queue);
+                    case null, default -> result;
+                });
+    }
+
+    private static DriverCompletionQueue misreporting(DriverCompletionQueue queue) {
+        var polled = new AtomicReference<CompletionEntry[]>();
+        return intercept(
+                DriverCompletionQueue.class,
+                (method, arguments) -> polled.set(method.equals("poll") ? (CompletionEntry[]) arguments[0] : null),
+                queue,
+                result -> {
+                    if (polled.get() != null && System.getProperty(ARMED) != null) {
+                        polled.get()[0].status = CompletionStatus.GENERAL_ERR;
+                    }
+                    return result;
+                });
     }
 
     /** The completion queues are restored before this. */
@@ -88,6 +128,8 @@ public final class Saboteur implements Provider {
                         throw new IllegalStateException("the new field is missing");
                     } else if (method.equals("restore") && !rehearses) {
                         strikeIn("restore");
+                    } else if (method.equals("postSend") && !rehearses && System.getProperty(ARMED) != null) {
+                        strikeIn("post");
                     }
                 },
                 pair,

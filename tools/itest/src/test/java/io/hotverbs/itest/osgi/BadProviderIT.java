@@ -4,27 +4,15 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 
 import io.hotverbs.itest.consumer.Saboteur;
-import io.hotverbs.verbs.AsyncEvent;
-import io.hotverbs.verbs.CompletionChannel;
-import io.hotverbs.verbs.CompletionQueue;
-import io.hotverbs.verbs.Context;
-import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
-import io.hotverbs.verbs.admin.CardSpec;
-import io.hotverbs.verbs.admin.DeviceInfo;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.junit.After;
 import org.junit.Test;
 
@@ -126,41 +114,6 @@ public class BadProviderIT extends UnderTraffic {
             System.clearProperty(Saboteur.HANGING);
             assertEquals("saboteur:7.0.0", first.get(1, TimeUnit.MINUTES).to());
         });
-    }
-
-    @Test
-    public void aProviderThatThrowsOnTheDataPathLosesItsOwnDeviceAndWakesEveryCaller() throws Exception {
-        cards.plug(CardSpec.of("third", "sim"));
-        devices.swap("third", saboteur("traffic throws"));
-        Context opened = service("third").open();
-        CompletionChannel channel = opened.createCompletionChannel();
-        CompletionQueue queue = opened.createCompletionQueue(4);
-        var onChannel = new FutureTask<>(() -> channel.await(Duration.ofDays(1)));
-        var onEvents = new FutureTask<>(() -> opened.awaitEvent(Duration.ofDays(1)));
-        List<Thread> callers =
-                Stream.of(onChannel, onEvents).map(Thread.ofPlatform()::start).toList();
-        await(
-                "both are blocked",
-                () -> callers.stream().allMatch(caller -> caller.getState() == Thread.State.TIMED_WAITING));
-
-        inMidTraffic(() -> {
-            System.setProperty(Saboteur.ARMED, "true");
-            assertContains(
-                    assertThrows(VerbsException.class, () -> queue.poll(1, _ -> {}))
-                            .getMessage(),
-                    "sabotage in traffic");
-        });
-
-        assertEquals(
-                AsyncEvent.Type.DEVICE_FATAL,
-                onEvents.get(1, TimeUnit.MINUTES).orElseThrow().type());
-        assertContains(
-                assertThrows(ExecutionException.class, () -> onChannel.get(1, TimeUnit.MINUTES))
-                        .getMessage(),
-                "ENODEV");
-        assertEquals(
-                List.of(DeviceState.ACTIVE, DeviceState.ACTIVE, DeviceState.LOST),
-                devices.devices().stream().map(DeviceInfo::state).toList());
     }
 
     @Test

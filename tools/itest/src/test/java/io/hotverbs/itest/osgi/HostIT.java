@@ -131,7 +131,13 @@ public class HostIT extends InFramework {
 
         assertEquals(accepted, Metatype.settingsOf(this, "io.hotverbs.fabric", CardAdmin.FACTORY_PID));
         assertEquals(
-                Set.of("park.timeout.ms", "step.timeout.ms", "cut.timeout.ms", "wait.poll.us"),
+                Set.of(
+                        "park.timeout.ms",
+                        "step.timeout.ms",
+                        "cut.timeout.ms",
+                        "hang.timeout.ms",
+                        "probation.ms",
+                        "wait.poll.us"),
                 Metatype.settingsOf(this, "io.hotverbs.verbs.core", "io.hotverbs.core"));
     }
 

@@ -11,6 +11,8 @@ import java.util.function.BooleanSupplier;
 final class Application {
     private static final int LONGEST_PAUSE_NS = Weather.TIMEOUT_NS / 2;
 
+    final ProviderFaults faults;
+
     private final List<Machine> machines;
     private final List<End> ends;
     private final Dice dice;
@@ -30,6 +32,7 @@ final class Application {
         ends = program.connections.stream()
                 .flatMap(connection -> wiring.connect(connection).stream())
                 .toList();
+        faults = new ProviderFaults(machines, ends, dice, coverage);
         usualPauseNs = dice.oneOf(5_000, 30_000, 150_000);
         longestSpurt = dice.oneOf(2, 8, 32);
         receivePercentage = dice.oneOf(15, 60, 100);
@@ -57,11 +60,11 @@ final class Application {
                 spurt(() -> end.poster.postNext(dice.oneOf(1, 3, 32)));
             }
             if (dice.percent(30)) {
-                end.resume();
+                faults.risk(end::resume);
             }
         }
         if (dice.percent(meddlingPercentage)) {
-            meddle(dice.oneOf(ends));
+            faults.aimAt(() -> meddle(dice.oneOf(ends)));
         }
         for (Machine machine : machines) {
             if (dice.percent(70)) {
@@ -75,7 +78,9 @@ final class Application {
     private void spurt(BooleanSupplier post) {
         for (int left = dice.between(1, longestSpurt); left > 0 && post.getAsBoolean(); left--) {
             achievements++;
+            faults.recover();
         }
+        faults.recover();
     }
 
     /** Does something under traffic that must change no result. */
@@ -92,14 +97,25 @@ final class Application {
     private int poll(Machine machine, int most) {
         int polled = 0;
         for (CompletionQueue queue : machine.sendCompletions) {
-            polled += queue.poll(most, sent -> endOf(machine, sent).sendReferee.judge(sent));
+            polled += queue.poll(
+                    most, sent -> judge(() -> endOf(machine, sent).sendReferee.judge(sent)));
+            faults.recover();
         }
         for (CompletionQueue queue : machine.receiveCompletions) {
             polled += queue.poll(
-                    most, received -> endOf(machine, received).receiveReferee.judge(received));
+                    most,
+                    received ->
+                            judge(() -> endOf(machine, received).receiveReferee.judge(received)));
+            faults.recover();
         }
         achievements += polled;
         return polled;
+    }
+
+    /** The poll's own round may have failed, and a referee asks the device for states. */
+    private void judge(Runnable referee) {
+        faults.recover();
+        Tripwire.with(false, referee);
     }
 
     private End endOf(Machine machine, Completion completion) {
@@ -124,6 +140,7 @@ final class Application {
             } while (polled > 0);
         }
         ends.forEach(end -> end.receiveReferee.judgeEnd());
+        ends.stream().map(end -> end.incoming.inbox).distinct().forEach(Inbox::requireNoneLost);
         machines.forEach(machine -> machine.memory.requireAsExpected(machine));
     }
 

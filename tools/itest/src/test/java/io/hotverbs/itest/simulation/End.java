@@ -4,6 +4,7 @@ import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairState;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** A queue pair, with the flow that leaves it, the flow that reaches it, and their referees. */
 final class End {
@@ -33,14 +34,21 @@ final class End {
 
     /** Moves to SQD, if the device has that state and the pair is in RTS. */
     void drain() {
-        if (machine().device.supports(Capability.SEND_QUEUE_DRAIN) && pair.state() == QueuePairState.RTS) {
+        if (machine().device.supports(Capability.SEND_QUEUE_DRAIN) && isIn(QueuePairState.RTS)) {
             pair.modify(QueuePairAttributes.moveTo(QueuePairState.SQD));
             sendReferee.onDrain();
         }
     }
 
+    /** No provider trips here, since the verb that follows would wait for a recovery which only this thread can make. */
+    private boolean isIn(QueuePairState state) {
+        var found = new AtomicReference<QueuePairState>();
+        Tripwire.with(false, () -> found.set(pair.state()));
+        return found.get() == state;
+    }
+
     void resume() {
-        if (pair.state() == QueuePairState.SQD) {
+        if (isIn(QueuePairState.SQD)) {
             pair.modify(QueuePairAttributes.moveTo(QueuePairState.RTS));
             sendReferee.onResume();
         }
@@ -49,7 +57,9 @@ final class End {
     /** Checks the state that the program has left the pair in, and flushes its spare receives. */
     void stop() {
         resume();
-        Mismatch.requireEqual(finalState(), pair.state(), outgoing, "the final state");
+        if (!outgoing.isBroken) {
+            Mismatch.requireEqual(finalState(), pair.state(), outgoing, "the final state");
+        }
         pair.modify(QueuePairAttributes.moveTo(QueuePairState.ERROR));
     }
 

@@ -26,6 +26,9 @@ final class Flow {
     /** The request that must fail, if there is one. All after it are flushed. */
     Request doomed;
 
+    /** Whether a provider's fault has put a queue pair of its connection in the error state, so that any request may be flushed. */
+    boolean isBroken;
+
     int posted;
     int completed;
 

@@ -90,6 +90,18 @@ final class Inbox {
         return possible;
     }
 
+    /** Requires a shared queue to hold just the receives that have not completed, by filling it up. */
+    void requireNoneLost() {
+        if (shared) {
+            int room = 0;
+            while (sharedQueue.receive(0, machine.region(), 0, 0)) {
+                room++;
+            }
+            Mismatch.requireEqual(
+                    posted.size(), sharedQueue.depth() - room, machine, "the receives left in a shared queue");
+        }
+    }
+
     Collection<Receive> outstanding() {
         return posted.values();
     }

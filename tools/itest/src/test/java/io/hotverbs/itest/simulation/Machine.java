@@ -4,6 +4,7 @@ import static io.hotverbs.itest.simulation.Coverage.Event.COMPLETION_QUEUE_RESIZ
 
 import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.verbs.Access;
+import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Context;
@@ -19,7 +20,9 @@ import io.hotverbs.verbs.admin.RingView;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Provider;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -42,6 +45,7 @@ final class Machine {
     final SimulatedDevice simulated;
     final SimulatedLink link;
     private final ManagedDevice managed;
+    private final Context context;
     private final Dice dice;
     private final Coverage coverage;
     private MemoryRegion region;
@@ -62,7 +66,7 @@ final class Machine {
         link = simulated.link;
         managed = simulated.managed;
         device = simulated.device;
-        Context context = device.open();
+        context = device.open();
         domain = context.createProtectionDomain();
         sendCompletions = newCompletionQueues(context);
         receiveCompletions = newCompletionQueues(context);
@@ -112,6 +116,23 @@ final class Machine {
     /** Returns {@code wish}, or the device's limit if that is lower. */
     int within(Limit limit, int wish) {
         return (int) Math.min(wish, device.limit(limit));
+    }
+
+    /** Returns the queue pairs that have had {@code QP_FATAL} since the last call. */
+    Set<Object> takeFatalEvents() {
+        Set<Object> pairs = new HashSet<>();
+        try {
+            for (var event = context.awaitEvent(Duration.ZERO);
+                    event.isPresent();
+                    event = context.awaitEvent(Duration.ZERO)) {
+                if (event.get().type() == AsyncEvent.Type.QP_FATAL) {
+                    pairs.add(event.get().source());
+                }
+            }
+        } catch (InterruptedException interrupt) {
+            throw new AssertionError(interrupt);
+        }
+        return pairs;
     }
 
     Set<Harm> harmsTo(QueuePair pair) {

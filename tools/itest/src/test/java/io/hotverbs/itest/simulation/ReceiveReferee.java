@@ -44,11 +44,15 @@ final class ReceiveReferee {
     }
 
     boolean awaitsMessages() {
-        return flow.isReliable() && delivered.length() < flow.messages.size();
+        return flow.isReliable() && !flow.isBroken && delivered.length() < flow.messages.size();
     }
 
     void judge(Completion completion) {
         Inbox.Receive receive = flow.inbox.take(completion.id(), flow);
+        if (flow.isBroken && !completion.succeeded()) {
+            judgeFailureAfterFault(completion.status(), receive);
+            return;
+        }
         require(receive.id() > lastReceiveId, flow, "it took a receive that is older than its last");
         lastReceiveId = receive.id();
         if (completion.succeeded()) {
@@ -102,6 +106,17 @@ final class ReceiveReferee {
         return harms.isEmpty() || harms.equals(Set.of(Harm.LOSS));
     }
 
+    /** No message may follow. */
+    private void judgeFailureAfterFault(CompletionStatus status, Inbox.Receive receive) {
+        boolean mayBeTooLong = flow.doomed != null && flow.doomed.mistake == Mistake.SHORT_RECEIVE;
+        require(
+                status == CompletionStatus.WR_FLUSH_ERR || (mayBeTooLong && status == CompletionStatus.LOC_LEN_ERR),
+                flow,
+                "a receive ended in " + status);
+        lastReceiveId = Long.MAX_VALUE;
+        memory.accept(receive.buffers());
+    }
+
     private void judgeFailure(CompletionStatus status, Inbox.Receive receive) {
         require(!flow.inbox.shared, flow, "a shared receive failed");
         requireEqual(QueuePairState.ERROR, pair.state(), flow, "after a receive's " + status + ", the state");
@@ -123,13 +138,17 @@ final class ReceiveReferee {
     /** Judges what must hold once the network is quiet and the pair has been flushed. */
     void judgeEnd() {
         int expected = Math.min(flow.messages.size(), flow.inbox.total());
-        if (harms.isEmpty()) {
+        if (flow.isBroken) {
+            // A shared receive whose completion was not delivered is back in its queue, with whatever had arrived in
+            // it.
+            flow.inbox.outstanding().forEach(receive -> memory.accept(receive.buffers()));
+        } else if (harms.isEmpty()) {
             requireEqual(expected, delivered.cardinality(), flow, "the number of messages delivered");
         }
         coverage.countIf(delivered.cardinality() < expected, UNRELIABLE_LOSS);
         require(flow.inbox.shared || flow.inbox.outstanding().isEmpty(), flow, "a receive was not flushed");
 
-        boolean allRan = harms.isEmpty() && expected == flow.messages.size();
+        boolean allRan = harms.isEmpty() && !flow.isBroken && expected == flow.messages.size();
         int last = flow.target.lastVersion();
         List<Span> target = List.of(flow.target.span);
         flow.target.requireHeld(flow.target.span, memory.actual(target), allRan ? last : 0, last, flow);

@@ -25,7 +25,25 @@ final class Run {
         machines.forEach(machine -> clockwork.add(machine.simulated));
     }
 
-    void play() {
+    void play(boolean withFaults) {
+        if (withFaults) {
+            machines.forEach(machine -> machine.simulated.expectFaults(application.faults::recover));
+            application.faults.arm();
+        }
+        Tripwire.with(withFaults, this::runProgram);
+        // Stale packets are still on their way, and must change nothing.
+        clockwork.settle();
+        // A pair whose peer has failed may keep what it has mapped for that.
+        if (!withFaults) {
+            machines.forEach(Machine::requireNothingMapped);
+        }
+        application.stop();
+        clockwork.settle();
+        machines.forEach(Machine::requireNothingMapped);
+        application.judgeEnd();
+    }
+
+    private void runProgram() {
         long lastAchievementNs = 0;
         while (!application.isDone()) {
             long achievements = application.achievements();
@@ -36,11 +54,5 @@ final class Run {
             Mismatch.require(network.nowNs() - lastAchievementNs < scale.patienceNs, application, "the program hangs");
             clockwork.run(pauseNs);
         }
-        // Stale packets are still on their way, and must change nothing.
-        clockwork.settle();
-        machines.forEach(Machine::requireNothingMapped);
-        application.stop();
-        clockwork.settle();
-        application.judgeEnd();
     }
 }

@@ -105,6 +105,11 @@ final class SendReferee {
 
     private void judgeFailure(Request request, CompletionStatus status) {
         failed = true;
+        if (flow.isBroken && mayFollowFault(request, status)) {
+            coverage.count(ProviderFaults.Event.FLUSH_AFTER_FAULT);
+            abandon(request);
+            return;
+        }
         if (status == CompletionStatus.RETRY_EXC_ERR && mayHaveMissedLastAnswers()) {
             coverage.count(LOST_NAK);
             abandon(request);
@@ -114,6 +119,16 @@ final class SendReferee {
         requireEqual(expected, status, request, "the status");
         coverage.count(request.mistake);
         abandon(request);
+    }
+
+    /** A key stays valid if the peer's request to invalidate it was flushed, and can then not be given out again. */
+    private static boolean mayFollowFault(Request request, CompletionStatus status) {
+        return switch (status) {
+            case WR_FLUSH_ERR, RETRY_EXC_ERR -> true;
+            case LOC_PROT_ERR -> request.verb == Verb.FAST_REGISTER;
+            case MW_BIND_ERR -> request.verb == Verb.BIND;
+            default -> false;
+        };
     }
 
     /** A responder that has failed repeats nothing, so if its NAK or an answer before that goes astray, retries run out. */
@@ -131,7 +146,7 @@ final class SendReferee {
     private void abandon(Request request) {
         long partBytes = flow.requester.link.window() == 0 ? Scale.SEGMENT_BYTES : 16L * flow.mtu.bytes();
         boolean beganInRange = request.mistake == Mistake.REMOTE_RANGE && request.length() > partBytes;
-        if (request.verb.fetches() && (request.index < flow.doomed.index || beganInRange)) {
+        if (request.verb.fetches() && (flow.isBroken || request.index < flow.doomed.index || beganInRange)) {
             flow.requester.memory.accept(request.buffers);
         }
     }

@@ -13,6 +13,7 @@ import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Provider;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.SplittableRandom;
 
 /** A device without a thread on the {@link Network}. Its provider is swapped after random packets. */
@@ -27,6 +28,8 @@ final class SimulatedDevice {
     private final Dice dice;
     private final Coverage coverage;
     private final int mostPacketsBetweenSwaps;
+
+    private Runnable recovery = () -> {};
 
     /** What the run has made of the device. Any other state is a failure. */
     private DeviceState intended = DeviceState.ACTIVE;
@@ -70,10 +73,24 @@ final class SimulatedDevice {
             coverage.count(SWAP);
         }
         long idleNs = managed.step();
+        if (hasFailed()) {
+            recovery.run();
+            return 0;
+        }
         if (device.state() != DeviceState.ACTIVE) {
             throw new Mismatch(device.name(), managed.status().reason());
         }
         return link.isStalled() ? 0 : idleNs;
+    }
+
+    /** From now on, a driver that throws parks the device. After a {@link #step}, {@code recover} is to load the next. */
+    void expectFaults(Runnable recover) {
+        recovery = recover;
+        managed.setRescuer(_ -> {}, Duration.ZERO);
+    }
+
+    boolean hasFailed() {
+        return managed.isRecovering();
     }
 
     /** Takes the provider away until {@link #loadDriver}. */
@@ -83,7 +100,7 @@ final class SimulatedDevice {
     }
 
     void loadDriver() {
-        managed.handover().to(source);
+        Tripwire.with(false, () -> managed.handover().to(source));
         intended = DeviceState.ACTIVE;
         link.stallAfter(dice.between(1, mostPacketsBetweenSwaps));
     }

@@ -107,8 +107,13 @@ final class SimulatedLink extends AbstractPort implements MultiQueueLink {
 
     @Override
     public boolean acceptBursts() {
-        acceptsBursts = network.carriesBursts();
+        acceptsBursts = carriesBursts();
         return acceptsBursts;
+    }
+
+    @Override
+    public boolean carriesBursts() {
+        return network.carriesBursts();
     }
 
     private final class SimulatedQueue extends PortView {
@@ -175,8 +180,11 @@ final class SimulatedLink extends AbstractPort implements MultiQueueLink {
 
         @Override
         public long claim(int length, int headerBytes) {
-            // A look at the stack is slow, so only the runs with bursts pay for it.
-            builder = acceptsBursts ? STACK.getCallerClass() : builder;
+            // A look at the stack is slow, so only the runs with bursts pay for it. The caller is the core's fence.
+            builder = acceptsBursts
+                    ? STACK.walk(
+                            frames -> frames.skip(2).findFirst().orElseThrow().getDeclaringClass())
+                    : builder;
             return claim(length);
         }
 

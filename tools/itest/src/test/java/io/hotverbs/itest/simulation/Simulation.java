@@ -1,5 +1,6 @@
 package io.hotverbs.itest.simulation;
 
+import io.hotverbs.testkit.Model;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Provider;
 import java.util.List;
@@ -12,6 +13,7 @@ public final class Simulation {
     private final Provider provider;
     private final CardIdentity identity;
     private final Scale scale;
+    private final boolean hasFaults;
     private final Coverage coverage;
 
     /** Programs use only the capabilities that the provider advertises on a card of this identity. */
@@ -20,8 +22,18 @@ public final class Simulation {
     }
 
     public Simulation(Provider provider, CardIdentity identity, Scale scale) {
+        this(provider, identity, scale, false);
+    }
+
+    /** Returns one whose provider throws at random points. */
+    static Simulation withFaults(Model model, Scale scale) throws ReflectiveOperationException {
+        return new Simulation(Tripwire.providerOf(model), model.identity(), scale, true);
+    }
+
+    private Simulation(Provider provider, CardIdentity identity, Scale scale, boolean hasFaults) {
         this.scale = scale;
-        this.coverage = new Coverage(scale);
+        this.hasFaults = hasFaults;
+        this.coverage = hasFaults ? new Coverage(ProviderFaults.Event.values()) : new Coverage(scale);
         this.provider = provider;
         this.identity = identity;
     }
@@ -36,7 +48,7 @@ public final class Simulation {
                 seed,
                 identity,
                 coverage,
-                (network, dice) -> new Run(provider, identity, scale, network, dice, coverage).play());
+                (network, dice) -> new Run(provider, identity, scale, network, dice, coverage).play(hasFaults));
     }
 
     /** Returns what has happened in all runs so far. */

@@ -47,7 +47,7 @@ class SimulationTest {
         runSeeds(model, scale, scaled(COVERING_SEEDS, scale));
     }
 
-    private static int scaled(int seeds, Scale scale) {
+    static int scaled(int seeds, Scale scale) {
         return scale == Scale.SMALL ? seeds : seeds / 10;
     }
 
