@@ -27,10 +27,6 @@
       <artifactId>transport</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.hotverbs</groupId>
-      <artifactId>queues</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>org.osgi.service.component.annotations</artifactId>
     </dependency>

@@ -12,7 +12,7 @@
 
   <artifactId>queues</artifactId>
   <name>Hotverbs queues</name>
-  <description>Work and completion queues in software. It is no bundle: each provider that uses it embeds its own copy.</description>
+  <description>An empty jar for builds that name it. The work and completion queues are part of transport.</description>
 
   <dependencies>
     <dependency>

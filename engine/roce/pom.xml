@@ -24,11 +24,6 @@
       <artifactId>transport</artifactId>
       <scope>provided</scope>
     </dependency>
-    <dependency>
-      <groupId>io.hotverbs</groupId>
-      <artifactId>queues</artifactId>
-      <scope>provided</scope>
-    </dependency>
   </dependencies>
 
   <build>

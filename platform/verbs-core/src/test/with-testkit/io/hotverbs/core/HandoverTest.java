@@ -15,6 +15,7 @@ import io.hotverbs.testkit.Model;
 import io.hotverbs.testkit.Node;
 import io.hotverbs.testkit.PlainSource;
 import io.hotverbs.testkit.TwoNodes;
+import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.CompletionQueue;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePair;
@@ -37,6 +38,7 @@ import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Swapping and parking, at moments that a test can pick. */
@@ -119,6 +121,27 @@ class HandoverTest extends TwoNodes {
         assertThat(b.bytes(0, 100_000)).isEqualTo(a.bytes(0, 100_000));
     }
 
+    @ParameterizedTest
+    @EnumSource(
+            value = Access.class,
+            names = {"LOCAL_WRITE", "REMOTE_WRITE", "REMOTE_READ"})
+    void aRehearsalStopsAProviderThatCorruptsOnlyShortRequests(Access access) {
+        var misplacing = new PlainSource((card, host) -> new SimProvider().attach(card, (Host) Proxy.newProxyInstance(
+                Host.class.getClassLoader(), new Class<?>[] {Host.class}, (_, method, arguments) -> {
+                    Object result = method.invoke(host, arguments);
+                    return result instanceof Mapping right
+                                    && arguments[5].equals(access.bit())
+                                    && (long) arguments[4] > Long.BYTES
+                                    && (long) arguments[4] <= 64
+                            ? new Mapping(right.memory(), right.base() - 1)
+                            : result;
+                })));
+
+        assertThatThrownBy(() -> Rehearsal.run(
+                        a.device.card().scratch(), PlainSource.sim(), misplacing, Model.SIM.identity(), 0))
+                .hasMessageContaining("data arrived corrupt");
+    }
+
     @Test
     void aRehearsalStopsAProviderThatCorruptsData() {
         Card scratch = a.device.card().scratch();
@@ -130,7 +153,7 @@ class HandoverTest extends TwoNodes {
                             : result;
                 })));
 
-        assertThatThrownBy(() -> Rehearsal.run(scratch, PlainSource.sim(), misplacing, Model.SIM.identity()))
+        assertThatThrownBy(() -> Rehearsal.run(scratch, PlainSource.sim(), misplacing, Model.SIM.identity(), 0))
                 .hasMessageContaining("data arrived corrupt");
     }
 

@@ -9,6 +9,7 @@ import io.hotverbs.traffic.FileResult;
 import io.hotverbs.traffic.PauseResult;
 import io.hotverbs.traffic.PerfResult;
 import io.hotverbs.traffic.PingResult;
+import io.hotverbs.traffic.RollbackResult;
 import io.hotverbs.traffic.SoakResult;
 import io.hotverbs.verbs.admin.DeviceInfo;
 import io.hotverbs.verbs.admin.MatchReport;
@@ -145,6 +146,13 @@ public final class ResultConverter implements Converter {
 
     private static String demo(DemoResult demo) {
         Table table = part(new Table(), demo);
+        RollbackResult rollback = demo.rollback();
+        if (rollback != null) {
+            table.row(
+                    "Rolled back",
+                    "from the faulty " + rollback.from() + " to " + rollback.to() + ", "
+                            + Units.time(rollback.recoveryUs()) + " after it threw");
+        }
         DemoResult second = demo.secondPart();
         if (second != null) {
             String recoveries = recoveries(second.tidResends(), second.tidResyncs());

@@ -70,6 +70,7 @@ final class SwapText {
                 .row("Swaps", pause.swaps() + " of " + pause.model() + ", under " + load)
                 .row("Pause", spread(pause.pauseUsP50(), pause.pauseUsMax()))
                 .row("Longest gap", spread(pause.gapUsP50(), pause.gapUsMax()) + ", between completions")
+                .row("Work lost", spread(1e3 * pause.lostMsP50(), 1e3 * pause.lostMsMax()) + ", at the usual rate")
                 .row("Throughput", Units.decimal(pause.mmsgPerS(), 3) + " M/s before a swap, and " + recovery)
                 .toString();
     }

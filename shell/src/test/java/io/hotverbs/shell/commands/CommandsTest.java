@@ -174,7 +174,7 @@ class CommandsTest {
 
     @Test
     void aDemoWhoseCopyDiffersPrintsItsResultAndFails() {
-        answers.put("demo", new DemoResult(1, "aa", "bb", 2, 0, 1, 1, 1, false, 0, 0, null, null));
+        answers.put("demo", new DemoResult(1, "aa", "bb", 2, 0, 1, 1, 1, false, 0, 0, null, null, null));
 
         assertFails("demo --json", 1, "differs");
         assertThat(printed.toString(UTF_8)).contains("\"sha256_received\":\"bb\"");

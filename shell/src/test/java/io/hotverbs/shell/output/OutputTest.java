@@ -134,7 +134,7 @@ class OutputTest {
     }
 
     private static DemoResult demo(boolean paced) {
-        return new DemoResult(1024, "ab", "ab", 4, 0, 50, 2, 1.5, paced, 0, 0, null, null);
+        return new DemoResult(1024, "ab", "ab", 4, 0, 50, 2, 1.5, paced, 0, 0, null, null, null);
     }
 
     private static Set<String> keys(Object result) {

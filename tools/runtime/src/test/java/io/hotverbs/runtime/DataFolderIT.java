@@ -44,6 +44,26 @@ class DataFolderIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
+    void aVersionThatWasRolledBackStaysOutAfterARestartUntilItIsLifted() throws Exception {
+        simJar("2.0.0", folder.resolve("new.jar"));
+        hotverbs.run("--data", "data", "-c", "verbs:swap sim0 new.jar; verbs:rollback sim0");
+        assertThat(devicesIn("data")).contains("sim0 1.0.0 0.2.1", "sim1 1.0.0 0.2.1");
+
+        assertThat(hotverbs.run(
+                                "--data",
+                                "data",
+                                "-c",
+                                "verbs:history sim0; verbs:match sim0; verbs:quarantine --lift sim")
+                        .out())
+                .containsPattern("rollback +sim:2.0.0 +sim:0.2.1")
+                .contains(
+                        "sim:2.0.0 is in quarantine, because sim0 was rolled back from it",
+                        "sim:2.0.0 may be chosen again");
+        assertThat(devicesIn("data")).contains("sim0 1.0.0 2.0.0");
+    }
+
+    @Test
     void cardsPinsAndProvidersComeBackAfterAKillInASoakAndAfterAnUpgrade() throws Exception {
         simJar("2.0.0", folder.resolve("new.jar"));
         Sandbox.Run run = hotverbs.start("--data", "my data");
@@ -82,6 +102,7 @@ class DataFolderIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void aJarInTheProvidersFolderIsThereFromTheStart() throws Exception {
         simJar(
                 "3.0.0",
@@ -120,6 +141,7 @@ class DataFolderIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void theOperatorsCommandsPrintJson() throws Exception {
         List<JsonElement> results = hotverbs.run("-c", """
                 verbs:firmware hfi0 '1.24.0 (board 7)' --dry-run --json

@@ -53,6 +53,7 @@ class RunIT extends SandboxedTest {
     }
 
     @Test
+    @Tag("thorough")
     void theReadmesExampleGoesByShm() throws Exception {
         Path root = Sandbox.SCRIPT.getParent();
         assertThat(root.resolve("README.md")).content().contains("./hotverbs run -v sdk/examples/RoundTrip.java");

@@ -51,6 +51,11 @@ class WorkloadsIT extends SandboxedTest {
         assertThat(demo.get("sha256_sent").getAsString()).isEqualTo(sha256);
         assertThat(demo.get("sha256_received").getAsString()).isEqualTo(sha256);
         assertThat(demo.get("consumer_restarts").getAsInt()).isZero();
+        JsonObject rollback = demo.getAsJsonObject("rollback");
+        assertThat(rollback.get("to").getAsString())
+                .startsWith("hip08:2.")
+                .isNotEqualTo(rollback.get("from").getAsString());
+        assertThat(rollback.get("reason").getAsString()).contains("a bug that the demo has planted");
         JsonObject second = demo.getAsJsonObject("second_part");
         assertThat(second.get("sha256_received")).isEqualTo(second.get("sha256_sent"));
         assertThat(second.get("tid_resends").getAsLong()).isPositive();

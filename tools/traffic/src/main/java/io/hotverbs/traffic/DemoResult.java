@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param consumerRestarts activations of the two streaming components beyond the first of each
  * @param paced whether the stream was slowed so that the swaps fell inside it, which lowers {@code gbPerS}
  * @param tidResends how often the sender went back to send TID RDMA data again
+ * @param rollback what became of the faulty provider, or null in the second part
  * @param secondPart the stream of generated data on hfi1 cards, or null in the second part itself
  * @param thirdPart the stream that goes from one card to another, or null in the second part
  */
@@ -24,6 +25,7 @@ public record DemoResult(
         boolean paced,
         long tidResends,
         long tidResyncs,
+        @Nullable RollbackResult rollback,
         @Nullable DemoResult secondPart,
         @Nullable FailoverResult thirdPart) {
 
@@ -48,6 +50,7 @@ public record DemoResult(
                 paced,
                 tidResends,
                 tidResyncs,
+                rollback,
                 second,
                 third);
     }

@@ -7,6 +7,7 @@ import java.util.List;
  *
  * @param gapUsP50 for each swap, the longest time without a completion from its request to a second after its cut; of
  *     those, the median
+ * @param lostMsP50 for each swap, the work that was not done in the same time, in milliseconds of the rate before; of those, the median
  * @param mmsgPerS the median rate in the half second before a swap
  * @param recovery the median ratio to that of the rate from 0.8 to 1 s after the cut
  */
@@ -18,6 +19,8 @@ public record PauseResult(
         double pauseUsMax,
         double gapUsP50,
         double gapUsMax,
+        double lostMsP50,
+        double lostMsMax,
         double mmsgPerS,
         double recovery,
         Timeline lastSwap) {

@@ -1,6 +1,7 @@
 package io.hotverbs.verbs.internal;
 
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.spi.Driver;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
@@ -24,6 +25,8 @@ public final class OutOfLine {
     private static MethodHandle onPacket =
             find(PacketSink.class, "accept", void.class, Gid.class, MemorySegment.class, long.class, int.class);
     private static MethodHandle acceptTwo = find(BiConsumer.class, "accept", void.class, Object.class, Object.class);
+    private static MethodHandle progress = find(Driver.class, "progress", int.class);
+    private static MethodHandle tick = find(Driver.class, "tick", long.class, long.class);
     private static MethodHandle io = find(Io.class, "call", long.class);
 
     public interface Io {
@@ -72,6 +75,24 @@ public final class OutOfLine {
     public static <T, A> void run(BiConsumer<T, A> method, T target, A argument) {
         try {
             acceptTwo.invokeExact(method, (Object) target, (Object) argument);
+        } catch (Throwable failure) {
+            throw unchecked(failure);
+        }
+    }
+
+    /** Unlike a call through a lambda, this leaves no compiled code that assumes the driver's class, and that a swap would void. */
+    public static int progress(Driver driver) {
+        try {
+            return (int) progress.invokeExact(driver);
+        } catch (Throwable failure) {
+            throw unchecked(failure);
+        }
+    }
+
+    /** As {@link #progress}. */
+    public static long tick(Driver driver, long nowNs) {
+        try {
+            return (long) tick.invokeExact(driver, nowNs);
         } catch (Throwable failure) {
             throw unchecked(failure);
         }

@@ -46,6 +46,9 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
     /** The shared receive queues whose receives end here. A completion may outlast the pair that would lead to its queue. */
     private final Set<SharedQueueHandle> sharedQueues = new HashSet<>();
 
+    /** The pair of the last completion, which is probably that of the next. */
+    private @Nullable QueuePairHandle lastPair;
+
     private boolean armed;
     private boolean polledWhileParked;
 
@@ -145,7 +148,13 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
             if (locked.hasThrown && !current.isIntact()) {
                 return 0;
             }
-            strikeOff(entries, count);
+            if (count > 0) {
+                // A loop costs more to set up than to run once.
+                strikeOff(entries[0]);
+            }
+            for (int i = 1; i < count; i++) {
+                strikeOff(entries[i]);
+            }
         } catch (RuntimeException | Error failure) {
             objectFailed(locked, failure);
             return 0;
@@ -153,15 +162,16 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         return count;
     }
 
-    private void strikeOff(CompletionEntry[] entries, int count) {
-        QueuePairHandle pair = null;
-        for (int i = 0; i < count; i++) {
-            CompletionEntry entry = entries[i];
-            if (pair == null || pair.number() != entry.queuePairNumber) {
-                pair = device.inventory.pairOf(entry);
-            }
-            var _ = pair == null ? strikeOffOrphan(entry) : pair.onPolled(entry);
+    private void strikeOff(CompletionEntry entry) {
+        QueuePairHandle pair = lastPair;
+        if (pair == null || pair.number() != entry.queuePairNumber) {
+            pair = lastPair = device.inventory.pairOf(entry);
         }
+        var _ = pair == null ? strikeOffOrphan(entry) : pair.onPolled(entry);
+    }
+
+    void onPairClosed() {
+        lastPair = null;
     }
 
     private boolean strikeOffOrphan(CompletionEntry entry) {
@@ -180,7 +190,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         for (CompletionEntry entry : entries) {
             QueuePairHandle pair = device.inventory.pairOf(entry);
             if (pair == null || !pair.isSuspect || entry.status != CompletionStatus.WR_FLUSH_ERR) {
-                strikeOff(new CompletionEntry[] {entry}, 1);
+                strikeOff(entry);
                 salvaged.add(entry);
             }
         }

@@ -450,6 +450,8 @@ final class QueuePairHandle extends KeyPostingHandle {
         device.shards.onPairDestroyed(linkQueue);
         device.inventory.queuePairs.remove(setup.number());
         device.inventory.pairsByCardNumber.remove(number);
+        queues.sends().onPairClosed();
+        queues.receives().onPairClosed();
     }
 
     @Override

@@ -45,6 +45,14 @@ final class ReceiveLedger extends Ledger {
 
     /** Strikes off one receive. Older ones may still be filling on other queue pairs, and close up. */
     boolean strike(long id) {
+        if (tail != head && words[offsetOf(tail)] == id) {
+            tail++;
+            return true;
+        }
+        return strikeOutOfTurn(id);
+    }
+
+    private boolean strikeOutOfTurn(long id) {
         int entry = find(id);
         if (entry == head) {
             return false;

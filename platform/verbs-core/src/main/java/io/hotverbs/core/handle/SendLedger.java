@@ -27,14 +27,26 @@ final class SendLedger extends Ledger {
 
     /** Strikes off the request of a successful completion, and the unsignalled ones before it, which may have the same id. */
     boolean strikeSignalled(long id) {
+        if (tail != head && isSignalled(tail, id)) {
+            tail++;
+            return true;
+        }
+        return strikeAfterUnsignalled(id);
+    }
+
+    private boolean strikeAfterUnsignalled(long id) {
         for (int entry = tail; entry != head; entry++) {
-            int at = offsetOf(entry);
-            if ((words[at + KIND] & SIGNALED) != 0 && words[at] == id) {
+            if (isSignalled(entry, id)) {
                 tail = entry + 1;
                 return true;
             }
         }
         return false;
+    }
+
+    private boolean isSignalled(int entry, long id) {
+        int at = offsetOf(entry);
+        return (words[at + KIND] & SIGNALED) != 0 && words[at] == id;
     }
 
     void flush(int pair, CompletionQueueHandle into) {

@@ -11,10 +11,12 @@ import io.hotverbs.core.handle.Rebuild;
 import io.hotverbs.core.handle.ShardHost;
 import io.hotverbs.core.memory.RingDraft;
 import io.hotverbs.core.progress.Grouping;
+import io.hotverbs.core.progress.Shards;
 import io.hotverbs.verbs.spi.CardIdentity;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverObject;
 import io.hotverbs.verbs.spi.DriverResources;
+import io.hotverbs.verbs.spi.Link;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,8 +32,7 @@ final class Successor {
     private final DeviceParts device;
     private final DriverSource source;
     private final Grouping grouping;
-    private final Map<Integer, Driver> drivers = new HashMap<>();
-    private final Map<Integer, Fence> fences = new HashMap<>();
+    private final Map<Integer, Shards.Seat> seats = new HashMap<>();
     private final boolean startsAfresh;
     private final @Nullable String format;
     private final RingDraft cardMemory;
@@ -63,13 +64,14 @@ final class Successor {
         int queues = device.shards.all().size();
         Grouping finest = Grouping.of(
                 queues, IntStream.concat(IntStream.of(tie), handles.stream().mapToInt(DriverHandle::ties)));
-        Driver driver = attach(0, finest, card);
+        Shards.Seat first = attach(0, finest, card);
+        Driver driver = first.driver();
         allowsShards = driver.allowsShards();
         grouping = allowsShards ? finest : Grouping.allInOne(queues);
-        if (device.shards.linkOf(0, grouping).equals(device.shards.linkOf(0, finest))) {
-            drivers.put(0, driver);
+        if (device.shards.linkOf(0, grouping).equals(first.link())) {
+            seats.put(0, first);
         }
-        grouping.shards().forEach(shard -> drivers.computeIfAbsent(shard, _ -> attach(shard, grouping, card)));
+        grouping.shards().forEach(shard -> seats.computeIfAbsent(shard, _ -> attach(shard, grouping, card)));
         resources = driver.resources().orElse(null);
         limits = new Limits(driver, source.apiLevel(), device.card.link());
         device.inventory.requireFeatures(limits, source.id());
@@ -77,22 +79,21 @@ final class Successor {
         rings = new RingDraft[handles.size()];
         checkpointBytes = new int[handles.size()];
         for (int i = 0; i < handles.size(); i++) {
-            int shard = shardOf(i);
+            Shards.Seat seat = requireNonNull(seats.get(shardOf(i)));
             rings[i] = handles.get(i).draftRings(isRenewed(handles.get(i)));
-            objects[i] = handles.get(i)
-                    .recreate(new Rebuild(
-                            requireNonNull(drivers.get(shard)), limits, requireNonNull(fences.get(shard)), rings[i]));
+            objects[i] = handles.get(i).recreate(new Rebuild(seat.driver(), limits, seat.fence(), rings[i]));
             checkpointBytes[i] = objects[i].checkpointBytes();
         }
         checkpoint = new Checkpoint(handles);
     }
 
-    private Driver attach(int shard, Grouping among, CardIdentity card) {
+    private Shards.Seat attach(int shard, Grouping among, CardIdentity card) {
         var fence = new Fence(device.card.link());
-        fences.put(shard, fence);
-        return source.attach(
-                ProbedCard.of(device.card, card, fence.around(device.shards.linkOf(shard, among))),
+        Link link = device.shards.linkOf(shard, among);
+        Driver driver = source.attach(
+                ProbedCard.of(device.card, card, fence.around(link)),
                 new ShardHost(device.inventory, device.shards.all().get(shard), fence, cardMemory, format));
+        return new Shards.Seat(driver, link, fence);
     }
 
     private boolean isRenewed(DriverHandle handle) {
@@ -129,15 +130,14 @@ final class Successor {
             rings[i].keep();
             handles.get(i).moveTo(device.shards.all().get(shardOf(i)), objects[i], checkpointBytes[i]);
         }
-        fences.values().forEach(Fence::enterService);
-        device.shards.regroup(grouping, drivers, fences);
+        device.shards.regroup(grouping, seats);
         renewed.forEach(DriverHandle::onRenewed);
         device.slot.activate(source, resources, limits, allowsShards);
     }
 
     /** Keeps a driver that was left behind in the cut from doing harm. */
     void abandon() {
-        fences.values().forEach(Fence::close);
+        seats.values().forEach(seat -> seat.fence().close());
     }
 
     int queuePairs() {

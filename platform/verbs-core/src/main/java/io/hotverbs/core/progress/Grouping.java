@@ -29,6 +29,10 @@ public final class Grouping {
         return grouping;
     }
 
+    boolean isSameAs(Grouping other) {
+        return Arrays.equals(shardByQueue, other.shardByQueue);
+    }
+
     public int shardOf(int queue) {
         return shardByQueue[queue];
     }

@@ -123,14 +123,17 @@ public final class ProgressThread {
 
     /** Does one round of the driver's work on a caller's thread, under the gate. Returns how much there was, or 0 if the driver has failed. */
     public int drive() {
-        Driver driver = shard.driver();
+        Driver driver = shard.driver;
+        if (driver == null) {
+            return 0;
+        }
         int work;
         try {
-            work = progress(driver);
+            work = OutOfLine.progress(driver);
             if (--roundsUntilTick <= 0) {
                 roundsUntilTick = ROUNDS_PER_TICK;
                 callerTicks++;
-                driver.tick(clockNs.getAsLong());
+                OutOfLine.tick(driver, clockNs.getAsLong());
             }
         } catch (RuntimeException | Error failure) {
             shard.driverFailed(failure);
@@ -152,10 +155,6 @@ public final class ProgressThread {
 
     private @Nullable Driver driverInService() {
         return slot.isRecovering() ? null : shard.driver;
-    }
-
-    private static int progress(Driver driver) {
-        return OutOfLine.call(Driver::progress, driver);
     }
 
     /** As {@link #drive}, for a caller who holds no gate. It does nothing if another thread has this one. */
@@ -239,9 +238,9 @@ public final class ProgressThread {
         }
         try {
             Driver driver = driverInService();
-            long untilTimerNs = driver == null ? STANDBY_NS : driver.tick(clockNs.getAsLong());
+            long untilTimerNs = driver == null ? STANDBY_NS : OutOfLine.tick(driver, clockNs.getAsLong());
             if (driver != null && (untilTimerNs < STANDBY_NS || shard.corkedQueues != 0)) {
-                var _ = progress(driver);
+                var _ = OutOfLine.progress(driver);
             }
             reliesOnLeader = wereQuiet && untilTimerNs > STANDBY_NS;
             asleep = reliesOnLeader && shard.waiter.isPresent();
@@ -299,8 +298,8 @@ public final class ProgressThread {
             return NO_DRIVER;
         }
         try {
-            int work = progress(driver);
-            long untilTimerNs = driver.tick(clockNs.getAsLong());
+            int work = OutOfLine.progress(driver);
+            long untilTimerNs = OutOfLine.tick(driver, clockNs.getAsLong());
             asleep = work == 0 && maySleep && !gate.hasEvictedCaller();
             if (asleep) {
                 return Math.min(untilTimerNs, shard.link.arm());

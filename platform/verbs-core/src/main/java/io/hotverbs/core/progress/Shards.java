@@ -128,16 +128,26 @@ public final class Shards implements Guard {
         pairsByQueue[queue]--;
     }
 
-    /** Gives each shard its driver, or none, under all gates. */
-    public void regroup(Grouping next, Map<Integer, Driver> drivers, Map<Integer, Fence> fences) {
+    /** What a shard gets in a swap. */
+    public record Seat(Driver driver, Link link, Fence fence) {}
+
+    /** Gives each shard its driver, or none, under all gates. Traffic waits for this, so it does only what has changed. */
+    public void regroup(Grouping next, Map<Integer, Seat> seats) {
+        boolean isNews = shards.getFirst().driver == null || !next.isSameAs(grouping);
         grouping = next;
         for (Shard shard : shards) {
-            shard.driver = drivers.get(shard.index);
-            shard.link = linkOf(shard.index, next);
+            Seat seat = seats.get(shard.index);
+            shard.driver = seat == null ? null : seat.driver;
             shard.hasThrown = false;
-            shard.fence = fences.getOrDefault(shard.index, shard.fence);
+            if (seat != null) {
+                shard.link = seat.link;
+                shard.fence = seat.fence;
+                seat.fence.enterService();
+            }
         }
-        active().forEach(this::serve);
+        if (isNews) {
+            active().forEach(this::serve);
+        }
     }
 
     /** Called under all gates. */

@@ -38,7 +38,7 @@ public record Imports(ApiLevel apiLevel, @Nullable Transport transport, List<Str
 
     private static final Pattern OWN_PACKAGE =
             Pattern.compile("\\(osgi\\.wiring\\.package=(io\\.hotverbs\\.[\\w.]+)\\)");
-    private static final Pattern ENGINE_PACKAGE = Pattern.compile("^io\\.hotverbs\\.(transport|wire)");
+    private static final Pattern ENGINE_PACKAGE = Pattern.compile("^io\\.hotverbs\\.(queues|transport|wire)");
     private static final Pattern OLDEST_VERSION = Pattern.compile("(?<!!)\\(version>=([^)]+)\\)");
 
     /** A version of the transport's package. It writes a part of the checkpoints of the providers that use it. */

@@ -32,13 +32,16 @@ import java.util.SplittableRandom;
 
 /**
  * A swap on a scratch card. The predecessor starts a SEND, a WRITE, a READ and an atomic, and hands them over half
- * done. The candidate must finish them, and then do the same again taking over from itself.
+ * done. The candidate must finish them, and then do the same again taking over from itself. Last it does them with a few
+ * bytes each, for which providers have paths of their own.
  */
 public final class Rehearsal {
     private static final Duration DEADLINE = Duration.ofSeconds(5);
 
     /** More than goes out in one turn, and no whole number of packets. */
-    private static final int LENGTH = 80_001;
+    private static final int LONG = 80_001;
+
+    private static final int SHORT = 61;
 
     private static final long AREA = 80_008;
     private static final long SOURCE = 0;
@@ -49,6 +52,11 @@ public final class Rehearsal {
     private static final long FETCHED = COUNTER + Long.BYTES;
     private static final int REQUESTS = 5;
 
+    // The JVM compiles a method after 200 calls.
+    private static final int DRILL_PAIRS = 32;
+    private static final int DRILL_SWAPS = 8;
+
+    private final ProtectionDomain domain;
     private final CompletionQueue completions;
     private final MemoryRegion region;
     private final QueuePair requester;
@@ -58,7 +66,7 @@ public final class Rehearsal {
 
     private Rehearsal(Context context, MemorySegment memory) {
         hasAtomics = context.device().supports(Capability.ATOMICS);
-        ProtectionDomain domain = context.createProtectionDomain();
+        domain = context.createProtectionDomain();
         completions = context.createCompletionQueue(2 * REQUESTS);
         region = domain.register(memory, LOCAL_WRITE, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC);
         QueuePairSpec spec =
@@ -69,40 +77,61 @@ public final class Rehearsal {
         responder.connect(requester.endpoint());
     }
 
-    /** Returns the number of requests that it checked, or throws. */
-    public static int run(Card scratch, DriverSource predecessor, DriverSource candidate, CardIdentity identity) {
-        var device = new ManagedDevice(scratch, System::nanoTime, new SplittableRandom(), () -> {});
+    /** Throws unless the candidate passes. {@code livePairs} is how many queue pairs the real swap will carry over. */
+    public static void run(
+            Card scratch, DriverSource predecessor, DriverSource candidate, CardIdentity identity, int livePairs) {
+        // The same numbers each time, since each new way through the code that the traffic shares has that compiled
+        // again.
+        var device = new ManagedDevice(scratch, System::nanoTime, new SplittableRandom(0), () -> {});
         try {
             device.handover().to(predecessor);
             // A real card that has no link cannot even reach itself, and must still be able to change its provider.
-            return scratch.link().isUp() ? rehearse(device, candidate, identity) : 0;
+            if (scratch.link().isUp()) {
+                rehearse(device, () -> device.handover().to(candidate, identity, Deadlines.NONE), livePairs);
+            }
         } finally {
             device.shutDown("the rehearsal is over");
         }
     }
 
-    private static int rehearse(ManagedDevice device, DriverSource candidate, CardIdentity identity) {
+    private static void rehearse(ManagedDevice device, Runnable swap, int livePairs) {
         try (Context context = device.newHandle().open()) {
             var rehearsal = new Rehearsal(context, Arena.ofAuto().allocate(FETCHED + Long.BYTES, Long.BYTES));
             for (int pass = 0; pass < 2; pass++) {
-                rehearsal.begin(pass);
-                device.handover().to(candidate, identity, Deadlines.NONE);
-                rehearsal.finish(pass);
+                rehearsal.begin(pass, LONG);
+                swap.run();
+                rehearsal.finish(pass, LONG);
             }
-            return 2 * REQUESTS;
+            rehearsal.begin(2, SHORT);
+            rehearsal.finish(2, SHORT);
+            if (livePairs >= DRILL_PAIRS && !context.device().supports(Capability.PINNED_MEMORY)) {
+                rehearsal.drill(swap);
+            }
         }
     }
 
-    private void begin(int pass) {
-        byte[] payload = new byte[LENGTH];
+    /** Traffic will wait for the code that takes and restores a checkpoint, so that is run until the JVM compiles it. */
+    private void drill(Runnable swap) {
+        for (int made = 2; made < DRILL_PAIRS; made++) {
+            QueuePair pair = domain.createQueuePair(
+                    QueuePairSpec.reliable(completions).sendDepth(1).receiveDepth(1));
+            pair.connect(pair.endpoint());
+        }
+        for (int i = 0; i < DRILL_SWAPS; i++) {
+            swap.run();
+        }
+    }
+
+    private void begin(int pass, int length) {
+        byte[] payload = new byte[length];
         new SplittableRandom(pass).nextBytes(payload);
         region.memory().asSlice(SOURCE).copyFrom(MemorySegment.ofArray(payload));
         completed.clear();
         RemoteRegion remote = region.remote();
-        boolean posted = responder.receive(0, region, RECEIVED, LENGTH)
-                && requester.send(1, region, SOURCE, LENGTH, SIGNALED)
-                && requester.write(2, region, SOURCE, LENGTH, remote, WRITTEN, SIGNALED)
-                && requester.read(3, region, READ, LENGTH, remote, SOURCE, SIGNALED)
+        boolean posted = responder.receive(0, region, RECEIVED, length)
+                && requester.send(1, region, SOURCE, length, SIGNALED)
+                && requester.write(2, region, SOURCE, length, remote, WRITTEN, SIGNALED)
+                && requester.read(3, region, READ, length, remote, SOURCE, SIGNALED)
                 && (hasAtomics
                         ? requester.fetchAndAdd(4, region, FETCHED, remote, COUNTER, 1, SIGNALED)
                         : requester.write(4, region, SOURCE, 0, remote, WRITTEN, SIGNALED));
@@ -110,7 +139,7 @@ public final class Rehearsal {
         completions.poll(REQUESTS, this::record);
     }
 
-    private void finish(int pass) {
+    private void finish(int pass, int length) {
         long startNs = System.nanoTime();
         while (completed.size() < REQUESTS) {
             expect(System.nanoTime() - startNs < DEADLINE.toNanos(), "its traffic did not complete");
@@ -121,7 +150,7 @@ public final class Rehearsal {
                 "requests completed twice or out of order");
         MemorySegment memory = region.memory();
         for (long copy : new long[] {RECEIVED, WRITTEN, READ}) {
-            expect(memory.asSlice(copy, LENGTH).mismatch(memory.asSlice(SOURCE, LENGTH)) < 0, "data arrived corrupt");
+            expect(memory.asSlice(copy, length).mismatch(memory.asSlice(SOURCE, length)) < 0, "data arrived corrupt");
         }
         expect(
                 !hasAtomics || (memory.get(JAVA_LONG, FETCHED) == pass && memory.get(JAVA_LONG, COUNTER) == pass + 1),

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,9 @@ import org.osgi.framework.Bundle;
 
 /** The steps of a swap, in order. Until the last has opened the gate, a failure leaves the device as it was. */
 public final class Swap {
+    /** Loading and rehearsing keep the JIT compiler busy. If the gates closed now, the traffic would lose its core to that. */
+    private static final Duration REST = Duration.ofMillis(30);
+
     private final ManagedDevice device;
     private final Demands demands;
     private final SwapMode mode;
@@ -122,9 +126,14 @@ public final class Swap {
         if (status.state() != DeviceState.UNMATCHED || isNewCode) {
             DriverSource predecessor =
                     status.source() != null && candidate.reads(status.source()) ? status.source() : candidate;
-            SwapStep.REHEARSE.run(() -> deadlines
-                    .step()
-                    .run(() -> Rehearsal.run(device.card().scratch(), predecessor, candidate, demands.card())));
+            int pairs = device.queuePairCount();
+            SwapStep.REHEARSE.run(() -> deadlines.step().run(() -> {
+                Rehearsal.run(device.card().scratch(), predecessor, candidate, demands.card(), pairs);
+                return true;
+            }));
+            if (pairs > 0 && status.source() != null && !status.source().equals(candidate)) {
+                LockSupport.parkNanos(REST.toNanos());
+            }
         }
         if (mode == SwapMode.DRY_RUN) {
             return report(candidate, device.handover().prepareOnly(candidate, demands.card(), deadlines));

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.hotverbs.core.ScriptedCard;
 import io.hotverbs.core.driver.ApiLevel;
 import io.hotverbs.core.driver.DriverSlot;
+import io.hotverbs.core.driver.Fence;
 import io.hotverbs.core.driver.Limits;
 import io.hotverbs.verbs.DeviceState;
 import java.lang.management.ManagementFactory;
@@ -44,7 +45,7 @@ class ProgressThreadTest {
     @BeforeEach
     void activate() {
         shards.run(() -> {
-            shards.regroup(Grouping.allInOne(1), Map.of(0, card), Map.of());
+            shards.regroup(Grouping.allInOne(1), Map.of(0, new Shards.Seat(card, card.link(), new Fence(card.link()))));
             slot.activate(card, null, new Limits(card, ApiLevel.LATEST, card), false);
         });
     }

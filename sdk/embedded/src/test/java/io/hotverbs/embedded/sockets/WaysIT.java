@@ -9,8 +9,10 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.management.UnixOperatingSystemMXBean;
 import io.hotverbs.embedded.Hotverbs;
+import io.hotverbs.embedded.TrippingProvider;
 import io.hotverbs.embedded.sockets.Sockets.Blocked;
 import io.hotverbs.embedded.sockets.Sockets.Kind;
+import io.hotverbs.verbs.admin.SwapRecord;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
@@ -146,6 +148,20 @@ class WaysIT {
         }
         Sockets.Pair next = sockets.pair();
         assertCarries(next.client(), next.server());
+    }
+
+    @Test
+    void aProviderThatThrowsInMidPacketLosesNothing() throws Exception {
+        Sockets.Pair pair = sockets.pair();
+        var provider = new TrippingProvider(hotverbs.context());
+        byte[] bytes = randomBytes(8 << 20);
+        var write = Blocked.in(() -> pair.client().write(ByteBuffer.wrap(bytes)));
+        hotverbs.admin().swap("nio-shm", TrippingProvider.ID);
+        provider.tripAt(10);
+
+        assertThat(readFully(pair.server(), bytes.length)).isEqualTo(bytes);
+        assertThat(write.result().get()).isEqualTo(bytes.length);
+        assertThat(hotverbs.admin().history().getLast().cause()).isEqualTo(SwapRecord.Cause.RECOVERY);
     }
 
     @Test

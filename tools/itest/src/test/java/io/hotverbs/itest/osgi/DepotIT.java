@@ -38,6 +38,8 @@ public class DepotIT extends UnderTraffic {
     @Before
     public void makeFolder() throws IOException {
         providers = Files.createTempDirectory(folder.getRoot().toPath(), "my providers");
+        // Then a jar takes all devices at once. QuarantineIT has the way by stages.
+        configure("io.hotverbs.core", Map.of("probation.ms", 0));
     }
 
     private void watchFolder() throws Exception {

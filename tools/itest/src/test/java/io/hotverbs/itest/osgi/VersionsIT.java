@@ -34,8 +34,8 @@ public class VersionsIT extends UnderTraffic {
                 changed(
                         "provider.sim",
                         Constants.IMPORT_PACKAGE,
-                        "transport;version=\"[^\"]+",
-                        "transport;version=\"" + range));
+                        "(queues|transport);version=\"[^\"]+",
+                        "$1;version=\"" + range));
     }
 
     /** Installs a second transport, whose packages have the version 9. */
@@ -44,7 +44,8 @@ public class VersionsIT extends UnderTraffic {
                 changed("transport", Constants.IMPORT_PACKAGE, "io.hotverbs.transport;version=\"[^\"]+\",", ""));
         headers.put(
                 Constants.EXPORT_PACKAGE,
-                "io.hotverbs.transport.tid;version=9,io.hotverbs.transport;version=9" + attributes);
+                "io.hotverbs.queues;version=9,io.hotverbs.transport.tid;version=9,io.hotverbs.transport;version=9"
+                        + attributes);
         context.installBundle(copyOf("transport", "9.0.0", headers).toUri().toString());
     }
 
@@ -61,7 +62,7 @@ public class VersionsIT extends UnderTraffic {
                 .getRequiredWires(PackageNamespace.PACKAGE_NAMESPACE)
                 .stream()
                 .map(wire -> wire.getCapability().getAttributes())
-                .filter(export -> export.containsValue("io.hotverbs.transport"))
+                .filter(export -> "io.hotverbs.transport".equals(export.get(PackageNamespace.PACKAGE_NAMESPACE)))
                 .map(export -> (Version) export.get("version"))
                 .findFirst()
                 .orElseThrow();
@@ -77,13 +78,14 @@ public class VersionsIT extends UnderTraffic {
         Path old = simBuiltAgainstTransport("0.0.9", "[0.1,1)");
 
         assertRefused(
-                "the match step failed: " + old + " was built against io.hotverbs.transport 0.1.0",
+                "the match step failed: " + old
+                        + " was built against io.hotverbs.queues 0.1.0 and io.hotverbs.transport 0.1.0",
                 () -> devices.swap("left", old));
 
         configure("io.hotverbs.depot", Map.of("providers", folder.getRoot().toString()));
         await("the jar is seen", () -> devices.match("left").verdicts().size() == 2);
         assertRefused(
-                "the match step failed: sim:0.0.9 was built against io.hotverbs.transport 0.1.0",
+                "the match step failed: sim:0.0.9 was built against io.hotverbs.queues 0.1.0 and io.hotverbs.transport 0.1.0",
                 () -> devices.swap("left", "sim:0.0.9"));
     }
 
@@ -93,7 +95,8 @@ public class VersionsIT extends UnderTraffic {
                 simBuiltAgainstTransport("0.0.9", "[0.1,1)").toUri().toString());
 
         assertContains(
-                devices.problems().toString(), "provider.sim 0.0.9 was built against io.hotverbs.transport 0.1.0");
+                devices.problems().toString(),
+                "provider.sim 0.0.9 was built against io.hotverbs.queues 0.1.0 and io.hotverbs.transport 0.1.0");
     }
 
     @Test

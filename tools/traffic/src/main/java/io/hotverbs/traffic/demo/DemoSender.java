@@ -5,6 +5,7 @@ import io.hotverbs.channel.VerbsChannel;
 import io.hotverbs.traffic.DemoListener;
 import io.hotverbs.traffic.DemoResult;
 import io.hotverbs.traffic.FailoverResult;
+import io.hotverbs.traffic.RollbackResult;
 import io.hotverbs.traffic.file.FileErrors;
 import io.hotverbs.traffic.file.FileSource;
 import io.hotverbs.traffic.file.PendingCopy;
@@ -46,6 +47,8 @@ public final class DemoSender {
     private String lastModel = "";
     private int activations;
 
+    private @Nullable RollbackResult rollback;
+
     private DemoSender(Services services, DemoPart part, Source source, DemoListener listener) {
         this.services = services;
         this.part = part;
@@ -63,6 +66,7 @@ public final class DemoSender {
                     + " to a second process by RDMA WRITE, on modelled hip08 cards over shared memory.");
             listener.onNote(
                     "Both sides upgrade from the driver's base edition (1.x) to the full one (2.x), roll back, and upgrade again.");
+            listener.onNote("Then the sender gets a faulty version.");
             first = new DemoSender(services, DemoPart.EDITIONS, source, listener).play(copy);
         }
         listener.onNote("Second part: generated data by TID RDMA, on modelled hfi1 cards that lose one packet in "
@@ -130,8 +134,13 @@ public final class DemoSender {
                 side.pull(channel.device());
             }
         };
-        try (var stream = new PacedStream(source, channel, failsOver ? 0 : ROUNDS_OF_SWAPS, atHalf, listener)) {
+        int rounds = failsOver ? 0 : part == DemoPart.EDITIONS ? ROUNDS_OF_SWAPS + 1 : ROUNDS_OF_SWAPS;
+        try (var stream = new PacedStream(source, channel, rounds, atHalf, listener)) {
             Duration elapsed = stream.finishWith(() -> {
+                if (pauses.count() == 2 * ROUNDS_OF_SWAPS) {
+                    rollback = side.upgradeToFaulty(listener);
+                    return;
+                }
                 report("sender", side.swap());
                 receiver.say(new DemoReceiver.SwapNow());
                 report("receiver", receiver.expect(DemoReceiver.Swapped.class));
@@ -156,6 +165,7 @@ public final class DemoSender {
                     stream.wasPaced(),
                     counts.getOrDefault(Counter.TID_RESENDS, 0L),
                     counts.getOrDefault(Counter.TID_RESYNCS, 0L),
+                    rollback,
                     null,
                     null);
         }

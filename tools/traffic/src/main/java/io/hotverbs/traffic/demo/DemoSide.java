@@ -1,5 +1,7 @@
 package io.hotverbs.traffic.demo;
 
+import io.hotverbs.traffic.DemoListener;
+import io.hotverbs.traffic.RollbackResult;
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.rig.Editions;
 import io.hotverbs.traffic.rig.Services;
@@ -51,6 +53,10 @@ final class DemoSide implements AutoCloseable {
                 ? testbed.copies().swap(names.getFirst(), next)
                 : services.devices().swap(names.getFirst(), Editions.idOf(next));
         return new DemoReceiver.Swapped(String.valueOf(report.from()), report.to(), report.pause());
+    }
+
+    RollbackResult upgradeToFaulty(DemoListener listener) {
+        return new FaultyUpgrade(services, names.getFirst()).run(testbed.copies(), listener);
     }
 
     String modelOf(Device device) {

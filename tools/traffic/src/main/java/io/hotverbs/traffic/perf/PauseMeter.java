@@ -70,6 +70,7 @@ public final class PauseMeter {
             int cut = 0;
             double[] rates = new double[swaps];
             double[] recoveries = new double[swaps];
+            double[] lostMs = new double[swaps];
             try (var consumer = new Worker<>("pause", meter::keepBusy)) {
                 meter.rateOver(Duration.ofSeconds(2));
                 for (int swap = 0; swap < swaps && !consumer.isDone(); swap++) {
@@ -77,6 +78,8 @@ public final class PauseMeter {
                     timeline.clear();
                     rates[swap] = meter.rateOver(Duration.ofMillis(500), timeline);
                     meter.longestGapNs.set(0);
+                    long messagesBefore = meter.messages.get();
+                    long startNs = System.nanoTime();
                     try (var swapper = new Worker<>(
                             "pause-swap",
                             () -> testbed.copies().swap(device, provider).pause())) {
@@ -88,6 +91,8 @@ public final class PauseMeter {
                     cut = timeline.size() - 1;
                     meter.rateOver(Duration.ofMillis(800), timeline);
                     recoveries[swap] = meter.rateOver(Duration.ofMillis(200), timeline) / Math.max(1, rates[swap]);
+                    double doneMs = 1e3 * (meter.messages.get() - messagesBefore) / Math.max(1, rates[swap]);
+                    lostMs[swap] = Math.max(0, (System.nanoTime() - startNs) / 1e6 - doneMs);
                     gaps.add(Duration.ofNanos(meter.longestGapNs.get()));
                 }
                 var _ = consumer.isDone();
@@ -100,6 +105,8 @@ public final class PauseMeter {
                     pauses.microsecondsAt(100),
                     gaps.microsecondsAt(50),
                     gaps.microsecondsAt(100),
+                    median(lostMs),
+                    Arrays.stream(lostMs).max().orElseThrow(),
                     median(rates) / 1e6,
                     median(recoveries),
                     new PauseResult.Timeline(SLICE.toMillis(), cut, timeline));

@@ -2,7 +2,9 @@ package io.hotverbs.traffic.rig;
 
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.verbs.admin.ProviderInfo;
+import io.hotverbs.verbs.admin.QuarantineInfo;
 import io.hotverbs.verbs.admin.SwapReport;
+import io.hotverbs.verbs.spi.Provider;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -16,6 +18,8 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.jar.JarOutputStream;
@@ -49,16 +53,9 @@ public final class ProviderCopies {
                 .findFirst()
                 .map(used -> services.context().getBundle(used.bundleId()))
                 .orElse(null);
-        Bundle original = services.context().getBundle(provider.bundleId());
-        if (original == null) {
-            throw new WorkloadException("the provider " + Editions.idOf(provider) + " has been uninstalled");
-        }
-        // A copy needs no signature, so an update that the core has refused must not be copied.
-        if (original.adapt(BundleWiring.class) == null) {
-            throw new WorkloadException("the provider " + Editions.idOf(provider) + " is no longer resolved");
-        }
+        Bundle original = bundleOf(provider);
         try {
-            Bundle copy = installCopyOf(original);
+            Bundle copy = installCopyOf(original, true);
             installed.add(copy);
             copy.start(Bundle.START_TRANSIENT);
             SwapReport report = services.devices().swap(device, provider.name() + ":" + copy.getVersion());
@@ -71,12 +68,43 @@ public final class ProviderCopies {
         }
     }
 
+    private Bundle bundleOf(ProviderInfo provider) {
+        Bundle original = services.context().getBundle(provider.bundleId());
+        if (original == null) {
+            throw new WorkloadException("the provider " + Editions.idOf(provider) + " has been uninstalled");
+        }
+        // A copy needs no signature, so an update that the core has refused must not be copied.
+        if (original.adapt(BundleWiring.class) == null) {
+            throw new WorkloadException("the provider " + Editions.idOf(provider) + " is no longer resolved");
+        }
+        return original;
+    }
+
+    /** Installs a copy of a provider that offers what {@code change} makes of the original's service, and returns its id. */
+    public synchronized String installChanged(ProviderInfo provider, UnaryOperator<Provider> change) {
+        Bundle original = bundleOf(provider);
+        Object service = Stream.of(original.getRegisteredServices())
+                .map(services.context()::getService)
+                .filter(Provider.class::isInstance)
+                .findFirst()
+                .orElseThrow(() -> new WorkloadException("the provider " + Editions.idOf(provider) + " is not active"));
+        try {
+            Bundle copy = installCopyOf(original, false);
+            installed.add(copy);
+            copy.start(Bundle.START_TRANSIENT);
+            copy.getBundleContext().registerService(Provider.class, change.apply((Provider) service), null);
+            return provider.name() + ":" + copy.getVersion();
+        } catch (BundleException | IOException failure) {
+            throw new WorkloadException("cannot install a copy of " + original + ": " + failure.getMessage(), failure);
+        }
+    }
+
     /** Swaps the device to a new copy of the provider that it has. */
     public SwapReport renew(String device) {
         return swap(device, Editions.driving(services, device));
     }
 
-    private Bundle installCopyOf(Bundle original) throws BundleException, IOException {
+    private Bundle installCopyOf(Bundle original, boolean withComponents) throws BundleException, IOException {
         synchronized (CHOOSING_VERSION) {
             Version highest = Stream.of(services.context().getBundles())
                     .filter(bundle -> original.getSymbolicName().equals(bundle.getSymbolicName()))
@@ -86,16 +114,21 @@ public final class ProviderCopies {
                     .orElseThrow();
             var version = new Version(highest.getMajor(), highest.getMinor(), highest.getMicro() + 1);
             return services.context()
-                    .installBundle(LOCATION + original.getSymbolicName() + "/" + version, jarOf(original, version));
+                    .installBundle(
+                            LOCATION + original.getSymbolicName() + "/" + version,
+                            jarOf(original, version, withComponents));
         }
     }
 
-    private static InputStream jarOf(Bundle bundle, Version version) throws IOException {
+    private static InputStream jarOf(Bundle bundle, Version version, boolean withComponents) throws IOException {
         Manifest manifest;
         try (InputStream in = bundle.getEntry(JarFile.MANIFEST_NAME).openStream()) {
             manifest = new Manifest(in);
         }
         manifest.getMainAttributes().putValue(Constants.BUNDLE_VERSION, version.toString());
+        if (!withComponents) {
+            manifest.getMainAttributes().remove(new Attributes.Name("Service-Component"));
+        }
         var bytes = new ByteArrayOutputStream();
         try (var jar = new JarOutputStream(bytes, manifest)) {
             for (URL entry : Collections.list(bundle.findEntries("/", "*", true))) {
@@ -113,6 +146,14 @@ public final class ProviderCopies {
 
     private void uninstall(Bundle copy) throws BundleException {
         installed.remove(copy);
+        // The next copy may get the same version.
+        for (QuarantineInfo entry : services.devices().quarantine()) {
+            if (services.devices().providers().stream()
+                    .anyMatch(provider -> provider.bundleId() == copy.getBundleId()
+                            && Editions.idOf(provider).equals(entry.provider()))) {
+                services.devices().liftQuarantine(entry.provider());
+            }
+        }
         BundleWiring wiring = copy.adapt(BundleWiring.class);
         if (wiring != null) {
             retired.add(new WeakReference<>(wiring.getClassLoader()));
