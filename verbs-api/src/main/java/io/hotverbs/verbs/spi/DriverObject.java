@@ -15,7 +15,8 @@ public interface DriverObject {
     /** Writes all state that is not in the rings or the configuration, with timers as time remaining. Changes nothing. */
     void checkpoint(ByteBuffer out, long nowNs);
 
-    /** Reads, into a new and configured object, exactly what a predecessor's {@link #checkpoint} wrote. */
+    /** Reads, into a new and configured object, exactly what a predecessor's {@link #checkpoint} wrote. On a scratch card
+     * the core may repeat this, only to have it compiled. It then ignores an exception, and discards the driver. */
     void restore(ByteBuffer in);
 
     /**

@@ -27,6 +27,7 @@ final class Checkpoint {
     }
 
     Checkpoint take(List<DriverHandle> handles, long nowNs) {
+        bytes.clear();
         for (DriverHandle handle : handles) {
             int body = bytes.putLong(handle.serial).putInt(0).position();
             handle.checkpoint(bytes, nowNs);

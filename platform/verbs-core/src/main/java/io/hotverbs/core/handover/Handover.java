@@ -25,6 +25,9 @@ import org.slf4j.LoggerFactory;
 public final class Handover {
     private static final Logger LOG = LoggerFactory.getLogger(Handover.class);
 
+    /** The JVM compiles a method after 200 calls. */
+    private static final int CUTS_TO_COMPILE = 256;
+
     /** What a swap came to. {@code from} is null if the device had no driver. */
     public record Outcome(@Nullable String from, long pauseNs, int queuePairs) {}
 
@@ -128,6 +131,20 @@ public final class Handover {
     public Outcome prepareOnly(DriverSource source, CardIdentity card, Deadlines deadlines) {
         return device.locks.holdingOffControl(() -> new Outcome(
                 currentId(), 0, prepare(source, card, deadlines, 0, false).queuePairs()));
+    }
+
+    /** Runs the code of a cut until the JVM compiles it, and changes nothing. Traffic waits meanwhile, so this is for a scratch card. */
+    public void warmUp(DriverSource source, CardIdentity card) {
+        Successor successor = exclusively(() -> prepare(source, card, Deadlines.NONE, 0, false));
+        device.shards.run(() -> {
+            try {
+                for (int i = 0; i < CUTS_TO_COMPILE; i++) {
+                    successor.restore(successor.checkpointPredecessor(clockNs.getAsLong()));
+                }
+            } catch (RuntimeException refusal) {
+                LOG.debug("{} restores an object only once, as it may", source.id(), refusal);
+            }
+        });
     }
 
     private @Nullable String currentId() {

@@ -52,11 +52,9 @@ public final class Rehearsal {
     private static final long FETCHED = COUNTER + Long.BYTES;
     private static final int REQUESTS = 5;
 
-    // The JVM compiles a method after 200 calls.
-    private static final int DRILL_PAIRS = 32;
-    private static final int DRILL_SWAPS = 8;
+    /** With fewer queue pairs, the cut is short even in code that has not been compiled. */
+    private static final int PAIRS_WORTH_A_WARM_UP = 16;
 
-    private final ProtectionDomain domain;
     private final CompletionQueue completions;
     private final MemoryRegion region;
     private final QueuePair requester;
@@ -66,7 +64,7 @@ public final class Rehearsal {
 
     private Rehearsal(Context context, MemorySegment memory) {
         hasAtomics = context.device().supports(Capability.ATOMICS);
-        domain = context.createProtectionDomain();
+        ProtectionDomain domain = context.createProtectionDomain();
         completions = context.createCompletionQueue(2 * REQUESTS);
         region = domain.register(memory, LOCAL_WRITE, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC);
         QueuePairSpec spec =
@@ -87,38 +85,26 @@ public final class Rehearsal {
             device.handover().to(predecessor);
             // A real card that has no link cannot even reach itself, and must still be able to change its provider.
             if (scratch.link().isUp()) {
-                rehearse(device, () -> device.handover().to(candidate, identity, Deadlines.NONE), livePairs);
+                rehearse(device, candidate, identity, livePairs >= PAIRS_WORTH_A_WARM_UP);
             }
         } finally {
             device.shutDown("the rehearsal is over");
         }
     }
 
-    private static void rehearse(ManagedDevice device, Runnable swap, int livePairs) {
+    private static void rehearse(ManagedDevice device, DriverSource candidate, CardIdentity identity, boolean warmsUp) {
         try (Context context = device.newHandle().open()) {
             var rehearsal = new Rehearsal(context, Arena.ofAuto().allocate(FETCHED + Long.BYTES, Long.BYTES));
             for (int pass = 0; pass < 2; pass++) {
                 rehearsal.begin(pass, LONG);
-                swap.run();
+                if (warmsUp && pass == 0) {
+                    device.handover().warmUp(candidate, identity);
+                }
+                device.handover().to(candidate, identity, Deadlines.NONE);
                 rehearsal.finish(pass, LONG);
             }
             rehearsal.begin(2, SHORT);
             rehearsal.finish(2, SHORT);
-            if (livePairs >= DRILL_PAIRS && !context.device().supports(Capability.PINNED_MEMORY)) {
-                rehearsal.drill(swap);
-            }
-        }
-    }
-
-    /** Traffic will wait for the code that takes and restores a checkpoint, so that is run until the JVM compiles it. */
-    private void drill(Runnable swap) {
-        for (int made = 2; made < DRILL_PAIRS; made++) {
-            QueuePair pair = domain.createQueuePair(
-                    QueuePairSpec.reliable(completions).sendDepth(1).receiveDepth(1));
-            pair.connect(pair.endpoint());
-        }
-        for (int i = 0; i < DRILL_SWAPS; i++) {
-            swap.run();
         }
     }
 
