@@ -38,7 +38,7 @@ final class Rollout {
         if (probation) {
             begin(id);
         } else {
-            devices.forEach(published -> offer.test(published, id));
+            offerToAll(id);
         }
     }
 
@@ -59,6 +59,12 @@ final class Rollout {
         }
     }
 
+    private void offerToAll(String id) {
+        for (PublishedDevice published : devices) {
+            var _ = offer.test(published, id);
+        }
+    }
+
     private static boolean supersedes(String id, String other) {
         String[] ours = id.split(":", 2);
         String[] theirs = other.split(":", 2);
@@ -70,14 +76,14 @@ final class Rollout {
         Map<PublishedDevice, Integer> pairs = new LinkedHashMap<>();
         devices.forEach(published -> pairs.put(published, published.device.queuePairCount()));
         return pairs.keySet().stream()
-                .sorted(Comparator.comparing(published -> -pairs.getOrDefault(published, 0)))
+                .sorted(Comparator.comparingInt(published -> -pairs.getOrDefault(published, 0)))
                 .toList();
     }
 
     private void goOn(String id, Probation.End end) {
         List<String> lower = requireNonNull(underWay.remove(id));
         switch (end) {
-            case PASSED -> devices.forEach(published -> offer.test(published, id));
+            case PASSED -> offerToAll(id);
             case CARD_REMOVED -> begin(id);
             case LEFT -> {}
         }

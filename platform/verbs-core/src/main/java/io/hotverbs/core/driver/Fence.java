@@ -67,6 +67,6 @@ public final class Fence {
 
     synchronized boolean acceptBursts() {
         readsBursts = true;
-        return isInService && !isClosed ? port.acceptBursts() : ((MultiQueueLink) port).carriesBursts();
+        return (isInService && !isClosed) ? port.acceptBursts() : ((MultiQueueLink) port).carriesBursts();
     }
 }

@@ -167,7 +167,7 @@ final class CompletionQueueHandle extends DriverHandle implements CompletionQueu
         if (pair == null || pair.number() != entry.queuePairNumber) {
             pair = lastPair = device.inventory.pairOf(entry);
         }
-        var _ = pair == null ? strikeOffOrphan(entry) : pair.onPolled(entry);
+        var _ = pair == null ? strikeOffOrphan(entry) : pair.ledgers.onPolled(entry);
     }
 
     void onPairClosed() {

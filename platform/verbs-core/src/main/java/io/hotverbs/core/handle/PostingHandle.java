@@ -220,9 +220,12 @@ abstract class PostingHandle extends ReceivingHandle implements QueuePair {
         }
         Shard locked = shard;
         DriverQueuePair current = sender();
+        if (current == null) {
+            return false;
+        }
         boolean posted;
         try {
-            posted = current != null && current.postSend(locked.request);
+            posted = current.postSend(locked.request);
             if (posted) {
                 current.ringSend();
             }

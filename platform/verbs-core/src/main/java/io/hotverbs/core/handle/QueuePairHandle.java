@@ -15,7 +15,6 @@ import io.hotverbs.core.rules.RequestRules;
 import io.hotverbs.core.rules.StateMachine;
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.Capability;
-import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.Endpoint;
 import io.hotverbs.verbs.Errno;
@@ -27,7 +26,6 @@ import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.QueuePairType;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.QueuePairInfo;
-import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.DriverObject;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.QueuePairSetup;
@@ -47,10 +45,9 @@ final class QueuePairHandle extends KeyPostingHandle {
     private static final int MAX_CATCH_UP_ROUNDS = 64;
 
     final UsedQueues queues;
+    final PairLedgers ledgers;
 
     private final int number;
-    private final SendLedger sends;
-    private final ReceiveLedger receives;
     private final int queueTies;
     private final MulticastGroups multicast;
     private final QueuePairCapacity capacity;
@@ -60,8 +57,6 @@ final class QueuePairHandle extends KeyPostingHandle {
     private @Nullable Route route;
     private boolean toldToDrain;
     private volatile int firstPsn;
-    private long connectedNs;
-    private boolean hasFailed;
 
     /** The state at the last move or checkpoint, which holds for as long as the device is parked. */
     private QueuePairState parkedState = QueuePairState.RESET;
@@ -79,10 +74,7 @@ final class QueuePairHandle extends KeyPostingHandle {
         this.capacity = shard.ask(created::capacity);
         this.number = shard.ask(created::cardNumber).orElse(setup.number());
         this.rules = new RequestRules(capacity, slot.limits());
-        this.sends = new SendLedger(capacity.sendDepth(), setup.signalsAll());
-        this.receives = queues.shared() == null
-                ? ReceiveLedger.ofPair(capacity.receiveDepth())
-                : queues.shared().receiveLedger();
+        this.ledgers = new PairLedgers(capacity, setup.signalsAll(), queues, device.inventory);
         measure(created);
         this.pair = created;
         this.firstPsn = drawPsn();
@@ -154,31 +146,12 @@ final class QueuePairHandle extends KeyPostingHandle {
 
     @Override
     SendLedger sendLedger() {
-        return sends;
+        return ledgers.sends;
     }
 
     @Override
     ReceiveLedger receiveLedger() {
-        return receives;
-    }
-
-    /** Strikes a completion's request off its ledger. It is not there if the pair has been reset since. */
-    boolean onPolled(CompletionEntry entry) {
-        if (entry.status != CompletionStatus.SUCCESS) {
-            return onFailurePolled(entry);
-        }
-        return entry.opcode.isReceive() ? receives.strike(entry.id) : sends.strikeSignalled(entry.id);
-    }
-
-    /** Verbs do not promise the opcode of a failure, so it is only a hint. */
-    private boolean onFailurePolled(CompletionEntry entry) {
-        if (entry.status != CompletionStatus.WR_FLUSH_ERR && !hasFailed) {
-            hasFailed = true;
-            device.inventory.onPairFailed.accept(new PairFailure(entry.status, connectedNs));
-        }
-        return entry.opcode.isReceive()
-                ? receives.strike(entry.id) || sends.strikeThrough(entry.id)
-                : sends.strikeThrough(entry.id) || receives.strike(entry.id);
+        return ledgers.receives;
     }
 
     @Override
@@ -355,14 +328,10 @@ final class QueuePairHandle extends KeyPostingHandle {
         fetchesForbidden = next.find(MAX_QP_RD_ATOMIC).equals(Optional.of(0));
         parkedState = target;
         if (target == QueuePairState.RTR) {
-            connectedNs = System.nanoTime();
+            ledgers.onConnected();
         } else if (reset) {
             firstPsn = drawPsn();
-            hasFailed = false;
-            sends.clear();
-            if (queues.shared() == null) {
-                receives.clear();
-            }
+            ledgers.onReset();
         }
     }
 
@@ -404,9 +373,7 @@ final class QueuePairHandle extends KeyPostingHandle {
         }
         toldToDrain = false;
         if (!isOnRealCard() && !isClosedHandle(this)) {
-            sends.flush(number, queues.sends());
-            receives.flush(queues.shared() == null ? 0 : queues.shared().depth(), number, queues.receives());
-            Stream.of(queues.sends(), queues.receives()).forEach(CompletionQueueHandle::notifyIfArmed);
+            ledgers.flush(number);
         }
         context.raise(AsyncEvent.Type.QP_FATAL, this);
     }

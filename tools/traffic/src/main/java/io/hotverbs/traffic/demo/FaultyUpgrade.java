@@ -86,12 +86,7 @@ final class FaultyUpgrade {
         private static final long serialVersionUID = 1;
 
         PlantedBug() {
-            super(null, null, false, false);
-        }
-
-        @Override
-        public String toString() {
-            return "a bug that the demo has planted";
+            super("a bug that the demo has planted", null, false, false);
         }
     }
 }
