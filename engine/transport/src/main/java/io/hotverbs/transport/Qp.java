@@ -19,7 +19,6 @@ import io.hotverbs.wire.Service;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Objects;
-import java.util.Timer;
 import org.jspecify.annotations.Nullable;
 
 /** What queue pairs of every service have in common: their states, their turn to send, and their way to the link. */

@@ -288,7 +288,7 @@ final class Administration implements DeviceAdmin {
         try {
             matchmaker.jarSources.forEach(JarSource::refresh);
             mover.swapThread.call(() -> {
-                matchmaker.tryJars(catalog.jarIds());
+                matchmaker.tryAllJars();
                 matchmaker.devices().forEach(this::matchIfFlashed);
                 return true;
             });

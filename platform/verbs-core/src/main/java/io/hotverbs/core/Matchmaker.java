@@ -24,6 +24,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
@@ -106,8 +107,9 @@ final class Matchmaker implements AutoCloseable {
     void removeCard(Card card) {
         PublishedDevice published = devices.get(card.name());
         if (published != null && published.device.card().equals(card)) {
-            devices.remove(card.name());
+            // It stays listed meanwhile, so that the watchdog can free a gate in which a thread hangs.
             published.remove("its card was removed");
+            devices.remove(card.name());
         }
     }
 
@@ -141,8 +143,14 @@ final class Matchmaker implements AutoCloseable {
         mover.swapThread.later(() -> tryJars(arrivals));
     }
 
+    /** Tries every jar that is not installed, and goes on with those that are held at their first device. */
+    void tryAllJars() {
+        tryJars(Stream.concat(catalog.jarIds().stream(), rollout.takeHeld().stream())
+                .toList());
+    }
+
     /** Gives these jars a chance on every device, however they have fared before. */
-    void tryJars(List<String> ids) {
+    private void tryJars(List<String> ids) {
         devices.values()
                 .forEach(published -> published
                         .lineage
@@ -161,7 +169,7 @@ final class Matchmaker implements AutoCloseable {
     }
 
     private void park(PublishedDevice published, Candidate source) {
-        if (published.device.handover().park(source)) {
+        if (published.device.handover().park(source, mover.deadlines.step())) {
             if (published.lineage.homes.isEmpty()) {
                 published.lineage.homes.addAll(source.bundleIds());
             }

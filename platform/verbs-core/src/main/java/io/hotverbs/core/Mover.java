@@ -110,7 +110,7 @@ final class Mover {
             return;
         }
         if (wish.cause() == SwapRecord.Cause.ROLLBACK) {
-            before.partsNotIn(now).forEach(id -> quarantine.add(id, published.name() + " was rolled back from it"));
+            quarantine.onRollback(published.name(), before.partsNotIn(now), now.partsNotIn(before));
         }
         boolean goesBack = wish.cause() == SwapRecord.Cause.ROLLBACK || wish.cause() == SwapRecord.Cause.RECOVERY;
         published.onNewProvider(now, goesBack ? Duration.ZERO : probationTime, report.queuePairs());

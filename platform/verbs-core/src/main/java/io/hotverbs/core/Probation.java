@@ -16,6 +16,8 @@ final class Probation {
     /** How a probation can end. */
     enum End {
         PASSED,
+        /** Its time is over, but queue pairs have failed, for which it may or may not be to blame. */
+        IN_DOUBT,
         /** The device has gone to another provider, for whatever reason. */
         LEFT,
         CARD_REMOVED
@@ -32,9 +34,12 @@ final class Probation {
     /** How many times as bad as its predecessor a provider must be. */
     private static final int MARGIN = 3;
 
-    /** What a peer that has died or is slow causes, on all its connections at once. */
-    private static final Set<CompletionStatus> TIMEOUTS =
-            EnumSet.of(CompletionStatus.RETRY_EXC_ERR, CompletionStatus.RNR_RETRY_EXC_ERR);
+    /** The others are what a peer causes that has died, is slow or sends the wrong thing. */
+    private static final Set<CompletionStatus> LOCAL_ERRORS = EnumSet.of(
+            CompletionStatus.LOC_PROT_ERR,
+            CompletionStatus.LOC_QP_OP_ERR,
+            CompletionStatus.BAD_RESP_ERR,
+            CompletionStatus.GENERAL_ERR);
 
     final Candidate provider;
     final CompletableFuture<End> end = new CompletableFuture<>();
@@ -67,11 +72,12 @@ final class Probation {
 
     synchronized void onPairFailed(PairFailure failure) {
         failures++;
+        int weight = LOCAL_ERRORS.contains(failure.status()) ? 1 : 0;
         if (failure.connectedNs() - startNs < 0) {
             troubleSinceNs = OptionalLong.of(troubleSinceNs.orElse(System.nanoTime()));
-            brokenPairs += TIMEOUTS.contains(failure.status()) ? 0 : 1;
+            brokenPairs += weight;
         } else if (troubleSinceNs.isPresent() && failure.connectedNs() - troubleSinceNs.getAsLong() > 0) {
-            relapses++;
+            relapses += weight;
         }
         boolean isDamning = failure.status() == CompletionStatus.GENERAL_ERR
                 || brokenPairs >= Math.max(2, pairsTakenOver / 2)
@@ -79,6 +85,10 @@ final class Probation {
         if (isDamning && failures > MARGIN * predecessorsFailures) {
             verdict = "failed " + failures + " queue pairs on probation, the last with " + failure.status();
         }
+    }
+
+    synchronized End endWithoutVerdict() {
+        return troubleSinceNs.isPresent() && failures > MARGIN * predecessorsFailures ? End.IN_DOUBT : End.PASSED;
     }
 
     /** Returns what the provider has done that its predecessor did not, if that is enough to roll it back. */

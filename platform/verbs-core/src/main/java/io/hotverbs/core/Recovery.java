@@ -57,7 +57,8 @@ final class Recovery {
                 replace(published, (Candidate) fault.source(), fault);
                 return true;
             });
-        } catch (VerbsException busy) {
+        } catch (RuntimeException | Error failure) {
+            LOG.error("The recovery of {} has failed", published.name(), failure);
             waitForProvider(published);
         }
     }
@@ -88,16 +89,21 @@ final class Recovery {
         }
     }
 
-    /** Returns the installed candidates that suit the card, those that the device has had first. A pin does not outweigh its loss. */
+    /**
+     * Returns the installed candidates that suit the card, those that the device has had first. A pin does not outweigh its loss. Nor does
+     * the quarantine of one that has served it well, which comes last.
+     */
     private List<Candidate> fallbacks(PublishedDevice published, Candidate failed) {
         Demands demands = mover.demandsOf(published).withoutPin().withoutState();
         List<String> earlier = published.lineage.earlier();
         return mover.catalog.candidates(failed).stream()
                 .filter(candidate -> !candidate.needsInstalling()
-                        && !failed.partsNotIn(candidate).isEmpty()
-                        && demands.areMetBy(candidate))
-                .sorted(Comparator.comparingInt(candidate ->
-                        earlier.contains(candidate.id()) ? earlier.indexOf(candidate.id()) : earlier.size()))
+                        && !failed.partsNotIn(candidate).isEmpty())
+                .filter(candidate ->
+                        (earlier.contains(candidate.id()) ? demands.withoutQuarantine() : demands).areMetBy(candidate))
+                .sorted(Comparator.comparing((Candidate candidate) -> !demands.areMetBy(candidate))
+                        .thenComparingInt(candidate ->
+                                earlier.contains(candidate.id()) ? earlier.indexOf(candidate.id()) : earlier.size()))
                 .toList();
     }
 

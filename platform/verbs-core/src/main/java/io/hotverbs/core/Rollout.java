@@ -2,25 +2,34 @@ package io.hotverbs.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.hotverbs.core.swap.Candidate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import org.osgi.framework.Version;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Gives a jar that has arrived to one device, and to the others when it has passed its probation there. It runs on the swap thread. */
 final class Rollout {
+    private static final Logger LOG = LoggerFactory.getLogger(Rollout.class);
+
     private final Collection<PublishedDevice> devices;
     private final BiPredicate<PublishedDevice, String> offer;
     private final TaskThread swapThread;
 
     /** The ids on probation, each with the lower versions that get their chance if it fails. */
     private final Map<String, List<String>> underWay = new HashMap<>();
+
+    private final Set<String> held = new LinkedHashSet<>();
 
     /** {@code offer} moves a device to the jar with an id, if that suits it, and returns whether it did. */
     Rollout(Collection<PublishedDevice> devices, BiPredicate<PublishedDevice, String> offer, TaskThread swapThread) {
@@ -53,10 +62,21 @@ final class Rollout {
         for (PublishedDevice first : isUnderWay(id) ? List.<PublishedDevice>of() : busiestFirst()) {
             if (offer.test(first, id)) {
                 underWay.put(id, new ArrayList<>());
-                var _ = first.lastProbationsEnd().thenAccept(end -> swapThread.later(() -> goOn(id, end)));
+                awaitProbation(first, id);
                 return;
             }
         }
+    }
+
+    private void awaitProbation(PublishedDevice first, String id) {
+        var _ = first.lastProbationsEnd().thenAccept(end -> swapThread.later(() -> goOn(first, id, end)));
+    }
+
+    /** Returns the ids that have stopped at their first device without having failed, and forgets them. */
+    List<String> takeHeld() {
+        List<String> ids = List.copyOf(held);
+        held.clear();
+        return ids;
     }
 
     private void offerToAll(String id) {
@@ -80,12 +100,26 @@ final class Rollout {
                 .toList();
     }
 
-    private void goOn(String id, Probation.End end) {
+    private void goOn(PublishedDevice first, String id, Probation.End end) {
+        boolean stillHasIt = first.device.status().source() instanceof Candidate current && current.has(id);
+        // Its provider or extension has been exchanged, and the new probation is that of both.
+        if (end == Probation.End.LEFT && stillHasIt && first.probation != null) {
+            awaitProbation(first, id);
+            return;
+        }
         List<String> lower = requireNonNull(underWay.remove(id));
         switch (end) {
             case PASSED -> offerToAll(id);
             case CARD_REMOVED -> begin(id);
-            case LEFT -> {}
+            case LEFT, IN_DOUBT -> {
+                if (stillHasIt) {
+                    LOG.warn(
+                            "{} has not proved itself on {}, and goes to no other device until a rescan",
+                            id,
+                            first.name());
+                    held.add(id);
+                }
+            }
         }
         lower.forEach(this::begin);
     }

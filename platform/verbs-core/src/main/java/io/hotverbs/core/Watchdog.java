@@ -77,6 +77,7 @@ final class Watchdog implements AutoCloseable {
         watchForHangs(all, interval);
         holds.forEach((published, its) -> {
             published.conduct.onLook(its.stream().filter(stalled::contains).toList());
+            published.device.reportFault();
             judge(published);
         });
     }
@@ -130,7 +131,7 @@ final class Watchdog implements AutoCloseable {
             published.endProbation(probation, Probation.End.LEFT);
             recovery.reject(published, probation.provider, verdict.get());
         } else if (!probation.left().isPositive()) {
-            published.endProbation(probation, Probation.End.PASSED);
+            published.endProbation(probation, probation.endWithoutVerdict());
         }
     }
 

@@ -120,12 +120,12 @@ public final class ConfigFolder {
 
     /** The core is told of a trust file that cannot be read, so that it refuses all jars and not none. */
     private static Map<String, Object> read(ConfigFile file) throws IOException {
-        try {
+        if (!file.pidAndName().equals(List.of(TrustFile.PID))) {
             return file.read();
+        }
+        try {
+            return TrustFile.read(file);
         } catch (IOException unreadable) {
-            if (!file.pidAndName().equals(List.of(TrustFile.PID))) {
-                throw unreadable;
-            }
             return new HashMap<>(Map.of(FAULT, PlainText.of(file.path() + ": " + unreadable.getMessage())));
         }
     }

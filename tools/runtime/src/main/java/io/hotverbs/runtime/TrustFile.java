@@ -15,18 +15,25 @@ public final class TrustFile {
 
     private TrustFile() {}
 
-    /** Returns the setting, unless the folder has no such file or the file sets nothing. */
+    /** Returns the setting, unless the folder has no such file. */
     public static Optional<String> certificatesIn(Path folder) throws IOException {
         Path file = folder.resolve(PID + ConfigFile.SUFFIX);
         try {
-            Map<String, Object> settings =
-                    Files.exists(file, LinkOption.NOFOLLOW_LINKS) ? new ConfigFile(file).read() : Map.of();
-            if (!settings.isEmpty() && !settings.containsKey(SETTING)) {
-                throw new IOException("it sets " + String.join(", ", settings.keySet()) + ", but not " + SETTING);
-            }
-            return Optional.ofNullable(settings.get(SETTING)).map(Object::toString);
+            return Files.exists(file, LinkOption.NOFOLLOW_LINKS)
+                    ? Optional.of(String.valueOf(read(new ConfigFile(file)).get(SETTING)))
+                    : Optional.empty();
         } catch (IOException unreadable) {
             throw new IOException("cannot use " + file + ": " + unreadable.getMessage(), unreadable);
         }
+    }
+
+    /** An empty file may have been cut short, and must not switch the checks off. */
+    static Map<String, Object> read(ConfigFile file) throws IOException {
+        Map<String, Object> settings = file.read();
+        if (!settings.containsKey(SETTING)) {
+            throw new IOException("it does not set " + SETTING
+                    + (settings.isEmpty() ? "" : ", but " + String.join(", ", settings.keySet())));
+        }
+        return settings;
     }
 }

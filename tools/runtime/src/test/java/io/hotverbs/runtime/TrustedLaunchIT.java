@@ -69,6 +69,8 @@ class TrustedLaunchIT extends SandboxedTest {
         assertThat(before.status()).as(before.err()).isZero();
         Path file = Files.writeString(folder.resolve("data/config/io.hotverbs.trust.cfg"), "certificates vendor.pem");
         hotverbs.run("--data", "data", "-c", "lb").assertFailed(1, "is not NAME = VALUE");
+        Files.writeString(file, "# certificates = vendor.pem");
+        hotverbs.run("--data", "data", "-c", "lb").assertFailed(1, "it does not set certificates");
         Files.writeString(file, "certificates = vendor.pem");
 
         String out =

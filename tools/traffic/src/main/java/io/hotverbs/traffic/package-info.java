@@ -1,6 +1,6 @@
 /** Workloads for the shell. Internal to Hotverbs. */
 @Export(attribute = "x-internal:=true")
-@Version("0.1.0")
+@Version("1.0.0")
 @NullMarked
 package io.hotverbs.traffic;
 

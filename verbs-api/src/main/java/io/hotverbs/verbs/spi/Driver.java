@@ -11,7 +11,7 @@ import org.osgi.annotation.versioning.ConsumerType;
 /**
  * One provider's hold on one card. A {@link VerbsException} from a method that creates or configures is a refusal and
  * reaches the caller. One with {@code ENODEV} says that the card is gone, and loses the device. After any other exception, and
- * after a hang, the device goes on with another driver, which gets the objects that are {@linkplain DriverObject#isIntact intact}.
+ * after a hang on the data path, the device goes on with another driver, which gets the objects that are {@linkplain DriverObject#isIntact intact}.
  *
  * <p>In a swap, the successor's objects are created and configured while the old driver still runs, and are then
  * {@linkplain DriverObject#restore restored}. Until its first {@link #progress} or post, a driver must therefore

@@ -81,6 +81,11 @@ public final class ManagedDevice {
         });
     }
 
+    /** See {@link DriverSlot#reportFault}. */
+    public void reportFault() {
+        parts.slot.reportFault();
+    }
+
     public boolean isRecovering() {
         return parts.slot.isRecovering();
     }

@@ -43,6 +43,8 @@ public final class DriverSlot {
     /** Whether the device is parked after a fault, and the failed drivers still have its state. */
     private volatile boolean awaitsSalvage;
 
+    private @Nullable Fault unreported;
+
     private record Rescuer(Consumer<Fault> onFault, Duration patience) {}
 
     /** Null unless the driver is that of a real card. */
@@ -127,6 +129,9 @@ public final class DriverSlot {
 
     public void activate(
             DriverSource source, @Nullable DriverResources newResources, Limits newLimits, boolean withShards) {
+        synchronized (statusChange) {
+            unreported = null;
+        }
         resources = newResources;
         limits = newLimits;
         allowsShards = withShards;
@@ -217,13 +222,29 @@ public final class DriverSlot {
         Rescuer known = rescuer;
         synchronized (statusChange) {
             DriverSource source = status.source();
-            if (known != null && source != null) {
-                var fault = new Fault(source, did, failure);
-                awaitsSalvage = isRecovering = true;
-                publish(new DeviceStatus(DeviceState.PARKED, null, fault.reason()));
-                known.onFault.accept(fault);
+            if (known != null && source != null && unreported == null) {
+                unreported = new Fault(source, did, failure);
+                reportFault();
             }
             return known != null && !isLost();
+        }
+    }
+
+    /** Acts on a fault, if that is still to be done. The thread that met it may have had no stack left, or could start no other. */
+    public void reportFault() {
+        synchronized (statusChange) {
+            Fault fault = unreported;
+            try {
+                if (fault != null) {
+                    awaitsSalvage = isRecovering = !isLost();
+                    if (publish(new DeviceStatus(DeviceState.PARKED, null, fault.reason()))) {
+                        requireNonNull(rescuer).onFault.accept(fault);
+                    }
+                    unreported = null;
+                }
+            } catch (VirtualMachineError _) {
+                // The watchdog calls again.
+            }
         }
     }
 

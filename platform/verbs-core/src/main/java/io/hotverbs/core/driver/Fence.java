@@ -6,7 +6,7 @@ import io.hotverbs.verbs.spi.Route;
 
 /**
  * Stands between one driver and what outlives it: the link, and through the {@code Host} the registered memory. A thread that hangs in
- * a driver cannot be ended, and may go on at any time. Once the fence is closed, it can do no harm.
+ * a driver cannot be ended, and may go on at any time. Once the fence is closed, it can only finish a copy that it has begun.
  */
 public final class Fence {
     private final Link port;

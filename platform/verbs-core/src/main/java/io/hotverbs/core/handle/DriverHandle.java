@@ -260,7 +260,10 @@ public abstract class DriverHandle extends Handle {
         device.inventory.driverHandles.remove(this);
         try {
             if (object != null) {
-                object.close();
+                var _ = shard.watching(() -> {
+                    object.close();
+                    return true;
+                });
             }
         } catch (RuntimeException | Error failure) {
             onLeftBehind();

@@ -20,12 +20,24 @@ public record Deadline(Duration patience) {
     /** Time is counted in slices, so that a pause of the whole JVM uses up only one. */
     private static final int SLICES = 20;
 
+    private static final long LONGEST_SLICE_NS = 50_000_000;
+
     public <T> T run(Supplier<T> work) {
-        return run(work, () -> true);
+        return run(work, () -> true, () -> false);
+    }
+
+    /** Gives the work up early if it {@code isInTheWay}. */
+    <T> T runUnless(BooleanSupplier isInTheWay, Supplier<T> work) {
+        return run(work, () -> true, isInTheWay);
     }
 
     /** When the time is up, {@code abandon} undoes what it must, or returns false if the work can no longer fail. */
     <T> T run(Supplier<T> work, BooleanSupplier abandon) {
+        return run(work, abandon, () -> false);
+    }
+
+    private <T> T run(Supplier<T> work, BooleanSupplier abandon, BooleanSupplier isInTheWay) {
+        long sliceNs = Math.clamp(patience.toNanos() / SLICES, 1, LONGEST_SLICE_NS);
         if (patience.isZero()) {
             return work.get();
         }
@@ -34,13 +46,18 @@ public record Deadline(Duration patience) {
         worker.start();
         boolean interrupted = false;
         try {
-            for (int slice = 1; ; slice++) {
+            for (long slice = 1; ; slice++) {
                 try {
-                    return task.get(patience.toNanos() / SLICES, TimeUnit.NANOSECONDS);
+                    return task.get(sliceNs, TimeUnit.NANOSECONDS);
                 } catch (InterruptedException _) {
                     interrupted = true;
                 } catch (TimeoutException _) {
-                    if (slice >= SLICES && abandon.getAsBoolean()) {
+                    if (isInTheWay.getAsBoolean()) {
+                        worker.interrupt();
+                        throw new VerbsException(
+                                Errno.EBUSY, "it was given up, because the present provider has failed");
+                    }
+                    if (slice >= patience.toNanos() / sliceNs && abandon.getAsBoolean()) {
                         throw leaveBehind(worker);
                     }
                 }

@@ -160,7 +160,8 @@ public final class Handover {
             throw SwapStep.PREPARE.refusal(
                     Errno.EOPNOTSUPP, source.id() + " cannot read the state that " + writer.id() + " has written");
         }
-        return SwapStep.PREPARE.run(() -> deadlines.step().run(() -> build(source, card, tie, startsAfresh)));
+        return SwapStep.PREPARE.run(() ->
+                deadlines.step().runUnless(device.slot::awaitsSalvage, () -> build(source, card, tie, startsAfresh)));
     }
 
     private Successor build(DriverSource source, CardIdentity card, int tie, boolean startsAfresh) {
@@ -216,28 +217,43 @@ public final class Handover {
      * Parks the device if {@code source} drives it, and returns whether it did. This takes the gates alone, so a
      * stopping bundle never waits for a swap.
      */
-    public boolean park(DriverSource source) {
+    public boolean park(DriverSource source, Deadline deadline) {
         device.shards.lockAtOnce();
         try {
             if (!source.equals(device.slot.status().source())) {
                 return false;
             }
-            // Owed ACKs go out now, because their queue pair may be closed before the next driver could send them.
-            device.shards.active().map(Shard::driver).forEach(driver -> {
-                driver.tick(clockNs.getAsLong());
-                driver.progress();
-            });
-            List<DriverHandle> handles = device.inventory.driverHandles();
-            parked = new Checkpoint(handles).take(handles, clockNs.getAsLong());
+            parked = deadline.run(this::takeLastCheckpoint);
             device.slot.park("its " + source.whatStopped() + " was stopped");
             return true;
         } catch (RuntimeException | Error failure) {
-            device.shards.all().forEach(shard -> shard.hasThrown = true);
+            boolean hangs = failure instanceof VerbsException refusal && refusal.errno() == Errno.ETIMEDOUT;
+            for (Shard shard : device.shards.all()) {
+                shard.hasThrown = true;
+                if (hangs) {
+                    shard.fence.close();
+                }
+            }
             device.shards.control.driverFailedQuietly(failure);
             return false;
         } finally {
             device.shards.unlock();
         }
+    }
+
+    /** As above, for a source that is trusted not to hang. */
+    public boolean park(DriverSource source) {
+        return park(source, Deadline.NONE);
+    }
+
+    private Checkpoint takeLastCheckpoint() {
+        // Owed ACKs go out now, because their queue pair may be closed before the next driver could send them.
+        device.shards.active().map(Shard::driver).forEach(driver -> {
+            driver.tick(clockNs.getAsLong());
+            driver.progress();
+        });
+        List<DriverHandle> handles = device.inventory.driverHandles();
+        return new Checkpoint(handles).take(handles, clockNs.getAsLong());
     }
 
     /** After a fault, takes from the drivers what can be trusted and lets go of them. The device is then parked like any other. */

@@ -13,6 +13,7 @@ import org.slf4j.LoggerFactory;
 /** The versions that have failed or were rolled back from, by {@code NAME:VERSION}. It is thread-safe, and kept in a file. */
 public final class Quarantine {
     private static final Logger LOG = LoggerFactory.getLogger(Quarantine.class);
+    private static final String ROLLED_BACK = " was rolled back from it";
 
     /** Each value is a time, a space and the reason. */
     private final StoredProperties entries;
@@ -27,6 +28,15 @@ public final class Quarantine {
             entries.setRegardless(id, Instant.now() + " " + reason);
             LOG.warn("{} is in quarantine, because {}", id, reason);
         }
+    }
+
+    /** The operator has taken a device from some versions back to others. Those are then good again, unless they have failed. */
+    public synchronized void onRollback(String device, List<String> left, List<String> taken) {
+        left.forEach(id -> add(id, device + ROLLED_BACK));
+        taken.stream()
+                .filter(id -> find(id).filter(entry -> entry.reason().endsWith(ROLLED_BACK))
+                        .isPresent())
+                .forEach(id -> entries.setRegardless(id, null));
     }
 
     public void lift(String id) {

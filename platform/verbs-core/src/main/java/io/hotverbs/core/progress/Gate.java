@@ -5,6 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +61,8 @@ public final class Gate implements Guard {
     /** The thread that has closed it last, or null if that was not for the data path. */
     private @Nullable Thread holder;
 
+    volatile boolean isControlCall;
+
     /** Counts the times that it has been closed. */
     private int passes;
 
@@ -108,7 +111,22 @@ public final class Gate implements Guard {
         }
     }
 
-    /** Returns the stay of the thread that has it closed for the data path, if there is one. Any thread may ask. */
+    /** Runs a control verb's call to the driver so that the watchdog sees it. Its thread has other locks too, so it cannot be evicted. */
+    <T> T watching(Supplier<T> call) {
+        if (holder != null) {
+            return call.get();
+        }
+        isControlCall = true;
+        noteHolder(Thread.currentThread());
+        try {
+            return call.get();
+        } finally {
+            noteHolder(null);
+            isControlCall = false;
+        }
+    }
+
+    /** Returns the stay of the thread that has it closed for the data path or a watched call, if there is one. Any thread may ask. */
     Optional<Hold> holdOf(Shard shard) {
         int pass = passes;
         return held ? Optional.ofNullable(holder).map(thread -> new Hold(shard, thread, pass)) : Optional.empty();

@@ -99,10 +99,10 @@ public final class Hold {
         return found.get();
     }
 
-    /** Takes the gate from a thread that an interrupt has not freed, unless it could go on to use the card. */
+    /** Takes the gate from a thread that an interrupt has not freed, unless it could go on to use the card or has other locks. */
     public void evict() {
         shard.gate.disputes.open(() -> {
-            if (goesOn() && shard.fence.enclosesLink()) {
+            if (!shard.gate.isControlCall && goesOn() && shard.fence.enclosesLink()) {
                 // Closed first, so that the thread cannot be on its way into the link when it is found outside.
                 shard.fence.close();
                 if (placeInProvider().isPresent()) {

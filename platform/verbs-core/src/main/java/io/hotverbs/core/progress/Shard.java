@@ -185,7 +185,7 @@ public final class Shard {
     /** As {@link #ask(Supplier)}. At a failure, {@code beforeRecovery} runs first. */
     public <T> T ask(Supplier<T> call, Runnable beforeRecovery) {
         try {
-            return call.get();
+            return watching(call);
         } catch (RuntimeException | Error failure) {
             if (failure instanceof VerbsException refusal && refusal.errno() != Errno.ENODEV) {
                 throw refusal;
@@ -194,6 +194,11 @@ public final class Shard {
             driverFailed(failure);
             throw cutShort(failure);
         }
+    }
+
+    /** Lets the watchdog interrupt a call that hangs. A real card may take long for a good reason. */
+    public <T> T watching(Supplier<T> call) {
+        return slot.isRealCard() ? call.get() : gate.watching(call);
     }
 
     /** As {@link #ask}, for a call that returns nothing. */

@@ -43,7 +43,7 @@ public record Demands(
         return new Demands(card, writer, true, pin, quarantine);
     }
 
-    Demands withoutQuarantine() {
+    public Demands withoutQuarantine() {
         return new Demands(card, writer, isIdle, pin, _ -> Optional.empty());
     }
 

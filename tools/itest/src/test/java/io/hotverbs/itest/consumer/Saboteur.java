@@ -31,7 +31,7 @@ public final class Saboteur implements Provider {
     /** A hang lasts while this system property is {@code true}. One that has begun sets it so. */
     public static final String HANGING = "saboteur.hanging";
 
-    /** While this system property is set, the faults of the stages {@code traffic}, {@code post} and {@code poll} strike. */
+    /** While this system property is set, the faults of the stages {@code traffic}, {@code post}, {@code poll} and {@code modify} strike. */
     public static final String ARMED = "saboteur.armed";
 
     private static final long STALL_NS = 20_000_000;
@@ -128,6 +128,8 @@ public final class Saboteur implements Provider {
                         throw new IllegalStateException("the new field is missing");
                     } else if (method.equals("restore") && !rehearses) {
                         strikeIn("restore");
+                    } else if (method.equals("moveTo") && !rehearses && System.getProperty(ARMED) != null) {
+                        strikeIn("modify");
                     } else if (method.equals("postSend") && !rehearses && System.getProperty(ARMED) != null) {
                         strikeIn("post");
                     }

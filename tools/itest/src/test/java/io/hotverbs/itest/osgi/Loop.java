@@ -18,9 +18,9 @@ import java.util.List;
 /** A queue pair that sends to itself, on a completion queue that it may share. */
 final class Loop {
     final QueuePair pair;
+    final MemoryRegion region;
 
     private final CompletionQueue queue;
-    private final MemoryRegion region;
 
     Loop(ProtectionDomain domain, CompletionQueue queue) {
         this.queue = queue;

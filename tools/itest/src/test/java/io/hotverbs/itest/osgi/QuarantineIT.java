@@ -90,6 +90,21 @@ public class QuarantineIT extends UnderTraffic {
     }
 
     @Test
+    public void anApplicationsErrorRollsNothingBackButHoldsTheJarUntilARescan() throws Exception {
+        cards.plug(CardSpec.of("a", "sim"));
+        Loop loop = Loop.on(service("a"));
+        drop(providerJar("2.0.0", Map.of()), 1000);
+        assertTrue(loop.pair.receive(1, loop.region, 8, 1));
+        loop.send(2);
+        assertEquals(List.of("1 LOC_LEN_ERR"), loop.await(2).subList(0, 1));
+        await("its probation is over", () -> devices.probation("a").isEmpty());
+        assertEquals(List.of(), devices.quarantine());
+
+        await("a rescan takes it on", () -> !devices.rescan().isEmpty());
+        await("all have it", () -> devicesOn("2.0.0").size() == 3);
+    }
+
+    @Test
     public void aRollbackQuarantinesUntilThatIsLifted() throws Exception {
         devices.swap("left", providerJar("2.0.0", Map.of()));
         devices.rollBack("left");

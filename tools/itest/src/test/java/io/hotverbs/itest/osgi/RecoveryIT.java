@@ -215,6 +215,54 @@ public class RecoveryIT extends UnderTraffic {
     }
 
     @Test
+    public void aControlVerbThatSleepsIsFreedToo() throws Exception {
+        Loop loop = loopOnThird(saboteur("modify sleeps"));
+        arm();
+        loop.pair.modify(QueuePairAttributes.moveTo(QueuePairState.ERROR));
+        assertFalse(Thread.interrupted());
+        awaitRecovery("third", "hung");
+    }
+
+    @Test
+    public void aCardCanBePulledWhileItsProviderHangs() throws Exception {
+        Loop loop = loopOnThird(saboteur("post hangs"));
+        arm();
+        Thread.ofPlatform().start(new FutureTask<>(() -> loop.send(2), true));
+        await("it hangs", () -> Boolean.getBoolean(Saboteur.HANGING));
+        CompletableFuture.runAsync(() -> cards.unplug("third")).get(1, TimeUnit.MINUTES);
+        assertEquals(2, devices.devices().size());
+    }
+
+    @Test
+    public void aCallerThatRunsOutOfStackCostsNoProviderItsName() throws Exception {
+        cards.plug(CardSpec.of("third", "sim"));
+        CompletionQueue queue = service("third").open().createCompletionQueue(1);
+        assertThrows(StackOverflowError.class, () -> pollDeeper(queue));
+        await("it is active", () -> device("third").state() == DeviceState.ACTIVE);
+        Loop.on(service("third")).assertWorks();
+        assertEquals(List.of(), devices.quarantine());
+    }
+
+    private int pollDeeper(CompletionQueue queue) {
+        return queue.poll(1, _ -> {}) > 0 ? 0 : 1 + pollDeeper(queue);
+    }
+
+    @Test
+    public void theLastGoodProviderIsTakenThoughAnotherDeviceWasRolledBackFromIt() throws Exception {
+        Path faulty = saboteur("traffic throws");
+        cards.plug(CardSpec.of("third", "sim"));
+        Loop loop = Loop.on(service("third"));
+        devices.swap("left", faulty);
+        devices.swap("left", "sim");
+        devices.swap("third", SABOTEUR);
+        devices.rollBack("left");
+        devices.swap("left", "sim");
+        arm();
+        loop.assertWorks();
+        await("it is back", () -> "sim".equals(device("third").provider()));
+    }
+
+    @Test
     public void aPinGivesWayToARecovery() throws Exception {
         Loop loop = loopOnThird(saboteur("traffic throws"));
         devices.pin("third", null);
