@@ -134,12 +134,13 @@ public class QuarantineIT extends UnderTraffic {
 
         bundle("io.hotverbs.verbs.core").stop();
         bundle("io.hotverbs.verbs.core").start();
-        devices = context.getService(context.getServiceReference(DeviceAdmin.class));
+        DeviceAdmin restarted = context.getService(context.getServiceReference(DeviceAdmin.class));
 
-        assertEquals(quarantine, devices.quarantine());
-        assertEquals(history, devices.history().subList(0, history.size()));
-        assertEquals(2, devices.devices().size());
-        assertEquals(List.of(), devicesOn("2.0.0"));
+        assertEquals(quarantine, restarted.quarantine());
+        assertEquals(history, restarted.history().subList(0, history.size()));
+        assertEquals(
+                List.of("0.2.0", "0.2.0"),
+                restarted.devices().stream().map(DeviceInfo::providerVersion).toList());
     }
 
     @Test
