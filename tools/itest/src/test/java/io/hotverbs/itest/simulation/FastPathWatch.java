@@ -13,6 +13,7 @@ import io.hotverbs.wire.SendRow;
 import io.hotverbs.wire.Service;
 import io.hotverbs.wire.Syndrome;
 import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -132,7 +133,7 @@ final class FastPathWatch {
 
     /** Delivers a packet. The general path decodes into the transport's inbound packet, and the fast paths leave that alone. */
     void deliver(PacketHandler handler, Gid source, MemorySegment packet) {
-        Packet decoded = handler instanceof Transport transport ? transport.inbound() : null;
+        Packet decoded = behindFence(handler) instanceof Transport transport ? transport.inbound() : null;
         if (decoded != null) {
             decoded.psn = NO_PSN;
         }
@@ -144,6 +145,17 @@ final class FastPathWatch {
             coverage.count(
                     sent.type.operation() == Operation.SEND ? FastPath.SHORT_SEND_PLACED : FastPath.SHORT_WRITE_PLACED);
             coverage.countIf(sent.type.has(Header.IMMEDIATE), FastPath.SHORT_IMMEDIATE_PLACED);
+        }
+    }
+
+    /** The core hands the link a wrapper of the driver's handler. */
+    private static Object behindFence(PacketHandler wrapper) {
+        try {
+            Method handler = wrapper.getClass().getDeclaredMethod("handler");
+            handler.setAccessible(true);
+            return handler.invoke(wrapper);
+        } catch (ReflectiveOperationException changed) {
+            throw new LinkageError(changed.toString(), changed);
         }
     }
 
