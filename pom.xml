@@ -26,6 +26,7 @@
     <module>platform/fabric</module>
     <module>platform/verbs-core</module>
     <module>platform/depot</module>
+    <module>platform/metrics</module>
     <module>engine/transport</module>
     <module>engine/queues</module>
     <module>engine/roce</module>
@@ -38,11 +39,12 @@
     <module>tools/traffic</module>
     <module>sdk/conformance</module>
     <module>tools/testkit</module>
+    <module>shell</module>
+    <module>platform/console</module>
     <module>sdk/embedded</module>
     <module>sdk/agent</module>
     <module>sdk/examples</module>
     <module>sdk/examples/provider/in-checkout.xml</module>
-    <module>shell</module>
     <module>tools/programs</module>
     <module>tools/runtime</module>
     <module>tools/itest</module>
@@ -123,6 +125,21 @@
         <groupId>org.apache.felix</groupId>
         <artifactId>org.apache.felix.gogo.runtime</artifactId>
         <version>1.1.6</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.felix</groupId>
+        <artifactId>org.apache.felix.gogo.command</artifactId>
+        <version>1.1.2</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.felix</groupId>
+        <artifactId>org.apache.felix.gogo.jline</artifactId>
+        <version>1.1.8</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jline</groupId>
+        <artifactId>jline</artifactId>
+        <version>3.30.6</version>
       </dependency>
       <dependency>
         <groupId>org.osgi</groupId>

@@ -62,6 +62,16 @@
       </dependency>
       <dependency>
         <groupId>io.hotverbs</groupId>
+        <artifactId>metrics</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
+        <artifactId>console</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.hotverbs</groupId>
         <artifactId>transport</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -33,12 +33,10 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.jline</groupId>
       <artifactId>jline</artifactId>
-      <version>3.30.6</version>
     </dependency>
 
     <!-- The bundles that the launcher installs, and from which hotverbs.bndrun resolves. -->
@@ -132,6 +130,15 @@
       <artifactId>shell</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>console</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>metrics</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.scr</artifactId>
       <scope>runtime</scope>
@@ -148,13 +155,11 @@
     <dependency>
       <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.gogo.command</artifactId>
-      <version>1.1.2</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.gogo.jline</artifactId>
-      <version>1.1.8</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>
@@ -188,6 +193,18 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>biz.aQute.bnd</groupId>
+      <artifactId>biz.aQute.resolve</artifactId>
+      <version>${bnd.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>biz.aQute.bnd</groupId>
+      <artifactId>biz.aQute.repository</artifactId>
+      <version>${bnd.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.platform</groupId>
@@ -343,6 +360,20 @@
       <plugin>
         <groupId>biz.aQute.bnd</groupId>
         <artifactId>bnd-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>slf4j</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <bndfile>slf4j.bnd</bndfile>
+              <classifier>slf4j</classifier>
+              <includeClassesDir>false</includeClassesDir>
+              <outputDir>${dist}/resolver</outputDir>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <groupId>biz.aQute.bnd</groupId>
@@ -359,10 +390,13 @@
               <outputFile>${dist}/index.xml</outputFile>
               <includeGzip>false</includeGzip>
               <indexName>Hotverbs ${project.version}</indexName>
-              <includes>
+              <indexFiles>
                 <include>bundles/*.jar</include>
                 <include>lib/picocli-*.jar</include>
-              </includes>
+                <include>lib/jline-*.jar</include>
+                <include>lib/org.apache.felix.framework-*.jar</include>
+                <include>resolver/*.jar</include>
+              </indexFiles>
             </configuration>
           </execution>
         </executions>

@@ -8,6 +8,12 @@ public interface Assistant {
     /** The session variable that holds the thread of the command in the foreground. Interrupting that ends the command tidily. */
     String RUNNING = ".verbs.running";
 
+    /** The session variable that says whether the user sits at a terminal. Without it, this process's own counts. */
+    String HAS_TERMINAL = ".verbs.terminal";
+
+    /** The session variable with the user's home folder. Without it, this process's own counts. */
+    String HOME = ".verbs.home";
+
     /** What may be typed next: these words, and perhaps the name of a file. */
     record Choices(List<String> words, boolean files) {}
 

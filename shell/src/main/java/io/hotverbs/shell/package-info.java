@@ -1,6 +1,6 @@
 /** What a caller of the commands needs to report their failures. Internal to Hotverbs. */
 @Export(attribute = "x-internal:=true")
-@Version("0.1.0")
+@Version("0.2.0")
 @NullMarked
 package io.hotverbs.shell;
 

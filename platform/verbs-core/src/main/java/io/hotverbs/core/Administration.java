@@ -183,6 +183,43 @@ final class Administration implements DeviceAdmin {
     }
 
     @Override
+    public void awaitProbation(String device) {
+        PublishedDevice published = matchmaker.find(device);
+        Probation.End end = endOfProbation(published);
+        if (end != Probation.End.PASSED) {
+            String why = switch (end) {
+                case IN_DOUBT -> "queue pairs have failed meanwhile";
+                case CARD_REMOVED -> "the card was removed";
+                default -> whyItLeft(published);
+            };
+            throw new VerbsException(
+                    Errno.EIO, "the new provider of " + device + " has not passed its probation: " + why);
+        }
+    }
+
+    /** It also waits until an arrived jar that has passed has gone on to the other devices. */
+    private Probation.End endOfProbation(PublishedDevice published) {
+        try {
+            Probation.End end = published.awaitProbation();
+            return mover.swapThread.call(() -> end);
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+            throw new VerbsException(
+                    Errno.EINTR, "interrupted while waiting for a probation, which goes on", interrupt);
+        }
+    }
+
+    private String whyItLeft(PublishedDevice published) {
+        return history().reversed().stream()
+                .filter(swap -> swap.device().equals(published.name()) && swap.cause() != SwapRecord.Cause.RECOVERY)
+                .filter(swap -> swap.failure() == null || swap.cause() == SwapRecord.Cause.FAULT)
+                .findFirst()
+                .filter(swap -> swap.cause() == SwapRecord.Cause.FAULT)
+                .map(SwapRecord::failure)
+                .orElse("the device has left it");
+    }
+
+    @Override
     public SwapReport swap(String device, String provider, SwapMode mode) {
         return run(device, provider, published -> {
             var wish = new Mover.Wish(published, SwapRecord.Cause.REQUEST, provider, mover.demandsOf(published), mode);
@@ -286,6 +323,7 @@ final class Administration implements DeviceAdmin {
         SwapListener collector = swaps::add;
         mover.history.listeners.add(collector);
         try {
+            matchmaker.monitoring.forgetDeparted();
             matchmaker.jarSources.forEach(JarSource::refresh);
             mover.swapThread.call(() -> {
                 matchmaker.tryAllJars();

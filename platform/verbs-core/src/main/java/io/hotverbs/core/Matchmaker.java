@@ -37,6 +37,7 @@ final class Matchmaker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Matchmaker.class);
 
     final Set<JarSource> jarSources = ConcurrentHashMap.newKeySet();
+    final Monitoring monitoring;
     private volatile Duration parkTimeout = Duration.ZERO;
     private volatile Duration longestPoll = Duration.ZERO;
 
@@ -52,6 +53,7 @@ final class Matchmaker implements AutoCloseable {
         this.context = context;
         this.mover = mover;
         this.catalog = mover.catalog;
+        monitoring = new Monitoring(devices, mover.pins);
         recovery = new Recovery(mover, this);
         rollout = new Rollout(
                 devices(), (published, id) -> offer(published, id, Candidate::isNewerThan), mover.swapThread);
@@ -89,6 +91,7 @@ final class Matchmaker implements AutoCloseable {
             findProvider(published);
         }
         if (devices.putIfAbsent(card.name(), published) == null) {
+            monitoring.onAdded(published);
             published.device.setLongestPoll(longestPoll);
             // A provider or extension may have come or gone meanwhile.
             DriverSource source = published.device.status().source();
@@ -107,9 +110,10 @@ final class Matchmaker implements AutoCloseable {
     void removeCard(Card card) {
         PublishedDevice published = devices.get(card.name());
         if (published != null && published.device.card().equals(card)) {
+            boolean wasInUse = published.device.isInUse();
             // It stays listed meanwhile, so that the watchdog can free a gate in which a thread hangs.
             published.remove("its card was removed");
-            devices.remove(card.name());
+            monitoring.remove(published, wasInUse);
         }
     }
 

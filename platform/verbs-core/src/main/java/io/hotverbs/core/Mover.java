@@ -43,11 +43,7 @@ final class Mover {
     volatile Duration probationTime = Duration.ZERO;
 
     /** A swap that somebody wants. {@code wanted} says in words to what, for the history. */
-    record Wish(PublishedDevice published, SwapRecord.Cause cause, String wanted, Demands demands, SwapMode mode) {
-        SwapRecord outcome(@Nullable String from, String to, Duration pause, @Nullable String failure) {
-            return new SwapRecord(Instant.now(), published.name(), cause, from, to, pause, failure);
-        }
-    }
+    record Wish(PublishedDevice published, SwapRecord.Cause cause, String wanted, Demands demands, SwapMode mode) {}
 
     /** {@code folder} has what must outlast this run. */
     Mover(Catalog catalog, Path folder) throws IOException {
@@ -88,32 +84,40 @@ final class Mover {
                 deadlines,
                 published.lineage.failures,
                 (done, report) -> {
-                    done.passedOver.forEach((id, why) -> history.add(wish.outcome(from, id, Duration.ZERO, why)));
+                    done.passedOver.forEach((id, why) -> record(wish, from, id, Duration.ZERO, why));
                     onMoved(wish, before, report);
-                    history.add(wish.outcome(from, report.to(), report.pause(), null));
+                    record(wish, from, report.to(), report.pause(), null);
                 });
         try {
             return how.apply(swap);
         } catch (VerbsException failure) {
             if (wish.mode() == SwapMode.FOR_REAL) {
-                history.add(wish.outcome(from, wish.wanted(), Duration.ZERO, failure.reason()));
+                record(wish, from, wish.wanted(), Duration.ZERO, failure.reason());
             }
             throw failure;
         }
+    }
+
+    void record(Wish wish, @Nullable String from, String to, Duration pause, @Nullable String failure) {
+        var swap = new SwapRecord(Instant.now(), wish.published().name(), wish.cause(), from, to, pause, failure);
+        wish.published().swaps.updateAndGet(totals -> totals.plus(swap));
+        history.add(swap);
     }
 
     private void onMoved(Wish wish, @Nullable Candidate before, SwapReport report) {
         PublishedDevice published = wish.published();
         Candidate now = requireNonNull(published.candidate());
         published.lineage.onMoved(wish.cause(), report.to(), wish.demands().card());
-        if (before == null || before.id().equals(now.id())) {
-            return;
-        }
-        if (wish.cause() == SwapRecord.Cause.ROLLBACK) {
-            quarantine.onRollback(published.name(), before.partsNotIn(now), now.partsNotIn(before));
-        }
         boolean goesBack = wish.cause() == SwapRecord.Cause.ROLLBACK || wish.cause() == SwapRecord.Cause.RECOVERY;
-        published.onNewProvider(now, goesBack ? Duration.ZERO : probationTime, report.queuePairs());
+        if (before != null && !before.id().equals(now.id())) {
+            if (wish.cause() == SwapRecord.Cause.ROLLBACK) {
+                quarantine.onRollback(published.name(), before.partsNotIn(now), now.partsNotIn(before));
+            }
+            published.onNewProvider(now, goesBack ? Duration.ZERO : probationTime, report.queuePairs());
+        }
+        if (!goesBack) {
+            published.forgetEndedProbation();
+        }
     }
 
     void close() {

@@ -4,6 +4,7 @@ import io.hotverbs.core.device.ManagedDevice;
 import io.hotverbs.core.driver.DeviceStatus;
 import io.hotverbs.core.handle.DeviceHandle;
 import io.hotverbs.core.handle.PairFailure;
+import io.hotverbs.core.monitor.SwapTotals;
 import io.hotverbs.core.swap.Addon;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.ProviderManifest;
@@ -32,13 +33,15 @@ final class PublishedDevice implements ServiceFactory<Device> {
     final ManagedDevice device;
     final Lineage lineage = new Lineage();
 
+    final AtomicReference<SwapTotals> swaps = new AtomicReference<>(SwapTotals.NONE);
+
     /** That of its present provider. */
     volatile Conduct conduct = new Conduct();
 
     /** Null unless its provider is on probation. */
     volatile @Nullable Probation probation;
 
-    private volatile CompletableFuture<Probation.End> lastProbationsEnd =
+    private CompletableFuture<Probation.End> lastProbationsEnd =
             CompletableFuture.completedFuture(Probation.End.PASSED);
 
     private final BundleContext context;
@@ -84,10 +87,27 @@ final class PublishedDevice implements ServiceFactory<Device> {
     synchronized void endProbation(@Nullable Probation ended, Probation.End how) {
         if (ended != null && ended.end.complete(how)) {
             probation = null;
+            notifyAll();
         }
     }
 
-    CompletableFuture<Probation.End> lastProbationsEnd() {
+    /** The operator has chosen anew, so how an earlier probation ended is of no more interest. */
+    synchronized void forgetEndedProbation() {
+        if (probation == null) {
+            lastProbationsEnd = CompletableFuture.completedFuture(Probation.End.PASSED);
+        }
+    }
+
+    /** Waits for the end of the last probation, and until that has been told to all. */
+    synchronized Probation.End awaitProbation() throws InterruptedException {
+        CompletableFuture<Probation.End> awaited = lastProbationsEnd;
+        while (!awaited.isDone()) {
+            wait();
+        }
+        return awaited.join();
+    }
+
+    synchronized CompletableFuture<Probation.End> lastProbationsEnd() {
         return lastProbationsEnd;
     }
 

@@ -64,8 +64,8 @@ final class Recovery {
     }
 
     private void replace(PublishedDevice published, Candidate failed, Fault fault) {
-        mover.history.add(mover.wish(published, SwapRecord.Cause.FAULT, failed.id())
-                .outcome(failed.id(), failed.id(), Duration.ZERO, "it " + fault.what()));
+        Mover.Wish wish = mover.wish(published, SwapRecord.Cause.FAULT, failed.id());
+        mover.record(wish, failed.id(), failed.id(), Duration.ZERO, "it " + fault.what());
         String reason = "on " + published.name() + " it " + fault.what();
         if (!published.device.isRecovering()) {
             // A swap that the operator had begun has come first, or the card is gone.

@@ -1,10 +1,10 @@
 package io.hotverbs.core;
 
-import static java.util.Objects.requireNonNull;
-
-import io.hotverbs.core.history.SwapListener;
+import io.hotverbs.core.history.EventPublisher;
 import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.jars.Trust;
+import io.hotverbs.core.jmx.DeviceBeans;
+import io.hotverbs.core.monitor.Monitor;
 import io.hotverbs.core.swap.Catalog;
 import io.hotverbs.core.wiring.ImportPinning;
 import io.hotverbs.verbs.VerbsException;
@@ -14,8 +14,8 @@ import io.hotverbs.verbs.spi.Provider;
 import io.hotverbs.verbs.spi.ProviderExtension;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
@@ -30,11 +30,8 @@ import org.osgi.service.component.annotations.ReferencePolicy;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Hears of cards, providers and settings from the framework, and registers the operator's service. */
+/** Hears of cards, providers and settings from the framework, and registers the operator's services. */
 @Component(immediate = true, configurationPid = Timeouts.PID)
-@org.osgi.annotation.bundle.Capability(
-        namespace = "osgi.service",
-        attribute = "objectClass:List<String>=io.hotverbs.verbs.admin.DeviceAdmin")
 public final class VerbsCore {
     private static final Logger LOG = LoggerFactory.getLogger(VerbsCore.class);
 
@@ -44,7 +41,10 @@ public final class VerbsCore {
     private final BundleContext context;
     private final Mover mover;
     private final Matchmaker matchmaker;
-    private @Nullable ServiceRegistration<DeviceAdmin> registration;
+    private final Administration admin;
+    private final EventPublisher events;
+    private final DeviceBeans beans;
+    private List<ServiceRegistration<?>> registrations = List.of();
 
     @Activate
     public VerbsCore(BundleContext context, Map<String, Object> settings, @Reference(name = "0trust") Trust trust)
@@ -56,11 +56,18 @@ public final class VerbsCore {
         matchmaker = new Matchmaker(context, mover);
         matchmaker.apply(Timeouts.parse(Map.of()));
         configure(settings);
+        admin = new Administration(matchmaker, mover);
+        events = new EventPublisher(context);
+        beans = new DeviceBeans(context, admin, matchmaker.monitoring);
+        matchmaker.monitoring.onChange = beans::update;
+        mover.history.listeners.addAll(List.of(events, beans));
     }
 
     @Activate
     void activate() {
-        registration = context.registerService(DeviceAdmin.class, new Administration(matchmaker, mover), null);
+        registrations = List.of(
+                context.registerService(Monitor.class, matchmaker.monitoring, null),
+                context.registerService(DeviceAdmin.class, admin, null));
     }
 
     @Modified
@@ -74,9 +81,11 @@ public final class VerbsCore {
 
     @Deactivate
     void deactivate() {
-        requireNonNull(registration).unregister();
+        registrations.forEach(ServiceRegistration::unregister);
+        beans.close();
         matchmaker.close();
         mover.close();
+        events.close();
     }
 
     // References are bound in the order of their names, and cards must come last.
@@ -120,16 +129,7 @@ public final class VerbsCore {
         matchmaker.onJarsChanged();
     }
 
-    @Reference(name = "4listeners", cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
-    void addListener(SwapListener listener) {
-        mover.history.listeners.add(listener);
-    }
-
-    void removeListener(SwapListener listener) {
-        mover.history.listeners.remove(listener);
-    }
-
-    @Reference(name = "5cards", cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    @Reference(name = "4cards", cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
     void addCard(Card card) {
         matchmaker.addCard(card);
     }

@@ -11,6 +11,7 @@ import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.ChannelCounts;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -122,11 +123,25 @@ final class ResumableStream {
         if (bytes.delivered() > deliveredBefore) {
             troubleSinceNs = System.nanoTime();
         }
+        countAttachment(ChannelCounts.of(device));
         route = new Route(device, device.gid(), requireNonNull(next.cmId).peer());
         isAttached = true;
         attachedNs = System.nanoTime();
         Waiter.signalAll(onChanged());
         next.hub.attend();
+    }
+
+    private void countAttachment(ChannelCounts counts) {
+        (route == null ? counts.opened : counts.resumed).incrementAndGet();
+        counts.open.incrementAndGet();
+        countLeaving();
+    }
+
+    private void countLeaving() {
+        Route last = route;
+        if (last != null) {
+            ChannelCounts.of(last.device()).open.decrementAndGet();
+        }
     }
 
     void onCompletion(Carrier from, Completion completion) {
@@ -277,6 +292,7 @@ final class ResumableStream {
         try {
             if (end == null) {
                 end = reason;
+                countLeaving();
                 dropCarrier();
                 side.onEnd(this);
                 notifyAll();

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.jar.JarInputStream;
+import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
@@ -16,6 +17,8 @@ import org.osgi.framework.Constants;
 
 /** The bundles inside this jar. */
 final class Bundles {
+    private static final String LOCATION = "hotverbs:";
+
     /** In the order to start them. Cards come last, so that each finds its best provider. */
     private static final List<String> NAMES = List.of(
             "org.osgi.util.function",
@@ -39,11 +42,29 @@ final class Bundles {
             "hardware",
             "nio");
 
+    /** These are started only by {@link OnDemand}. All are installed at once, since the core trusts only those that were there before it. */
+    private static final List<String> OPTIONAL =
+            List.of("org.osgi.service.repository", "biz.aQute.bnd.util", "biz.aQute.bndlib", "depot", "metrics");
+
+    /** What {@code attach} needs. */
+    private static final List<String> SHELL = List.of(
+            "picocli",
+            "gson",
+            "jline",
+            "org.apache.felix.gogo.runtime",
+            "org.apache.felix.gogo.command",
+            "org.apache.felix.gogo.jline",
+            "traffic",
+            "conformance",
+            "shell",
+            "console");
+
     private Bundles() {}
 
     /** Returns, as an {@code Export-Package} header, what the bundles must take from the program's class path. */
     static String sharedPackages() throws IOException {
-        var packages = new StringJoiner(",").add("org.slf4j;version=2.0,org.osgi.service.cm;version=1.6.1");
+        var packages = new StringJoiner(",")
+                .add("org.slf4j;version=2.0,org.slf4j;version=1.7.36,org.osgi.service.cm;version=1.6.1");
         for (String shared : List.of("verbs-api", "channel")) {
             try (var jar = new JarInputStream(open(shared))) {
                 packages.add(jar.getManifest().getMainAttributes().getValue(Constants.EXPORT_PACKAGE));
@@ -53,11 +74,13 @@ final class Bundles {
     }
 
     /** {@code list} is the file from which the core learns that these bundles need no signature. */
-    static void startAll(BundleContext context, Path list) throws IOException, BundleException {
+    static void startAll(BundleContext context, Path list, boolean withShell) throws IOException, BundleException {
         List<Bundle> installed = new ArrayList<>();
-        for (String name : NAMES) {
+        for (String name : Stream.of(NAMES, OPTIONAL, withShell ? SHELL : List.<String>of())
+                .flatMap(List::stream)
+                .toList()) {
             try (InputStream jar = open(name)) {
-                installed.add(context.installBundle("hotverbs:" + name, jar));
+                installed.add(context.installBundle(LOCATION + name, jar));
             }
         }
         Files.write(
@@ -65,8 +88,12 @@ final class Bundles {
                 installed.stream()
                         .map(bundle -> bundle.getBundleId() + " " + bundle.getLastModified())
                         .toList());
-        for (Bundle bundle : installed) {
-            bundle.start();
+        start(context, NAMES);
+    }
+
+    static void start(BundleContext context, List<String> names) throws BundleException {
+        for (String name : names) {
+            context.getBundle(LOCATION + name).start();
         }
     }
 

@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
@@ -25,6 +27,7 @@ import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.launch.Framework;
 import org.osgi.service.cm.ConfigurationAdmin;
+import org.slf4j.LoggerFactory;
 
 /**
  * A private OSGi framework with all the providers, the {@linkplain CardSpec#defaults default cards} and this host's real
@@ -34,9 +37,13 @@ import org.osgi.service.cm.ConfigurationAdmin;
  */
 public final class Hotverbs implements AutoCloseable {
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
+    private static final String DAEMON = "hotverbs.daemon";
 
     private final Path storage;
     private final Framework framework;
+
+    /** It leaves the framework running, since the program's own hooks may still need it. */
+    private final Thread sweeper = new Thread(this::deleteStorageAtExit, "hotverbs-exit");
 
     private Hotverbs(Map<String, String> properties) throws IOException {
         Map<String, String> all = new HashMap<>(properties);
@@ -65,16 +72,48 @@ public final class Hotverbs implements AutoCloseable {
         return start(Map.of());
     }
 
-    /** Starts a runtime whose framework has these properties too. With {@code hotverbs.default.cards=false}, it has only the real cards. */
+    /**
+     * Starts a runtime whose framework has these properties too. The system properties of the same names are their defaults.
+     *
+     * <ul>
+     *   <li>{@code hotverbs.default.cards=false}: it has only the real cards.
+     *   <li>{@code hotverbs.providers} and {@code hotverbs.repository}: the folder of provider jars to watch, and a repository's index.
+     *   <li>{@code hotverbs.attach=true}: the same user can open its shell with {@code hotverbs attach}.
+     *   <li>{@code hotverbs.metrics}: the {@code ADDRESS:PORT} at which it serves metrics.
+     *   <li>{@code hotverbs.daemon=true}: it does not keep the JVM alive, and its files are deleted when that exits.
+     * </ul>
+     *
+     * @throws VerbsException {@code EIO} if it cannot start
+     */
     public static Hotverbs start(Map<String, String> frameworkProperties) {
+        if (!Boolean.parseBoolean(frameworkProperties.getOrDefault(DAEMON, System.getProperty(DAEMON)))) {
+            return startOnThisThread(frameworkProperties);
+        }
+        try {
+            // Felix's threads are daemons if the one that starts it is.
+            Hotverbs runtime = CompletableFuture.supplyAsync(
+                            () -> startOnThisThread(frameworkProperties),
+                            Thread.ofPlatform().daemon().name("hotverbs-start")::start)
+                    .join();
+            Runtime.getRuntime().addShutdownHook(runtime.sweeper);
+            return runtime;
+        } catch (CompletionException failure) {
+            throw failure.getCause() instanceof VerbsException refusal ? refusal : failure;
+        }
+    }
+
+    private static Hotverbs startOnThisThread(Map<String, String> frameworkProperties) {
         Hotverbs runtime = null;
         try {
             runtime = new Hotverbs(frameworkProperties);
             runtime.framework.start();
-            Bundles.startAll(runtime.context(), runtime.ownBundles());
-            if (!"false".equalsIgnoreCase(frameworkProperties.get("hotverbs.default.cards"))) {
+            var onDemand = new OnDemand(runtime.context());
+            Bundles.startAll(runtime.context(), runtime.ownBundles(), onDemand.wantsAttach());
+            onDemand.startFeatures();
+            if (!"false".equalsIgnoreCase(runtime.context().getProperty("hotverbs.default.cards"))) {
                 CardSpec.defaults().forEach(runtime.cards()::plug);
             }
+            onDemand.offerAttach();
             return runtime;
         } catch (IOException | BundleException | RuntimeException failure) {
             if (runtime != null) {
@@ -175,6 +214,7 @@ public final class Hotverbs implements AutoCloseable {
             framework.stop();
             framework.waitForStop(STOP_TIMEOUT.toMillis());
             deleteStorage();
+            dropSweeper();
         } catch (BundleException | IOException failure) {
             throw new VerbsException(Errno.EIO, "Hotverbs cannot clean up: " + failure, failure);
         } catch (InterruptedException _) {
@@ -183,6 +223,22 @@ public final class Hotverbs implements AutoCloseable {
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
+        }
+    }
+
+    private void dropSweeper() {
+        try {
+            Runtime.getRuntime().removeShutdownHook(sweeper);
+        } catch (IllegalStateException _) {
+            // The JVM is exiting, and the sweeper finds nothing.
+        }
+    }
+
+    private synchronized void deleteStorageAtExit() {
+        try {
+            deleteStorage();
+        } catch (IOException failure) {
+            LoggerFactory.getLogger(Hotverbs.class).warn("Cannot delete {}: {}", storage, failure.toString());
         }
     }
 

@@ -35,7 +35,7 @@ record CommandFunction(Supplier<VerbsCommand> commands, Services services) imple
         Object shown = command.json ? Json.of(result) : result;
         if (command.fault != null) {
             // Gogo prints no result for a command that throws.
-            System.out.println(session.format(shown, Converter.INSPECT));
+            command.screen().out().println(session.format(shown, Converter.INSPECT));
             throw CommandException.failure(command.fault);
         }
         return shown;
@@ -62,6 +62,7 @@ record CommandFunction(Supplier<VerbsCommand> commands, Services services) imple
         }
         try {
             command.session = session;
+            command.screen = Screen.of(session);
             return command.run(services);
         } catch (CommandException failure) {
             throw failure.adding(new Vocabulary(services).hintFor(parser.getParseResult(), failure.toString()));

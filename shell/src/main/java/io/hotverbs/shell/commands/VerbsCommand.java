@@ -1,7 +1,9 @@
 package io.hotverbs.shell.commands;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.hotverbs.shell.Assistant;
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
@@ -38,6 +40,9 @@ abstract class VerbsCommand {
     @Nullable
     CommandSession session;
 
+    @Nullable
+    Screen screen;
+
     /** Set by {@link #run} to say why its result, though worth printing, means that the command failed. */
     @Nullable
     String fault;
@@ -46,14 +51,15 @@ abstract class VerbsCommand {
     abstract Object run(Services services);
 
     final Screen screen() {
-        return new Screen(requireNonNull(session));
+        return requireNonNull(screen);
     }
 
     /** Resolves a path against Gogo's own current folder, and expands a tilde, which Gogo does not. */
     final Path locate(Path typed) {
-        String home = System.getenv().getOrDefault("HOME", "~");
+        Object home = requireNonNullElse(
+                requireNonNull(session).get(Assistant.HOME), System.getenv().getOrDefault("HOME", "~"));
         Path expanded = typed.startsWith("~") ? Path.of(home + typed.toString().substring(1)) : typed;
-        return requireNonNull(session).currentDir().resolve(expanded);
+        return session.currentDir().resolve(expanded);
     }
 
     /** Runs an action that plugs cards. The fabric judges their settings, and one that it refuses is wrong usage. */

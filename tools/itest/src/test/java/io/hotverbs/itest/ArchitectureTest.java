@@ -32,6 +32,8 @@ class ArchitectureTest {
             wire         | wire
             core         | verbs
             depot        | verbs core.jars
+            metrics      | verbs core.monitor
+            console      | verbs shell
             hardware               | verbs
             provider.ibverbs       | verbs hardware.ffi hardware.port
             fabric                 | verbs wire
@@ -56,7 +58,16 @@ class ArchitectureTest {
         Stream<String> ours =
                 Stream.of((module + " " + allowed).split(" ", -1)).map(name -> "io.hotverbs." + name + "..");
         String[] packages = Stream.concat(
-                        ours, Stream.of("java..", "javax..", "jdk..", "org..", "com..", "picocli..", "aQute.."))
+                        ours,
+                        Stream.of(
+                                "java..",
+                                "javax..",
+                                "jdk..",
+                                "org..",
+                                "com..",
+                                "picocli..",
+                                "io.prometheus..",
+                                "aQute.."))
                 .toArray(String[]::new);
 
         classes()

@@ -21,6 +21,8 @@ import picocli.CommandLine.Parameters;
             "       hotverbs -c COMMANDS     run commands and exit",
             "       hotverbs SCRIPT          run a file of commands and exit",
             "       hotverbs demo [FILE] [--out PATH] [--json]",
+            "       hotverbs serve [--metrics ADDRESS:PORT]   run as a service",
+            "       hotverbs attach [TARGET...] [-c COMMANDS] use the shell of a running one",
             "       hotverbs run COMMAND...  run a program with its Java sockets on verbs",
             ""
         },

@@ -2,6 +2,7 @@ package io.hotverbs.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.hotverbs.console.ScriptRunner;
 import io.hotverbs.shell.CommandException;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
@@ -17,10 +18,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
 import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
-import org.apache.felix.gogo.runtime.SyntaxError;
 import org.apache.felix.service.command.CommandProcessor;
 import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Converter;
@@ -51,7 +50,7 @@ public final class CommandLineEntry implements ToIntFunction<List<String>> {
                 new FileInputStream(FileDescriptor.in), stream(FileDescriptor.out), stream(FileDescriptor.err))) {
             return run(Arguments.parse(line), session);
         } catch (Exception thrown) {
-            CommandException failure = explain(thrown);
+            CommandException failure = ScriptRunner.explain(thrown);
             System.err.println("hotverbs: " + failure.getMessage());
             return failure.exitStatus();
         }
@@ -74,7 +73,7 @@ public final class CommandLineEntry implements ToIntFunction<List<String>> {
             System.out.println(session.format(result, Converter.INSPECT));
         } else {
             try (BufferedReader script = new BufferedReader(open(arguments))) {
-                return new ScriptRunner(session).run(script);
+                return new ScriptRunner(session, Integer.MAX_VALUE).run(script);
             }
         }
         return 0;
@@ -99,17 +98,5 @@ public final class CommandLineEntry implements ToIntFunction<List<String>> {
                             + unreadable.getMessage(),
                     unreadable);
         }
-    }
-
-    private static CommandException explain(Throwable thrown) {
-        return switch (thrown) {
-            case CommandException failure -> failure;
-
-            case SyntaxError syntax -> CommandException.usage("syntax error: " + syntax.getMessage());
-            case InterruptedException _ -> CommandException.failure("interrupted");
-
-            case ExecutionException wrapper when wrapper.getCause() != null -> explain(wrapper.getCause());
-            default -> CommandException.failure(thrown.toString());
-        };
     }
 }

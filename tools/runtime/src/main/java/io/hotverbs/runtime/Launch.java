@@ -29,8 +29,11 @@ public final class Launch {
     /** The framework property that names the folder of configuration files. */
     public static final String CONFIG = "hotverbs.config";
 
-    /** The framework property that names the file of the prompt's history. */
-    public static final String HISTORY = "hotverbs.history";
+    /** The property of the {@code Callable<Optional<InetSocketAddress>>} service that says where the metrics are served. */
+    public static final String METRICS_ENTRY = "component.name=io.hotverbs.metrics.Endpoint";
+
+    /** The framework property that names the address of the metrics. */
+    public static final String METRICS = "hotverbs.metrics";
 
     private Launch() {}
 }

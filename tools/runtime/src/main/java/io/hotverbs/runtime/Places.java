@@ -50,6 +50,7 @@ public final class Places {
     String trust;
 
     private boolean areAllArguments;
+    private List<String> rest = List.of();
 
     /** The rest of the command line, which is read in the framework. */
     private static final class Line {
@@ -64,7 +65,7 @@ public final class Places {
         List<String> others = new ArrayList<>();
     }
 
-    Places() {}
+    public Places() {}
 
     /** Returns none for a wrong command line, which the framework then explains. */
     public static Places in(String[] arguments) {
@@ -83,7 +84,13 @@ public final class Places {
             return new Places();
         }
         line.places.areAllArguments = line.commands == null && line.others.isEmpty();
+        line.places.rest = line.commands == null ? line.others : List.of();
         return line.places;
+    }
+
+    /** Returns the arguments after these flags, or none if there is {@code -c}. */
+    public List<String> rest() {
+        return rest;
     }
 
     public boolean areAllArguments() {

@@ -7,7 +7,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The prompt, in tmux. */
@@ -36,6 +38,33 @@ class TerminalIT extends SandboxedTest {
 
     @Test
     void itCompletesSuggestsGraphsAndSurvivesCtrlC() throws Exception {
+        useThePrompt("Hotverbs", "");
+    }
+
+    /** The program's own standard streams must stay as they are. */
+    @Test
+    @Tag("thorough")
+    void soDoesThatOfAProgramBehindRun() throws Exception {
+        Sandbox.Run server =
+                new Java(hotverbs, List.of(), List.of("run")).start(Scenes.class, "greet", "127.0.0.1", 0, 1);
+        try {
+            Java.awaitPort(server);
+            String pid = Long.toString(server.process().pid());
+            assertThat(hotverbs.run("attach", pid, "-c", "verbs:add hns0 --model hip08; verbs:add hns1 --model hip08")
+                            .status())
+                    .isZero();
+
+            useThePrompt("Attached to process " + pid, "attach " + pid);
+
+            assertThat(server.process().isAlive()).isTrue();
+        } finally {
+            Sandbox.Outcome outcome = Java.stop(server);
+            assertThat(outcome.out()).hasLineCount(1);
+            assertThat(outcome.err()).startsWith("Picked up").hasLineCount(1);
+        }
+    }
+
+    private void useThePrompt(String greeting, String arguments) throws Exception {
         assumeTrue(
                 Boolean.getBoolean("hotverbs.shared.required") || Files.exists(Path.of("/usr/bin/tmux")),
                 "it needs tmux");
@@ -53,10 +82,10 @@ class TerminalIT extends SandboxedTest {
                 "TMPDIR=" + hotverbs.temporary(),
                 "sh",
                 "-c",
-                "trap : INT; \"$0\"; echo \"left with $?\"; read end",
+                "trap : INT; \"$0\" " + arguments + "; echo \"left with $?\"; read end",
                 Sandbox.SCRIPT.toString());
         try {
-            press("^Hotverbs[^\n]*\nhotverbs>$");
+            press("^" + greeting + "[^\n]*\nhotverbs>$");
             press("> verbs:traffic$", "verbs:traf", "Tab");
             press("hns0 +hns1", "hn", "Tab", "Tab");
             press("is running.*>$", "C-u", "verbs:traffic hns0", "Enter");

@@ -133,6 +133,15 @@ public interface DeviceAdmin {
      */
     Optional<Duration> probation(String device);
 
+    /**
+     * Waits until the provider that a device was last given has passed its probation. It returns at once if that is over, or there was none.
+     *
+     * @throws VerbsException {@code EIO} with the reason if the device has left that provider meanwhile, or queue pairs have failed on it;
+     *     {@code ENODEV} for an unknown device, {@code EINTR} if the thread is interrupted
+     * @since 1.1
+     */
+    void awaitProbation(String device);
+
     /** Returns, for each jar, folder or index of providers that cannot be used, its place and why. */
     List<String> problems();
 

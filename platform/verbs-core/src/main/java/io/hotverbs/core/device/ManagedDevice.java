@@ -12,14 +12,17 @@ import io.hotverbs.core.progress.Hold;
 import io.hotverbs.core.progress.ProgressThread;
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.QueuePairInfo;
 import io.hotverbs.verbs.admin.RingView;
+import io.hotverbs.verbs.internal.ChannelCounts;
 import io.hotverbs.verbs.spi.Card;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -116,6 +119,19 @@ public final class ManagedDevice {
 
     public int queuePairCount() {
         return parts.inventory.queuePairCount();
+    }
+
+    public Map<Counter, Long> counters() {
+        return parts.counters();
+    }
+
+    public ChannelCounts channelCounts() {
+        return parts.channelCounts;
+    }
+
+    /** Returns whether a consumer has it open. */
+    public boolean isInUse() {
+        return parts.inventory.hasContexts();
     }
 
     public List<RingView> rings(int queuePair) {

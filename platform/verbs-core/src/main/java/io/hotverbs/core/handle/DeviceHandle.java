@@ -4,7 +4,6 @@ import static io.hotverbs.verbs.Errno.ENODATA;
 import static io.hotverbs.verbs.Errno.ENODEV;
 
 import io.hotverbs.core.driver.Limits;
-import io.hotverbs.core.memory.Counts;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Context;
 import io.hotverbs.verbs.Counter;
@@ -15,13 +14,14 @@ import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.PortInfo;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.ChannelCounts;
 import io.hotverbs.verbs.spi.Link;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** One consumer's view of a device. It remembers that consumer's contexts, to close them when the consumer goes. */
-public final class DeviceHandle implements Device {
+public final class DeviceHandle implements Device, ChannelCounts.Keeper {
 
     private final DeviceParts device;
     private final Set<ContextHandle> contexts = ConcurrentHashMap.newKeySet();
@@ -83,10 +83,12 @@ public final class DeviceHandle implements Device {
 
     @Override
     public Map<Counter, Long> counters() {
-        // The gates stay open, so traffic is not held up, and the counts may be a few packets apart from each other.
-        Counts totals = device.locks.holdingOffControl(device::totals);
-        device.card.link().portCounters().forEach((counter, count) -> totals.values[counter.index()] += count);
-        return totals.snapshot();
+        return device.counters();
+    }
+
+    @Override
+    public ChannelCounts channelCounts() {
+        return device.channelCounts;
     }
 
     @Override

@@ -8,17 +8,20 @@ import io.hotverbs.core.memory.Counts;
 import io.hotverbs.core.progress.DeviceLocks;
 import io.hotverbs.core.progress.Shards;
 import io.hotverbs.verbs.Capability;
+import io.hotverbs.verbs.Counter;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Limit;
 import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.QueuePairInfo;
 import io.hotverbs.verbs.admin.RingView;
+import io.hotverbs.verbs.internal.ChannelCounts;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.DriverQueuePair;
 import io.hotverbs.verbs.spi.DriverResources;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
@@ -35,6 +38,8 @@ public final class DeviceParts {
     public final DeviceLocks locks;
 
     public final Inventory inventory;
+
+    public final ChannelCounts channelCounts = new ChannelCounts();
 
     final Placement placement;
 
@@ -59,8 +64,14 @@ public final class DeviceParts {
         return real == null ? null : shards.control.ask(() -> maker.apply(real));
     }
 
-    /** Called under the control lock. */
-    Counts totals() {
+    /** The gates stay open, so traffic is not held up, and the counts may be a few packets apart from each other. */
+    public Map<Counter, Long> counters() {
+        Counts totals = locks.holdingOffControl(this::totals);
+        card.link().portCounters().forEach((counter, count) -> totals.values[counter.index()] += count);
+        return totals.snapshot();
+    }
+
+    private Counts totals() {
         var totals = new Counts();
         shards.all().forEach(shard -> totals.add(shard.counts.values));
         inventory.driverHandles.stream()

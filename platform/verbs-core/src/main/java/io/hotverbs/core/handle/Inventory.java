@@ -103,6 +103,10 @@ public final class Inventory {
         return driverHandles.isEmpty() && !cardMemory.isOnRealCard();
     }
 
+    public boolean hasContexts() {
+        return !contexts.isEmpty();
+    }
+
     public int queuePairCount() {
         return queuePairs.size();
     }

@@ -1,5 +1,7 @@
 package io.hotverbs.core.history;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.hotverbs.verbs.admin.SwapRecord;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -49,7 +51,7 @@ public final class History {
             LOG.info(
                     "{} moved from {} to {} ({}), pausing for {} us",
                     swap.device(),
-                    swap.from(),
+                    requireNonNullElse(swap.from(), "no provider"),
                     swap.to(),
                     swap.cause(),
                     swap.pause().toNanos() / 1000);

@@ -2,7 +2,7 @@ package io.hotverbs.core.history;
 
 import io.hotverbs.verbs.admin.SwapRecord;
 
-/** A service of this bundle that hears of each swap. */
+/** Hears of each swap, on the thread that made it. */
 public interface SwapListener {
     void onSwap(SwapRecord swap);
 }

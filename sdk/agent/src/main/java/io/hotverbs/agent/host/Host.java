@@ -13,6 +13,7 @@ import java.nio.channels.spi.SelectorProvider;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -47,21 +48,29 @@ public final class Host {
 
     private final JdkInternals jdk;
     private final Settings settings;
+    private final boolean allowsAttach;
+    private final Optional<String> metrics;
     private final Object starting = new Object();
     private volatile @Nullable SelectorProvider provider;
     private volatile @Nullable CompletableFuture<Hotverbs> runtime;
 
-    private Host(JdkInternals jdk, Settings settings) {
+    private Host(JdkInternals jdk, Settings settings, boolean allowsAttach, Optional<String> metrics) {
         this.jdk = jdk;
+        this.allowsAttach = allowsAttach;
+        this.metrics = metrics;
         this.settings = settings;
     }
 
     /** Ends the JVM with status 2 if the options are wrong. */
     public static void install(String options, Instrumentation instrumentation) {
         Settings settings;
+        boolean allowsAttach;
+        Optional<String> metrics;
         try {
             var reader = new SettingsReader(parse(options));
             StandardErrorLog.isVerbose = reader.flag("verbose", false);
+            allowsAttach = reader.flag("attach", true);
+            metrics = reader.optional("metrics", "ADDRESS:PORT", text -> text.matches(".*:[0-9]+") ? text : null);
             settings = Settings.read(reader);
         } catch (VerbsException wrong) {
             System.err.println("hotverbs: " + wrong.reason());
@@ -72,7 +81,7 @@ public final class Host {
             var jdk = new JdkInternals(instrumentation);
             jdk.loadModules();
             StandardErrorLog.bindDespiteProperties();
-            new Host(jdk, settings).becomeSystemProvider();
+            new Host(jdk, settings, allowsAttach, metrics).becomeSystemProvider();
         } catch (IllegalStateException | LinkageError failure) {
             giveUp(failure);
             return;
@@ -159,10 +168,15 @@ public final class Host {
         // Felix logs to standard output.
         Map<String, String> properties = new HashMap<>(
                 Map.of("hotverbs.default.cards", "false", "hotverbs.start.jmx", "false", "felix.log.level", "0"));
+        properties.put("hotverbs.attach", Boolean.toString(allowsAttach));
+        // A listener waits for the runtime, so that of the metrics can be opened only afterwards.
+        properties.put("hotverbs.metrics", "");
         if (!jdk.latePackages().isEmpty()) {
             properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, jdk.latePackages());
         }
-        return jdk.withoutUnsafeWarning(() -> Hotverbs.start(properties));
+        Hotverbs started = jdk.withoutUnsafeWarning(() -> Hotverbs.start(properties));
+        metrics.ifPresent(address -> started.configure("io.hotverbs.metrics", Map.of("address", address)));
+        return started;
     }
 
     private void stop(Switchboard switchboard) {

@@ -1,5 +1,8 @@
 package io.hotverbs.runtime.launcher;
 
+import static java.util.Objects.requireNonNull;
+
+import io.hotverbs.console.Prompt;
 import io.hotverbs.runtime.Launch;
 import io.hotverbs.runtime.Places;
 import io.hotverbs.runtime.TrustFile;
@@ -37,6 +40,7 @@ final class Container implements AutoCloseable {
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
     private static final String OWN_LOCATION = "hotverbs:";
+    private static final String ATTACH = "hotverbs.attach";
 
     /** The bundles in a data folder come after the installation's, so that the core is there to check them. */
     private static final int KEPT_LEVEL = 2;
@@ -50,11 +54,18 @@ final class Container implements AutoCloseable {
     private final Framework framework;
     private final OwnBundles own;
     private final boolean needsSignatures;
+    private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
     private boolean closed;
 
-    Container(Places places) throws IOException {
+    Container(Places places, Map<String, String> more) throws IOException {
         this.places = places;
         Map<String, String> properties = new HashMap<>(places.frameworkProperties());
+        properties.putAll(more);
+        boolean isPeer = Boolean.getBoolean(Launch.PEER);
+        properties.put(ATTACH, isPeer ? "false" : System.getProperty(ATTACH, "true"));
+        if (isPeer) {
+            properties.put(Launch.METRICS, "");
+        }
         properties.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, Installation.libraryPackages());
         data = places.data() == null ? null : DataFolder.open(places.data());
         if (data != null) {
@@ -67,7 +78,7 @@ final class Container implements AutoCloseable {
             // Felix runs a framework extension as soon as it is installed, and asks no resolver hook.
             System.setProperty("felix.extensions.disable", "true");
         }
-        storage = Storage.create(Path.of(System.getProperty("java.io.tmpdir")));
+        storage = Storage.create(data == null ? Path.of(System.getProperty("java.io.tmpdir")) : data.temporary());
         Path home = data == null ? storage.folder() : data.path();
         Path ownList = home.resolve("own-bundles");
         own = new OwnBundles(ownList);
@@ -77,7 +88,7 @@ final class Container implements AutoCloseable {
                 ? Path.of(System.getenv().getOrDefault("HOME", home.toString()), ".hotverbs_history")
                 : home.resolve("history");
         properties.put(Launch.DATA, home.toString());
-        properties.put(Launch.HISTORY, history.toString());
+        properties.put(Prompt.HISTORY, history.toString());
         properties.put(Constants.FRAMEWORK_STORAGE, home.resolve("felix").toString());
         // Event Admin warns of the events that are on their way when it stops.
         properties.put("org.apache.felix.eventadmin.LogLevel", "1");
@@ -105,7 +116,12 @@ final class Container implements AutoCloseable {
         framework.init();
         BundleContext context = framework.getBundleContext();
         context.registerService(
-                Supplier.class.getName(), new PeerLauncher(), FrameworkUtil.asDictionary(PeerLauncher.PROPERTIES));
+                Supplier.class.getName(),
+                new PeerLauncher(requireNonNull(storage.folder().getParent())),
+                FrameworkUtil.asDictionary(PeerLauncher.PROPERTIES));
+        // An attached client waits in this until the cards and commands are there.
+        context.registerService(
+                Runnable.class, ready::join, FrameworkUtil.asDictionary(Map.of("hotverbs.prepares", "shell")));
         String fingerprint = Installation.fingerprint();
         boolean isUpgrade = data == null || !data.isFrom(fingerprint);
         for (Bundle kept : context.getBundles()) {
@@ -185,6 +201,10 @@ final class Container implements AutoCloseable {
                 .filter(bundle -> !needsSignatures || own.has(bundle))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    void onReady() {
+        ready.complete(true);
     }
 
     Path temporaryFolder() {

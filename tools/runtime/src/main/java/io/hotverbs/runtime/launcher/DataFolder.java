@@ -41,7 +41,8 @@ record DataFolder(Path path, FileChannel lock) implements AutoCloseable {
         var folder = new DataFolder(path, FileChannel.open(path.resolve(FORMAT), CREATE, WRITE));
         if (folder.lock.tryLock() == null) {
             folder.close();
-            throw new Refusal("the data folder " + path + " is in use by another runtime");
+            throw new Refusal("the data folder " + path
+                    + " is in use by another runtime; hotverbs attach opens the shell of that");
         }
         Files.createDirectories(folder.providers(), PRIVATE);
         Files.createDirectories(folder.config(), PRIVATE);
@@ -79,6 +80,11 @@ record DataFolder(Path path, FileChannel lock) implements AutoCloseable {
 
     Path config() {
         return path.resolve("config");
+    }
+
+    /** With this, a runtime needs to write nowhere else. */
+    Path temporary() throws IOException {
+        return Files.createDirectories(path.resolve("tmp"), PRIVATE);
     }
 
     Path providers() {

@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -14,7 +15,7 @@ import java.util.function.BiConsumer;
 import java.util.function.ToIntFunction;
 import org.osgi.framework.BundleException;
 
-/** Starts a runtime, hands it the terminal or the command line, and leaves nothing behind. */
+/** Starts a runtime, hands it the terminal or the command line or has it serve, and leaves nothing behind. */
 public final class Main {
     private static final Duration TIME_TO_UNWIND = Duration.ofSeconds(2);
 
@@ -23,16 +24,15 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        int status = 1;
-        try (Container container = new Container(Places.in(arguments))) {
-            CountDownLatch unwound = new CountDownLatch(1);
-            closeOnSignal(container, unwound);
-            try {
-                status = run(container, List.of(arguments));
-            } finally {
-                unwound.countDown();
-            }
+        int status;
+        try {
+            Places places = Places.in(arguments);
+            status = Service.isMeantBy(places.rest())
+                    ? Service.run(
+                            List.of(arguments), arguments.length - places.rest().size())
+                    : runToItsEnd(places, List.of(arguments));
         } catch (Exception | Error failure) {
+            status = failure instanceof Refusal refusal ? refusal.exitStatus : 1;
             // After a signal the JVM exits with that status, and a slow command may find its bundles gone.
             if (!signalled) {
                 System.err.println("hotverbs: "
@@ -41,6 +41,20 @@ public final class Main {
             }
         }
         System.exit(status);
+    }
+
+    private static int runToItsEnd(Places places, List<String> arguments)
+            throws IOException, BundleException, InterruptedException {
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
+        try (Container container = new Container(places, Map.of())) {
+            CountDownLatch unwound = new CountDownLatch(1);
+            closeOnSignal(container, unwound);
+            try {
+                return run(container, arguments);
+            } finally {
+                unwound.countDown();
+            }
+        }
     }
 
     private static int run(Container container, List<String> arguments)
@@ -58,6 +72,7 @@ public final class Main {
                 : CompletableFuture.completedFuture(false);
         container.start();
         ToIntFunction<List<String>> commandLine = container.awaitService(Launch.ENTRY);
+        container.onReady();
         if (wantsPrompt.join()) {
             GogoShell.open(container);
             container.awaitStop();

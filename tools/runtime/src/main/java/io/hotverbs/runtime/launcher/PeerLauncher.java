@@ -11,8 +11,8 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** Offers second processes to workloads: the same Java, flags and class path as this one. */
-final class PeerLauncher implements Supplier<ProcessBuilder> {
+/** Offers second processes to workloads: the same Java, flags and class path as this one, and its place for temporary files. */
+record PeerLauncher(Path temporary) implements Supplier<ProcessBuilder> {
     static final Map<String, String> PROPERTIES = Map.of("hotverbs.launches", "peer");
 
     private static final Duration TIME_TO_EXIT = Duration.ofSeconds(4);
@@ -24,6 +24,7 @@ final class PeerLauncher implements Supplier<ProcessBuilder> {
         command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         // Standard output carries the peer's replies, whatever logging the user's flags ask for.
         command.addAll(List.of("-Xlog:all=off:stdout", "-Xlog:jfr+startup=off:stderr"));
+        command.add("-Djava.io.tmpdir=" + temporary);
         command.add("-D" + Launch.PEER + "=true");
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
         var builder = new ProcessBuilder(command);

@@ -6,7 +6,18 @@ import java.io.IOException;
 final class Refusal extends IOException {
     private static final long serialVersionUID = 1;
 
+    final int exitStatus;
+
     Refusal(String message) {
+        this(message, 1);
+    }
+
+    private Refusal(String message, int exitStatus) {
         super(message);
+        this.exitStatus = exitStatus;
+    }
+
+    static Refusal usage(String message) {
+        return new Refusal(message, 2);
     }
 }

@@ -1,12 +1,16 @@
-package io.hotverbs.runtime;
+package io.hotverbs.console;
 
 import io.hotverbs.shell.CommandException;
+import io.hotverbs.verbs.VerbsException;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
 import org.apache.felix.gogo.runtime.EOFError;
 import org.apache.felix.gogo.runtime.Parser;
+import org.apache.felix.gogo.runtime.SyntaxError;
 import org.apache.felix.gogo.runtime.Token;
 import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Converter;
@@ -16,14 +20,19 @@ import org.apache.felix.service.command.Result;
 import org.jspecify.annotations.Nullable;
 
 /** Runs Gogo statements as they are read, prints the result of each, and stops at the first that fails. */
-final class ScriptRunner {
+public final class ScriptRunner {
     private static final String BYTE_ORDER_MARK = "^\\x{FEFF}";
 
     private final CommandSession session;
+    private final int mostChars;
+    private volatile boolean isInterrupted;
     private volatile int status;
     private volatile boolean exited;
+    private boolean isAfterReturn;
 
-    ScriptRunner(CommandSession session) {
+    /** A statement of more than {@code mostChars} is refused. */
+    public ScriptRunner(CommandSession session, int mostChars) {
+        this.mostChars = mostChars;
         this.session = session;
         Conveniences.addTo(session);
         // Gogo's grep takes every output for a terminal, and colours it.
@@ -37,10 +46,12 @@ final class ScriptRunner {
     }
 
     /** Returns the exit status, unless a statement throws. */
-    int run(BufferedReader script) throws Exception {
+    public int run(BufferedReader script) throws Exception {
         for (List<String> statements = read(script); statements != null; statements = read(script)) {
             for (String statement : statements) {
+                requireNoInterrupt();
                 session.execute(statement);
+                requireNoInterrupt();
                 if (exited || status != 0) {
                     return status;
                 }
@@ -49,14 +60,38 @@ final class ScriptRunner {
         return 0;
     }
 
+    /** Ends the running statement tidily, and runs no further one. */
+    public void interrupt() {
+        isInterrupted = true;
+        Conveniences.interrupt(session);
+    }
+
+    private void requireNoInterrupt() throws InterruptedException {
+        if (isInterrupted) {
+            throw new InterruptedException();
+        }
+    }
+
+    /** Returns what a script has thrown as one line and an exit status. */
+    public static CommandException explain(Throwable thrown) {
+        return switch (thrown) {
+            case CommandException failure -> failure;
+            case SyntaxError syntax -> CommandException.usage("syntax error: " + syntax.getMessage());
+            case InterruptedException _, InterruptedIOException _ -> CommandException.failure("interrupted");
+            case VerbsException failure -> CommandException.failure(String.valueOf(failure.getMessage()));
+            case ExecutionException wrapper when wrapper.getCause() != null -> explain(wrapper.getCause());
+            default -> CommandException.failure(thrown.toString());
+        };
+    }
+
     /** Returns the statements of the next line, and of further ones while a quote or block is open; null at the end. */
-    private static @Nullable List<String> read(BufferedReader script) throws IOException {
-        String text = script.readLine();
+    private @Nullable List<String> read(BufferedReader script) throws IOException {
+        String text = readLine(script, mostChars);
         while (text != null) {
             try {
                 return split(text.replaceFirst(BYTE_ORDER_MARK, ""));
             } catch (EOFError unfinished) {
-                String more = script.readLine();
+                String more = readLine(script, mostChars - text.length() - 1);
                 if (more == null) {
                     throw unfinished;
                 }
@@ -64,6 +99,22 @@ final class ScriptRunner {
             }
         }
         return null;
+    }
+
+    private @Nullable String readLine(BufferedReader script, int room) throws IOException {
+        var line = new StringBuilder();
+        for (int next = script.read(); next >= 0; next = script.read()) {
+            boolean endsCrLf = isAfterReturn && next == '\n';
+            isAfterReturn = next == '\r';
+            if (line.length() > room) {
+                throw CommandException.usage("a statement is longer than " + mostChars + " characters");
+            } else if (next != '\r' && next != '\n') {
+                line.append((char) next);
+            } else if (!endsCrLf) {
+                return line.toString();
+            }
+        }
+        return line.isEmpty() ? null : line.toString();
     }
 
     private static List<String> split(String text) {

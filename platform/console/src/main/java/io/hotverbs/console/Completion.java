@@ -1,7 +1,8 @@
-package io.hotverbs.runtime;
+package io.hotverbs.console;
 
 import io.hotverbs.shell.Assistant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.felix.service.command.CommandSession;
 import org.jline.builtins.Completers;
@@ -9,9 +10,10 @@ import org.jline.reader.Candidate;
 import org.jline.reader.Completer;
 import org.jline.reader.LineReader;
 import org.jline.reader.ParsedLine;
+import org.osgi.framework.BundleContext;
 
 /** Completes the names of all commands, and the arguments of ours. The arguments of others are taken to be files. */
-record Completion(CommandSession session, Assistant assistant) implements Completer {
+record Completion(CommandSession session, BundleContext context) implements Completer {
     @Override
     public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {
         List<String> before = line.words().subList(0, line.wordIndex()).reversed().stream()
@@ -20,7 +22,10 @@ record Completion(CommandSession session, Assistant assistant) implements Comple
                 .reversed();
         Assistant.Choices choices = before.isEmpty()
                 ? commands(line.word())
-                : assistant.choicesAfter(before, line.word()).orElse(new Assistant.Choices(List.of(), true));
+                : Optional.ofNullable(context.getServiceReference(Assistant.class))
+                        .map(context::getService)
+                        .flatMap(assistant -> assistant.choicesAfter(before, line.word()))
+                        .orElse(new Assistant.Choices(List.of(), true));
         choices.words().forEach(word -> candidates.add(new Candidate(word)));
         if (choices.files()) {
             new Completers.FilesCompleter(session.currentDir()).complete(reader, line, candidates);
