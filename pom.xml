@@ -40,7 +40,7 @@
     <module>sdk/conformance</module>
     <module>tools/testkit</module>
     <module>shell</module>
-    <module>platform/console</module>
+    <module>tools/console</module>
     <module>sdk/embedded</module>
     <module>sdk/agent</module>
     <module>sdk/examples</module>

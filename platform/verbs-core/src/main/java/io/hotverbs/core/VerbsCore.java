@@ -13,6 +13,7 @@ import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Provider;
 import io.hotverbs.verbs.spi.ProviderExtension;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +52,7 @@ public final class VerbsCore {
             throws IOException {
         this.context = context;
         String data = context.getProperty(DATA_FOLDER);
-        Path folder = data == null ? context.getDataFile("").toPath() : Path.of(data);
+        Path folder = data == null ? context.getDataFile("").toPath() : Files.createDirectories(Path.of(data));
         mover = new Mover(new Catalog(context, trust), folder);
         matchmaker = new Matchmaker(context, mover);
         matchmaker.apply(Timeouts.parse(Map.of()));
