@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>io.hotverbs</groupId>
+      <artifactId>verbs-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
       <artifactId>shell</artifactId>
     </dependency>
     <dependency>

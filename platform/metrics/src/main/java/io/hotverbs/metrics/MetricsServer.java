@@ -2,7 +2,10 @@ package io.hotverbs.metrics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
+import com.sun.net.httpserver.HttpHandlers;
 import com.sun.net.httpserver.HttpServer;
 import io.hotverbs.core.monitor.Monitor;
 import io.hotverbs.verbs.DeviceState;
@@ -17,6 +20,9 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 
 /**
@@ -24,6 +30,11 @@ import java.util.stream.Collectors;
  * that the application has for its own metrics.
  */
 final class MetricsServer implements AutoCloseable {
+    private static final int MOST_REQUESTS = 16;
+
+    /** Oldest first. */
+    private final Queue<Thread> serving = new ConcurrentLinkedQueue<>();
+
     private final HttpServer http;
     private final Monitor monitor;
 
@@ -35,11 +46,9 @@ final class MetricsServer implements AutoCloseable {
         http = HttpServer.create();
         // The server's thread is a daemon only if the one that starts it is.
         Thread starter = Threads.named("hotverbs-metrics").newThread(http::start);
-        // With a thread for each, a client that stalls holds up no other.
-        http.setExecutor(Thread.ofVirtual().name("hotverbs-metrics")::start);
-        http.createContext(
-                "/metrics", new MetricsHandler(PrometheusProperties.builder().build(), registry));
-        http.createContext("/health", this::answerHealth);
+        http.setExecutor(this::serve);
+        answer("/metrics", new MetricsHandler(PrometheusProperties.builder().build(), registry));
+        answer("/health", this::answerHealth);
         try {
             http.bind(address, 0);
         } catch (IOException refusal) {
@@ -49,6 +58,32 @@ final class MetricsServer implements AutoCloseable {
         }
         starter.start();
         Threads.join(starter);
+    }
+
+    /** The server would also take any path that only begins so. */
+    private void answer(String path, HttpHandler handler) {
+        http.createContext(
+                path,
+                HttpHandlers.handleOrElse(
+                        request -> request.getRequestURI().getPath().equals(path),
+                        handler,
+                        HttpHandlers.of(HttpURLConnection.HTTP_NOT_FOUND, Headers.of(), "")));
+    }
+
+    /** Each request has a thread, so one that stalls holds up no other. An interrupt of that closes its connection. */
+    private void serve(Runnable request) {
+        Thread thread = Thread.ofVirtual().name("hotverbs-metrics").unstarted(() -> {
+            try {
+                request.run();
+            } finally {
+                serving.remove(Thread.currentThread());
+            }
+        });
+        serving.add(thread);
+        thread.start();
+        if (serving.size() > MOST_REQUESTS) {
+            Optional.ofNullable(serving.poll()).ifPresent(Thread::interrupt);
+        }
     }
 
     static String textOf(InetSocketAddress address) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.hotverbs.core.history.SwapListener;
 import io.hotverbs.core.jars.JarSource;
+import io.hotverbs.core.monitor.Staging;
 import io.hotverbs.core.swap.Addon;
 import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.Catalog;
@@ -42,7 +43,7 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Version;
 
 /** The operator's service. Each swap that is asked for here waits for its turn on the swap thread. */
-final class Administration implements DeviceAdmin {
+final class Administration implements DeviceAdmin, Staging {
     private final Matchmaker matchmaker;
     private final Mover mover;
     private final Catalog catalog;
@@ -157,6 +158,16 @@ final class Administration implements DeviceAdmin {
     }
 
     @Override
+    public void quarantine(String provider, String reason) {
+        mover.quarantine.add(provider, reason);
+    }
+
+    @Override
+    public void awaitSwaps() {
+        mover.swapThread.call(() -> true);
+    }
+
+    @Override
     public List<QuarantineInfo> liftQuarantine(String provider) {
         List<QuarantineInfo> meant = quarantine().stream()
                 .filter(entry -> Catalog.means(provider, entry.provider().split(":", 2)[0], entry.provider()))
@@ -201,7 +212,8 @@ final class Administration implements DeviceAdmin {
     private Probation.End endOfProbation(PublishedDevice published) {
         try {
             Probation.End end = published.awaitProbation();
-            return mover.swapThread.call(() -> end);
+            awaitSwaps();
+            return end;
         } catch (InterruptedException interrupt) {
             Thread.currentThread().interrupt();
             throw new VerbsException(

@@ -5,6 +5,7 @@ import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.jars.Trust;
 import io.hotverbs.core.jmx.DeviceBeans;
 import io.hotverbs.core.monitor.Monitor;
+import io.hotverbs.core.monitor.Staging;
 import io.hotverbs.core.swap.Catalog;
 import io.hotverbs.core.wiring.ImportPinning;
 import io.hotverbs.verbs.VerbsException;
@@ -68,6 +69,7 @@ public final class VerbsCore {
     void activate() {
         registrations = List.of(
                 context.registerService(Monitor.class, matchmaker.monitoring, null),
+                context.registerService(Staging.class, admin, null),
                 context.registerService(DeviceAdmin.class, admin, null));
     }
 

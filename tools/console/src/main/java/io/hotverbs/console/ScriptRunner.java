@@ -5,6 +5,7 @@ import io.hotverbs.verbs.VerbsException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -80,6 +81,7 @@ public final class ScriptRunner {
             case InterruptedException _, InterruptedIOException _ -> CommandException.failure("interrupted");
             case VerbsException failure -> CommandException.failure(String.valueOf(failure.getMessage()));
             case ExecutionException wrapper when wrapper.getCause() != null -> explain(wrapper.getCause());
+            case InvocationTargetException wrapper when wrapper.getCause() != null -> explain(wrapper.getCause());
             default -> CommandException.failure(thrown.toString());
         };
     }
@@ -142,7 +144,7 @@ public final class ScriptRunner {
 
     private @Nullable Object exit(List<Object> arguments) {
         String given = arguments.isEmpty() ? "0" : String.valueOf(arguments.getFirst());
-        if (!given.matches("\\d{1,3}")) {
+        if (!given.matches("\\d{1,3}") || Integer.parseInt(given) > 255) {
             throw CommandException.usage("exit takes a status from 0 to 255, not '" + given + "'");
         }
         status = Integer.parseInt(given);

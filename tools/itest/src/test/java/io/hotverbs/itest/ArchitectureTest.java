@@ -33,7 +33,7 @@ class ArchitectureTest {
             core         | verbs
             depot        | verbs core.jars
             metrics      | verbs core.monitor
-            console      | verbs shell
+            console      | verbs shell core.monitor
             hardware               | verbs
             provider.ibverbs       | verbs hardware.ffi hardware.port
             fabric                 | verbs wire

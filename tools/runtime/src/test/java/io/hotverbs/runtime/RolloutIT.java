@@ -116,31 +116,52 @@ class RolloutIT extends SandboxedTest {
     }
 
     @Test
+    void aTargetThatStandsStillStopsIt() throws Exception {
+        Sandbox.Run rollout = rollOut(ENDLESS, SHORT, SHORT);
+        Sandbox.awaitText(rollout.err(), "on probation");
+        String frozen = Long.toString(all.getFirst().run().process().pid());
+        Tool.run(folder, "sh", "-c", "kill -STOP " + frozen);
+        try {
+            assertThat(rollout.finish().err())
+                    .contains("has not answered in 20 s", "could NOT be rolled back on r0")
+                    .doesNotContain("r1");
+        } finally {
+            Tool.run(folder, "sh", "-c", "kill -CONT " + frozen);
+        }
+    }
+
+    @Test
     void aSignalRollsBack() throws Exception {
         Sandbox.Run rollout = rollOut(SHORT, ENDLESS, SHORT);
         Sandbox.awaitText(rollout.err(), "on probation for 3");
+        all.getFirst().attach("verbs:swap hns0 hip08:1");
         rollout.process().toHandle().destroy();
 
         assertThat(rollout.finish().err()).contains("stopped at r1, and was rolled back");
+        assertThat(all.getFirst().providerOf("hns0")).as("somebody else's swap").isEqualTo("hip08:1.1.0");
         assertThatAllAreOnAndLostNothing(OLD, 2, 2, 0);
     }
 
     @Test
-    void pinsFirmwareAndRollbacksAreUndoneToo() throws Exception {
+    void pinsAndFirmwareAreUndoneTooButNoRollback() throws Exception {
         for (String name : List.of("r0", "r1")) {
             all.add(Served.start(hotverbs, folder.resolve(name), "probation.ms = 0"));
         }
         Served first = all.getFirst().awaitReady();
-        first.attach("verbs:swap sim1 sim:0.2.0; verbs:pin hfi0");
+        first.attach("verbs:pin hfi0");
         all.getLast().awaitReady();
         JsonElement before = first.json("verbs:devices");
+        first.attach("verbs:swap hns1 hip08:1");
 
         String commands =
-                "verbs:pin sim0 sim:0.2.0; verbs:unpin hfi0; verbs:swap hfi0 hfi1:1; verbs:firmware hns0 0.263.0; verbs:rollback sim1";
+                "verbs:pin sim0 sim:0.2.0; verbs:unpin hfi0; verbs:swap hfi0 hfi1:1; verbs:firmware hns0 0.263.0; verbs:rollback hns1";
         Sandbox.Outcome outcome = hotverbs.run("attach", "r0", "r1", "-c", commands);
 
         assertThat(outcome.err()).contains("no earlier provider", "stopped at r1, and was rolled back");
         assertThat(first.json("verbs:devices")).isEqualTo(before);
+        assertThat(first.json("verbs:quarantine").toString())
+                .contains("sim:0.2.0", "hfi1:1.1.0")
+                .doesNotContain("hip08:2");
         hotverbs.run("attach", "r0", "./r0", "-c", "echo").assertFailed(2, "the same runtime");
     }
 }

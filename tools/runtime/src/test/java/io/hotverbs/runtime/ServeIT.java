@@ -7,8 +7,12 @@ import static org.awaitility.Awaitility.await;
 import com.google.gson.JsonElement;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.URI;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -70,6 +74,8 @@ class ServeIT extends SandboxedTest {
     void healthFailsWhileADeviceIsParkedOrLost() throws Exception {
         try (Served served = serve()) {
             assertThat(served.get("/health").statusCode()).isEqualTo(200);
+            assertThat(served.get("/healthy").statusCode()).isEqualTo(404);
+            assertThatStalledRequestsAreDropped(served);
             String bundles = served.json("verbs:providers").getAsJsonArray().asList().stream()
                     .map(JsonElement::getAsJsonObject)
                     .filter(provider -> provider.get("name").getAsString().equals("sim"))
@@ -115,6 +121,13 @@ class ServeIT extends SandboxedTest {
             cutOff.process().toHandle().destroyForcibly();
             cutOff.process().waitFor();
 
+            for (String name : List.of("+0", "'System Bundle'", "org.apache.felix.framework", "[0]")) {
+                served.attach("stop " + name).assertFailed(1, "does not stop the framework");
+            }
+            Files.write(folder.resolve("large"), new byte[5 << 20]);
+            served.attach("sort large").assertFailed(1, "up to 4 MiB");
+            served.attach("sort < large").assertFailed(1, "up to 4 MiB");
+            served.attach("tail -f small").assertFailed(2, "does not follow");
             served.attach("echo " + "x".repeat(70_000)).assertFailed(2, "longer than 65536");
             served.attach("echo " + "(".repeat(30_000) + ")".repeat(30_000)).assertFailed(1, "StackOverflow");
             try (SocketChannel raw = SocketChannel.open(
@@ -126,6 +139,22 @@ class ServeIT extends SandboxedTest {
             await().until(() -> served.attach("echo").status() == 0);
             assertThat(served.providerOf("hns0")).contains("hip08");
             Console.assertSoakPassed(served.json("verbs:traffic --stop").getAsJsonObject(), 0);
+        }
+    }
+
+    private static void assertThatStalledRequestsAreDropped(Served served) throws Exception {
+        URI address = URI.create("http://" + served.metricsAddress());
+        try (Selector ended = Selector.open()) {
+            for (int count = 0; count < 20; count++) {
+                SocketChannel stalled = SocketChannel.open(new InetSocketAddress(address.getHost(), address.getPort()));
+                stalled.write(UTF_8.encode("GET /metrics HTTP/1.1\r\n"));
+                stalled.configureBlocking(false).register(ended, SelectionKey.OP_READ);
+            }
+            await().until(() -> ended.selectNow(_ -> {}) >= 4);
+            assertThat(served.get("/health").statusCode()).isEqualTo(200);
+            for (SelectionKey key : ended.keys()) {
+                key.channel().close();
+            }
         }
     }
 
@@ -150,6 +179,7 @@ class ServeIT extends SandboxedTest {
                     .doesNotContain("Ready");
             assertThat(refused.status()).isEqualTo(1);
         }
+        hotverbs.run("--data", "d", "attach").assertFailed(2, "attach comes first");
         hotverbs.run("attach", "nowhere").assertFailed(1, "neither a process id nor a folder");
         hotverbs.run("attach", Long.toString(ProcessHandle.current().pid())).assertFailed(1, "has no runtime");
     }

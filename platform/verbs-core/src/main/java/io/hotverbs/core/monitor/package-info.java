@@ -1,4 +1,4 @@
-/** What JMX and the metrics show of the devices. Internal to Hotverbs. */
+/** What JMX, the metrics and a rollout need of the devices. Internal to Hotverbs. */
 @Export(attribute = "x-internal:=true")
 @Version("0.2.0")
 @NullMarked

@@ -97,7 +97,7 @@ public final class Attach {
         }
         if (targets.size() > 1) {
             if (commands == null) {
-                throw wrong("several targets need -c COMMANDS");
+                throw wrong("commands go after -c, which several targets need");
             }
             return new Rollout(targets).run(request(Request.Mode.STAGE));
         }

@@ -34,18 +34,28 @@ final class Remote implements AutoCloseable {
         this.file = file;
         SocketChannel socket = SocketChannel.open(StandardProtocolFamily.UNIX);
         channel = new FrameChannel(socket);
-        Thread timer = Thread.ofPlatform().daemon().start(() -> closeAfter(patience));
-        try {
+        Frame first = within(patience, () -> {
             socket.connect(UnixDomainSocketAddress.of(file.path()));
             if (!channel.peer().equals(SocketFile.self())) {
                 throw new IOException(
                         "it is a process of the user " + channel.peer().getName());
             }
-            Frame first = channel.receive();
-            if (first.type() == Frame.Type.ERROR) {
-                throw new IOException(new String(first.bytes(), UTF_8));
-            }
-            greeting = Greeting.in(first);
+            return channel.receive();
+        });
+        if (first.type() == Frame.Type.ERROR) {
+            throw new IOException(new String(first.bytes(), UTF_8));
+        }
+        greeting = Greeting.in(first);
+    }
+
+    private interface Receiver {
+        Frame receive() throws IOException;
+    }
+
+    private Frame within(Duration patience, Receiver receiver) throws IOException {
+        Thread timer = Thread.ofPlatform().daemon().start(() -> closeAfter(patience));
+        try {
+            return receiver.receive();
         } catch (ClosedChannelException tooLate) {
             throw new IOException("it has not answered in " + patience.toSeconds() + " s", tooLate);
         } finally {
@@ -58,21 +68,33 @@ final class Remote implements AutoCloseable {
             Thread.sleep(patience);
             channel.close();
         } catch (InterruptedException _) {
-            // It has greeted.
+            // It has answered.
         }
     }
 
-    /** Sends frames, relays what the runtime does about them, and returns the exit status. */
-    int ask(Frame... frames) {
+    /** Sends a frame, relays what the runtime does about it, and returns the exit status. Output that nobody reads any more ends the command. */
+    int ask(Frame frame) {
+        tell(frame);
+        return relay(channel::receive, this::interrupt);
+    }
+
+    /** Relays until an exit status, but gives up on a runtime that stands still for so long. */
+    int awaitStatus(Duration patience) {
+        return relay(() -> within(patience, channel::receive), () -> {});
+    }
+
+    private int relay(Receiver receiver, Runnable onOutputClosed) {
         try {
-            for (Frame frame : frames) {
-                channel.send(frame);
-            }
             while (true) {
-                Frame frame = channel.receive();
+                Frame frame = receiver.receive();
                 switch (frame.type()) {
-                    case OUTPUT -> print(System.out, frame);
-                    case ERROR -> print(System.err, frame);
+                    case OUTPUT, ERROR -> {
+                        PrintStream stream = frame.type() == Frame.Type.OUTPUT ? System.out : System.err;
+                        stream.writeBytes(frame.bytes());
+                        if (stream.checkError()) {
+                            onOutputClosed.run();
+                        }
+                    }
                     case WANT_INPUT -> Thread.ofPlatform().daemon().start(this::sendInput);
                     case STATUS -> {
                         return frame.number(0);
@@ -81,16 +103,10 @@ final class Remote implements AutoCloseable {
                 }
             }
         } catch (IOException gone) {
-            throw CommandException.failure(
-                    name + " has ended the session: it has stopped, or this end was too slow to read", gone);
-        }
-    }
-
-    /** Output that nobody reads any more, as after {@code | head}, ends the command. */
-    private void print(PrintStream stream, Frame frame) {
-        stream.writeBytes(frame.bytes());
-        if (stream.checkError()) {
-            interrupt();
+            String why = gone.getCause() instanceof ClosedChannelException
+                    ? gone.getMessage()
+                    : "it has stopped, or this end was too slow to read";
+            throw CommandException.failure(name + " has ended the session: " + why, gone);
         }
     }
 

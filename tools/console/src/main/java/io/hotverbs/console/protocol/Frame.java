@@ -19,6 +19,8 @@ public record Frame(Type type, ByteBuffer body) {
         WANT_INPUT('W'),
         /** From the runtime: what was asked for is done, with this exit status. */
         STATUS('S'),
+        /** From the runtime, when it has had nothing to say for a while. */
+        ALIVE('A'),
         /** From the client, first: a {@link Request}. */
         REQUEST('R'),
         /** From the client: bytes from standard input, or none at its end. */

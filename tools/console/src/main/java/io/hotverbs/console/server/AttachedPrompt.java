@@ -38,6 +38,7 @@ final class AttachedPrompt implements Client.Work {
                 var opened = new PrivateGogo(client.context)) {
             CommandSession session =
                     begin(opened).openSession(request, terminal.input(), terminal.output(), terminal.output());
+            opened.addCommandsForTerminals();
             session.put(Shell.VAR_TERMINAL, terminal);
             session.put("exit", (Function) (_, _) -> {
                 opened.shell.stop();

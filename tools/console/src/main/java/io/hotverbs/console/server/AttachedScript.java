@@ -37,7 +37,7 @@ final class AttachedScript implements Client.Work {
         Reader script = request.mode() == Request.Mode.SCRIPT
                 ? new InputStreamReader(client.input, UTF_8)
                 : new StringReader(request.commands());
-        return begin(gogo.openSession(request, client.input, client.out, client.err))
+        return begin(gogo.openSession(request, client.input.limitedTo(Guards.MOST_TEXT_BYTES), client.out, client.err))
                 .run(new BufferedReader(script));
     }
 

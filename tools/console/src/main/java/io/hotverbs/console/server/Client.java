@@ -64,11 +64,12 @@ final class Client {
         try {
             Request request = Request.in(channel.receive());
             Threads.named("hotverbs-attach-out").newThread(outbox::sendAll).start();
-            Work begun = work = switch (request.mode()) {
+            work = switch (request.mode()) {
                 case PROMPT -> new AttachedPrompt(this, request);
                 case SCRIPT, COMMANDS -> new AttachedScript(this, request);
                 case STAGE -> new Stage(this, request);
             };
+            Work begun = work;
             Threads.named("hotverbs-attach-shell")
                     .newThread(() -> report(begun::run))
                     .start();

@@ -1,6 +1,7 @@
 package io.hotverbs.console.server;
 
 import io.hotverbs.console.protocol.Frame;
+import io.hotverbs.shell.CommandException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -33,10 +34,37 @@ final class ClientInput extends InputStream {
         notifyAll();
     }
 
+    /** Returns a view that fails when more than so many bytes have been read through it. */
+    InputStream limitedTo(int mostBytes) {
+        return new InputStream() {
+            private long total;
+
+            @Override
+            public int read() throws IOException {
+                return readOneFrom(this);
+            }
+
+            @Override
+            public int read(byte[] into, int offset, int length) throws IOException {
+                int count = ClientInput.this.read(into, offset, length);
+                total += count;
+                if (total > mostBytes) {
+                    throw CommandException.failure(
+                            "the commands of an attached shell read only " + (mostBytes >> 20) + " MiB of its input");
+                }
+                return count;
+            }
+        };
+    }
+
+    private static int readOneFrom(InputStream stream) throws IOException {
+        byte[] one = new byte[1];
+        return stream.read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+    }
+
     @Override
     public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+        return readOneFrom(this);
     }
 
     @Override

@@ -78,7 +78,8 @@ public final class Listener {
         SocketFile.sweep();
         String data = context.getProperty("hotverbs.data");
         SocketFile named = SocketFile.forThisProcess(data == null ? null : Files.createDirectories(Path.of(data)));
-        ServerSocketChannel opened = socket = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+        ServerSocketChannel opened = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+        socket = opened;
         opened.bind(UnixDomainSocketAddress.of(named.path()));
         file = named;
         named.path().toFile().deleteOnExit();

@@ -20,6 +20,7 @@ final class Outbox {
     private static final int FRAME_OVERHEAD_BYTES = 100;
     private static final int MOST_CHUNK_BYTES = 16 << 10;
     private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(2);
 
     private final FrameChannel channel;
     private final ArrayDeque<Frame> frames = new ArrayDeque<>();
@@ -88,8 +89,12 @@ final class Outbox {
     }
 
     private synchronized @Nullable Frame take() throws InterruptedException {
+        long untilNs = System.nanoTime() + LONGEST_SILENCE.toNanos();
         while (frames.isEmpty() && !isClosed) {
-            wait();
+            if (System.nanoTime() - untilNs >= 0) {
+                return Frame.of(Frame.Type.ALIVE);
+            }
+            TimeUnit.NANOSECONDS.timedWait(this, untilNs - System.nanoTime());
         }
         Frame frame = frames.poll();
         bytes -= frame == null ? 0 : weightOf(frame);

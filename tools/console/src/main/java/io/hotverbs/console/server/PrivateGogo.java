@@ -2,7 +2,6 @@ package io.hotverbs.console.server;
 
 import io.hotverbs.console.protocol.Request;
 import io.hotverbs.shell.Assistant;
-import io.hotverbs.shell.CommandException;
 import io.hotverbs.verbs.internal.Threads;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,7 +10,6 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.stream.Stream;
 import org.apache.felix.gogo.jline.Builtin;
@@ -46,11 +44,12 @@ final class PrivateGogo implements AutoCloseable {
     private static final String COMMANDS =
             "(&(" + CommandProcessor.COMMAND_SCOPE + "=*)(" + CommandProcessor.COMMAND_FUNCTION + "=*))";
     private static final String SHELL_BUNDLE = "org.apache.felix.gogo.jline";
-    private static final Set<String> ENDING_BUNDLES =
-            Set.of("felix:stop", "felix:update", "felix:uninstall", "felix:refresh");
 
     /** Gogo passes over a profile that it does not find. */
     private static final String NO_PROFILE = "hotverbs-has-no-profile";
+
+    /** The bit of Gogo's mode of a redirection. */
+    private static final int READ = 1;
 
     final Shell shell;
 
@@ -65,7 +64,13 @@ final class PrivateGogo implements AutoCloseable {
         }
         // Where Gogo runs anyway, the commands that print to System.out reach the client through this.
         ServiceReference<ThreadIO> streams = context.getServiceReference(ThreadIO.class);
-        processor = new CommandProcessorImpl(streams == null ? null : context.getService(streams));
+        processor = new CommandProcessorImpl(streams == null ? null : context.getService(streams)) {
+            @Override
+            public Path redirect(CommandSessionImpl session, Path path, int mode) {
+                Path file = super.redirect(session, path, mode);
+                return (mode & READ) == 0 ? file : Guards.requireSmall(file);
+            }
+        };
         processor.addConstant(".context", context);
         processor.addConverter(
                 new Converters(context.getBundle(Constants.SYSTEM_BUNDLE_ID).getBundleContext()));
@@ -77,16 +82,19 @@ final class PrivateGogo implements AutoCloseable {
                 new Builtin(),
                 "format getopt new set tac type jobs fg bg keymap setopt unsetopt complete history widget");
         add("gogo", new Procedural(), "each if not throw try until while break continue");
-        add(
-                "gogo",
-                new Posix(processor),
-                "cat echo grep sort sleep cd pwd ls less watch nano head tail clear wc date ttop");
+        add("gogo", new Posix(processor), "cat echo grep sort sleep cd pwd ls head tail wc date");
         track(COMMANDS, this::addCommands);
         track("(objectClass=" + Converter.class.getName() + ")", this::addConverter);
     }
 
+    void addCommandsForTerminals() {
+        add("gogo", new Posix(processor), "less watch nano clear ttop");
+    }
+
     private void add(String scope, Object target, String names) {
-        Stream.of(names.split(" ", -1)).forEach(name -> processor.addCommand(scope, target, name));
+        Stream.of(names.split(" ", -1))
+                .forEach(name -> processor.addCommand(
+                        scope, Guards.around(scope + ":" + name, new CommandProxy(target, name)), name));
     }
 
     /** {@code adder} returns what undoes it. */
@@ -116,25 +124,10 @@ final class PrivateGogo implements AutoCloseable {
         List<Function> commands = new ArrayList<>();
         for (Object each : names instanceof Object[] several ? several : new Object[] {names}) {
             String name = String.valueOf(each);
-            Function command = new CommandProxy(context, service, name);
-            commands.add(ENDING_BUNDLES.contains(scope + ":" + name) ? sparingTheFramework(command) : command);
+            commands.add(Guards.around(scope + ":" + name, new CommandProxy(context, service, name)));
             processor.addCommand(scope, commands.getLast(), name, ranking);
         }
         return () -> commands.forEach(processor::removeCommand);
-    }
-
-    /** At a shell of one's own, {@code stop 0} is a common way to leave. */
-    private static Function sparingTheFramework(Function command) {
-        return (session, arguments) -> {
-            if (arguments.stream()
-                    .anyMatch(bundle -> bundle instanceof Bundle given
-                            ? given.getBundleId() == 0
-                            : String.valueOf(bundle).matches("0+"))) {
-                throw CommandException.failure(
-                        "an attached shell does not stop the framework; exit leaves the shell, and SIGTERM ends the process");
-            }
-            return command.execute(session, arguments);
-        };
     }
 
     private Runnable addConverter(ServiceReference<Object> service) {

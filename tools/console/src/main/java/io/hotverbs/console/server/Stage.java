@@ -2,6 +2,7 @@ package io.hotverbs.console.server;
 
 import io.hotverbs.console.protocol.Frame;
 import io.hotverbs.console.protocol.Request;
+import io.hotverbs.core.monitor.Staging;
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.verbs.admin.DeviceAdmin;
 import io.hotverbs.verbs.internal.PlainText;
@@ -30,17 +31,27 @@ final class Stage implements Client.Work {
     @Override
     public int run() throws Exception {
         try (var gogo = new PrivateGogo(client.context)) {
-            DeviceAdmin admin = Optional.ofNullable(client.context.getServiceReference(DeviceAdmin.class))
-                    .map(client.context::getService)
-                    .orElseThrow(() -> CommandException.failure("the bundle verbs-core is not active"));
-            Changes begun = changes = new Changes(admin, line -> client.err.println(PlainText.of(line)));
-            int status = script.runOn(gogo);
+            var made = new Changes(
+                    service(DeviceAdmin.class), service(Staging.class), line -> client.err.println(PlainText.of(line)));
+            int status;
+            try {
+                status = script.runOn(gogo);
+            } finally {
+                made.onCommandsEnded();
+                changes = made;
+            }
             if (status == 0) {
                 beginToWait();
-                begun.awaitProbations();
+                made.awaitProbations();
             }
             return status;
         }
+    }
+
+    private <T> T service(Class<T> type) {
+        return Optional.ofNullable(client.context.getServiceReference(type))
+                .map(client.context::getService)
+                .orElseThrow(() -> CommandException.failure("the bundle verbs-core is not active"));
     }
 
     private synchronized void beginToWait() throws InterruptedException {

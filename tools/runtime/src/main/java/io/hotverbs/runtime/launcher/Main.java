@@ -5,6 +5,8 @@ import io.hotverbs.runtime.Places;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +29,10 @@ public final class Main {
         int status;
         try {
             Places places = Places.in(arguments);
-            status = Service.isMeantBy(places.rest())
+            if (isCommand("attach", places.rest())) {
+                throw Refusal.usage("attach comes first, and takes the data folder after it: hotverbs attach DIR");
+            }
+            status = isCommand("serve", places.rest())
                     ? Service.run(
                             List.of(arguments), arguments.length - places.rest().size())
                     : runToItsEnd(places, List.of(arguments));
@@ -41,6 +46,11 @@ public final class Main {
             }
         }
         System.exit(status);
+    }
+
+    /** Alone, a word names a script if there is one. */
+    private static boolean isCommand(String word, List<String> rest) {
+        return rest.indexOf(word) == 0 && (rest.size() > 1 || !Files.isRegularFile(Path.of(word)));
     }
 
     private static int runToItsEnd(Places places, List<String> arguments)

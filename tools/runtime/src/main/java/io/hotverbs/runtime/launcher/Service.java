@@ -3,8 +3,6 @@ package io.hotverbs.runtime.launcher;
 import io.hotverbs.runtime.Launch;
 import io.hotverbs.runtime.Places;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +28,6 @@ import picocli.CommandLine.ParameterException;
         description = "Runs as a service until SIGTERM, and logs to standard error. hotverbs attach opens its shell.%n",
         footer = {"", "Example:", "  ./hotverbs --data /var/lib/hotverbs serve --metrics 127.0.0.1:9464"})
 final class Service {
-    private static final String WORD = "serve";
     private static final String LOGGER = "org.slf4j.simpleLogger.";
 
     @Mixin
@@ -50,11 +47,6 @@ final class Service {
     boolean help;
 
     private final CompletableFuture<Boolean> wasAskedToEnd = new CompletableFuture<>();
-
-    /** Alone, the word names a script if there is one. */
-    static boolean isMeantBy(List<String> rest) {
-        return rest.indexOf(WORD) == 0 && (rest.size() > 1 || !Files.isRegularFile(Path.of(WORD)));
-    }
 
     /** The word is at {@code index}, and the flags may stand on both its sides. Returns the exit status. */
     static int run(List<String> line, int index) throws Exception {
