@@ -62,6 +62,10 @@ final class Resync {
         }
     }
 
+    void expectNoAnswer() {
+        timer.stop();
+    }
+
     void onProgress() {
         retriesSpent = 0;
     }

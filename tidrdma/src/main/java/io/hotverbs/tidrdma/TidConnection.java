@@ -13,6 +13,7 @@ import io.hotverbs.verbs.spi.Opcode;
 import io.hotverbs.verbs.spi.WorkRequest;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.Syndrome;
+import io.hotverbs.wire.opa.FlowPsn;
 import io.hotverbs.wire.opa.TidOpcode;
 import io.hotverbs.wire.opa.TidPacket;
 import java.lang.foreign.MemorySegment;
@@ -87,9 +88,11 @@ final class TidConnection implements TidExtension {
     @Override
     public void onData(TidPacket packet, Arrival arrival) {
         boolean isRead = packet.opcode == TidOpcode.READ_RESP;
+        ReceiveFlow flow = isRead ? readRequester.flow : writeMapper.flow;
+        // The flow may have been programmed anew while this header waited in the queue.
+        boolean isOutdated = arrival != Arrival.GENERATION_ERROR && FlowPsn.generation(packet.psn) != flow.generation;
         // A packet that was placed for one role says nothing about the other's flow, whatever its opcode.
-        if (arrival == Arrival.TID_ERROR
-                || packet.destination != (isRead ? readRequester.flow : writeMapper.flow).destination()) {
+        if (arrival == Arrival.TID_ERROR || isOutdated || packet.destination != flow.destination()) {
             return;
         }
         if (isRead) {

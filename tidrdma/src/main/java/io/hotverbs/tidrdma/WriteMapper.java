@@ -29,8 +29,8 @@ final class WriteMapper {
     private final TidQp qp;
     private final Timers.Timer resourceTimer;
 
-    /** The connection's count of packets when the timer was started. */
-    private long packetsBefore;
+    /** The {@link #activity} when the timer was started. */
+    private long activityBefore;
 
     /** The PSN of the newest TID READ, until data shows that the requester is past it. */
     private long readPsn = NO_READ;
@@ -147,11 +147,16 @@ final class WriteMapper {
         long timeoutUs = Settings.timeoutNs(qp.negotiation.peer().timeoutCode()) / 1000;
         int timeouts = PATIENCE * (readPsn == NO_READ ? 1 : qp.packetsIn(Parameters.SEGMENT_BYTES));
         resourceTimer.start(flow.segments.isEmpty() ? 0 : timeouts * timeoutUs * 1000);
-        packetsBefore = qp.connection.packets();
+        activityBefore = activity();
+    }
+
+    /** Changes with each packet that software has seen, and with those that the adapter's flow has counted in its place. */
+    private long activity() {
+        return qp.connection.packetsSeen() + (flow.segments.isEmpty() ? 0 : flow.adaptersSequence());
     }
 
     private void onTimeout() {
-        if (qp.connection.route().isPaused() || qp.connection.packets() != packetsBefore) {
+        if (qp.connection.route().isPaused() || activity() != activityBefore) {
             restartTimer();
         } else {
             qp.receives.failFatally();
@@ -167,14 +172,14 @@ final class WriteMapper {
 
     void checkpoint(ByteBuffer out, long nowNs) {
         writes.checkpoint(out.putLong(resourceTimer.remainingNs(nowNs))
-                .putLong(packetsBefore)
+                .putLong(activityBefore)
                 .putLong(readPsn));
         flow.checkpoint(out);
     }
 
     void restore(ByteBuffer in) {
         resourceTimer.start(in.getLong());
-        packetsBefore = in.getLong();
+        activityBefore = in.getLong();
         readPsn = in.getLong();
         writes.restore(in);
         flow.restore(in);

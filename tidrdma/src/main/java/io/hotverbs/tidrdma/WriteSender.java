@@ -101,6 +101,9 @@ final class WriteSender {
         if (last) {
             segment.wasSent = true;
             resync.expectAnswer();
+        } else if (segment.equals(segments.oldest())) {
+            // The link has room again, and no answer is due before this segment's end.
+            resync.expectNoAnswer();
         }
         return qp.commit(packet);
     }

@@ -45,6 +45,11 @@ final class Completer {
     /** Whether it has gone back, and has had no turn to send since. */
     private boolean hasYetToResend;
 
+    /** Whether the link has been full since the last timeout, and whether it has taken a response. Neither outlasts a swap. */
+    private boolean wasLinkFull;
+
+    private boolean wasResponseSent;
+
     Completer(ReliableConnection connection) {
         this.connection = connection;
         this.window = connection.window;
@@ -93,7 +98,8 @@ final class Completer {
 
     /** Notes that a request's packet has been sent, or has found the link full. */
     void expectAnswer(Step step) {
-        hasYetToResend = false;
+        hasYetToResend &= step != Step.SENT;
+        wasLinkFull |= step == Step.BLOCKED;
         if (isProbing() && step == Step.SENT) {
             state = State.PROBED;
         }
@@ -106,8 +112,17 @@ final class Completer {
         timer.start(timeoutNs());
     }
 
-    void onLinkFull() {
-        hasYetToResend = false;
+    /** Notes that the responder has sent a packet, or has found the link full. */
+    void onRespondersTurn(Step step) {
+        wasLinkFull |= step == Step.BLOCKED;
+        wasResponseSent |= step == Step.SENT;
+    }
+
+    /** A link that is full only of its own responses is no sign of a dead peer, as one is that takes nothing. */
+    private boolean isWaitingForTurn() {
+        boolean isWaiting = hasYetToResend && (wasResponseSent || !wasLinkFull);
+        wasLinkFull = wasResponseSent = false;
+        return isWaiting;
     }
 
     private long timeoutNs() {
@@ -336,7 +351,8 @@ final class Completer {
             timer.start(timeoutNs());
         } else if (state == State.PEER_PAUSED) {
             resend();
-        } else if ((hasYetToResend && !recovery.timeoutCountsBeforeResend()) || !connection.congestion.onTimeout()) {
+        } else if ((isWaitingForTurn() && !recovery.timeoutCountsBeforeResend())
+                || !connection.congestion.onTimeout()) {
             timer.start(timeoutNs());
         } else {
             connection.count(Counter.TIMEOUTS);

@@ -6,6 +6,7 @@ import static io.hotverbs.verbs.Access.REMOTE_WRITE;
 
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.CompletionStatus;
+import io.hotverbs.verbs.internal.MappedFiles;
 import io.hotverbs.verbs.spi.BufferList;
 import io.hotverbs.verbs.spi.Host;
 import io.hotverbs.verbs.spi.Mapping;
@@ -122,7 +123,7 @@ public final class Dma {
         return true;
     }
 
-    private static boolean read(@Nullable Mapping from, long address, MemorySegment packet, long at, long length) {
+    static boolean read(@Nullable Mapping from, long address, MemorySegment packet, long at, long length) {
         return from != null && copy(from.memory(), address - from.base(), packet, at, length);
     }
 
@@ -133,8 +134,10 @@ public final class Dma {
     private static boolean copy(MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
         try {
             MemorySegment.copy(from, fromOffset, to, toOffset, length);
+            MappedFiles.confirm(from);
+            MappedFiles.confirm(to);
             return true;
-        } catch (IllegalStateException freedByItsOwner) {
+        } catch (IllegalStateException | InternalError freedOrTruncatedByItsOwner) {
             return false;
         }
     }

@@ -32,4 +32,7 @@ public interface Framing {
 
     /** Takes what has arrived. If it is the transport's, this decodes it into {@link Transport#inbound} and delivers it. */
     void open(Gid source, MemorySegment buffer, long offset, int length, Transport transport);
+
+    /** Learns that no more packets come in this round. */
+    default void onRoundEnd() {}
 }

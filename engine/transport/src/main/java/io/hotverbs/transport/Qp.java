@@ -442,8 +442,8 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
         throw new IllegalArgumentException("the checkpoint holds the unknown queue pair state " + code);
     }
 
-    /** Returns how many packets it has sent and taken. */
-    public final long packets() {
-        return counters[PACKETS_SENT] + counters[PACKETS_RECEIVED];
+    /** Returns how many packets it has sent, and how many the adapter has shown it. */
+    public final long packetsSeen() {
+        return counters[PACKETS_SENT] + counters[PACKETS_RECEIVED] - counters[Counter.HEADERS_HIDDEN.index()];
     }
 }

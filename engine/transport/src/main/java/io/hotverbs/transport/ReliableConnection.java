@@ -207,9 +207,7 @@ public final class ReliableConnection extends Qp {
     /** Sends the responder's next packet: a response, an ACK or a NAK. */
     public Step sendResponse() {
         Step step = responses.sendOne();
-        if (step == Step.BLOCKED) {
-            completer.onLinkFull();
-        }
+        completer.onRespondersTurn(step);
         return step;
     }
 

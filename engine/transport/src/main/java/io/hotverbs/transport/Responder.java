@@ -153,6 +153,11 @@ public final class Responder {
         }
         long original;
         try {
+            // An atomic access to a truncated file would end the JVM, where a plain one only throws.
+            if (target.memory().isMapped()
+                    && !Dma.read(target, packet.address, connection.transport.scratch.bytes, 0, Long.BYTES)) {
+                return Syndrome.ACCESS_ERROR;
+            }
             original = packet.type == PacketType.FETCH_ADD
                     ? (long) WORD.getAndAdd(target.memory(), offset, packet.swapOrAdd)
                     : (long) WORD.compareAndExchange(target.memory(), offset, packet.compare, packet.swapOrAdd);

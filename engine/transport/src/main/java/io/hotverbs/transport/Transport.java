@@ -115,6 +115,9 @@ public final class Transport implements PacketHandler {
         // After an empty round a caller is probably waiting for one packet, so it is delivered without a look for more.
         int received = link.receive(this, wasQuiet ? 1 : PACKETS_PER_ROUND);
         wasQuiet = received == 0;
+        if (!isPlain) {
+            framing.onRoundEnd();
+        }
         return work + received + transmit();
     }
 

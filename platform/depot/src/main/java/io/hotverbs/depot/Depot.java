@@ -5,6 +5,7 @@ import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.core.jars.Trust;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.internal.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -71,7 +72,7 @@ public final class Depot implements JarSource {
         try {
             settings = DepotSettings.parse(properties, context::getProperty);
         } catch (VerbsException refusal) {
-            LOG.error("The configuration {} was not applied: {}", DepotSettings.PID, refusal.reason());
+            LOG.error("The configuration {} was not applied: {}", DepotSettings.PID, PlainText.of(refusal.reason()));
             return false;
         }
         forgetSources();
@@ -118,7 +119,7 @@ public final class Depot implements JarSource {
         stock = Stock.sum(stocks.values());
         stock.problems().stream()
                 .filter(problem -> !before.problems().contains(problem))
-                .forEach(problem -> LOG.warn("Not usable: {}", problem));
+                .forEach(problem -> LOG.warn("Not usable: {}", PlainText.of(problem)));
         if (!stock.jars().equals(before.jars())) {
             listener.run();
         }

@@ -3,6 +3,7 @@ package io.hotverbs.depot;
 import aQute.bnd.osgi.resource.ResourceBuilder;
 import io.hotverbs.core.jars.Checksums;
 import io.hotverbs.core.jars.JarCheck;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,7 +82,7 @@ final class Folder implements Source {
             Checksums.requireAsListed(jar, bytes);
             return new Stock(List.of(new Listing(resource.build(), jar.toUri(), Checksums.of(bytes))), List.of());
         } catch (ZipException cutShort) {
-            return Stock.problem(jar, "it is truncated, still being copied, or no jar: " + cutShort.getMessage());
+            return Stock.problem(jar, "it is truncated, still being copied, or no jar: " + Reasons.of(cutShort));
         } catch (IOException | RuntimeException failure) {
             return Stock.problem(jar, Content.explain(failure));
         }

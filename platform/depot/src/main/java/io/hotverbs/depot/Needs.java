@@ -5,6 +5,7 @@ import aQute.bnd.osgi.resource.ResourceUtils;
 import io.hotverbs.core.jars.Trust;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.Reasons;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -99,7 +100,7 @@ final class Needs extends ResolveContext {
             return stock.stream().filter(jar -> used.contains(jar.resource())).toList();
         } catch (ResolutionException failure) {
             throw new VerbsException(
-                    Errno.ENOENT, wanted.origin() + " cannot be resolved: " + failure.getMessage(), failure);
+                    Errno.ENOENT, wanted.origin() + " cannot be resolved: " + Reasons.of(failure), failure);
         }
     }
 

@@ -13,6 +13,7 @@ import io.hotverbs.fabric.udp.UdpLink;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.wire.opa.Frame;
 import java.security.SecureRandom;
@@ -190,7 +191,7 @@ final class Chassis implements ManagedServiceFactory {
     }
 
     static void report(String pid, VerbsException refusal) {
-        LOG.error("The card configuration {} was not applied: {}", pid, refusal.reason());
+        LOG.error("The card configuration {} was not applied: {}", PlainText.of(pid), PlainText.of(refusal.reason()));
     }
 
     static VerbsException nameTaken(String name) {
@@ -205,7 +206,7 @@ final class Chassis implements ManagedServiceFactory {
             try {
                 var _ = slot.probe().stopCapture();
             } catch (VerbsException lost) {
-                LOG.error(lost.reason());
+                LOG.error(PlainText.of(lost.reason()));
             }
         }
     }

@@ -13,6 +13,7 @@ import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.Finding;
 import io.hotverbs.verbs.admin.GidInfo;
 import io.hotverbs.verbs.admin.HardwareAdmin;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.spi.Card;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,7 +70,7 @@ public final class Hardware implements HardwareAdmin {
         try {
             choose(GidChoices.parse(settings));
         } catch (VerbsException refusal) {
-            LOG.error("The configuration {} was not applied: {}", PID, refusal.reason());
+            LOG.error("The configuration {} was not applied: {}", PID, PlainText.of(refusal.reason()));
         }
     }
 

@@ -11,6 +11,7 @@ import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.SwapRecord;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.spi.Card;
 import java.time.Duration;
 import java.util.Collection;
@@ -130,7 +131,10 @@ final class Matchmaker implements AutoCloseable {
                 offerExtension(published, id);
             }));
         } catch (VerbsException unreadable) {
-            LOG.error("The service of {} is ignored: {}", reference.getBundle(), unreadable.reason());
+            LOG.error(
+                    "The service of {} is ignored: {}",
+                    PlainText.of(reference.getBundle()),
+                    PlainText.of(unreadable.reason()));
         }
     }
 
@@ -186,7 +190,7 @@ final class Matchmaker implements AutoCloseable {
         Duration timeout = parkTimeout;
         DeviceStatus parked = published.device.status();
         if (parked.state() == DeviceState.PARKED) {
-            LOG.info("{} is parked: {}", published.name(), parked.reason());
+            LOG.info("{} is parked: {}", published.name(), PlainText.of(parked.reason()));
             String reason = parked.reason() + ", and none took over within " + timeout.toMillis() + " ms";
             mover.swapThread.after(timeout, () -> published.device.handover().giveUp(parked, reason));
         }

@@ -7,6 +7,7 @@ import io.hotverbs.core.swap.Candidate;
 import io.hotverbs.core.swap.Demands;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.SwapRecord;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.internal.Threads;
 import java.time.Duration;
 import java.util.Comparator;
@@ -49,7 +50,8 @@ final class Recovery {
     }
 
     private void recover(PublishedDevice published, Fault fault) {
-        LOG.error("{} needs another driver, because {}", published.name(), fault.reason(), fault.thrown());
+        LOG.error(
+                "{} needs another driver, because {}", published.name(), PlainText.of(fault.reason()), fault.thrown());
         Handover handover = published.device.handover();
         try {
             var _ = handover.exclusively(() -> {

@@ -10,6 +10,7 @@ import io.hotverbs.core.swap.Catalog;
 import io.hotverbs.core.wiring.ImportPinning;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.DeviceAdmin;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Provider;
 import io.hotverbs.verbs.spi.ProviderExtension;
@@ -78,7 +79,7 @@ public final class VerbsCore {
         try {
             matchmaker.apply(Timeouts.parse(settings));
         } catch (VerbsException refusal) {
-            LOG.error("The configuration {} was not applied: {}", Timeouts.PID, refusal.reason());
+            LOG.error("The configuration {} was not applied: {}", Timeouts.PID, PlainText.of(refusal.reason()));
         }
     }
 

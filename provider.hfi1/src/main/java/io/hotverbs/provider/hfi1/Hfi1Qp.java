@@ -95,16 +95,25 @@ final class Hfi1Qp implements Quirks, TidPort {
     }
 
     private void deliver(ReliableConnection receiver, TidPacket packet, MemorySegment buffer, long payload) {
-        TidExtension software = requireNonNull(extension);
         if (packet.opcode.isData()) {
             Arrival arrival = context.place(packet, buffer, payload, receiver.dma());
-            if (arrival == Arrival.IN_SEQUENCE && packet.suppressHeader) {
+            if (arrival == null) {
                 receiver.count(Counter.HEADERS_HIDDEN);
             } else {
-                software.onData(packet, arrival);
+                port.headers.add(packet, arrival);
             }
         } else if (port.adapter.fillEagerBuffer(buffer, payload, packet.payloadLength)) {
-            software.onControl(packet, port.adapter.eagerBuffer(), 0);
+            requireNonNull(extension).onControl(packet, port.adapter.eagerBuffer(), 0);
+        }
+    }
+
+    /** Takes a data packet's header out of the adapter's queue. */
+    void onHeader(TidPacket header, Arrival arrival) {
+        try {
+            requireNonNull(extension).onData(header, arrival);
+        } catch (RuntimeException | Error failure) {
+            requireNonNull(connection).tear();
+            throw failure;
         }
     }
 

@@ -1,6 +1,9 @@
 package io.hotverbs.provider.hfi1;
 
+import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.provider.hfi1.adapter.Adapter;
+import io.hotverbs.provider.hfi1.adapter.HeaderQueue;
 import io.hotverbs.transport.Framing;
 import io.hotverbs.transport.Qp;
 import io.hotverbs.transport.ReliableConnection;
@@ -29,6 +32,9 @@ final class Port implements Framing {
 
     /** The QPs that take TID packets. */
     final NumberTable<Hfi1Qp> extendedQps = new NumberTable<>();
+
+    final HeaderQueue headers = new HeaderQueue((header, arrival) ->
+            requireNonNull(extendedQps.get(header.verbsQueuePair)).onHeader(header, arrival));
 
     private final Gid address;
     private final Frame outbound = new Frame();
@@ -101,7 +107,14 @@ final class Port implements Framing {
         }
     }
 
+    /** This stands for the timer after which the adapter interrupts for the headers that have gathered. */
+    @Override
+    public void onRoundEnd() {
+        headers.interrupt();
+    }
+
     private boolean openEager(Gid source, MemorySegment buffer, long start, Transport transport) {
+        headers.interrupt();
         Packet packet = transport.inbound();
         if (!packet.decodeUnpadded(buffer, start, inbound.contentBytes)
                 || !adapter.fillEagerBuffer(buffer, start + packet.headerBytes(), packet.payloadLength)) {
@@ -114,6 +127,9 @@ final class Port implements Framing {
 
     private boolean openKdeth(Gid source, MemorySegment buffer, long start) {
         boolean sound = !inbound.wide && !inbound.global && tidPacket.decode(buffer, start, inbound.contentBytes);
+        if (sound && !tidPacket.opcode.isData()) {
+            headers.interrupt();
+        }
         Hfi1Qp qp = sound ? extendedQps.get(tidPacket.verbsQueuePair) : null;
         return qp != null && qp.onKdeth(source, tidPacket, buffer, start + TidPacket.HEADER_BYTES);
     }

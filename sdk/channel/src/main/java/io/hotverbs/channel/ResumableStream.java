@@ -12,6 +12,7 @@ import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.ChannelCounts;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -258,7 +259,7 @@ final class ResumableStream {
             synchronized (this) {
                 isResuming = false;
                 if (!isAttached) {
-                    finish("the connection to " + route().peer() + " was lost: " + failure.getMessage());
+                    finish("the connection to " + route().peer() + " was lost: " + Reasons.of(failure));
                 }
             }
         }

@@ -11,6 +11,7 @@ import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.Listener;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -205,7 +206,7 @@ public final class VerbsServer implements Closeable {
             } catch (RuntimeException | InterruptedException gone) {
                 synchronized (this) {
                     openListeners--;
-                    lastFailure = String.valueOf(gone.getMessage());
+                    lastFailure = Reasons.of(gone);
                     onChanged();
                     return;
                 }

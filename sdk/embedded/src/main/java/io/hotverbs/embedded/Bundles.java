@@ -3,17 +3,22 @@ package io.hotverbs.embedded;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.jar.JarInputStream;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
+import org.osgi.framework.FrameworkUtil;
 
 /** The bundles inside this jar. */
 final class Bundles {
@@ -73,16 +78,31 @@ final class Bundles {
         return packages.toString();
     }
 
+    /** Returns the packages of the JVM's modules, as Felix lists them: each after a comma. */
+    static String platformPackages() {
+        String version = ";version=0.0.0.JavaSE_0" + Runtime.version().feature();
+        return ModuleLayer.boot().modules().stream()
+                .flatMap(module -> module.getDescriptor().exports().stream())
+                .filter(export -> !export.isQualified())
+                .map(export -> "," + export.source() + version)
+                .collect(Collectors.joining());
+    }
+
     /** {@code list} is the file from which the core learns that these bundles need no signature. */
     static void startAll(BundleContext context, Path list, boolean withShell) throws IOException, BundleException {
         List<Bundle> installed = new ArrayList<>();
+        Map<String, URL> jars = new HashMap<>();
         for (String name : Stream.of(NAMES, OPTIONAL, withShell ? SHELL : List.<String>of())
                 .flatMap(List::stream)
                 .toList()) {
+            jars.put(LOCATION + name, find(name));
             try (InputStream jar = open(name)) {
                 installed.add(context.installBundle(LOCATION + name, jar));
             }
         }
+        // For felix:update.
+        context.registerService(
+                Map.class.getName(), jars, FrameworkUtil.asDictionary(Map.of("hotverbs.lists", "jars")));
         Files.write(
                 list,
                 installed.stream()
@@ -98,7 +118,11 @@ final class Bundles {
     }
 
     private static InputStream open(String name) throws IOException {
-        InputStream jar = Bundles.class.getResourceAsStream("bundles/" + name + ".jar");
+        return find(name).openStream();
+    }
+
+    private static URL find(String name) throws IOException {
+        URL jar = Bundles.class.getResource("bundles/" + name + ".jar");
         if (jar == null) {
             throw new FileNotFoundException("the bundle " + name + " is missing from the embedded jar");
         }

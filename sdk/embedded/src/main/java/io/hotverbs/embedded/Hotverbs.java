@@ -53,6 +53,8 @@ public final class Hotverbs implements AutoCloseable {
                 (own, shared) -> own + "," + shared);
         // The JVM has one URL handler factory, which is the program's.
         all.putIfAbsent("felix.service.urlhandlers", "false");
+        // Felix would write their version with the digits of the default locale, and then fail to read it.
+        all.putIfAbsent("jre-jpms", Bundles.platformPackages());
         storage = Files.createTempDirectory("hotverbs-embedded-");
         all.put(Constants.FRAMEWORK_STORAGE, storage.toString());
         all.put("hotverbs.installation", ownBundles().toString());

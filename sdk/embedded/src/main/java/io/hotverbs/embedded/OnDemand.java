@@ -1,5 +1,6 @@
 package io.hotverbs.embedded;
 
+import io.hotverbs.verbs.internal.Reasons;
 import java.util.List;
 import java.util.Map;
 import org.osgi.framework.BundleContext;
@@ -64,7 +65,7 @@ final class OnDemand {
             Bundles.start(context, bundles);
         } catch (BundleException failure) {
             LoggerFactory.getLogger(OnDemand.class)
-                    .error("Cannot start {}: {}", bundles.getLast(), failure.getMessage());
+                    .error("Cannot start {}: {}", bundles.getLast(), Reasons.of(failure));
         }
     }
 }

@@ -6,6 +6,7 @@ import io.hotverbs.shell.Spelling;
 import io.hotverbs.shell.output.Json;
 import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.Reasons;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.felix.service.command.CommandSession;
@@ -71,6 +72,8 @@ record CommandFunction(Supplier<VerbsCommand> commands, Services services) imple
                     Thread.currentThread().isInterrupted() ? "interrupted" : String.valueOf(failure.getMessage());
             throw CommandException.failure(
                     message + new Vocabulary(services).hintFor(parser.getParseResult(), message), failure);
+        } catch (OutOfMemoryError failure) {
+            throw CommandException.failure(Reasons.of(failure), failure);
         } finally {
             if (inForeground) {
                 session.put(Assistant.RUNNING, null);

@@ -6,6 +6,7 @@ import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -66,7 +67,7 @@ record ProgramOperator(Services services, Path program, KitOperator swapper) imp
                     .redirectError(ProcessBuilder.Redirect.INHERIT)
                     .start();
         } catch (IOException failure) {
-            throw new VerbsException(Errno.EIO, String.valueOf(failure.getMessage()), failure);
+            throw new VerbsException(Errno.EIO, Reasons.of(failure), failure);
         }
     }
 

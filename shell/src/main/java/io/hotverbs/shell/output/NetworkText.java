@@ -23,11 +23,14 @@ final class NetworkText {
                     packet.destQp(),
                     packet.psn(),
                     packet.payloadBytes(),
-                    (packet.icrcValid() == null ? "(cut short) " : packet.icrcValid() ? "" : "BAD ICRC ")
+                    (packet.version() == 1 ? "RoCE v1 " : "")
+                            + (packet.icrcValid() == null ? "(cut short) " : packet.icrcValid() ? "" : "BAD ICRC ")
                             + packet.detail());
         }
         return (capture.packets().isEmpty() ? "" : table + "\n")
-                + Units.count(capture.rocePackets()) + " RoCEv2 packets in " + Units.count(capture.frames())
+                + Units.count(capture.rocePackets())
+                + (capture.packets().stream().anyMatch(packet -> packet.version() == 1) ? " RoCE" : " RoCEv2")
+                + " packets in " + Units.count(capture.frames())
                 + " frames, "
                 + Units.count(capture.badIcrc()) + " with a bad ICRC"
                 + (capture.rocePackets() > capture.packets().size()

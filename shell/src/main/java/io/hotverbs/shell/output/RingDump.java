@@ -17,7 +17,7 @@ public record RingDump(String device, int queuePair, List<RingView> rings) imple
         List<String> lines = new ArrayList<>();
         for (RingView ring : rings) {
             wrap(ring.name() + ":", ring.summary(), lines);
-            ring.entries().forEach(entry -> wrap("%6d ".formatted(entry.index()), entry.fields(), lines));
+            ring.entries().forEach(entry -> wrap("%6s ".formatted(entry.index()), entry.fields(), lines));
         }
         return lines.stream().map(PlainText::of).collect(Collectors.joining("\n"));
     }

@@ -68,7 +68,7 @@ public record Trace(
         String shaft = "--" + label + "-".repeat(Math.max(1, WIDTH - 3 - label.length()));
         String tip = first.dropped() ? "X" : first.sent() ? ">" : "<";
         String peer = peers.size() == 1 ? "" : " " + peers.get(first.peer().toString());
-        return "%9d  |%s|%s%s"
+        return "%9s  |%s|%s%s"
                 .formatted(
                         first.timeUs(), first.sent() ? shaft + tip : tip + shaft, peer, first.dropped() ? " lost" : "");
     }

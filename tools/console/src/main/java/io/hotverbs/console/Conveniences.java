@@ -16,6 +16,7 @@ final class Conveniences {
     static void addTo(CommandSession session) {
         session.put("SCOPE", "gogo:verbs:*");
         session.put("help", (Function) Conveniences::help);
+        FelixCommands.addTo(session);
         session.put("default", (Function) Conveniences::refuseUnknown);
     }
 

@@ -2,6 +2,7 @@ package io.hotverbs.console;
 
 import io.hotverbs.shell.CommandException;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -79,7 +80,7 @@ public final class ScriptRunner {
             case CommandException failure -> failure;
             case SyntaxError syntax -> CommandException.usage("syntax error: " + syntax.getMessage());
             case InterruptedException _, InterruptedIOException _ -> CommandException.failure("interrupted");
-            case VerbsException failure -> CommandException.failure(String.valueOf(failure.getMessage()));
+            case VerbsException _, OutOfMemoryError _ -> CommandException.failure(Reasons.of(thrown));
             case ExecutionException wrapper when wrapper.getCause() != null -> explain(wrapper.getCause());
             case InvocationTargetException wrapper when wrapper.getCause() != null -> explain(wrapper.getCause());
             default -> CommandException.failure(thrown.toString());

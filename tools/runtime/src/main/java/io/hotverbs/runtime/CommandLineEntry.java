@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.hotverbs.console.ScriptRunner;
 import io.hotverbs.shell.CommandException;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -51,7 +52,7 @@ public final class CommandLineEntry implements ToIntFunction<List<String>> {
             return run(Arguments.parse(line), session);
         } catch (Exception thrown) {
             CommandException failure = ScriptRunner.explain(thrown);
-            System.err.println("hotverbs: " + failure.getMessage());
+            System.err.println("hotverbs: " + Reasons.of(failure));
             return failure.exitStatus();
         }
     }
@@ -95,7 +96,7 @@ public final class CommandLineEntry implements ToIntFunction<List<String>> {
         } catch (IOException unreadable) {
             throw CommandException.failure(
                     "cannot read " + (unreadable instanceof FileNotFoundException ? "" : name + ": ")
-                            + unreadable.getMessage(),
+                            + Reasons.of(unreadable),
                     unreadable);
         }
     }

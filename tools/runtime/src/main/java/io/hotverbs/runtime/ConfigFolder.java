@@ -1,6 +1,7 @@
 package io.hotverbs.runtime;
 
 import io.hotverbs.verbs.internal.PlainText;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
@@ -88,7 +89,7 @@ public final class ConfigFolder {
             seen = now;
         } catch (IOException | UncheckedIOException | InvalidSyntaxException failure) {
             LOG.atLevel(isFirst ? org.slf4j.event.Level.ERROR : org.slf4j.event.Level.DEBUG)
-                    .log("Cannot read the configuration in {}: {}", folder, failure.toString());
+                    .log("Cannot read the configuration in {}: {}", PlainText.of(folder), PlainText.of(failure));
         }
     }
 
@@ -114,7 +115,7 @@ public final class ConfigFolder {
                     : configurations.getFactoryConfiguration(identity.getFirst(), identity.getLast(), ANY_BUNDLE);
             configuration.updateIfDifferent(FrameworkUtil.asDictionary(settings));
         } catch (IOException | IllegalArgumentException failure) {
-            LOG.error("{}", PlainText.of(file.path() + " was not applied: " + failure.getMessage()));
+            LOG.error("{}", PlainText.of(file.path() + " was not applied: " + Reasons.of(failure)));
         }
     }
 
@@ -126,7 +127,7 @@ public final class ConfigFolder {
         try {
             return TrustFile.read(file);
         } catch (IOException unreadable) {
-            return new HashMap<>(Map.of(FAULT, PlainText.of(file.path() + ": " + unreadable.getMessage())));
+            return new HashMap<>(Map.of(FAULT, PlainText.of(file.path() + ": " + Reasons.of(unreadable))));
         }
     }
 

@@ -3,6 +3,7 @@ package io.hotverbs.verbs.internal;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps names and paths from moving the cursor, breaking a line or reversing it. */
 public final class PlainText {
@@ -11,8 +12,8 @@ public final class PlainText {
     private PlainText() {}
 
     /** Returns the text with each control character written as its escape, in the form that JSON reads too. */
-    public static String of(String text) {
-        return CONTROL.matcher(text)
+    public static String of(@Nullable Object text) {
+        return CONTROL.matcher(String.valueOf(text))
                 .replaceAll(control -> Matcher.quoteReplacement(
                         "\\u" + HexFormat.of().toHexDigits(control.group().charAt(0))));
     }

@@ -33,7 +33,7 @@ public interface Route {
     /** Sends the packet last claimed. */
     void commit();
 
-    /** Returns whether the peer has said that it is {@linkplain Link#setPaused paused}. */
+    /** Returns whether the peer has said that it is {@linkplain Link#setPaused paused}, or stands still for a while. Its silence then spends no retry. */
     boolean isPaused();
 
     /**

@@ -3,6 +3,7 @@ package io.hotverbs.fabric.cm;
 import io.hotverbs.verbs.ConnectionOptions;
 import io.hotverbs.verbs.ConnectionState;
 import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.AbstractCmId;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.cm.CmField;
@@ -12,6 +13,7 @@ import io.hotverbs.wire.cm.Rejection;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 
 /** One side of a connection of the {@link SoftCm}: retries, rejections and disconnecting, which both sides do alike. */
 abstract sealed class CmId extends AbstractCmId permits PassiveCmId, ActiveCmId {
@@ -84,8 +86,11 @@ abstract sealed class CmId extends AbstractCmId permits PassiveCmId, ActiveCmId 
         }
     }
 
-    final void onPeerLost() {
-        fail(ConnectionState.UNREACHABLE, Errno.ETIMEDOUT, "its card is gone");
+    final void onPeerLost(Optional<VerbsException> refusal) {
+        fail(
+                ConnectionState.UNREACHABLE,
+                refusal.map(VerbsException::errno).orElse(Errno.ETIMEDOUT),
+                refusal.map(why -> "it cannot answer: " + why.reason()).orElse("its card is gone"));
     }
 
     final CmMessage newMessage(CmKind kind) {

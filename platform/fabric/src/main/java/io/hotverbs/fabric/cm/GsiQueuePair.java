@@ -108,7 +108,7 @@ public final class GsiQueuePair implements PacketSource, PacketHandler {
 
     @Override
     public void onRouteLost(Route route) {
-        cm.onPeerLost(route.destination());
+        cm.onPeerLost(route.destination(), port.refusalOf(route));
         requireNonNull(driver.get()).onRouteLost(route);
     }
 

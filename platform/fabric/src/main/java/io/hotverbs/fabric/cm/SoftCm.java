@@ -10,6 +10,7 @@ import io.hotverbs.verbs.QueuePair;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.CmThread;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.cm.CmField;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -106,10 +108,10 @@ final class SoftCm implements ConnectionManager {
         return hasRoom;
     }
 
-    void onPeerLost(Gid peer) {
+    void onPeerLost(Gid peer, Optional<VerbsException> refusal) {
         thread.later(() -> List.copyOf(cmIds.values()).stream()
                 .filter(cmId -> cmId.peer().equals(peer))
-                .forEach(CmId::onPeerLost));
+                .forEach(cmId -> cmId.onPeerLost(refusal)));
     }
 
     private void take(Gid source, CmMessage message) {
@@ -130,7 +132,12 @@ final class SoftCm implements ConnectionManager {
                 case MRA, REJ, RTU, DREP -> {}
             }
         } catch (VerbsException unreachable) {
-            LOG.debug("{} cannot be answered", source, unreachable);
+            if (unreachable.errno() == Errno.ENOMEM) {
+                LOG.warn("{} is refused: {}", source, PlainText.of(unreachable.reason()));
+                link.refuse(source, unreachable);
+            } else {
+                LOG.debug("{} cannot be answered", source, unreachable);
+            }
         }
     }
 

@@ -3,6 +3,8 @@ package io.hotverbs.fabric.link;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.PlainText;
+import io.hotverbs.verbs.internal.Reasons;
 import io.hotverbs.wire.ip.Envelope;
 import io.hotverbs.wire.ip.Icrc;
 import io.hotverbs.wire.pcap.CaptureReader;
@@ -36,7 +38,7 @@ final class Capture {
     final Path file;
 
     private final PcapWriter writer;
-    private final Envelope envelope = new Envelope();
+    private final Envelope madeUp = new Envelope();
     private long packets;
     private @Nullable IOException failure;
 
@@ -89,17 +91,22 @@ final class Capture {
         }
     }
 
-    void add(Gid source, Gid destination, MemorySegment buffer, long at, int length) {
+    /** Returns headers for a packet of a link that has none. */
+    Envelope madeUp(Gid source, Gid destination) {
+        madeUp.address(source.high(), source.low(), destination.high(), destination.low());
+        return madeUp;
+    }
+
+    void add(Envelope envelope, MemorySegment buffer, long at, int length) {
         if (failure != null || length + Icrc.BYTES < Icrc.MIN_DATAGRAM_BYTES) {
             return;
         }
-        envelope.address(source.high(), source.low(), destination.high(), destination.low());
         try {
             writer.write(Instant.now(), envelope, buffer, at, length);
             packets++;
         } catch (IOException full) {
             failure = full;
-            LOG.error("The capture in {} has stopped: {}", file, full.getMessage());
+            LOG.error("The capture in {} has stopped: {}", PlainText.of(file), PlainText.of(Reasons.of(full)));
         }
     }
 
@@ -119,7 +126,7 @@ final class Capture {
         String why = switch (cause) {
             case NoSuchFileException _ -> "its folder does not exist";
             case AccessDeniedException _ -> "this user may not";
-            default -> cause.getMessage();
+            default -> Reasons.of(cause);
         };
         return new VerbsException(Errno.EIO, "cannot write " + file + ": " + why, cause);
     }

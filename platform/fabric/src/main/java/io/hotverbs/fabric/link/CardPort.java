@@ -3,11 +3,13 @@ package io.hotverbs.fabric.link;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.AbstractPort;
 import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.spi.ConnectionManager;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.ip.Envelope;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -137,16 +139,34 @@ public abstract class CardPort extends AbstractPort implements MultiQueueLink, A
     /** Learns that {@link #isWatched} may have changed. */
     void onWatched() {}
 
+    /** Tells a peer that no way back to it can be opened, if the link has other means to do that. */
+    public void refuse(Gid source, VerbsException why) {}
+
+    /** Returns what the peer has said by {@link #refuse}, if that is why a route was lost. */
+    public Optional<VerbsException> refusalOf(Route lost) {
+        return Optional.empty();
+    }
+
     /** Returns {@code handler} behind the probe, or a handler that drops all packets while the link is down. */
     public final PacketHandler admitting(PacketHandler handler) {
+        return admitting(handler, null);
+    }
+
+    /** On a network, {@code envelope} has the headers of each packet while it is handled. */
+    public final PacketHandler admitting(PacketHandler handler, @Nullable Envelope envelope) {
         Probe watching = probe;
-        return !up ? DISCARD : watching == null ? handler : watching.before(handler);
+        return !up ? DISCARD : watching == null ? handler : watching.before(handler, envelope);
     }
 
     /** Shows an outgoing packet to the probe, and returns false if that drops it or the link is down. */
     public final boolean letsOut(Gid destination, MemorySegment buffer, long at, int length) {
+        return letsOut(destination, null, buffer, at, length);
+    }
+
+    public final boolean letsOut(
+            Gid destination, @Nullable Envelope envelope, MemorySegment buffer, long at, int length) {
         Probe watching = probe;
-        return up && (watching == null || watching.passes(true, destination, buffer, at, length));
+        return up && (watching == null || watching.passes(true, destination, envelope, buffer, at, length));
     }
 
     /** Closes the port. What has been sent still arrives. */

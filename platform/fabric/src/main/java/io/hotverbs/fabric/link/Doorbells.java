@@ -1,6 +1,8 @@
 package io.hotverbs.fabric.link;
 
+import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.internal.InterruptLine;
+import io.hotverbs.verbs.internal.PlainText;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.nio.ByteBuffer;
@@ -9,6 +11,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,12 +49,26 @@ final class Doorbells implements AutoCloseable {
         rx.queue.interrupt();
     }
 
-    /** Finds the senders that have gone. A sleeper does that by itself, but a queue may be polled without a pause, or by nobody. */
+    /** Shows the senders that this process runs, and finds those that have gone. A sleeper does that by itself, but a queue may be polled without a pause, or by nobody. */
     void sweep() {
         ByteBuffer rings = ByteBuffer.allocate(RINGS_PER_READ);
+        long nowMs = System.currentTimeMillis();
         for (Doorbell doorbell : doorbells) {
+            doorbell.rx.lane.beat(nowMs);
             if (answer(doorbell, rings)) {
                 doorbell.rx.queue.interrupt();
+            }
+        }
+    }
+
+    /** Ends the lanes from a card, with a last word on their sockets. */
+    void hangUp(Gid source, Consumer<SocketChannel> lastWord) {
+        for (Doorbell doorbell : doorbells) {
+            if (doorbell.rx.source.equals(source)) {
+                lastWord.accept(doorbell.socket);
+                if (remove(doorbell)) {
+                    doorbell.rx.queue.onSenderGone(doorbell.rx);
+                }
             }
         }
     }
@@ -78,7 +95,7 @@ final class Doorbells implements AutoCloseable {
         try {
             gone.socket.close();
         } catch (IOException failure) {
-            LOG.warn("Cannot close a sender's socket: {}", failure.toString());
+            LOG.warn("Cannot close a sender's socket: {}", PlainText.of(failure));
         }
         return wasThere;
     }

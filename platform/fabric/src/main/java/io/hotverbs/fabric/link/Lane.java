@@ -4,6 +4,9 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.hotverbs.verbs.Errno;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.Reasons;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -55,6 +58,7 @@ final class Lane {
     private static final long PAUSED = ARMED + Integer.BYTES;
     private static final long TAKES_BURSTS = PAUSED + Integer.BYTES;
 
+    private static final long HEARTBEAT = ARMED + CACHE_LINE;
     private static final long FIRST_SLOT = 2L * SLOT_BYTES;
 
     // Scratch areas, in which the sender packs a batch and the receiver unpacks one. Each is private to its end.
@@ -84,7 +88,11 @@ final class Lane {
 
     /** Makes a lane within one process. The garbage collector frees it, so neither end can free it under the other. */
     static Lane allocate() {
-        return new Lane(Arena.ofAuto().allocate(BULK + LOCAL_BULK_BYTES, SLOT_BYTES), () -> {});
+        try {
+            return new Lane(Arena.ofAuto().allocate(BULK + LOCAL_BULK_BYTES, SLOT_BYTES), () -> {});
+        } catch (OutOfMemoryError full) {
+            throw new VerbsException(Errno.ENOMEM, "cannot open a lane on the local link: " + Reasons.of(full), full);
+        }
     }
 
     /** This end is done with the lane. It may still touch the memory, to no effect; the other end notices nothing. */
@@ -179,6 +187,16 @@ final class Lane {
 
     boolean isPaused() {
         return (int) INT.getVolatile(memory, PAUSED) != 0;
+    }
+
+    /** Shows that the receiver's process runs. Release 0.1.0 does not, nor does a lane within a process. */
+    void beat(long nowMs) {
+        LONG.setVolatile(memory, HEARTBEAT, nowMs);
+    }
+
+    /** Returns the time of the last {@link #beat}, or 0. */
+    long lastBeatMs() {
+        return (long) LONG.getVolatile(memory, HEARTBEAT);
     }
 
     void setTakesBursts(boolean takesBursts) {

@@ -3,10 +3,12 @@ package io.hotverbs.fabric.link;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.spi.Route;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -72,6 +74,16 @@ public final class LaneLink extends CardPort {
     @Override
     public boolean isOnFirstQueue(Route route) {
         return route instanceof TxLane tx && tx.queue.equals(firstQueue);
+    }
+
+    @Override
+    public void refuse(Gid source, VerbsException why) {
+        medium.refuse(source, why);
+    }
+
+    @Override
+    public Optional<VerbsException> refusalOf(Route lost) {
+        return Optional.ofNullable(lost instanceof TxLane tx ? tx.refusal : null);
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.hotverbs.fabric.link;
 
 import static io.hotverbs.verbs.Errno.EEXIST;
-import static io.hotverbs.verbs.Errno.EHOSTUNREACH;
 
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
@@ -43,7 +42,7 @@ public final class LocalSwitch {
     private synchronized TxLane connect(LaneQueue from, LaneAddress to) {
         LaneLink receiver = links.get(to.card());
         if (receiver == null) {
-            throw new VerbsException(EHOSTUNREACH, "no card on the local link has the address " + to.card());
+            throw Medium.noSuchCard("local", to.card(), links.keySet());
         }
         Lane lane = Lane.allocate();
         RxLane rx = receiver.addRxLane(from.link.address(), to.queue(), lane);
@@ -75,6 +74,17 @@ public final class LocalSwitch {
         }
     }
 
+    private synchronized void cut(Gid source, LaneLink receiver, VerbsException why) {
+        for (Cable cable : List.copyOf(cables)) {
+            if (cable.rx().source.equals(source) && cable.rx().queue.link.equals(receiver)) {
+                cable.tx().refusal = why;
+                cable.tx().queue.onReceiverGone(cable.tx());
+                cable.rx().queue.onSenderGone(cable.rx());
+                cables.remove(cable);
+            }
+        }
+    }
+
     private final class Port implements Medium {
         private final LaneLink link;
 
@@ -85,6 +95,11 @@ public final class LocalSwitch {
         @Override
         public TxLane openLane(LaneQueue from, LaneAddress to) {
             return connect(from, to);
+        }
+
+        @Override
+        public void refuse(Gid source, VerbsException why) {
+            cut(source, link, why);
         }
 
         @Override

@@ -9,6 +9,7 @@ import io.hotverbs.verbs.admin.PacketInfo;
 import io.hotverbs.verbs.admin.Recording;
 import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.verbs.spi.Route;
+import io.hotverbs.wire.ip.Envelope;
 import io.hotverbs.wire.pcap.Summary;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
@@ -97,11 +98,18 @@ public final class Probe {
         link.setProbe(drops.isEmpty() && tapes.isEmpty() && capture == null ? null : this);
     }
 
-    synchronized boolean passes(boolean sent, Gid peer, MemorySegment buffer, long at, int length) {
+    synchronized boolean passes(
+            boolean sent, Gid peer, @Nullable Envelope envelope, MemorySegment buffer, long at, int length) {
         Summary packet = omniPath ? Summary.ofOmniPath(buffer, at, length) : Summary.of(buffer, at, length);
         boolean dropped = drops.removeIf(drop -> drop.name.equals(packet.name()) && --drop.left == 0);
         if (capture != null && !dropped) {
-            capture.add(sent ? link.address() : peer, sent ? peer : link.address(), buffer, at, length);
+            capture.add(
+                    envelope != null
+                            ? envelope
+                            : capture.madeUp(sent ? link.address() : peer, sent ? peer : link.address()),
+                    buffer,
+                    at,
+                    length);
         }
         for (Tape tape : tapes) {
             if (tape.packets.size() < Recording.MAX_PACKETS) {
@@ -123,18 +131,18 @@ public final class Probe {
         return !dropped;
     }
 
-    PacketHandler before(PacketHandler handler) {
+    PacketHandler before(PacketHandler handler, @Nullable Envelope envelope) {
         return new PacketHandler() {
             @Override
             public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
-                if (passes(false, source, buffer, offset, length)) {
+                if (passes(false, source, envelope, buffer, offset, length)) {
                     handler.onPacket(source, buffer, offset, length);
                 }
             }
 
             @Override
             public void onMulticast(Gid source, Gid group, MemorySegment buffer, long offset, int length) {
-                if (passes(false, source, buffer, offset, length)) {
+                if (passes(false, source, envelope, buffer, offset, length)) {
                     handler.onMulticast(source, group, buffer, offset, length);
                 }
             }

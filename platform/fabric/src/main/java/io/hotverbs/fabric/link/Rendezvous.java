@@ -1,24 +1,36 @@
 package io.hotverbs.fabric.link;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.PlainText;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import jdk.net.ExtendedSocketOptions;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -101,17 +113,43 @@ public final class Rendezvous {
                 left -= file.write(zeros.clear().limit((int) Math.min(left, ZEROS_PER_WRITE)));
             }
             return LaneMapping.map(file);
+        } catch (ClosedByInterruptException interrupt) {
+            throw interrupt;
+        } catch (IOException full) {
+            throw new VerbsException(
+                    Errno.ENOMEM,
+                    "cannot make a lane of " + (Lane.SHARED_BYTES >> 10) + " KiB in " + folder + ": "
+                            + Reasons.of(full),
+                    full);
         }
     }
 
-    Lane openLane(Gid sender) throws IOException {
+    Lane openLane(Gid sender) {
         try (FileChannel file = FileChannel.open(
                 laneOf(sender), StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
             if (file.size() != Lane.SHARED_BYTES) {
-                throw new IOException("its lane has " + file.size() + " bytes, not " + Lane.SHARED_BYTES);
+                throw new VerbsException(
+                        Errno.EHOSTUNREACH, "the lane has " + file.size() + " bytes, not " + Lane.SHARED_BYTES);
             }
             return LaneMapping.map(file);
+        } catch (IOException failure) {
+            throw new VerbsException(
+                    failure instanceof NoSuchFileException ? Errno.EHOSTUNREACH : Errno.ENOMEM,
+                    "cannot map the lane: " + Reasons.of(failure),
+                    failure);
         }
+    }
+
+    /** Returns the addresses of the cards that have a socket. */
+    List<Gid> cards() {
+        Pattern name = Pattern.compile(
+                Pattern.quote(prefix + network + "-") + "(\\p{XDigit}{16})(\\p{XDigit}{16})" + Pattern.quote(SOCKET));
+        return Stream.of(requireNonNullElse(folder.toFile().list(), new String[0]))
+                .map(name::matcher)
+                .filter(Matcher::matches)
+                .map(card -> new Gid(
+                        HexFormat.fromHexDigitsToLong(card.group(1)), HexFormat.fromHexDigitsToLong(card.group(2))))
+                .toList();
     }
 
     /** Deletes the files of cards whose process has died. */
@@ -125,7 +163,7 @@ public final class Rendezvous {
                 }
             }
         } catch (IOException failure) {
-            LOG.warn("Cannot clean up {}: {}", folder, failure.toString());
+            LOG.warn("Cannot clean up {}: {}", PlainText.of(folder), PlainText.of(failure));
         }
     }
 

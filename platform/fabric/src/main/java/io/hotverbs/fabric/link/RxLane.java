@@ -47,6 +47,10 @@ final class RxLane {
         peeked = lane.peekAtSecondLine(slot);
         int published = lane.publishedLength(slot);
         if (published < 0) {
+            // By this a sender tells a receiver that has nothing to say from one that stands still.
+            if (slot != reportedSlot) {
+                report();
+            }
             return 0;
         }
         int bulkBefore = bulk;
@@ -57,10 +61,14 @@ final class RxLane {
             received += receiveSlot(published, handler);
         }
         if (bulk != bulkBefore || slot - reportedSlot >= SLOTS_PER_REPORT) {
-            reportedSlot = slot;
-            lane.setConsumed(slot, bulk);
+            report();
         }
         return received;
+    }
+
+    private void report() {
+        reportedSlot = slot;
+        lane.setConsumed(slot, bulk);
     }
 
     /** Returns how many packets the next slot had. */

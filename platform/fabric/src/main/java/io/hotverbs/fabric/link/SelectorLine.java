@@ -1,6 +1,7 @@
 package io.hotverbs.fabric.link;
 
 import io.hotverbs.verbs.internal.InterruptLine;
+import io.hotverbs.verbs.internal.PlainText;
 import java.io.IOException;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.ClosedSelectorException;
@@ -63,7 +64,7 @@ public abstract class SelectorLine implements InterruptLine, AutoCloseable {
         try {
             selector.close();
         } catch (IOException failure) {
-            LOG.warn("Cannot close a selector: {}", failure.toString());
+            LOG.warn("Cannot close a selector: {}", PlainText.of(failure));
         }
     }
 }

@@ -2,16 +2,20 @@ package io.hotverbs.fabric.link;
 
 import static io.hotverbs.verbs.Errno.EEXIST;
 import static io.hotverbs.verbs.Errno.EHOSTUNREACH;
+import static io.hotverbs.verbs.Errno.EINTR;
 import static io.hotverbs.verbs.Errno.EIO;
+import static io.hotverbs.verbs.Errno.ENOMEM;
 
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.InterruptLine;
-import io.hotverbs.verbs.internal.MultiQueueLink;
+import io.hotverbs.verbs.internal.PlainText;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
@@ -19,24 +23,16 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.attribute.UserPrincipal;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Joins a card to those of the same user's other processes. Packets go through mapped lanes. Beside each lane runs a
- * Unix socket, which carries the greeting, a byte to wake a sleeping receiver, and, by closing, the news of a death.
+ * Unix socket, which carries the {@link Handshake}, a byte to wake a sleeping receiver, and, by closing, the news of a death.
  */
 public final class SharedMemoryPort implements Medium {
     private static final Logger LOG = LoggerFactory.getLogger(SharedMemoryPort.class);
-    private static final long WELCOME_DEADLINE_MS = 5000;
-
-    /**
-     * Names the lane layout. The greeting is the receiver's queue and this number, 16 bits each, and the sender's address. The welcome is
-     * one byte, the receiver's number of queues.
-     */
-    private static final short PROTOCOL = 1;
-
-    private static final int GREETING_BYTES = Integer.BYTES + 2 * Long.BYTES;
 
     private final Rendezvous rendezvous;
     private final LaneLink link;
@@ -44,22 +40,32 @@ public final class SharedMemoryPort implements Medium {
     private final SocketWatcher watcher;
     private final Doorbells doorbells = new Doorbells();
 
+    /** The watcher's thread has these. */
+    private ServerSocketChannel listener;
+
+    /** Is given up to accept and refuse a peer when the process has no other descriptor. */
+    private @Nullable SocketChannel spare;
+
+    private boolean isUnreachable;
+    private boolean isClosed;
+
     private SharedMemoryPort(Rendezvous rendezvous, LaneLink link) {
         this.rendezvous = rendezvous;
         this.link = link;
         rendezvous.sweep();
         try {
             doorbells.open(link.queueCount());
-            ServerSocketChannel listener = listen();
+            listener = listen();
             user = Files.getOwner(rendezvous.socketOf(link.address()));
-            watcher = new SocketWatcher("hotverbs-shm-" + link.address(), listener.provider(), doorbells::sweep);
-            watcher.watch(listener, SelectionKey.OP_ACCEPT, () -> accept(listener));
+            keepSpare();
+            watcher = new SocketWatcher("hotverbs-shm-" + link.address(), listener.provider(), this::sweep);
+            watcher.watch(listener, SelectionKey.OP_ACCEPT, this::accept);
         } catch (FileAlreadyExistsException taken) {
             doorbells.close();
             throw new VerbsException(EEXIST, "another card on the shm link has the address " + link.address(), taken);
         } catch (IOException failure) {
             doorbells.close();
-            throw new VerbsException(EIO, "cannot open the shm link: " + failure, failure);
+            throw new VerbsException(EIO, "cannot open the shm link: " + Reasons.of(failure), failure);
         }
     }
 
@@ -69,35 +75,80 @@ public final class SharedMemoryPort implements Medium {
     }
 
     private ServerSocketChannel listen() throws IOException {
-        ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+        ServerSocketChannel opened = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         try {
-            rendezvous.listen(listener, link.address());
-            return listener;
+            rendezvous.listen(opened, link.address());
+            return opened;
         } catch (IOException failure) {
-            listener.close();
+            opened.close();
             throw failure;
+        }
+    }
+
+    private void keepSpare() throws IOException {
+        if (spare == null) {
+            spare = SocketChannel.open(StandardProtocolFamily.UNIX);
+        }
+    }
+
+    /** A cleaner may delete the socket, as systemd does when its user logs out. */
+    private synchronized void sweep() {
+        doorbells.sweep();
+        try {
+            if (!isClosed && Files.notExists(rendezvous.socketOf(link.address()))) {
+                try (var _ = listener) {
+                    listener = listen();
+                }
+                watcher.watch(listener, SelectionKey.OP_ACCEPT, this::accept);
+                LOG.warn("The socket of {} had been deleted, and is back", link.address());
+            }
+            isUnreachable = false;
+        } catch (IOException failure) {
+            if (!isUnreachable) {
+                LOG.error(
+                        "{} has lost its socket, and no new peer can reach it: {}",
+                        link.address(),
+                        PlainText.of(Reasons.of(failure)));
+            }
+            isUnreachable = true;
         }
     }
 
     @Override
     public TxLane openLane(LaneQueue from, LaneAddress to) {
-        Gid destination = to.card();
-        if (!Files.exists(rendezvous.socketOf(destination))) {
-            throw new VerbsException(EHOSTUNREACH, "no card on the shm link has the address " + destination);
+        if (!Files.exists(rendezvous.socketOf(to.card()))) {
+            throw Medium.noSuchCard("shm", to.card(), rendezvous.cards());
         }
+        String failed = "cannot reach " + to.card() + " on the shm link: ";
         try {
-            SocketChannel socket = SocketChannel.open(StandardProtocolFamily.UNIX);
+            SocketChannel socket = needingDescriptor(() -> SocketChannel.open(StandardProtocolFamily.UNIX));
             try {
                 return connect(socket, from, to);
-            } catch (IOException failure) {
+            } catch (IOException | VerbsException failure) {
                 socket.close();
                 throw failure;
             } finally {
                 Files.deleteIfExists(rendezvous.laneOf(link.address()));
             }
+        } catch (VerbsException refusal) {
+            throw new VerbsException(refusal.errno(), failed + refusal.reason(), refusal);
         } catch (IOException failure) {
             throw new VerbsException(
-                    EHOSTUNREACH, "cannot reach " + destination + " on the shm link: " + failure.getMessage(), failure);
+                    failure instanceof ClosedByInterruptException ? EINTR : EHOSTUNREACH,
+                    failed + Reasons.of(failure),
+                    failure);
+        }
+    }
+
+    private interface Opener<T> {
+        T open() throws IOException;
+    }
+
+    private static <T> T needingDescriptor(Opener<T> opener) {
+        try {
+            return opener.open();
+        } catch (IOException exhausted) {
+            throw new VerbsException(ENOMEM, Reasons.of(exhausted), exhausted);
         }
     }
 
@@ -108,44 +159,22 @@ public final class SharedMemoryPort implements Medium {
         Rendezvous.requireSameUser(socket, user);
         Lane lane = rendezvous.createLane(link.address());
         int peerQueues;
-        try {
-            peerQueues = greet(socket, to.queue());
-        } catch (IOException failure) {
+        try (Selector selector = needingDescriptor(socket.provider()::openSelector)) {
+            peerQueues = Handshake.greet(socket, selector, link.address(), to.queue());
+        } catch (IOException | VerbsException failure) {
             lane.leave();
             throw failure;
         }
         ByteBuffer oneByte = ByteBuffer.allocateDirect(1);
         var tx = new TxLane(from, to.card(), peerQueues, lane, () -> ring(socket, oneByte));
-        // A receiver sends nothing after its welcome, so the socket becomes readable only by closing.
+        // After its welcome, a receiver speaks only as it closes.
         watcher.watch(socket, SelectionKey.OP_READ, () -> {
+            tx.refusal = Handshake.lastWord(socket);
             socket.close();
             from.onReceiverGone(tx);
-
             rendezvous.sweep();
         });
         return tx;
-    }
-
-    /** Returns the welcome, when the receiver has mapped the lane. */
-    private int greet(SocketChannel socket, int queue) throws IOException {
-        Gid self = link.address();
-        socket.write(ByteBuffer.allocate(GREETING_BYTES)
-                .putShort((short) queue)
-                .putShort(PROTOCOL)
-                .putLong(self.high())
-                .putLong(self.low())
-                .flip());
-        try (Selector welcome = socket.provider().openSelector()) {
-            socket.register(welcome, SelectionKey.OP_READ);
-            welcome.select(WELCOME_DEADLINE_MS);
-            ByteBuffer queues = ByteBuffer.allocate(1);
-            int answer = socket.read(queues);
-            if (answer != 1) {
-                throw new IOException(
-                        answer == 0 ? "no answer in " + WELCOME_DEADLINE_MS + " ms" : "it refused the connection");
-            }
-            return Math.clamp(queues.get(0), 0, MultiQueueLink.MAX_QUEUES);
-        }
     }
 
     private static void ring(SocketChannel socket, ByteBuffer oneByte) {
@@ -156,11 +185,40 @@ public final class SharedMemoryPort implements Medium {
         }
     }
 
-    private void accept(ServerSocketChannel listener) throws IOException {
-        SocketChannel socket = listener.accept();
+    private void accept() throws IOException {
+        SocketChannel socket;
+        try {
+            keepSpare();
+            socket = listener.accept();
+        } catch (IOException exhausted) {
+            refuseNext(new VerbsException(ENOMEM, Reasons.of(exhausted)));
+            return;
+        }
         if (socket != null) {
             watcher.watch(socket, SelectionKey.OP_READ, new Greeter(socket));
         }
+    }
+
+    private void refuseNext(VerbsException why) throws IOException {
+        try (var _ = spare) {
+            spare = null;
+        }
+        try (SocketChannel socket = listener.accept()) {
+            if (socket != null) {
+                turnAway(socket, why);
+            }
+        }
+        keepSpare();
+    }
+
+    private void turnAway(SocketChannel socket, VerbsException why) {
+        LOG.warn("{} has refused a peer: {}", link.address(), PlainText.of(why.reason()));
+        Handshake.refuse(socket, why);
+    }
+
+    @Override
+    public void refuse(Gid source, VerbsException why) {
+        doorbells.hangUp(source, socket -> Handshake.refuse(socket, why));
     }
 
     @Override
@@ -170,20 +228,27 @@ public final class SharedMemoryPort implements Medium {
 
     @Override
     public void close() {
+        synchronized (this) {
+            isClosed = true;
+        }
         try {
             Files.deleteIfExists(rendezvous.socketOf(link.address()));
         } catch (IOException failure) {
-            LOG.warn("Cannot delete the socket of {}: {}", link.address(), failure.toString());
+            LOG.warn("Cannot delete the socket of {}: {}", link.address(), PlainText.of(failure));
         }
         watcher.close();
-        doorbells.close();
+        try (var _ = spare) {
+            doorbells.close();
+        } catch (IOException failure) {
+            LOG.debug("Cannot close an unused socket", failure);
+        }
         rendezvous.sweep();
     }
 
     /** Reads the greeting of a card that wants to send to this one, and then hands its socket to the {@link Doorbells}. */
     private final class Greeter implements SocketWatcher.Reaction {
         private final SocketChannel socket;
-        private final ByteBuffer received = ByteBuffer.allocate(GREETING_BYTES);
+        private final ByteBuffer received = ByteBuffer.allocate(Handshake.GREETING_BYTES);
 
         Greeter(SocketChannel socket) {
             this.socket = socket;
@@ -197,6 +262,9 @@ public final class SharedMemoryPort implements Medium {
                 } else if (!received.hasRemaining()) {
                     welcome();
                 }
+            } catch (VerbsException refusal) {
+                turnAway(socket, refusal);
+                socket.close();
             } catch (IOException failure) {
                 socket.close();
                 throw failure;
@@ -207,16 +275,21 @@ public final class SharedMemoryPort implements Medium {
             Rendezvous.requireSameUser(socket, user);
             int queue = received.flip().getChar();
             int protocol = received.getChar();
-            if (protocol != PROTOCOL) {
-                throw new IOException("a peer speaks shm protocol " + protocol + ", and this runtime " + PROTOCOL);
+            if (protocol != Handshake.PROTOCOL) {
+                throw new VerbsException(
+                        EHOSTUNREACH,
+                        "the sender speaks shm protocol " + protocol + ", and the receiver " + Handshake.PROTOCOL);
             }
             if (queue >= link.queueCount()) {
-                throw new IOException("a peer asks for queue " + queue + ", and this card has " + link.queueCount());
+                throw new VerbsException(
+                        EHOSTUNREACH,
+                        "the sender asks for queue " + queue + ", and the receiver has " + link.queueCount());
             }
             var source = new Gid(received.getLong(), received.getLong());
-            RxLane rx = link.addRxLane(source, queue, rendezvous.openLane(source));
+            Lane lane = rendezvous.openLane(source);
+            lane.beat(System.currentTimeMillis());
+            RxLane rx = link.addRxLane(source, queue, lane);
             watcher.forget(socket);
-
             doorbells.add(socket, queue, rx);
             socket.write(ByteBuffer.wrap(new byte[] {(byte) link.queueCount()}));
         }

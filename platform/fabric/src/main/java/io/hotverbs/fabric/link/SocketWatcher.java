@@ -1,5 +1,6 @@
 package io.hotverbs.fabric.link;
 
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.internal.Threads;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
@@ -17,7 +18,7 @@ final class SocketWatcher implements AutoCloseable {
         void onReady() throws IOException;
     }
 
-    private static final long SWEEP_MS = 1000;
+    static final long SWEEP_MS = 1000;
 
     private final Runnable sweep;
     private final Selector selector;
@@ -64,7 +65,7 @@ final class SocketWatcher implements AutoCloseable {
         try {
             ((Reaction) key.attachment()).onReady();
         } catch (IOException failure) {
-            LOG.info("Dropped a connection on the shm link: {}", failure.toString());
+            LOG.debug("Dropped a connection on the shm link: {}", PlainText.of(failure));
         }
     }
 

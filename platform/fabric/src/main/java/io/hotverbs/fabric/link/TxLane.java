@@ -4,10 +4,12 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.spi.Route;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sending end of a lane. The first packet after a flush is built straight in the lane. Small packets that follow it are
@@ -25,6 +27,7 @@ final class TxLane implements Route {
     private final MemorySegment memory;
     private final Runnable doorbell;
     private final LaneLink link;
+    private final Standstill standstill;
 
     private int slot;
     private int bulk;
@@ -40,6 +43,9 @@ final class TxLane implements Route {
     boolean awaitsFlush;
     private volatile boolean lost;
 
+    /** Why the receiver has ended the lane, if it has said so. */
+    volatile @Nullable VerbsException refusal;
+
     TxLane(LaneQueue queue, Gid destination, int peerQueues, Lane lane, Runnable doorbell) {
         this.queue = queue;
         this.peerQueues = peerQueues;
@@ -48,6 +54,7 @@ final class TxLane implements Route {
         this.memory = lane.memory;
         this.doorbell = doorbell;
         this.link = queue.link;
+        this.standstill = new Standstill(lane, System::currentTimeMillis);
     }
 
     @Override
@@ -182,7 +189,7 @@ final class TxLane implements Route {
 
     @Override
     public boolean isPaused() {
-        return !lost && lane.isPaused();
+        return !lost && standstill.excusesSilence(slot);
     }
 
     void markLost() {

@@ -12,13 +12,15 @@ final class DatagramReceiver {
 
     private static final int REMEMBERED_SOURCES = 256;
 
+    /** The headers of the packet that is being delivered. */
+    final Envelope envelope = new Envelope();
+
     private final Steering steering;
     private final Inbox inbox;
     private final Gid address;
     private final Predicate<Gid> isAllowed;
     private final RxBatch batch = new RxBatch(RxBatch.MAX_BYTES);
     private final Icrc icrc = new Icrc();
-    private final Envelope envelope = new Envelope();
 
     /** A cache of source addresses, so that known peers cause no allocation. Its size is fixed, so a flood cannot grow it. */
     private final Gid[] sources = new Gid[REMEMBERED_SOURCES];
@@ -51,6 +53,7 @@ final class DatagramReceiver {
         boolean allowed = isAllowed.test(source);
         envelope.address(source.high(), source.low(), address.high(), address.low());
         envelope.sourcePort = datagrams.sourcePort;
+        envelope.trafficClass = datagrams.trafficClass;
         int count = datagrams.count();
         for (int place = 0; place < count; place++) {
             if (!datagrams.steeredAway.get(place)) {

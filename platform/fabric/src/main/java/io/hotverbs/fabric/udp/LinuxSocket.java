@@ -26,8 +26,10 @@ final class LinuxSocket implements RoceSocket {
     private static final int SOL_IP = 0;
     private static final int IP_TOS = 1;
     private static final int IP_MTU_DISCOVER = 10;
+    private static final int IP_RECVTOS = 13;
     private static final int SOL_IPV6 = 41;
     private static final int IPV6_MTU_DISCOVER = 23;
+    private static final int IPV6_RECVTCLASS = 66;
     private static final int IPV6_TCLASS = 67;
     private static final int NEVER_FRAGMENT = 2;
     private static final int UDP_NO_CHECK6_RX = 102;
@@ -74,6 +76,7 @@ final class LinuxSocket implements RoceSocket {
         // Nothing is read from any other port.
         libc.setOption(socket, SOL_SOCKET, SO_RCVBUF, port == Envelope.PORT ? WANTED_BUFFER_BYTES : 0);
         libc.setOption(socket, SOL_SOCKET, SO_SNDBUF, WANTED_BUFFER_BYTES);
+        libc.setOption(socket, ipv4 ? SOL_IP : SOL_IPV6, ipv4 ? IP_RECVTOS : IPV6_RECVTCLASS, 1);
         libc.setOption(socket, MessageHeader.SOL_UDP, UDP_NO_CHECK6_RX, 1);
         libc.setOption(socket, MessageHeader.SOL_UDP, MessageHeader.UDP_GRO, batching ? 1 : 0);
         canBatch = batching && libc.setOption(socket, MessageHeader.SOL_UDP, MessageHeader.UDP_SEGMENT, 0);

@@ -11,7 +11,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
 
-/** A {@code struct msghdr} of 64-bit Linux, together with the one address, buffer and control message that it points to. */
+/** A {@code struct msghdr} of 64-bit Linux, together with the one address, the buffer and the control messages that it points to. */
 final class MessageHeader {
 
     static final int SOL_UDP = 17;
@@ -32,7 +32,7 @@ final class MessageHeader {
     private static final long MESSAGE = VECTOR + 16;
     private static final long MESSAGE_DATA = MESSAGE + 16;
     private static final long MESSAGE_BYTES = 24;
-    private static final long ADDRESS = MESSAGE + MESSAGE_BYTES;
+    private static final long ADDRESS = MESSAGE + 2 * MESSAGE_BYTES;
     private static final int ADDRESS_BYTES = 28;
 
     private static final ValueLayout.OfChar BIG_PORT = ValueLayout.JAVA_CHAR.withOrder(ByteOrder.BIG_ENDIAN);
@@ -92,7 +92,7 @@ final class MessageHeader {
 
     void prepareToReceive(RxBatch into) {
         point(into.memory.address(), RxBatch.MAX_BYTES);
-        memory.set(JAVA_LONG, CONTROL_LENGTH, MESSAGE_BYTES);
+        memory.set(JAVA_LONG, CONTROL_LENGTH, 2 * MESSAGE_BYTES);
     }
 
     private void point(long buffer, int length) {
@@ -100,11 +100,18 @@ final class MessageHeader {
         memory.set(JAVA_LONG, VECTOR + 8, length);
     }
 
-    /** The only control message that the socket has asked for is the size of a batch's datagrams. */
+    /** The control messages that the socket has asked for are the size of a batch's datagrams, and the traffic class. */
     void describe(RxBatch received, int length) {
-        received.length = length;
-        received.datagramBytes =
-                memory.get(JAVA_LONG, CONTROL_LENGTH) == 0 ? length : memory.get(JAVA_INT, MESSAGE_DATA);
+        received.length = received.datagramBytes = length;
+        long controlBytes = memory.get(JAVA_LONG, CONTROL_LENGTH);
+        for (long at = 0; at < controlBytes; at += MESSAGE_BYTES) {
+            if (memory.get(JAVA_INT, MESSAGE + at + 8) == SOL_UDP) {
+                received.datagramBytes = memory.get(JAVA_INT, MESSAGE_DATA + at);
+            } else {
+                // A byte for IPv4, and for IPv6 a number whose low byte comes first.
+                received.trafficClass = Byte.toUnsignedInt(memory.get(ValueLayout.JAVA_BYTE, MESSAGE_DATA + at));
+            }
+        }
         received.sourcePort = port();
         received.sourceHigh = ipv4 ? 0 : memory.get(BIG_LONG, ADDRESS + 8);
         received.sourceLow = ipv4

@@ -3,6 +3,7 @@ package io.hotverbs.fabric.udp;
 import io.hotverbs.fabric.link.SelectorLine;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.internal.InterruptLine;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.wire.ip.Envelope;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -133,7 +134,7 @@ final class PortableSocket implements RoceSocket {
         try {
             channel.close();
         } catch (IOException failure) {
-            LOG.warn("Cannot close the socket: {}", failure.toString());
+            LOG.warn("Cannot close the socket: {}", PlainText.of(failure));
         }
     }
 }

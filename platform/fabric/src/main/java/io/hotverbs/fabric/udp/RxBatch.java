@@ -18,6 +18,7 @@ final class RxBatch {
     long sourceHigh;
     long sourceLow;
     int sourcePort;
+    int trafficClass;
     int length;
     int datagramBytes;
 
@@ -43,6 +44,7 @@ final class RxBatch {
         sourceHigh = from.sourceHigh;
         sourceLow = from.sourceLow;
         sourcePort = from.sourcePort;
+        trafficClass = from.trafficClass;
         length = datagramBytes = from.lengthOf(place);
         firstPlace = place;
         MemorySegment.copy(from.memory, (long) place * from.datagramBytes, memory, 0, length);

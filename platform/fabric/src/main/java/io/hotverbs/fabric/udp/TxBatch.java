@@ -66,6 +66,16 @@ final class TxBatch {
         return end;
     }
 
+    /** Returns the headers that the packet which was claimed last will get. */
+    Envelope envelopeOfClaim() {
+        Gid destination = path.destination();
+        envelope.address(source.high(), source.low(), destination.high(), destination.low());
+        envelope.trafficClass = path.trafficClass();
+        envelope.identification = datagrams;
+        return envelope;
+    }
+
+    /** It follows {@link #envelopeOfClaim}. */
     void commit() {
         datagramBytes = datagrams == 0 ? claimedBytes : datagramBytes;
         seal(end, claimedBytes, datagrams++);
@@ -73,11 +83,6 @@ final class TxBatch {
     }
 
     private void seal(int at, int length, int placeInCall) {
-        envelope.address(
-                source.high(),
-                source.low(),
-                path.destination().high(),
-                path.destination().low());
         envelope.identification = placeInCall;
         envelope.datagramBytes = length;
         icrc.seal(envelope, bytes, at);

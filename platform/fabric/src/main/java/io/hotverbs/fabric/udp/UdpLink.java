@@ -7,6 +7,7 @@ import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.InterruptLine;
+import io.hotverbs.verbs.internal.Reasons;
 import io.hotverbs.verbs.spi.Route;
 import io.hotverbs.wire.ip.Envelope;
 import io.hotverbs.wire.ip.Icrc;
@@ -72,7 +73,7 @@ public final class UdpLink extends CardPort {
                             : new PortableSocket(address, Envelope.PORT, carrier.getIndex()),
                     queueCount);
         } catch (IOException failure) {
-            throw cannotBind(address, Envelope.PORT, Errno.EIO, String.valueOf(failure.getMessage()));
+            throw cannotBind(address, Envelope.PORT, Errno.EIO, Reasons.of(failure));
         }
     }
 
@@ -149,7 +150,7 @@ public final class UdpLink extends CardPort {
             return sendingSockets.getLast();
         } catch (IOException failure) {
             throw new VerbsException(
-                    Errno.EIO, "cannot open a UDP socket on " + address() + ": " + failure.getMessage());
+                    Errno.EIO, "cannot open a UDP socket on " + address() + ": " + Reasons.of(failure));
         }
     }
 

@@ -69,7 +69,7 @@ final class UdpQueue implements QueueIo {
     @Override
     public int receive(PacketHandler handler, int limit) {
         uncork();
-        return receiver.receive(link.admitting(handler), limit);
+        return receiver.receive(link.admitting(handler, receiver.envelope), limit);
     }
 
     @Override
@@ -95,7 +95,12 @@ final class UdpQueue implements QueueIo {
 
         @Override
         public void commit() {
-            if (link.letsOut(destination(), batch.memory, batch.claimedOffset(), batch.claimedLength())) {
+            if (link.letsOut(
+                    destination(),
+                    batch.envelopeOfClaim(),
+                    batch.memory,
+                    batch.claimedOffset(),
+                    batch.claimedLength())) {
                 batch.commit();
             }
         }

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.DeviceState;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.spi.Card;
 import io.hotverbs.verbs.spi.Driver;
 import io.hotverbs.verbs.spi.DriverResources;
@@ -252,7 +253,7 @@ public final class DriverSlot {
     public boolean onDriverFailed(Throwable failure) {
         if (failure instanceof VerbsException gone && gone.errno() == ENODEV) {
             if (publish(new DeviceStatus(DeviceState.LOST, null, gone.reason()))) {
-                LOG.warn("{} is lost, because {}", card.name(), gone.reason());
+                LOG.warn("{} is lost, because {}", card.name(), PlainText.of(gone.reason()));
             }
             return false;
         }
@@ -264,7 +265,7 @@ public final class DriverSlot {
         if (source != null) {
             String reason = new Fault(source, "failed: " + failure, failure).reason();
             if (!source.isWithdrawn()) {
-                LOG.error("{} is lost, because {}", card.name(), reason, failure);
+                LOG.error("{} is lost, because {}", card.name(), PlainText.of(reason), failure);
             }
             publish(new DeviceStatus(DeviceState.LOST, null, reason));
         }

@@ -74,6 +74,7 @@ final class DomainHandle extends Handle implements ProtectionDomain {
     @Override
     public MemoryRegion registerAt(long address, MemorySegment memory, Access... access) {
         int rights = Registration.check(memory, access);
+        Registration.requireNoWrap(address, memory);
         Registration.requireLasting(device.card.name(), slot.limits(), memory);
         if ((address - memory.address()) % PAGE_BYTES != 0) {
             throw new VerbsException(

@@ -2,6 +2,8 @@ package io.hotverbs.core.handle;
 
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.PlainText;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
@@ -23,7 +25,7 @@ final class ReadinessPipe {
             pipe.source().configureBlocking(false);
             pipe.sink().configureBlocking(false);
         } catch (IOException failure) {
-            throw new VerbsException(Errno.ENOMEM, "cannot open a pipe: " + failure.getMessage(), failure);
+            throw new VerbsException(Errno.ENOMEM, "cannot open a pipe: " + Reasons.of(failure), failure);
         }
     }
 
@@ -43,7 +45,7 @@ final class ReadinessPipe {
         try (var _ = pipe.source()) {
             pipe.sink().close();
         } catch (IOException failure) {
-            LOG.warn("Cannot close the pipe of a completion channel: {}", failure.toString());
+            LOG.warn("Cannot close the pipe of a completion channel: {}", PlainText.of(failure));
         }
     }
 }

@@ -3,6 +3,7 @@ package io.hotverbs.core.history;
 import static java.util.Objects.requireNonNullElse;
 
 import io.hotverbs.verbs.admin.SwapRecord;
+import io.hotverbs.verbs.internal.PlainText;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -60,9 +61,9 @@ public final class History {
             String message =
                     swap.device() + " was not swapped to " + swap.to() + " (" + swap.cause() + "): " + swap.failure();
             if (swap.cause() == SwapRecord.Cause.ARRIVAL || swap.cause() == SwapRecord.Cause.FIRST_MATCH) {
-                LOG.warn(message);
+                LOG.warn(PlainText.of(message));
             } else {
-                LOG.info(message);
+                LOG.info(PlainText.of(message));
             }
         }
         if (FlightRecorder.isInitialized()) {

@@ -1,6 +1,7 @@
 package io.hotverbs.core.history;
 
 import io.hotverbs.verbs.admin.QuarantineInfo;
+import io.hotverbs.verbs.internal.PlainText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.DateTimeException;
@@ -26,7 +27,7 @@ public final class Quarantine {
     public synchronized void add(String id, String reason) {
         if (entries.get(id) == null) {
             entries.setRegardless(id, Instant.now() + " " + reason);
-            LOG.warn("{} is in quarantine, because {}", id, reason);
+            LOG.warn("{} is in quarantine, because {}", id, PlainText.of(reason));
         }
     }
 

@@ -1,6 +1,7 @@
 package io.hotverbs.core.history;
 
 import io.hotverbs.verbs.admin.SwapRecord;
+import io.hotverbs.verbs.internal.PlainText;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,7 +41,7 @@ final class SwapLog {
         try (Stream<String> lines = Files.lines(file, StandardCharsets.ISO_8859_1)) {
             return lines.flatMap(line -> parse(line).stream()).toList();
         } catch (IOException | UncheckedIOException failure) {
-            LOG.warn("Cannot read the history in {}: {}", file, failure.toString());
+            LOG.warn("Cannot read the history in {}: {}", PlainText.of(file), PlainText.of(failure));
             return List.of();
         }
     }
@@ -49,7 +50,7 @@ final class SwapLog {
         try {
             write(file, List.of(swap), true);
         } catch (IOException failure) {
-            LOG.warn("Cannot add to the history in {}: {}", file, failure.toString());
+            LOG.warn("Cannot add to the history in {}: {}", PlainText.of(file), PlainText.of(failure));
         }
     }
 
@@ -59,7 +60,7 @@ final class SwapLog {
             write(draft, swaps, false);
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException failure) {
-            LOG.warn("Cannot store the history in {}: {}", file, failure.toString());
+            LOG.warn("Cannot store the history in {}: {}", PlainText.of(file), PlainText.of(failure));
         }
     }
 

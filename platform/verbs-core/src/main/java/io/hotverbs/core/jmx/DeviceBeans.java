@@ -7,6 +7,7 @@ import io.hotverbs.core.monitor.Monitor;
 import io.hotverbs.verbs.admin.DeviceAdmin;
 import io.hotverbs.verbs.admin.DeviceInfo;
 import io.hotverbs.verbs.admin.SwapRecord;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.internal.Threads;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -115,7 +116,7 @@ public final class DeviceBeans implements SwapListener, AutoCloseable {
             }
             beans.put(device, new Registered(registered.getObjectName(), bean));
         } catch (JMException refusal) {
-            LOG.warn("JMX does not show {}: {}", device, refusal.toString());
+            LOG.warn("JMX does not show {}: {}", device, PlainText.of(refusal));
         }
     }
 

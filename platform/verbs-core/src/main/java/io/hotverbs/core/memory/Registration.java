@@ -56,6 +56,16 @@ public final class Registration {
         return rights;
     }
 
+    /** As in Linux, the address after the last byte must be below 2<sup>64</sup>. */
+    public static void requireNoWrap(long address, MemorySegment memory) {
+        if (Long.compareUnsigned(address + memory.byteSize(), address) < 0) {
+            throw new VerbsException(
+                    EINVAL,
+                    "a region of " + memory.byteSize() + " bytes at 0x" + Long.toHexString(address)
+                            + " would wrap past the last address");
+        }
+    }
+
     /** Returns the bits of the rights, or refuses with the reason. */
     public static int check(MemorySegment memory, Access... access) {
         int rights = rights(access);
@@ -64,6 +74,7 @@ public final class Registration {
             throw new VerbsException(
                     EINVAL, "heap memory cannot be registered, since it moves; use a direct buffer or a shared arena");
         }
+        requireNoWrap(memory.address(), memory);
         if (!memory.isAccessibleBy(ANY_OTHER_THREAD)) {
             throw new VerbsException(
                     EINVAL,

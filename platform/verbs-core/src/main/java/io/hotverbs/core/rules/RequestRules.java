@@ -12,6 +12,8 @@ import io.hotverbs.verbs.QueuePairCapacity;
 import io.hotverbs.verbs.RemoteRegion;
 import io.hotverbs.verbs.SendFlags;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.MappedFiles;
+import io.hotverbs.verbs.internal.Reasons;
 import io.hotverbs.verbs.spi.BufferList;
 import io.hotverbs.verbs.spi.Opcode;
 import io.hotverbs.verbs.spi.WorkRequest;
@@ -101,8 +103,9 @@ public final class RequestRules {
         Limits.requireRange("the length of inline data", length, 0, capacity.inlineBytes() - request.inlineLength);
         try {
             MemorySegment.copy(data, offset, request.inlineData, request.inlineLength, length);
-        } catch (IndexOutOfBoundsException | IllegalStateException | WrongThreadException unreadable) {
-            throw new VerbsException(EINVAL, "the inline data cannot be read: " + unreadable.getMessage(), unreadable);
+            MappedFiles.confirm(data);
+        } catch (IndexOutOfBoundsException | IllegalStateException | WrongThreadException | InternalError unreadable) {
+            throw new VerbsException(EINVAL, "the inline data cannot be read: " + Reasons.of(unreadable), unreadable);
         }
         request.inlineLength += (int) length;
     }

@@ -5,10 +5,11 @@ import io.hotverbs.core.jars.Checksums;
 import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.PlainText;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Deque;
@@ -109,13 +110,9 @@ final class Trial implements AutoCloseable {
                     ProviderJar.LOCATION + jar.toUri() + "#" + UUID.randomUUID(), new ByteArrayInputStream(content));
         } catch (ZipException failure) {
             throw new VerbsException(
-                    Errno.EINVAL, jar + " is truncated, or is no jar: " + failure.getMessage(), failure);
+                    Errno.EINVAL, jar + " is truncated, or is no jar: " + Reasons.of(failure), failure);
         } catch (IOException failure) {
-            throw new VerbsException(
-                    Errno.EIO,
-                    "cannot use " + jar + ": "
-                            + (failure instanceof FileSystemException ? failure : failure.getMessage()),
-                    failure);
+            throw new VerbsException(Errno.EIO, "cannot use " + jar + ": " + Reasons.of(failure), failure);
         } catch (BundleException failure) {
             if (failure.getType() == BundleException.DUPLICATE_BUNDLE_ERROR) {
                 throw new VerbsException(
@@ -125,7 +122,7 @@ final class Trial implements AutoCloseable {
                         failure);
             }
             Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
-            throw new VerbsException(Errno.EINVAL, jar + " is not a usable bundle: " + cause.getMessage(), failure);
+            throw new VerbsException(Errno.EINVAL, jar + " is not a usable bundle: " + Reasons.of(cause), failure);
         }
     }
 
@@ -154,7 +151,7 @@ final class Trial implements AutoCloseable {
             String cause = failure.getCause() == null ? "" : " " + failure.getCause();
             throw new VerbsException(
                     Errno.EINVAL,
-                    "cannot start " + bundle.getSymbolicName() + ": " + failure.getMessage() + cause,
+                    "cannot start " + bundle.getSymbolicName() + ": " + Reasons.of(failure) + cause,
                     failure);
         }
     }
@@ -203,7 +200,7 @@ final class Trial implements AutoCloseable {
         try {
             bundle.uninstall();
         } catch (BundleException failure) {
-            throw new VerbsException(Errno.EIO, String.valueOf(failure.getMessage()), failure);
+            throw new VerbsException(Errno.EIO, Reasons.of(failure), failure);
         }
     }
 
@@ -215,7 +212,7 @@ final class Trial implements AutoCloseable {
                 return true;
             });
         } catch (VerbsException | IllegalStateException failure) {
-            LOG.warn("Cannot {} {}: {}", verb, bundle, failure.getMessage());
+            LOG.warn("Cannot {} {}: {}", verb, PlainText.of(bundle), PlainText.of(Reasons.of(failure)));
         }
     }
 }

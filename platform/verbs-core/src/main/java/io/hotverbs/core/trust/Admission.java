@@ -1,6 +1,7 @@
 package io.hotverbs.core.trust;
 
 import io.hotverbs.core.wiring.Dependencies;
+import io.hotverbs.verbs.internal.Reasons;
 import io.hotverbs.verbs.spi.Provider;
 import io.hotverbs.verbs.spi.ProviderExtension;
 import java.io.IOException;
@@ -136,7 +137,7 @@ final class Admission {
             }
             return Optional.empty();
         } catch (IOException | IllegalStateException refusal) {
-            return Optional.of(String.valueOf(refusal.getMessage()));
+            return Optional.of(Reasons.of(refusal));
         }
     }
 

@@ -2,6 +2,7 @@ package io.hotverbs.core.trust;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,7 +49,7 @@ final class Certificates {
                 // A Kubernetes secret may have a key or a README beside its certificates.
                 if (!isFolder || CERTIFICATE_FILE.matcher(file.toString()).matches()) {
                     throw new IOException(
-                            file + " is no certificate in PEM or DER: " + unreadable.getMessage(), unreadable);
+                            file + " is no certificate in PEM or DER: " + Reasons.of(unreadable), unreadable);
                 }
             }
         }

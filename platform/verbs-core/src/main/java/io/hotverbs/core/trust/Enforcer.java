@@ -1,6 +1,8 @@
 package io.hotverbs.core.trust;
 
 import io.hotverbs.core.wiring.Dependencies;
+import io.hotverbs.verbs.internal.PlainText;
+import io.hotverbs.verbs.internal.Reasons;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -65,7 +67,7 @@ final class Enforcer {
         }
         refused.stream()
                 .flatMap(revision -> refusalOf(revision, admission))
-                .forEach(why -> LOG.warn("Stopping {}", why));
+                .forEach(why -> LOG.warn("Stopping {}", PlainText.of(why)));
         List<Bundle> bundles = refused.stream().map(BundleRevision::getBundle).toList();
         bundles.forEach(this::stop);
         // A bundle that stayed resolved could be started again, and others could go on using its classes.
@@ -81,7 +83,7 @@ final class Enforcer {
                 bundle.stop(Bundle.STOP_TRANSIENT);
             }
         } catch (BundleException | IllegalStateException failure) {
-            LOG.warn("Cannot stop {}: {}", bundle, failure.getMessage());
+            LOG.warn("Cannot stop {}: {}", PlainText.of(bundle), PlainText.of(Reasons.of(failure)));
         }
     }
 
@@ -100,7 +102,7 @@ final class Enforcer {
             }
             held.remove(bundle.getBundleId());
         } catch (BundleException | IllegalStateException failure) {
-            LOG.warn("Cannot start {}: {}", bundle, failure.getMessage());
+            LOG.warn("Cannot start {}: {}", PlainText.of(bundle), PlainText.of(Reasons.of(failure)));
         }
     }
 }

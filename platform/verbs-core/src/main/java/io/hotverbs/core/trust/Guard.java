@@ -4,6 +4,7 @@ import io.hotverbs.core.jars.JarCheck;
 import io.hotverbs.core.jars.JarSource;
 import io.hotverbs.core.jars.ProviderJar;
 import io.hotverbs.core.jars.Trust;
+import io.hotverbs.verbs.internal.PlainText;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +66,7 @@ public final class Guard implements Trust, JarSource {
     }
 
     private void logFault() {
-        Optional.ofNullable(admission.policy.fault()).ifPresent(fault -> LOG.error("{}", fault));
+        Optional.ofNullable(admission.policy.fault()).ifPresent(fault -> LOG.error("{}", PlainText.of(fault)));
     }
 
     private void onBundleEvent(BundleEvent event) {

@@ -1,5 +1,6 @@
 package io.hotverbs.core.trust;
 
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -58,9 +59,9 @@ final class JarSignatures {
                 return signers;
             }
         } catch (SecurityException mismatch) {
-            throw changed(String.valueOf(mismatch.getMessage()));
+            throw changed(Reasons.of(mismatch));
         } catch (IllegalArgumentException malformed) {
-            throw new IOException("it is damaged: " + malformed.getMessage(), malformed);
+            throw new IOException("it is damaged: " + Reasons.of(malformed), malformed);
         } finally {
             Files.deleteIfExists(copy);
         }

@@ -1,5 +1,6 @@
 package io.hotverbs.core.trust;
 
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.IOException;
 import java.security.CodeSigner;
 import java.security.GeneralSecurityException;
@@ -37,7 +38,7 @@ record TrustedSigners(Set<X509Certificate> certificates) {
                 return;
             } catch (GeneralSecurityException refusal) {
                 reasons.add("it is signed by " + chain.getFirst().getSubjectX500Principal() + ", whose certificate "
-                        + refusal.getMessage());
+                        + Reasons.of(refusal));
             }
         }
         throw new IOException(reasons.toString());

@@ -16,6 +16,7 @@ public final class Envelope {
     public static final int MAX_BYTES = IPV6_BYTES + UDP_BYTES;
 
     private static final int UDP = 17;
+    private static final int BASE_TRANSPORT = 0x1b;
     private static final int DONT_FRAGMENT = 0x4000;
     private static final long IPV4_MARK = 0xffffL << 32;
 
@@ -34,6 +35,9 @@ public final class Envelope {
 
     private int fragmentation = DONT_FRAGMENT;
     private int flowLabel;
+
+    /** RoCE v1 has no UDP, and a routing header with the layout of IPv6's. */
+    private boolean isVersion1;
 
     public Envelope() {}
 
@@ -63,6 +67,17 @@ public final class Envelope {
         datagramBytes = in.getChar() - UDP_BYTES;
         udpChecksum = in.getChar();
         return destinationPort == PORT && datagramBytes >= 0;
+    }
+
+    /** As {@link #decode}, for what follows the Ethernet header of RoCE v1. */
+    public boolean decodeVersion1(ByteBuffer in) {
+        int start = in.position();
+        isVersion1 = in.remaining() >= MAX_BYTES && in.get(start + 6) == BASE_TRANSPORT;
+        if (isVersion1) {
+            datagramBytes = in.getChar(start + 4);
+            var _ = decodeIpv6(in);
+        }
+        return isVersion1;
     }
 
     private boolean decodeIpv4(ByteBuffer in) {
@@ -102,21 +117,25 @@ public final class Envelope {
 
     /** {@code mask} is all ones or zero, and covers the fields that routers may change. */
     void encode(ByteBuffer out, int mask) {
-        int udpLength = UDP_BYTES + datagramBytes;
-        if (isIpv4()) {
+        int udpLength = (isVersion1 ? 0 : UDP_BYTES) + datagramBytes;
+        if (isIpv4() && !isVersion1) {
             out.put((byte) 0x45).put((byte) (trafficClass | mask)).putChar((char) (IPV4_BYTES + udpLength));
             out.putChar((char) identification).putChar((char) fragmentation);
             out.put((byte) (hopLimit | mask)).put((byte) UDP).putChar((char) mask);
             out.putInt((int) sourceLow).putInt((int) destinationLow);
         } else {
             out.putInt((6 << 28) | (trafficClass << 20) | flowLabel | (mask >>> 4));
-            out.putChar((char) udpLength).put((byte) UDP).put((byte) (hopLimit | mask));
+            out.putChar((char) udpLength)
+                    .put((byte) (isVersion1 ? BASE_TRANSPORT : UDP))
+                    .put((byte) (hopLimit | mask));
             out.putLong(sourceHigh).putLong(sourceLow).putLong(destinationHigh).putLong(destinationLow);
         }
-        out.putChar((char) sourcePort)
-                .putChar((char) PORT)
-                .putChar((char) udpLength)
-                .putChar((char) (udpChecksum | mask));
+        if (!isVersion1) {
+            out.putChar((char) sourcePort)
+                    .putChar((char) PORT)
+                    .putChar((char) udpLength)
+                    .putChar((char) (udpChecksum | mask));
+        }
     }
 
     /** Fills in the UDP checksum of what {@link #encode} wrote at {@code start}, once the datagram follows it. */

@@ -3,10 +3,11 @@ package io.hotverbs.wire.pcap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A RoCEv2 packet in a capture.
+ * A RoCE packet in a capture.
  *
  * @param frame its place in the file, from 1
  * @param icrcValid null if the capture has only the start of the packet
+ * @param version that of RoCE, 1 or 2
  */
 public record DecodedPacket(
         long frame,
@@ -19,4 +20,5 @@ public record DecodedPacket(
         int psn,
         int payloadBytes,
         String detail,
-        @Nullable Boolean icrcValid) {}
+        @Nullable Boolean icrcValid,
+        int version) {}

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What a capture file holds.
  *
  * @param frames all records, of whatever traffic
- * @param rocePackets those that are RoCEv2, of which {@code packets} has the first {@link #MAX_PACKETS}
+ * @param rocePackets those that are RoCE, of which {@code packets} has the first {@link #MAX_PACKETS}
  * @param problem why the file could not be read to its end, or null
  */
 public record Dissection(

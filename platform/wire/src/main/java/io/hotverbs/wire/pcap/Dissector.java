@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Picks the RoCEv2 packets out of one capture. */
+/** Picks the RoCE packets out of one capture. */
 final class Dissector {
 
     private static final int BTH_BYTES = 12;
@@ -47,22 +47,24 @@ final class Dissector {
         if (!frame.isUnderstood()) {
             problem = "frames of the link type " + frame.linkType() + " cannot be read";
         }
-        ByteBuffer ip = frame.ipPacket();
+        ByteBuffer older = frame.roceV1Packet();
+        boolean isVersion1 = older.hasRemaining();
+        ByteBuffer ip = isVersion1 ? older : frame.ipPacket();
         var envelope = new Envelope();
-        if (!envelope.decode(ip) || ip.remaining() < BTH_BYTES) {
+        if (!(isVersion1 ? envelope.decodeVersion1(ip) : envelope.decode(ip)) || ip.remaining() < BTH_BYTES) {
             return;
         }
         ByteBuffer datagram = ip.slice();
         Boolean valid = datagram.capacity() < envelope.datagramBytes ? null : icrc.isValid(envelope, datagram, 0);
         badIcrc += Boolean.FALSE.equals(valid) ? 1 : 0;
         if (++rocePackets <= Dissection.MAX_PACKETS) {
-            packets.add(describe(frame, envelope, datagram, valid));
+            packets.add(describe(frame, isVersion1 ? 1 : 2, envelope, datagram, valid));
         }
     }
 
     /** What a capture has cut off counts as zeros, which leaves the headers that it kept readable. */
     private DecodedPacket describe(
-            CapturedFrame frame, Envelope envelope, ByteBuffer datagram, @Nullable Boolean valid) {
+            CapturedFrame frame, int version, Envelope envelope, ByteBuffer datagram, @Nullable Boolean valid) {
         byte[] packet = new byte[Math.max(0, envelope.datagramBytes - Icrc.BYTES)];
         datagram.get(0, packet, 0, Math.min(packet.length, datagram.capacity()));
         Summary summary = Summary.of(MemorySegment.ofArray(packet), 0, packet.length);
@@ -78,7 +80,8 @@ final class Dissector {
                 datagram.getInt(8) & LOW_24,
                 summary.payloadBytes(),
                 valid == null ? "" : summary.detail(),
-                valid);
+                valid,
+                version);
     }
 
     private static String textOf(long high, long low) {

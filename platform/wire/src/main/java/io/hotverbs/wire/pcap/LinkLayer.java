@@ -11,6 +11,7 @@ final class LinkLayer {
     static final char IPV4 = 0x0800;
     static final char IPV6 = 0x86dd;
 
+    private static final char ROCE_V1 = 0x8915;
     private static final int NO_TYPE = -1;
     private static final Set<Integer> VLAN_TAGS = Set.of(0x8100, 0x88a8, 0x9100);
     private static final int TAG_BYTES = 4;
@@ -35,7 +36,15 @@ final class LinkLayer {
     }
 
     /** Returns the length of the whole frame if it has no IP packet. */
-    static int headerBytes(int linkType, ByteBuffer frame) {
+    static int bytesBeforeIp(int linkType, ByteBuffer frame) {
+        return bytesBefore(Set.of((int) IPV4, (int) IPV6), linkType, frame);
+    }
+
+    static int bytesBeforeRoceV1(int linkType, ByteBuffer frame) {
+        return bytesBefore(Set.of((int) ROCE_V1), linkType, frame);
+    }
+
+    private static int bytesBefore(Set<Integer> types, int linkType, ByteBuffer frame) {
         Layout layout = layoutOf(linkType);
         if (layout == null || frame.limit() < layout.bytes) {
             return frame.limit();
@@ -45,6 +54,6 @@ final class LinkLayer {
         for (; VLAN_TAGS.contains(type) && bytes + TAG_BYTES <= frame.limit(); bytes += TAG_BYTES) {
             type = frame.getChar(bytes + 2);
         }
-        return type == IPV4 || type == IPV6 ? bytes : frame.limit();
+        return types.contains(type) ? bytes : frame.limit();
     }
 }

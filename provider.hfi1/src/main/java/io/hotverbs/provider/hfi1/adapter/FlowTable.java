@@ -70,7 +70,7 @@ final class FlowTable {
     }
 
     private boolean isHeld(int flow) {
-        return (entries[flow] & VALID) != 0;
+        return has(flow, VALID);
     }
 
     /** The remembered generation only ever goes forward, so that no stale packet finds its own come round again. */
@@ -102,8 +102,24 @@ final class FlowTable {
         return (int) (entries[flow] & EXPECTED_PSN);
     }
 
+    boolean suppressesHeaders(int flow) {
+        return has(flow, SUPPRESS_HEADERS);
+    }
+
+    boolean keepsAfterSequenceError(int flow) {
+        return has(flow, KEEP_AFTER_SEQUENCE_ERROR);
+    }
+
+    boolean keepsHeaderOnGenerationError(int flow) {
+        return has(flow, KEEP_HEADER_ON_GENERATION_ERROR);
+    }
+
+    private boolean has(int flow, long bit) {
+        return flow < entries.length && (entries[flow] & bit) != 0;
+    }
+
     boolean checkGeneration(int flow, int psn) {
-        if (flow >= entries.length || !isHeld(flow)) {
+        if (!isHeld(flow)) {
             return false;
         }
         boolean same = FlowPsn.generation(psn) == FlowPsn.generation(expectedPsn(flow));
@@ -111,11 +127,13 @@ final class FlowTable {
         return same;
     }
 
+    boolean isNext(int flow, int psn) {
+        return (entries[flow] & (SEQUENCE_MISMATCH | EXPECTED_PSN)) == psn;
+    }
+
     /** Moves on if the packet is the next. From the first that is not, the flow stands still until it is programmed. */
-    boolean checkSequence(int flow, int psn) {
-        boolean next = (entries[flow] & (SEQUENCE_MISMATCH | EXPECTED_PSN)) == psn;
-        entries[flow] = next ? entries[flow] + 1 : entries[flow] | SEQUENCE_MISMATCH;
-        return next;
+    void count(int flow, int psn) {
+        entries[flow] = isNext(flow, psn) ? entries[flow] + 1 : entries[flow] | SEQUENCE_MISMATCH;
     }
 
     List<RingView.Entry> heldFlows() {

@@ -12,6 +12,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One receive context: what software programs, and what the adapter does with a KDETH packet that arrives there. */
 public record ModelledContext(int number, ExpectedArray expected, FlowTable flows, PageSets pageSets)
@@ -23,21 +24,28 @@ public record ModelledContext(int number, ExpectedArray expected, FlowTable flow
         return packet.context() == number && packet.jobKey == JOB_KEY;
     }
 
-    /** Checks a data packet, and writes its payload straight to where it belongs. */
-    public Arrival place(TidPacket packet, MemorySegment buffer, long payload, Dma dma) {
+    /** Checks a data packet, and writes its payload straight to where it belongs. Returns what software is told, or null if it gets no header. */
+    public @Nullable Arrival place(TidPacket packet, MemorySegment buffer, long payload, Dma dma) {
+        int flow = packet.flow();
         if (!expected.holds(packet)) {
             return Arrival.TID_ERROR;
         }
-        if (!flows.checkGeneration(packet.flow(), packet.psn)) {
-            return Arrival.GENERATION_ERROR;
+        if (!flows.checkGeneration(flow, packet.psn)) {
+            return flows.keepsHeaderOnGenerationError(flow) ? Arrival.GENERATION_ERROR : null;
         }
         if (!expected.awaits(packet)) {
             return Arrival.TID_ERROR;
         }
-        if (!expected.place(packet, buffer, payload, dma)) {
+        boolean isNext = flows.isNext(flow, packet.psn);
+        boolean isKept = isNext || flows.keepsAfterSequenceError(flow);
+        if (isKept && !expected.place(packet, buffer, payload, dma)) {
             return Arrival.PROTECTION_ERROR;
         }
-        return flows.checkSequence(packet.flow(), packet.psn) ? Arrival.IN_SEQUENCE : Arrival.SEQUENCE_ERROR;
+        flows.count(flow, packet.psn);
+        if (!isNext) {
+            return isKept ? Arrival.SEQUENCE_ERROR : null;
+        }
+        return packet.suppressHeader && flows.suppressesHeaders(flow) ? null : Arrival.IN_SEQUENCE;
     }
 
     @Override

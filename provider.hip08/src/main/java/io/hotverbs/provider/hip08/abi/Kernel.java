@@ -22,13 +22,14 @@ public interface Kernel {
     Registers mapRegisters();
 
     /** {@code onEvent} runs when the queue, having been armed, raises its event. */
-    CompletionContext createCompletionQueue(
+    QueueContext createCompletionQueue(
             int number, Ring entries, @Nullable DoorbellRecord record, Runnable onEvent, Rings memory);
 
     SharedContext createSharedQueue(
             SharedQueueSetup setup, Ring wqes, Ring indexes, @Nullable DoorbellRecord record, Rings memory);
 
-    PairContext createQueuePair(QueuePairSetup setup, QueuePairRings rings, Rings memory);
+    /** {@code onError} is the event that says the pair has entered the error state. */
+    PairContext createQueuePair(QueuePairSetup setup, QueuePairRings rings, Runnable onError, Rings memory);
 
     /** Lets the adapter run, as {@link Driver#progress} asks. */
     int progress();
@@ -43,12 +44,6 @@ public interface Kernel {
         SequencedMap<Long, Long> recentDoorbells();
     }
 
-    /** The context of a completion queue. */
-    interface CompletionContext extends QueueContext {
-
-        boolean isOverrun();
-    }
-
     /** The context of a shared receive queue. */
     interface SharedContext extends QueueContext {
 
@@ -60,7 +55,8 @@ public interface Kernel {
     /** The context of a queue pair. */
     interface PairContext extends QueueContext {
 
-        QueuePairState state();
+        /** A system call, which has no place on the data path. */
+        QueuePairState queryState();
 
         void configure(QueuePairAttributes attributes, @Nullable Route route);
 

@@ -62,7 +62,7 @@ public final class Adapter implements Kernel, Registers {
     }
 
     @Override
-    public CompletionContext createCompletionQueue(
+    public QueueContext createCompletionQueue(
             int number, Ring entries, @Nullable DoorbellRecord record, Runnable onEvent, Rings memory) {
         var queue = new ModelledCompletionQueue(this, number, entries, record, onEvent, memory);
         completionQueues.put(number, queue);
@@ -78,8 +78,8 @@ public final class Adapter implements Kernel, Registers {
     }
 
     @Override
-    public PairContext createQueuePair(QueuePairSetup setup, QueuePairRings rings, Rings memory) {
-        var pair = new ModelledQueuePair(this, setup, rings, memory);
+    public PairContext createQueuePair(QueuePairSetup setup, QueuePairRings rings, Runnable onError, Rings memory) {
+        var pair = new ModelledQueuePair(this, setup, rings, onError, memory);
         queuePairs.put(setup.number(), pair);
         return pair;
     }

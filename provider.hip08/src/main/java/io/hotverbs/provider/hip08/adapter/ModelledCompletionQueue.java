@@ -3,7 +3,6 @@ package io.hotverbs.provider.hip08.adapter;
 import io.hotverbs.provider.hip08.abi.Cqe;
 import io.hotverbs.provider.hip08.abi.Doorbell;
 import io.hotverbs.provider.hip08.abi.DoorbellRecord;
-import io.hotverbs.provider.hip08.abi.Kernel;
 import io.hotverbs.provider.hip08.abi.Ring;
 import io.hotverbs.verbs.AsyncEvent;
 import io.hotverbs.verbs.spi.Rings;
@@ -11,7 +10,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes CQEs, and raises the events that the driver has asked for. */
-final class ModelledCompletionQueue extends ModelledQueue implements Kernel.CompletionContext {
+final class ModelledCompletionQueue extends ModelledQueue {
 
     // Each outranks those before it.
     private static final byte UNARMED = 0;
@@ -86,8 +85,7 @@ final class ModelledCompletionQueue extends ModelledQueue implements Kernel.Comp
         ring.setWord(at, Cqe.OWNER, first | Cqe.OWNER.pack(ring.ownerBit(produced++)));
     }
 
-    @Override
-    public boolean isOverrun() {
+    boolean isOverrun() {
         return overrun;
     }
 

@@ -45,14 +45,16 @@ final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContex
     private final Ring receiveWqes;
     private final ReceiveCursor receives;
     private final Qp pair;
+    private final Runnable onError;
 
     private int sendHead;
 
     /** The WQE index of the receive that a message under way has taken. */
     private int heldReceive = NO_RECEIVE;
 
-    ModelledQueuePair(Adapter adapter, QueuePairSetup setup, QueuePairRings rings, Rings memory) {
+    ModelledQueuePair(Adapter adapter, QueuePairSetup setup, QueuePairRings rings, Runnable onError, Rings memory) {
         super(memory);
+        this.onError = onError;
         this.adapter = adapter;
         this.setup = setup;
         this.rings = rings;
@@ -79,7 +81,7 @@ final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContex
     }
 
     @Override
-    public QueuePairState state() {
+    public QueuePairState queryState() {
         return pair.state();
     }
 
@@ -194,8 +196,10 @@ final class ModelledQueuePair extends ModelledQueue implements Kernel.PairContex
         return (flags & CompletionEntry.WITH_INVALIDATE) != 0 ? Cqe.GOT_SEND_WITH_INVALIDATE : Cqe.GOT_SEND;
     }
 
+    /** The transport calls this whenever the pair enters the error state. */
     @Override
     public void flushReceives() {
+        onError.run();
         while (receives.available() > 0) {
             receiveCompletions.add(FLUSHED_RECEIVE | Cqe.WQE_INDEX.pack(receives.take()), setup.number(), 0, false);
         }

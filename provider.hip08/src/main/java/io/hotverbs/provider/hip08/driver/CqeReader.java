@@ -4,10 +4,11 @@ import io.hotverbs.provider.hip08.abi.Cqe;
 import io.hotverbs.provider.hip08.abi.Ring;
 import io.hotverbs.provider.hip08.abi.SendWqe;
 import io.hotverbs.verbs.CompletionOpcode;
+import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.Opcode;
 
-/** Says in verbs what a CQE says. What it does not tell is 0, and an unknown opcode is a plain SEND or receive. */
+/** Says in verbs what a CQE says. What it does not tell is 0. A success with an unknown opcode is a {@code GENERAL_ERR}. */
 final class CqeReader {
 
     private CqeReader() {}
@@ -21,14 +22,15 @@ final class CqeReader {
         entry.vendorError = (int) Cqe.SUB_STATUS.unpack(second);
         entry.sourceQueuePair = 0;
         entry.length = ring.get(at, Cqe.BYTE_COUNT);
-        if (Cqe.IS_RECEIVE.isSetIn(first)) {
-            readReceive(first, entry);
-        } else {
-            readSend(first, hasWindows, entry);
+        boolean isKnown =
+                Cqe.IS_RECEIVE.isSetIn(first) ? readReceive(first, entry) : readSend(first, hasWindows, entry);
+        if (!isKnown && entry.status == CompletionStatus.SUCCESS) {
+            entry.status = CompletionStatus.GENERAL_ERR;
         }
     }
 
-    private static void readSend(long first, boolean hasWindows, CompletionEntry entry) {
+    /** Returns whether it knows the opcode. */
+    private static boolean readSend(long first, boolean hasWindows, CompletionEntry entry) {
         Opcode named = SendWqe.opcodeOf(Cqe.OPCODE.unpack(first));
         Opcode opcode = named == null || (named.changesKey() && !hasWindows) ? Opcode.SEND : named;
         entry.opcode = opcode.completion();
@@ -39,9 +41,10 @@ final class CqeReader {
         };
         entry.immediate = 0;
         entry.length = opcode.fetches() ? entry.length : 0;
+        return opcode == named;
     }
 
-    private static void readReceive(long first, CompletionEntry entry) {
+    private static boolean readReceive(long first, CompletionEntry entry) {
         int opcode = (int) Cqe.OPCODE.unpack(first);
         entry.opcode = opcode == Cqe.GOT_WRITE_WITH_IMMEDIATE
                 ? CompletionOpcode.RECEIVE_WRITE_WITH_IMMEDIATE
@@ -52,5 +55,6 @@ final class CqeReader {
             default -> 0;
         };
         entry.immediate = entry.flags == 0 ? 0 : (int) Cqe.IMMEDIATE.unpack(first);
+        return opcode == Cqe.GOT_SEND || entry.flags != 0;
     }
 }

@@ -18,7 +18,7 @@ final class Hip08CompletionQueue implements DriverCompletionQueue {
     final int number;
     final Ring ring;
     final @Nullable DoorbellRecord record;
-    final Kernel.CompletionContext context;
+    final Kernel.QueueContext context;
 
     int consumerIndex;
 
@@ -46,7 +46,8 @@ final class Hip08CompletionQueue implements DriverCompletionQueue {
     @Override
     public int poll(CompletionEntry[] into, int max) {
         if (!isReady(consumerIndex)) {
-            return context.isOverrun() ? OVERRUN : 0;
+            // An overrun does not show in the ring. The core learns of it from its event.
+            return 0;
         }
         try {
             take(into[0]);

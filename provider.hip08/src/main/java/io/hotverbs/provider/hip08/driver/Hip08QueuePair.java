@@ -73,7 +73,7 @@ final class Hip08QueuePair implements DriverQueuePair {
         sendCompletions = requireNonNull(driver.completionQueues.get(setup.sendCompletions()));
         receiveCompletions = requireNonNull(driver.completionQueues.get(setup.receiveCompletions()));
         shared = driver.sharedQueues.get(setup.sharedReceives());
-        context = driver.kernel.createQueuePair(setup, rings, memory);
+        context = driver.kernel.createQueuePair(setup, rings, () -> state = QueuePairState.ERROR, memory);
     }
 
     @Override
@@ -81,11 +81,14 @@ final class Hip08QueuePair implements DriverQueuePair {
         return areas.granted();
     }
 
-    /** The adapter may have entered the error state by itself. The core asks before each post, so that one is flushed. */
     @Override
     public QueuePairState state() {
-        state = context.state();
         return state;
+    }
+
+    @Override
+    public QueuePairState queryState() {
+        return context.queryState();
     }
 
     @Override
@@ -236,7 +239,7 @@ final class Hip08QueuePair implements DriverQueuePair {
         record(rings.sendRecord(), sends);
         record(rings.receiveRecord(), receives);
         context.restore(in);
-        state = context.state();
+        state = context.queryState();
     }
 
     @Override

@@ -37,6 +37,8 @@ final class StubKernel implements Kernel, Registers {
     final List<Store> stores = new ArrayList<>();
     final List<Flush> flushes = new ArrayList<>();
 
+    int queries;
+
     private final DeviceAttributes device;
     private final Map<Integer, Runnable> events = new HashMap<>();
 
@@ -99,7 +101,7 @@ final class StubKernel implements Kernel, Registers {
     }
 
     @Override
-    public CompletionContext createCompletionQueue(
+    public QueueContext createCompletionQueue(
             int number, Ring entries, DoorbellRecord record, Runnable onEvent, Rings memory) {
         events.put(number, onEvent);
         return new StubContext(number, false);
@@ -112,7 +114,7 @@ final class StubKernel implements Kernel, Registers {
     }
 
     @Override
-    public PairContext createQueuePair(QueuePairSetup setup, QueuePairRings rings, Rings memory) {
+    public PairContext createQueuePair(QueuePairSetup setup, QueuePairRings rings, Runnable onError, Rings memory) {
         return new StubContext(setup.number(), rings.sendRecord() != null);
     }
 
@@ -126,7 +128,7 @@ final class StubKernel implements Kernel, Registers {
         return Long.MAX_VALUE;
     }
 
-    private final class StubContext implements CompletionContext, SharedContext, PairContext {
+    private final class StubContext implements SharedContext, PairContext {
 
         private final int number;
         private final boolean canFlush;
@@ -158,17 +160,13 @@ final class StubKernel implements Kernel, Registers {
         }
 
         @Override
-        public QueuePairState state() {
+        public QueuePairState queryState() {
+            queries++;
             return state;
         }
 
         @Override
         public void configure(QueuePairAttributes attributes, Route route) {}
-
-        @Override
-        public boolean isOverrun() {
-            return false;
-        }
 
         @Override
         public int limit() {

@@ -1,5 +1,6 @@
 package io.hotverbs.agent.host;
 
+import io.hotverbs.verbs.internal.PlainText;
 import java.io.PrintStream;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +76,8 @@ public final class StandardErrorLog implements SLF4JServiceProvider {
                 String pattern,
                 Object @Nullable [] arguments,
                 @Nullable Throwable cause) {
-            String line = MessageFormatter.basicArrayFormat(pattern, arguments) + (cause == null ? "" : ": " + cause);
+            String line = PlainText.of(
+                    MessageFormatter.basicArrayFormat(pattern, arguments) + (cause == null ? "" : ": " + cause));
             ERR.println("hotverbs: " + line.replaceAll("\\p{Cc}+", " "));
         }
 

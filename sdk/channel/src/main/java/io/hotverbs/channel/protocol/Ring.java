@@ -3,6 +3,7 @@ package io.hotverbs.channel.protocol;
 import io.hotverbs.verbs.Access;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.MappedFiles;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -102,6 +103,7 @@ final class Ring {
         if (first < length) {
             bytes.put(0, source, source.position() + first, length - first);
         }
+        MappedFiles.confirm(source);
         source.position(source.position() + length);
     }
 
@@ -111,6 +113,7 @@ final class Ring {
         if (first < length) {
             target.put(target.position() + first, bytes, 0, length - first);
         }
+        MappedFiles.confirm(target);
         target.position(target.position() + length);
     }
 

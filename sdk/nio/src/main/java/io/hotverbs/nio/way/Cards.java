@@ -8,6 +8,8 @@ import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.CardAdmin;
 import io.hotverbs.verbs.admin.CardSpec;
+import io.hotverbs.verbs.internal.PlainText;
+import io.hotverbs.verbs.internal.Reasons;
 import io.hotverbs.verbs.internal.Subnet;
 import java.net.InetAddress;
 import java.util.HashMap;
@@ -88,7 +90,10 @@ final class Cards {
         } catch (RuntimeException | LinkageError | OutOfMemoryError failure) {
             var why = new StaysOnTcp(Reason.NO_CARD, failure);
             if (failures.put(name, new Failure(why, System.nanoTime())) == null) {
-                LOG.warn("The card {} cannot be used, so its connections stay on TCP: {}", name, failure.getMessage());
+                LOG.warn(
+                        "The card {} cannot be used, so its connections stay on TCP: {}",
+                        name,
+                        PlainText.of(Reasons.of(failure)));
             }
             throw why;
         }

@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.PlainText;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -48,7 +49,7 @@ final class Directory {
         try {
             return Optional.of(new Directory(Path.of("/dev/shm")));
         } catch (IOException | UnsupportedOperationException notLinux) {
-            LOG.warn("Connections within this host stay on TCP: {}", notLinux.toString());
+            LOG.warn("Connections within this host stay on TCP: {}", PlainText.of(notLinux));
             return Optional.empty();
         }
     }

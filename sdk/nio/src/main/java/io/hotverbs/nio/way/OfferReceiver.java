@@ -1,17 +1,22 @@
 package io.hotverbs.nio.way;
 
+import static java.util.Objects.requireNonNull;
+
 import io.hotverbs.channel.VerbsChannel;
 import io.hotverbs.channel.VerbsServer;
 import io.hotverbs.channel.internal.Daemons;
 import io.hotverbs.channel.internal.PolledChannel;
 import io.hotverbs.nio.way.Directory.Contact;
 import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.internal.PlainText;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -94,7 +99,7 @@ public final class OfferReceiver {
                             .flatMap(NetworkInterface::inetAddresses)
                             .toList();
         } catch (IOException failure) {
-            LOG.warn("Cannot list this host's addresses: {}", failure.toString());
+            LOG.warn("Cannot list this host's addresses: {}", PlainText.of(failure));
             return List.of();
         }
     }
@@ -111,7 +116,7 @@ public final class OfferReceiver {
                         "Clients of {} cannot use {}, and stay on TCP: {}",
                         Offer.text(bound),
                         device.name(),
-                        failure.toString());
+                        PlainText.of(failure));
             }
         }
         return listing;
@@ -136,6 +141,8 @@ public final class OfferReceiver {
 
     /** A listener's entry in the directory, and its ports on the cards. */
     public final class Listing {
+        private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(2);
+
         private final InetSocketAddress bound;
         private final Taker taker;
         private final List<Port> own = new CopyOnWriteArrayList<>();
@@ -155,6 +162,21 @@ public final class OfferReceiver {
                 var shm = new Contact(device.gid(), port.server.port());
                 contact = shm;
                 entry = switchboard.directory.orElseThrow().enterListener(bound, shm);
+                switchboard.serveLater(() -> keepEntered(shm), BETWEEN_LOOKS);
+            }
+        }
+
+        /** A cleaner may delete the entry, as systemd does when its user logs out. */
+        private synchronized void keepEntered(Contact shm) {
+            if (listings.contains(this)) {
+                try {
+                    if (Files.notExists(requireNonNull(entry), LinkOption.NOFOLLOW_LINKS)) {
+                        switchboard.directory.orElseThrow().enterListener(bound, shm);
+                    }
+                } catch (IOException failure) {
+                    LOG.debug("{} cannot be entered again yet", bound, failure);
+                }
+                switchboard.serveLater(() -> keepEntered(shm), BETWEEN_LOOKS);
             }
         }
 
@@ -180,7 +202,7 @@ public final class OfferReceiver {
             return switchboard.settings.names(client) ? Reason.NO_CARD : Reason.OUTSIDE_SUBNETS;
         }
 
-        public void close() {
+        public synchronized void close() {
             if (!listings.remove(this)) {
                 return;
             }

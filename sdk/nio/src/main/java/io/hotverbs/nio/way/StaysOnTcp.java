@@ -1,5 +1,7 @@
 package io.hotverbs.nio.way;
 
+import io.hotverbs.verbs.internal.Reasons;
+
 /** Ends an offer that has come to nothing. The connection itself is unharmed. */
 final class StaysOnTcp extends Exception {
     private static final long serialVersionUID = 1;
@@ -12,6 +14,6 @@ final class StaysOnTcp extends Exception {
     }
 
     StaysOnTcp(Reason reason, Throwable cause) {
-        this(reason, cause.getMessage() == null ? cause.toString() : cause.getMessage());
+        this(reason, Reasons.of(cause));
     }
 }

@@ -2,6 +2,7 @@ package io.hotverbs.nio.way;
 
 import io.hotverbs.verbs.Capability;
 import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.internal.PlainText;
 import java.lang.management.ManagementFactory;
 import java.net.Socket;
 import java.nio.channels.SocketChannel;
@@ -58,7 +59,7 @@ public final class Tally implements SocketsMXBean {
                     Offer.text(socket.getLocalSocketAddress()),
                     Offer.text(socket.getRemoteSocketAddress()),
                     way,
-                    why);
+                    PlainText.of(why));
         }
     }
 
@@ -101,7 +102,7 @@ public final class Tally implements SocketsMXBean {
                 beanName = server.registerMBean(this, name).getObjectName();
             }
         } catch (JMException refusal) {
-            LOG.warn("JMX does not show the sockets: {}", refusal.toString());
+            LOG.warn("JMX does not show the sockets: {}", PlainText.of(refusal));
         }
     }
 

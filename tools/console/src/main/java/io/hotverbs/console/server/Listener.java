@@ -7,6 +7,7 @@ import io.hotverbs.console.protocol.Frame;
 import io.hotverbs.console.protocol.FrameChannel;
 import io.hotverbs.console.protocol.Greeting;
 import io.hotverbs.console.protocol.SocketFile;
+import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.internal.Threads;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -68,7 +69,7 @@ public final class Listener {
             hasWarned = false;
         } catch (IOException | RuntimeException failure) {
             if (!hasWarned) {
-                LOG.warn("Nobody can attach to this runtime: {}", failure.toString());
+                LOG.warn("Nobody can attach to this runtime: {}", PlainText.of(failure));
             }
             hasWarned = true;
         }

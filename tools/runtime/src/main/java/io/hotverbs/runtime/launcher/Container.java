@@ -8,6 +8,7 @@ import io.hotverbs.runtime.Places;
 import io.hotverbs.runtime.TrustFile;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -127,9 +128,14 @@ final class Container implements AutoCloseable {
         for (Bundle kept : context.getBundles()) {
             sortOut(kept, isUpgrade);
         }
+        Map<String, URL> jars = new HashMap<>();
         for (Path jar : Installation.bundles()) {
             install(context, jar);
+            jars.put(OWN_LOCATION + jar.getFileName(), jar.toUri().toURL());
         }
+        // For felix:update.
+        context.registerService(
+                Map.class.getName(), jars, FrameworkUtil.asDictionary(Map.of("hotverbs.lists", "jars")));
         own.save();
         if (needsSignatures) {
             context.registerService(ResolverHookFactory.class, new OwnBundlesOnly(context, own), null);

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -26,6 +27,8 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        // Felix cannot read the digits that it writes in some locales, and scripts read what the shell prints.
+        Locale.setDefault(Locale.ROOT);
         int status;
         try {
             Places places = Places.in(arguments);

@@ -5,6 +5,7 @@ import io.hotverbs.traffic.rig.Services;
 import io.hotverbs.traffic.rig.Testbed;
 import io.hotverbs.traffic.rig.Waits;
 import io.hotverbs.verbs.Device;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -48,7 +49,7 @@ final class ComponentInstance implements AutoCloseable {
             configuration = services.configurations().getFactoryConfiguration(pid, name);
             configuration.update(FrameworkUtil.asDictionary(Map.of("device.target", target, Device.NAME, name)));
         } catch (IOException | InvalidSyntaxException failure) {
-            throw new WorkloadException("cannot configure the streaming component: " + failure.getMessage(), failure);
+            throw new WorkloadException("cannot configure the streaming component: " + Reasons.of(failure), failure);
         }
     }
 
@@ -74,7 +75,7 @@ final class ComponentInstance implements AutoCloseable {
         try {
             configuration.delete();
         } catch (IOException failure) {
-            throw new WorkloadException("cannot remove the streaming component: " + failure.getMessage(), failure);
+            throw new WorkloadException("cannot remove the streaming component: " + Reasons.of(failure), failure);
         }
     }
 }

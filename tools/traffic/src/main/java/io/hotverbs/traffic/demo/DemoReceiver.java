@@ -12,6 +12,7 @@ import io.hotverbs.traffic.rig.Waits;
 import io.hotverbs.traffic.rig.Worker;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -81,7 +82,7 @@ public final class DemoReceiver {
             return true;
         } catch (IOException | WorkloadException failure) {
             Waits.checkInterrupt();
-            sender.sayFailure(String.valueOf(failure.getMessage()));
+            sender.sayFailure(Reasons.of(failure));
             return false;
         }
     }

@@ -1,6 +1,7 @@
 package io.hotverbs.traffic.file;
 
 import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedByInterruptException;
@@ -8,7 +9,6 @@ import java.nio.channels.WritableByteChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
-import java.util.Objects;
 
 /** Turns the failures of file operations into one line for the user. */
 public final class FileErrors {
@@ -31,7 +31,7 @@ public final class FileErrors {
             case ClosedByInterruptException _ -> "interrupted";
             case AccessDeniedException _ -> "permission denied";
             case FileSystemException other when other.getReason() != null -> other.getReason();
-            default -> Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+            default -> Reasons.of(failure);
         };
         return new WorkloadException("cannot " + action + " " + file + ": " + reason, failure);
     }

@@ -6,6 +6,7 @@ import io.hotverbs.channel.VerbsChannel;
 import io.hotverbs.traffic.FileResult;
 import io.hotverbs.traffic.Progress;
 import io.hotverbs.traffic.WorkloadException;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -87,9 +88,8 @@ final class FileStream {
             return result(name, hash);
         } catch (WorkloadException refusal) {
             // The reason is sent without the receiver's path, which is private.
-            byte[] reason = String.valueOf(refusal.getMessage())
-                    .replaceFirst("^cannot write .*: ", "")
-                    .getBytes(UTF_8);
+            byte[] reason =
+                    Reasons.of(refusal).replaceFirst("^cannot write .*: ", "").getBytes(UTF_8);
             answer(piece.clear().put((byte) 0).putInt(reason.length).put(reason).flip());
             throw refusal;
         }

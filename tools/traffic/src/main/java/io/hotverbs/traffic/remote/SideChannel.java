@@ -5,6 +5,7 @@ import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.rig.Waits;
 import io.hotverbs.verbs.Device;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -95,7 +96,7 @@ public final class SideChannel implements AutoCloseable {
     private static String explain(Meeting meeting, IOException failure) {
         return failure instanceof SocketTimeoutException
                 ? "it has not answered for " + meeting.patience().toMillis() + " ms"
-                : String.valueOf(failure.getMessage());
+                : Reasons.of(failure);
     }
 
     public Gid peer() {

@@ -6,6 +6,7 @@ import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.traffic.Workloads;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.VerbsException;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.channels.Channels;
@@ -34,7 +35,7 @@ public final class Partner {
             return traffic.get();
         } catch (WorkloadException failure) {
             Waits.checkInterrupt();
-            throw new WorkloadException("the traffic with " + peer + " has failed: " + failure.getMessage(), failure);
+            throw new WorkloadException("the traffic with " + peer + " has failed: " + Reasons.of(failure), failure);
         }
     }
 
@@ -78,7 +79,7 @@ public final class Partner {
                 }
             }
         } catch (IOException failure) {
-            throw new WorkloadException("cannot open a pipe: " + failure.getMessage(), failure);
+            throw new WorkloadException("cannot open a pipe: " + Reasons.of(failure), failure);
         }
     }
 
@@ -100,7 +101,7 @@ public final class Partner {
             context.ungetService(launchers[0]);
             return builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
         } catch (IOException | InvalidSyntaxException failure) {
-            throw new WorkloadException("cannot start the second process: " + failure.getMessage(), failure);
+            throw new WorkloadException("cannot start the second process: " + Reasons.of(failure), failure);
         }
     }
 

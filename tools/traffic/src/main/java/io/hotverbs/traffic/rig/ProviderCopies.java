@@ -4,6 +4,7 @@ import io.hotverbs.traffic.WorkloadException;
 import io.hotverbs.verbs.admin.ProviderInfo;
 import io.hotverbs.verbs.admin.QuarantineInfo;
 import io.hotverbs.verbs.admin.SwapReport;
+import io.hotverbs.verbs.internal.Reasons;
 import io.hotverbs.verbs.spi.Provider;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -64,7 +65,7 @@ public final class ProviderCopies {
             }
             return report;
         } catch (BundleException | IOException failure) {
-            throw new WorkloadException("cannot install a copy of " + original + ": " + failure.getMessage(), failure);
+            throw new WorkloadException("cannot install a copy of " + original + ": " + Reasons.of(failure), failure);
         }
     }
 
@@ -95,7 +96,7 @@ public final class ProviderCopies {
             copy.getBundleContext().registerService(Provider.class, change.apply((Provider) service), null);
             return provider.name() + ":" + copy.getVersion();
         } catch (BundleException | IOException failure) {
-            throw new WorkloadException("cannot install a copy of " + original + ": " + failure.getMessage(), failure);
+            throw new WorkloadException("cannot install a copy of " + original + ": " + Reasons.of(failure), failure);
         }
     }
 
@@ -166,7 +167,7 @@ public final class ProviderCopies {
             try {
                 uninstall(copy);
             } catch (BundleException failure) {
-                throw new WorkloadException("cannot uninstall " + copy + ": " + failure.getMessage(), failure);
+                throw new WorkloadException("cannot uninstall " + copy + ": " + Reasons.of(failure), failure);
             }
         }
     }

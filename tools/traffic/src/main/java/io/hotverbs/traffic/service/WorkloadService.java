@@ -40,6 +40,7 @@ import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.admin.CardAdmin;
 import io.hotverbs.verbs.admin.DeviceAdmin;
 import io.hotverbs.verbs.admin.DeviceInfo;
+import io.hotverbs.verbs.internal.Reasons;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -106,7 +107,7 @@ public final class WorkloadService implements Workloads {
                 default -> throw new AssertionError("only these orders are decoded");
             }
         } catch (WorkloadException | VerbsException failure) {
-            first.sayFailure(String.valueOf(failure.getMessage()));
+            first.sayFailure(Reasons.of(failure));
         }
     }
 
