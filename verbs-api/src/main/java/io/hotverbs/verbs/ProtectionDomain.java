@@ -16,10 +16,10 @@ public interface ProtectionDomain extends AutoCloseable {
     MemoryRegion allocate(long length, Access... access);
 
     /**
-     * Registers the caller's memory. If its arena is closed while it is registered, requests that touch it fail with a protection error. A device with {@link Capability#PINNED_MEMORY} would go on using it, and so takes only memory that cannot be closed: a direct buffer, or that of an automatic or the global arena.
+     * Registers the caller's memory. If its arena is closed or its file is truncated while it is registered, requests that touch it fail with a protection error. A device with {@link Capability#PINNED_MEMORY} would go on using it, and so takes only memory that cannot be closed: a direct buffer, or that of an automatic or the global arena.
      *
      * @throws VerbsException as {@link #allocate} does, and {@code EINVAL} for memory that is on the heap, confined to
-     *     a thread, already freed, read-only when write access is asked for, or closeable on such a device
+     *     a thread, already freed, at addresses that wrap, read-only when write access is asked for, or closeable on such a device
      */
     MemoryRegion register(MemorySegment memory, Access... access);
 

@@ -21,6 +21,9 @@ import java.net.ConnectException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,6 +41,7 @@ import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.osgi.framework.Bundle;
@@ -230,5 +234,20 @@ class ChannelIT {
             assertThatThrownBy(() -> VerbsChannel.connect(device, device.gid(), 9))
                     .isInstanceOf(ConnectException.class);
         }
+    }
+
+    @Test
+    void aBufferOfATruncatedFileFailsItsOwnWriteAlone(@TempDir Path folder) throws Exception {
+        Ends ends = connect("sim0", "sim1");
+        try (FileChannel file = FileChannel.open(
+                folder.resolve("data"), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            ByteBuffer mapped = file.map(FileChannel.MapMode.READ_WRITE, 0, 8192);
+            file.truncate(0);
+
+            assertThatThrownBy(() -> ends.client().write(mapped)).isInstanceOf(InternalError.class);
+        }
+        Ends.write(ends.client(), "next");
+
+        assertThat(Ends.read(ends.server(), 4)).isEqualTo("next");
     }
 }

@@ -7,10 +7,12 @@ import io.hotverbs.verbs.DeviceState;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.FrameworkEvent;
+import org.osgi.framework.wiring.BundleRevision;
 import org.osgi.framework.wiring.BundleWiring;
 import org.osgi.framework.wiring.FrameworkWiring;
 
@@ -57,5 +59,28 @@ class RefreshIT {
         await().untilAsserted(() -> assertThat(hotverbs.admin().devices())
                 .hasSizeGreaterThanOrEqualTo(6)
                 .allMatch(device -> device.state() == DeviceState.ACTIVE));
+    }
+
+    /** Such an import would wire it to a bundle whose refresh restarts it. */
+    @Test
+    void aBundleThatHoldsDevicesHasNoOptionalOrDynamicImport() {
+        for (String name : List.of(
+                "verbs-core",
+                "fabric",
+                "hardware",
+                "wire",
+                "transport",
+                "provider.sim",
+                "provider.hip08",
+                "provider.hfi1",
+                "tidrdma",
+                "provider.ibverbs")) {
+            assertThat(bundle(name)
+                            .adapt(BundleRevision.class)
+                            .getDeclaredRequirements(BundleRevision.PACKAGE_NAMESPACE))
+                    .as(name)
+                    .isNotEmpty()
+                    .noneMatch(requirement -> requirement.getDirectives().containsKey("resolution"));
+        }
     }
 }

@@ -55,7 +55,17 @@ final class FelixCommands {
     private static @Nullable Object run(CommandSession session, String name, List<Object> arguments) throws Exception {
         // Unlike that of a variable, the name of a command may have any case.
         if (session.get("Felix:" + name) instanceof Function command) {
-            return command.execute(session, new ArrayList<>(arguments));
+            try {
+                return command.execute(session, new ArrayList<>(arguments));
+            } catch (IllegalArgumentException noMatch) {
+                if (!Reasons.of(noMatch).startsWith("Cannot coerce")) {
+                    throw noMatch;
+                }
+                throw CommandException.failure(
+                        name + " cannot take " + arguments + "; lb lists the bundles, and help felix:" + name
+                                + " the arguments",
+                        noMatch);
+            }
         }
         throw CommandException.failure(name + " needs the bundle org.apache.felix.gogo.command, which is not active");
     }
@@ -64,7 +74,7 @@ final class FelixCommands {
         if (result instanceof String complaint && !complaint.isBlank()) {
             throw CommandException.failure(complaint.strip().replaceAll("\\R", "; "));
         }
-        return result;
+        return result instanceof String ? null : result;
     }
 
     /** Of several, Felix would tell only of those that it has installed. */

@@ -3,6 +3,7 @@ package io.hotverbs.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonElement;
+import com.google.gson.JsonParser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -89,5 +90,35 @@ class LauncherIT extends SandboxedTest {
         run.type("echo ready");
         Sandbox.awaitText(run.out(), "ready");
         return run;
+    }
+
+    @Test
+    void felixsOwnCommandsWorkOnItsBundles() throws Exception {
+        var console = new Console(hotverbs.start());
+        String id = JsonParser.parseString(console.say("verbs:providers --json")).getAsJsonArray().asList().stream()
+                .map(JsonElement::getAsJsonObject)
+                .filter(provider -> provider.get("name").getAsString().equals("hip08"))
+                .map(provider -> provider.get("bundle_id").getAsString())
+                .toList()
+                .getLast();
+
+        assertThat(console.say("felix:update " + id + "; felix:refresh; stop " + id + "; start " + id + "; echo done"))
+                .isEqualTo("done");
+        assertThat(console.run("verbs:swap hns0 hip08:2").get("to").getAsString())
+                .startsWith("hip08:2");
+        console.leave();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "felix:start 9999, 9999",
+        "stop 9999, 9999",
+        "uninstall 9999, 9999",
+        "update 9999, 9999",
+        "install absent.jar, absent.jar"
+    })
+    @Tag("thorough")
+    void felixsOwnCommandsFailWithAStatus(String command, String cause) throws Exception {
+        hotverbs.run("-c", command).assertFailed(1, cause);
     }
 }

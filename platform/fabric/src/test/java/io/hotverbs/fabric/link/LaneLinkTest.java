@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
+import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.spi.Route;
@@ -247,6 +249,58 @@ class LaneLinkTest {
 
             assertThatThrownBy(dialled::join).hasMessageContaining("cannot reach");
             assertThat(mappedLanes()).isZero();
+        }
+    }
+
+    @Test
+    void aSocketThatACleanerHasDeletedComesBack() throws IOException {
+        try (LaneLink a = plug("shm", A);
+                LaneLink b = plug("shm", B)) {
+            Path socket = new Rendezvous(folder, "roce").socketOf(B);
+            Files.delete(socket);
+            await().until(() -> Files.exists(socket));
+
+            Recorder.send(a.resolve(B), 7, 16);
+            a.flush();
+            assertThat(recorder.drain(b)).containsExactly(7);
+        }
+        assertThat(files()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "shm"})
+    void dialingNobodyListsTheCards(String kind) {
+        try (LaneLink a = plug(kind, A);
+                var _ = plug(kind, B)) {
+            assertThatThrownBy(() -> a.resolve(new Gid(0, 3)))
+                    .hasMessageContainingAll("there are [" + A + ", " + B + "]", "EHOSTUNREACH");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "shm"})
+    void aCardThatCannotAnswerSaysWhy(String kind) {
+        try (LaneLink a = plug(kind, A);
+                LaneLink b = plug(kind, B)) {
+            Route route = a.resolve(B);
+            await().until(() -> {
+                b.refuse(A, new VerbsException(Errno.ENOMEM, "no room"));
+                return recorder.drain(a).contains(Recorder.LOST);
+            });
+
+            assertThat(a.refusalOf(route).orElseThrow()).hasMessage("no room (ENOMEM)");
+        }
+    }
+
+    @Test
+    void anInterruptedCallerIsToldSo() {
+        try (LaneLink a = plug("shm", A);
+                var _ = plug("shm", B)) {
+            Thread.currentThread().interrupt();
+            assertThatThrownBy(() -> a.resolve(B)).hasMessageEndingWith("interrupted (EINTR)");
+
+            assertThat(Thread.interrupted()).isTrue();
+            assertThat(a.resolve(B).destination()).isEqualTo(B);
         }
     }
 

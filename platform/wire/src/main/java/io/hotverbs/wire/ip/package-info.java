@@ -1,6 +1,6 @@
 /** What RoCEv2 has around a packet: IP, UDP and the ICRC. Internal to Hotverbs. */
 @Export(attribute = "x-internal:=true")
-@Version("0.1.0")
+@Version("0.2.0")
 @NullMarked
 package io.hotverbs.wire.ip;
 

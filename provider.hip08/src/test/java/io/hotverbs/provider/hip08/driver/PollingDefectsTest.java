@@ -12,6 +12,7 @@ import io.hotverbs.verbs.CompletionStatus;
 import io.hotverbs.verbs.QueuePairCapacity;
 import io.hotverbs.verbs.QueuePairState;
 import io.hotverbs.verbs.QueuePairType;
+import io.hotverbs.verbs.SendFlags;
 import io.hotverbs.verbs.spi.CompletionEntry;
 import io.hotverbs.verbs.spi.Opcode;
 import java.util.ArrayList;
@@ -223,5 +224,32 @@ class PollingDefectsTest extends DriverBench {
         Calls.send(connected(), requests(1));
         complete(0x0b, 0, PAIR, 0);
         assertThat(poll()).singleElement().matches(entry -> entry.opcode == CompletionOpcode.SEND && entry.flags == 0);
+    }
+
+    @Test
+    void postingAndPollingMakeNoSystemCall() {
+        Hip08QueuePair pair = connected();
+        int before = kernel.queries;
+
+        assertThat(pair.state()).isEqualTo(QueuePairState.RTS);
+        churn(pair, 3, 64);
+
+        assertThat(poll()).isEmpty();
+        assertThat(kernel.queries).isEqualTo(before);
+        assertThat(pair.queryState()).isEqualTo(QueuePairState.RTS);
+        assertThat(kernel.queries).isEqualTo(before + 1);
+    }
+
+    @Test
+    void anUnknownOpcodeIsNoSuccess() {
+        Hip08QueuePair pair = connected();
+        send(pair, request(1, Opcode.SEND, SendFlags.SIGNALED, 64));
+        Calls.receive(pair, requests(1, 64));
+        complete(0x1e, 0, PAIR, 0);
+        complete(0x5e, 0, PAIR, 0);
+
+        assertThat(poll())
+                .extracting(CompletionEntry::status)
+                .containsExactly(CompletionStatus.GENERAL_ERR, CompletionStatus.GENERAL_ERR);
     }
 }

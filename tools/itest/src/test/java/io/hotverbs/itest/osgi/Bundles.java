@@ -61,6 +61,7 @@ final class Bundles {
             "gson",
             "picocli",
             "org.apache.felix.gogo.runtime",
+            "org.apache.felix.eventadmin",
             "org.apache.felix.metatype");
 
     static Option[] hotverbsAndWitness() throws IOException {

@@ -32,6 +32,7 @@ import org.apache.felix.service.command.Converter;
 import org.junit.Test;
 import org.ops4j.pax.exam.Configuration;
 import org.ops4j.pax.exam.Option;
+import org.osgi.framework.Bundle;
 import org.osgi.service.metatype.AttributeDefinition;
 import org.osgi.service.metatype.MetaTypeService;
 import org.osgi.service.metatype.ObjectClassDefinition;
@@ -68,6 +69,19 @@ public class HostIT extends InFramework {
             client.shutdownOutput();
             assertEquals("before, after", Channels.newReader(accepted, UTF_8).readAllAsString());
         }
+    }
+
+    @Test
+    public void eventAdminComesAndGoesWithoutTouchingADevice() throws Exception {
+        cards.plug(CardSpec.of("own0", "sim"));
+        Loop loop = Loop.on(service("own0"));
+        Bundle events = start("org.apache.felix.eventadmin");
+        devices.swap("own0", copyOf("provider.sim", "2.0.0", Map.of()));
+
+        events.uninstall();
+        refresh(null);
+
+        loop.assertWorks();
     }
 
     @Test

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /**
  * Two hfi1 cards on a virtual clock. The MTU is 4096, the first PSN 100 and the first generation 5, and a segment has
@@ -166,6 +167,19 @@ public class TwoCards {
     /** Runs until no timer is left. */
     public void settle() {
         runUntil(() -> rest() > 10_000 * TIMEOUT_NS);
+    }
+
+    /** As {@link #settle}, but time passes in each round in which a packet moves. */
+    public void settleSlowly(LongSupplier roundNs) {
+        for (int rounds = 0; rounds < 10_000_000; rounds++) {
+            int moved = traffic();
+            long idleNs = Math.min(a.device.step(), b.device.step());
+            if (traffic() == moved && idleNs > 10_000 * TIMEOUT_NS) {
+                return;
+            }
+            wire.nowNs += traffic() == moved ? idleNs : roundNs.getAsLong();
+        }
+        throw new AssertionError("the cards never come to rest");
     }
 
     /** Runs to the end, at which all must be well, and {@link #a} must have these completions. */
