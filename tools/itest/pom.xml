@@ -207,6 +207,16 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>metrics</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.hotverbs</groupId>
+      <artifactId>console</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>biz.aQute.bnd</groupId>
       <artifactId>biz.aQute.bnd.util</artifactId>
       <scope>test</scope>
