@@ -27,7 +27,7 @@ import org.osgi.framework.FrameworkEvent;
 import org.osgi.framework.ServiceReference;
 import org.osgi.framework.wiring.FrameworkWiring;
 
-/** Has Felix's commands for bundles fail with a status, where they would return the failure as their result, and mends two that do not work. */
+/** Has Felix's commands for bundles fail with a status, where they would return the failure as their result, and mends three that do not work. */
 final class FelixCommands {
     /** The property of a {@link Map} service with the URL of the jar for each location that the launcher or {@code embedded} has given. */
     private static final String OWN_JARS = "(hotverbs.lists=jars)";
@@ -38,11 +38,12 @@ final class FelixCommands {
     private FelixCommands() {}
 
     static void addTo(CommandSession session) {
-        for (String name : List.of("start", "stop", "uninstall", "resolve")) {
+        for (String name : List.of("start", "stop", "uninstall")) {
             replace(session, name, (current, arguments) -> requireSilence(run(current, name, arguments)));
         }
         replace(session, "update", FelixCommands::update);
         replace(session, "refresh", FelixCommands::refresh);
+        replace(session, "resolve", FelixCommands::resolve);
         replace(session, "install", FelixCommands::install);
     }
 
@@ -96,8 +97,7 @@ final class FelixCommands {
         if (arguments.size() != 1) {
             return requireSilence(run(session, "update", arguments));
         }
-        Object named = arguments.getFirst();
-        Bundle bundle = (Bundle) session.convert(Bundle.class, named instanceof Bundle ? named : String.valueOf(named));
+        Bundle bundle = bundleOf(session, arguments.getFirst());
         if (!bundle.getLocation().startsWith("hotverbs")) {
             return requireSilence(run(session, "update", arguments));
         }
@@ -131,12 +131,26 @@ final class FelixCommands {
             return run(session, "refresh", arguments);
         }
         var done = new CompletableFuture<FrameworkEvent>();
-        contextOf(session)
-                .getBundle(Constants.SYSTEM_BUNDLE_ID)
-                .adapt(FrameworkWiring.class)
-                .refreshBundles(null, done::complete);
+        wiringOf(session).refreshBundles(null, done::complete);
         done.get();
         return null;
+    }
+
+    /** Felix's complains when it has succeeded, and only then. */
+    private static @Nullable Object resolve(CommandSession session, List<Object> arguments) {
+        List<Bundle> bundles = arguments.stream().map(named -> bundleOf(session, named)).toList();
+        if (!wiringOf(session).resolveBundles(bundles.isEmpty() ? null : bundles)) {
+            throw CommandException.failure("not all bundles could be resolved; start tells what one lacks");
+        }
+        return null;
+    }
+
+    private static Bundle bundleOf(CommandSession session, Object named) {
+        return (Bundle) session.convert(Bundle.class, named instanceof Bundle ? named : String.valueOf(named));
+    }
+
+    private static FrameworkWiring wiringOf(CommandSession session) {
+        return contextOf(session).getBundle(Constants.SYSTEM_BUNDLE_ID).adapt(FrameworkWiring.class);
     }
 
     private static BundleContext contextOf(CommandSession session) {

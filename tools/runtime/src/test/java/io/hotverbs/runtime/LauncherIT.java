@@ -1,5 +1,9 @@
 package io.hotverbs.runtime;
 
+import java.nio.charset.StandardCharsets;
+import java.io.ByteArrayInputStream;
+import java.util.jar.Manifest;
+import java.util.jar.JarOutputStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonElement;
@@ -102,7 +106,7 @@ class LauncherIT extends SandboxedTest {
                 .toList()
                 .getLast();
 
-        assertThat(console.say("felix:update " + id + "; felix:refresh; stop " + id + "; start " + id + "; echo done"))
+        assertThat(console.say("felix:update " + id + "; felix:refresh; resolve; resolve " + id + "; stop " + id + "; start " + id + "; echo done"))
                 .isEqualTo("done");
         assertThat(console.run("verbs:swap hns0 hip08:2").get("to").getAsString())
                 .startsWith("hip08:2");
@@ -120,5 +124,14 @@ class LauncherIT extends SandboxedTest {
     @Tag("thorough")
     void felixsOwnCommandsFailWithAStatus(String command, String cause) throws Exception {
         hotverbs.run("-c", command).assertFailed(1, cause);
+    }
+
+    @Test
+    @Tag("thorough")
+    void resolvingABundleThatLacksAPackageFails() throws Exception {
+        String manifest = "Manifest-Version: 1.0\nBundle-ManifestVersion: 2\nBundle-SymbolicName: lacking\nImport-Package: no.such\n";
+        new JarOutputStream(Files.newOutputStream(folder.resolve("lacking.jar")), new Manifest(new ByteArrayInputStream(manifest.getBytes(StandardCharsets.UTF_8)))).close();
+
+        hotverbs.run("-c", "install lacking.jar; resolve").assertFailed(1, "not all bundles could be resolved");
     }
 }

@@ -121,6 +121,24 @@ class TroubledHostIT extends SandboxedTest {
         server.leave();
     }
 
+    @Test
+    void aServerThatCannotEvenRefuseSaysSoAndServesLater() throws Exception {
+        Console server = onShm(SERVER);
+        Console client = onShm("127.20.0.2");
+        Files.writeString(folder.resolve("file"), "text");
+        server.beginAndAwaitNotice("verbs:receive copy");
+        String pid = Long.toString(server.run.process().pid());
+        run("prlimit", "--pid", pid, "--nofile=3:");
+
+        client.begin("verbs:send file " + SERVER);
+        Sandbox.awaitText(server.run.err(), "cannot even refuse a peer: Too many open files");
+        run("prlimit", "--pid", pid, "--nofile=1024:");
+
+        assertThat(client.result().get("bytes").getAsInt()).isEqualTo(4);
+        client.leave();
+        server.leave();
+    }
+
     /** The limit on a file's size stands in for a full {@code /dev/shm}: the server cannot make its lane back. */
     @Test
     void aServerWithoutSharedMemoryTellsItsClientAndItsLog() throws Exception {

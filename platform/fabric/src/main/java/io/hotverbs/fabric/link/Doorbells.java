@@ -52,7 +52,7 @@ final class Doorbells implements AutoCloseable {
     /** Shows the senders that this process runs, and finds those that have gone. A sleeper does that by itself, but a queue may be polled without a pause, or by nobody. */
     void sweep() {
         ByteBuffer rings = ByteBuffer.allocate(RINGS_PER_READ);
-        long nowMs = System.currentTimeMillis();
+        long nowMs = Standstill.nowMs();
         for (Doorbell doorbell : doorbells) {
             doorbell.rx.lane.beat(nowMs);
             if (answer(doorbell, rings)) {
@@ -61,10 +61,10 @@ final class Doorbells implements AutoCloseable {
         }
     }
 
-    /** Ends the lanes from a card, with a last word on their sockets. */
+    /** Ends the lanes from a card to the first queue, which has the connection manager, with a last word on their sockets. */
     void hangUp(Gid source, Consumer<SocketChannel> lastWord) {
         for (Doorbell doorbell : doorbells) {
-            if (doorbell.rx.source.equals(source)) {
+            if (doorbell.rx.source.equals(source) && doorbell.rx.queue.isFirst()) {
                 lastWord.accept(doorbell.socket);
                 if (remove(doorbell)) {
                     doorbell.rx.queue.onSenderGone(doorbell.rx);

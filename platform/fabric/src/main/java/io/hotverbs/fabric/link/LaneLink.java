@@ -18,7 +18,7 @@ import java.util.function.Function;
  */
 public final class LaneLink extends CardPort {
     private final List<LaneQueue> queues;
-    private final LaneQueue firstQueue;
+    final LaneQueue firstQueue;
     private final Medium medium;
     private final Object connecting = new Object();
     private boolean paused;

@@ -141,4 +141,8 @@ final class LaneQueue implements QueueIo {
         txLanes.values().forEach(TxLane::markLost);
         dropRxLanes(_ -> true);
     }
+
+    boolean isFirst() {
+        return equals(link.firstQueue);
+    }
 }

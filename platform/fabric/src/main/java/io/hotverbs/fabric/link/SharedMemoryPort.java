@@ -207,6 +207,10 @@ public final class SharedMemoryPort implements Medium {
             if (socket != null) {
                 turnAway(socket, why);
             }
+        } catch (IOException stillExhausted) {
+            LOG.warn("{} cannot even refuse a peer: {}", link.address(), PlainText.of(why.reason()));
+            watcher.rest(listener);
+            return;
         }
         keepSpare();
     }
@@ -287,7 +291,7 @@ public final class SharedMemoryPort implements Medium {
             }
             var source = new Gid(received.getLong(), received.getLong());
             Lane lane = rendezvous.openLane(source);
-            lane.beat(System.currentTimeMillis());
+            lane.beat(Standstill.nowMs());
             RxLane rx = link.addRxLane(source, queue, lane);
             watcher.forget(socket);
             doorbells.add(socket, queue, rx);

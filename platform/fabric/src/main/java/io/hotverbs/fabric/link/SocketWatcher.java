@@ -1,5 +1,7 @@
 package io.hotverbs.fabric.link;
 
+import org.jspecify.annotations.Nullable;
+
 import io.hotverbs.verbs.internal.PlainText;
 import io.hotverbs.verbs.internal.Threads;
 import java.io.IOException;
@@ -24,6 +26,8 @@ final class SocketWatcher implements AutoCloseable {
     private final Selector selector;
     private final Thread thread;
     private volatile boolean closing;
+    private @Nullable SelectionKey resting;
+    private long restStartNs;
 
     /** {@code sweep} runs after each event, and at least once a second. */
     SocketWatcher(String name, SelectorProvider provider, Runnable sweep) throws IOException {
@@ -42,6 +46,21 @@ final class SocketWatcher implements AutoCloseable {
         selector.wakeup();
     }
 
+    /** Stops watching a listener for a second, since it would stay ready. Only a reaction may call this. */
+    void rest(SelectableChannel listener) {
+        resting = listener.keyFor(selector).interestOps(0);
+        restStartNs = System.nanoTime();
+    }
+
+    private void endRest() {
+        if (resting != null && System.nanoTime() - restStartNs >= SWEEP_MS * 1_000_000) {
+            if (resting.isValid()) {
+                resting.interestOps(SelectionKey.OP_ACCEPT);
+            }
+            resting = null;
+        }
+    }
+
     /** Gives a socket back to the caller. */
     void forget(SelectableChannel socket) {
         socket.keyFor(selector).cancel();
@@ -51,6 +70,7 @@ final class SocketWatcher implements AutoCloseable {
         try (selector) {
             while (!closing) {
                 selector.select(SocketWatcher::react, SWEEP_MS);
+                endRest();
                 sweep.run();
             }
             for (SelectionKey key : selector.keys()) {

@@ -26,6 +26,11 @@ final class Standstill {
         this.clockMs = clockMs;
     }
 
+    /** The processes of a host share this clock, and nobody sets it. */
+    static long nowMs() {
+        return System.nanoTime() / 1_000_000;
+    }
+
     /** {@code published} is the sender's slot cursor. */
     boolean excusesSilence(int published) {
         long beatMs = lane.lastBeatMs();

@@ -54,7 +54,7 @@ final class TxLane implements Route {
         this.memory = lane.memory;
         this.doorbell = doorbell;
         this.link = queue.link;
-        this.standstill = new Standstill(lane, System::currentTimeMillis);
+        this.standstill = new Standstill(lane, Standstill::nowMs);
     }
 
     @Override
