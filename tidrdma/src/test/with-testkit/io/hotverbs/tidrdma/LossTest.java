@@ -37,7 +37,17 @@ class LossTest {
 
     /** At 0.1 and 1,000 µs this is more than ordinary RC survives: it runs out of retries with the seed 2. */
     @ParameterizedTest
-    @CsvSource({"0.01, 200", "0.04, 200", "0.07, 200", "0.1, 200", "0.01, 4000", "0.04, 4000", "0.07, 1000", "0.1, 1000", "0.07, 4000", "0.1, 4000"
+    @CsvSource({
+        "0.01, 200",
+        "0.04, 200",
+        "0.07, 200",
+        "0.1, 200",
+        "0.01, 4000",
+        "0.04, 4000",
+        "0.07, 1000",
+        "0.1, 1000",
+        "0.07, 4000",
+        "0.1, 4000"
     })
     @Tag("thorough")
     void tidRdmaSurvivesUpToOneLossInTen(double loss, int roundUs) {

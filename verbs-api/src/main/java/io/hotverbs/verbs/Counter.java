@@ -31,7 +31,11 @@ public enum Counter {
     /** TID RDMA data packets that the adapter placed without showing their headers to software. */
     HEADERS_HIDDEN,
     /** Payload bytes that an hfi1's driver copied out of eager buffers. Only the device counts them. */
-    BYTES_COPIED;
+    BYTES_COPIED,
+    /** Congestion notifications sent, for packets that a switch had marked. */
+    CNPS_SENT,
+    /** Congestion notifications that came from the peer. */
+    CNPS_RECEIVED;
 
     /** Returns this counter's place in an array of all counters. */
     @SuppressWarnings("EnumOrdinal") // new constants go at the end

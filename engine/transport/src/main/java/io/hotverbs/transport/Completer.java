@@ -63,6 +63,7 @@ final class Completer {
         window.start(queues.sendHead(), firstPsn);
         connection.credits.start();
         connection.ackRequests.reset();
+        connection.selectiveResend.cancel();
         hasYetToResend = false;
         state = State.NONE;
         retriesSpent = 0;
@@ -85,7 +86,7 @@ final class Completer {
     }
 
     boolean isRecovering() {
-        return state != State.NONE;
+        return state != State.NONE || connection.selectiveResend.isDue();
     }
 
     boolean isResending() {
@@ -152,6 +153,9 @@ final class Completer {
             takeData(packet, buffer, payload);
         } else if (isAck) {
             connection.ackRequests.onAck(psn);
+            if (connection.selectiveResend.showsMoreIsLost()) {
+                resendGap();
+            }
         } else {
             onNak(packet.syndrome);
         }
@@ -282,7 +286,11 @@ final class Completer {
                 if (recovery.sequenceNakResetsRetries()) {
                     resetRetries();
                 }
-                resendGap();
+                if (state == State.NONE && connection.selectiveResend.onGap()) {
+                    connection.congestion.onGap();
+                } else {
+                    resendGap();
+                }
             }
             case Syndrome.INVALID_REQUEST -> onRefusal(CompletionStatus.REM_INV_REQ_ERR);
             case Syndrome.ACCESS_ERROR -> onRefusal(CompletionStatus.REM_ACCESS_ERR);
@@ -317,7 +325,7 @@ final class Completer {
         // The peer is alive, so timeouts on the way to this answer must not add up over a long wait.
         retriesSpent = 0;
         state = State.RNR_WAIT;
-        window.rewind();
+        rewind();
         timer.start(waitNs);
     }
 
@@ -361,13 +369,12 @@ final class Completer {
         }
     }
 
-    /** Resends one packet without spending a retry. Returns false if nothing is in flight, in an RNR wait, or if that would repeat a READ. */
+    /** Resends one packet without spending a retry. Returns false if nothing is in flight, or in an RNR wait. */
     boolean sendProbe() {
-        boolean probes = window.nextPsn > window.unacknowledgedPsn && window.readsInFlight == 0 && !isInRnrWait();
-        if (probes) {
+        boolean probes = window.nextPsn > window.unacknowledgedPsn && !isInRnrWait();
+        if (probes && !(state == State.NONE && connection.selectiveResend.probe())) {
             state = State.PROBING;
-            window.rewind();
-            connection.congestion.onRewind();
+            rewind();
             connection.wake();
         }
         return probes;
@@ -397,10 +404,15 @@ final class Completer {
     void resend() {
         state = State.RESENDING;
         hasYetToResend = true;
-        window.rewind();
-        connection.congestion.onRewind();
+        rewind();
         timer.start(timeoutNs());
         connection.wake();
+    }
+
+    private void rewind() {
+        window.rewind();
+        connection.selectiveResend.cancel();
+        connection.congestion.onRewind();
     }
 
     /** Completes every request: the caller's oldest with {@code status}, and the others as flushed. */

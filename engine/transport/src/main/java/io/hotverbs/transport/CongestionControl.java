@@ -1,5 +1,7 @@
 package io.hotverbs.transport;
 
+import java.nio.ByteBuffer;
+
 /** Limits how many packets one RC connection has in flight. The connection tells it of events, and never asks which kind it is. */
 interface CongestionControl {
     /** For a lossless link, whose routes report that they are full instead of dropping packets. */
@@ -31,6 +33,17 @@ interface CongestionControl {
     /** An answer has shown that a packet was lost. */
     default void onGap() {}
 
+    /** The peer has seen a congestion mark on a packet. */
+    default void onNotification() {}
+
+    /** A packet that was reported missing had only been late. */
+    default void onNeedlessResend() {}
+
+    /** Returns the shortest round trip that has been seen, or 0. */
+    default long leastRoundTripNs() {
+        return 0;
+    }
+
     /** The requester has gone back to its first unacknowledged PSN, so nothing is in flight. */
     default void onRewind() {}
 
@@ -41,4 +54,8 @@ interface CongestionControl {
 
     /** The connection starts over, or leaves its route. */
     default void reset() {}
+
+    default void checkpoint(ByteBuffer out) {}
+
+    default void restore(ByteBuffer in) {}
 }

@@ -1,20 +1,24 @@
 package io.hotverbs.transport;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 
 /**
- * The congestion window (cwnd) of one route on a lossy link: how many packets all its connections together may have in
- * flight. It follows TCP Reno. It doubles each round trip up to {@link #ssthresh} (slow start), grows by one each round
- * trip from there, and halves at a loss. It is in no checkpoint, so a new driver starts with a small window.
+ * One route on a lossy link: its round trip, and how many packets all its connections together may have in flight. {@link Cubic} sizes that window.
  */
 final class CongestionWindow {
-    private static final int INITIAL_CWND = 32;
-    private static final int MIN_CWND = 8;
-    private static final long MIN_PROBE_NS = 150_000;
-    private static final long MAX_PROBE_NS = 16_000_000;
+    /** One connection gets no more, so that one whose peer has gone does not stop the others. */
+    static final double SHARE_OF_ONE = 0.75;
 
-    /** How long a {@link TailLossProbe} waits for an answer. It is 0, for no probes, until the route has lost a packet. */
-    long probeNs;
+    /** Timers are too coarse to spread packets over a shorter round trip. */
+    private static final long LEAST_PACED_RTT_NS = 1_000_000;
+
+    /** How much sending a pause may be made up for at once. */
+    private static final long BURST_NS = 1_500_000;
+
+    final RoundTrip rtt = new RoundTrip();
+
+    boolean hasLost;
 
     /** How many answers have come along the route. */
     long answers;
@@ -22,37 +26,37 @@ final class CongestionWindow {
     /** How often no answer has come for a whole timeout. Each time, the packets that were in flight count as lost. */
     long silences;
 
-    private final int maxCwnd;
+    private final Cubic cubic;
     private final ArrayDeque<CwndShare> waiting = new ArrayDeque<>();
-    private int cwnd;
-    private int ssthresh;
 
     /** The packets in flight, and those that have been granted to a connection and not sent yet. */
     private long used;
 
-    private long acknowledgedSinceGrowth;
-
-    /** How many of the packets that were in flight at the last loss are unacknowledged. Losing one of them does not halve again. */
+    /** How many of the packets that were in flight at the last decrease are unacknowledged. They cause no second one. */
     private long inRecovery;
 
-    CongestionWindow(int maxCwnd) {
-        this.maxCwnd = ssthresh = maxCwnd;
-        cwnd = Math.min(INITIAL_CWND, maxCwnd);
+    /** Whether the last decrease may yet prove needless. */
+    private boolean mayUndo;
+
+    private long nextSendNs;
+
+    CongestionWindow(int bufferPackets, long nowNs) {
+        cubic = new Cubic(rtt, bufferPackets);
+        nextSendNs = nowNs;
     }
 
-    /** One connection gets three quarters at most, so that one whose peer has gone does not stop the others. */
     int limitPerConnection() {
-        return cwnd - cwnd / 4;
+        return cubic.cwnd() - cubic.cwnd() / 4;
     }
 
     /** Returns how many packets a waiting connection is granted at a time, which is also how often it asks for an ACK. */
     int grantSize() {
-        return Math.clamp(cwnd / 4, 1, TurnQueue.PACKETS_PER_TURN);
+        return Math.clamp(cubic.cwnd() / 4, 1, TurnQueue.PACKETS_PER_TURN);
     }
 
     /** Returns whether a connection may send without queueing for a grant. */
     boolean isOpen() {
-        return used < cwnd && waiting.isEmpty();
+        return used < cubic.cwnd() && waiting.isEmpty();
     }
 
     void enqueue(CwndShare share) {
@@ -66,43 +70,78 @@ final class CongestionWindow {
     /** Counts more or fewer packets as in flight, and grants any room that is left to the connections that wait. */
     void adjust(long change) {
         used += change;
-        while (used < cwnd && !waiting.isEmpty()) {
+        while (used < cubic.cwnd() && !waiting.isEmpty()) {
             int packets = grantSize();
             used += packets;
             waiting.remove().grant(packets);
         }
     }
 
-    void onAcknowledged(long packets) {
-        inRecovery -= Math.min(packets, inRecovery);
-        acknowledgedSinceGrowth += packets;
-        if (cwnd < ssthresh) {
-            cwnd = (int) Math.min(ssthresh, cwnd + packets);
-            acknowledgedSinceGrowth = 0;
-        } else if (acknowledgedSinceGrowth >= cwnd) {
-            cwnd = Math.min(maxCwnd, cwnd + 1);
-            acknowledgedSinceGrowth = 0;
+    /** Returns whether a window is spread over the round trip, since in one burst it would overflow a queue on the way. */
+    boolean isPaced() {
+        return rtt.leastNs >= LEAST_PACED_RTT_NS;
+    }
+
+    long untilNextSendNs(long nowNs) {
+        return nextSendNs - nowNs;
+    }
+
+    /** It runs somewhat ahead of the window, which can then grow. */
+    void pace(long packets, long nowNs) {
+        double gain = cubic.isInSlowStart() ? 2 : 1.25;
+        nextSendNs = nowNs
+                + Math.max(nextSendNs - nowNs, -BURST_NS)
+                + (long) (packets * rtt.smoothedNs / (gain * cubic.cwnd()));
+    }
+
+    void onAcknowledged(long packets, int mtu) {
+        long recovered = Math.min(packets, inRecovery);
+        inRecovery -= recovered;
+        if (packets > recovered) {
+            int limit = waiting.isEmpty() ? limitPerConnection() : cubic.cwnd();
+            cubic.grow(Math.min(1, (double) (packets - recovered) / limit), mtu, 2 * used >= limit);
         }
     }
 
-    /** A probe that was not needed shows that answers take longer than {@link #probeNs}, so the wait doubles. */
-    void onProbeAnswered(boolean wasNeeded) {
-        probeNs = Math.clamp(wasNeeded ? probeNs - probeNs / 4 : 2 * probeNs, MIN_PROBE_NS, MAX_PROBE_NS);
+    /** Shrinks the window, once for all that is in flight. */
+    void onCongestion() {
+        mayUndo = inRecovery == 0;
+        if (inRecovery == 0) {
+            inRecovery = Math.min(used, cubic.cwnd());
+            cubic.decrease();
+        }
+    }
+
+    void onNeedlessResend() {
+        if (mayUndo) {
+            mayUndo = false;
+            inRecovery = 0;
+            cubic.undo();
+        }
     }
 
     /** {@code isSilent} says that nothing at all has come along the route for a whole timeout. */
     void onLoss(boolean isSilent) {
-        if (!isSilent) {
-            probeNs = Math.max(probeNs, MIN_PROBE_NS);
-        }
-        if (inRecovery == 0 || isSilent) {
-            inRecovery = Math.min(used, cwnd);
-            ssthresh = cwnd = Math.min(maxCwnd, Math.max(MIN_CWND, cwnd / 2));
-            acknowledgedSinceGrowth = 0;
-        }
+        hasLost |= !isSilent;
+        inRecovery = isSilent ? 0 : inRecovery;
+        onCongestion();
         if (isSilent) {
             silences++;
             used = 0;
         }
+    }
+
+    void checkpoint(ByteBuffer out) {
+        rtt.checkpoint(
+                out.put((byte) (hasLost ? 1 : 0)).put((byte) (mayUndo ? 1 : 0)).putChar((char) inRecovery));
+        cubic.checkpoint(out);
+    }
+
+    void restore(ByteBuffer in) {
+        hasLost = in.get() != 0;
+        mayUndo = in.get() != 0;
+        inRecovery = in.getChar();
+        rtt.restore(in);
+        cubic.restore(in);
     }
 }

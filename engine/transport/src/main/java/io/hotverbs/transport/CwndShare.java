@@ -1,5 +1,7 @@
 package io.hotverbs.transport;
 
+import java.nio.ByteBuffer;
+
 /** Congestion control on a lossy link: one connection's share of the {@link CongestionWindow} of its route. */
 final class CwndShare implements CongestionControl {
     /** A responder has no congestion window, so the requester paces it by asking for this many packets at a time. */
@@ -8,11 +10,25 @@ final class CwndShare implements CongestionControl {
     /** How long a connection waits for a grant on a silent route before it sends a probe, whatever its own timeout is. */
     private static final long STALL_NS = Settings.timeoutNs(14);
 
+    /** A paced connection waits at least this long, so that several packets go in one system call. */
+    private static final long LEAST_PAUSE_NS = 400_000;
+
+    private static final long NO_SAMPLE = -1;
+
     private final ReliableConnection connection;
     private final SendWindow window;
     private final CongestionWindow cwnd;
     private final Timers.Timer stallTimer;
+    private final Timers.Timer paceTimer;
     private final TailLossProbe tailLossProbe;
+
+    /** The PSN whose round trip is being measured, and when it was sent. */
+    private long timedPsn = NO_SAMPLE;
+
+    private long timedSinceNs;
+
+    /** The first PSN that had not been sent when the requester last went back. */
+    private long newestPsn;
 
     /** What the window counts for this connection: its packets in flight, and those that it has been granted. */
     private long charged;
@@ -33,7 +49,8 @@ final class CwndShare implements CongestionControl {
         this.window = connection.window;
         this.cwnd = cwnd;
         this.stallTimer = connection.newTimer(this::onStall);
-        this.tailLossProbe = new TailLossProbe(connection, cwnd, () -> mayProbe = true);
+        this.paceTimer = connection.newTimer(connection::wake);
+        this.tailLossProbe = new TailLossProbe(connection, cwnd, () -> mayProbe = inFlight() == 0);
     }
 
     private long inFlight() {
@@ -47,16 +64,38 @@ final class CwndShare implements CongestionControl {
     /** With the window full, one packet may still go to ask for the ACK that will open it. After that the connection queues. */
     @Override
     public boolean maySend() {
-        if (hasRoom() || mayProbe || (packetsSinceAckRequest > 0 && inFlight() > 0)) {
+        if (mayProbe) {
+            return true;
+        }
+        if (hasRoom()) {
+            return !cwnd.isPaced() || isDue();
+        }
+        if (packetsSinceAckRequest > 0 && inFlight() > 0) {
             return true;
         }
         if (!awaitsGrant && inFlight() < cwnd.limitPerConnection()) {
             awaitsGrant = true;
             answersSeen = cwnd.answers;
             cwnd.enqueue(this);
-            stallTimer.start(STALL_NS);
+            startStallTimer();
         }
         return false;
+    }
+
+    private boolean isDue() {
+        long waitNs = cwnd.untilNextSendNs(nowNs());
+        if (waitNs > 0 && !paceTimer.isRunning()) {
+            paceTimer.start(Math.max(waitNs, LEAST_PAUSE_NS));
+        }
+        return waitNs <= 0;
+    }
+
+    private long nowNs() {
+        return connection.transport.host.nowNs();
+    }
+
+    private void startStallTimer() {
+        stallTimer.start(Math.max(STALL_NS, 2 * cwnd.rtt.boundNs()));
     }
 
     @Override
@@ -75,11 +114,25 @@ final class CwndShare implements CongestionControl {
         packetsSinceAckRequest = requestedAck ? 0 : packetsSinceAckRequest + 1;
         answersSeen = cwnd.answers;
         mayProbe = false;
-        tailLossProbe.onSent();
+        if (cwnd.isPaced()) {
+            cwnd.pace(psns, nowNs());
+        }
+        if (requestedAck || inFlight() == psns) {
+            startTiming(psns, requestedAck);
+        }
         updateCharge();
         if (inFlight() == psns) {
             // The time spent waiting for a grant must not count towards the peer's timeout.
             connection.restartAckTimer();
+        }
+    }
+
+    private void startTiming(long psns, boolean requestedAck) {
+        tailLossProbe.onSent();
+        // The answer to a packet that has gone twice could be to either (Karn's rule).
+        if (requestedAck && timedPsn == NO_SAMPLE && window.nextPsn > newestPsn) {
+            timedPsn = window.nextPsn - psns;
+            timedSinceNs = nowNs();
         }
     }
 
@@ -101,18 +154,47 @@ final class CwndShare implements CongestionControl {
     @Override
     public void onAnswer(long acknowledgedPsns) {
         answersSeen = ++cwnd.answers;
-        cwnd.onAcknowledged(acknowledgedPsns);
-        tailLossProbe.onAnswer(acknowledgedPsns);
+        long sampleNs = 0;
+        if (timedPsn != NO_SAMPLE && window.unacknowledgedPsn > timedPsn) {
+            timedPsn = NO_SAMPLE;
+            sampleNs = Math.max(1, nowNs() - timedSinceNs);
+        }
+        tailLossProbe.onAnswer(acknowledgedPsns, sampleNs);
+        cwnd.onAcknowledged(acknowledgedPsns, connection.settings.mtu());
         updateCharge();
     }
 
     @Override
     public void onGap() {
-        cwnd.onLoss(false);
+        tailLossProbe.onSent();
+        timedPsn = NO_SAMPLE;
+        // A peer keeps nothing that overtakes a connection's first packet, so a gap in a new route's first window says
+        // little.
+        if (cwnd.answers > Cubic.INITIAL_CWND
+                || window.unacknowledgedPsn - connection.settings.firstSendPsn() >= Cubic.INITIAL_CWND) {
+            cwnd.onLoss(false);
+        }
+    }
+
+    @Override
+    public void onNotification() {
+        cwnd.onCongestion();
+    }
+
+    @Override
+    public void onNeedlessResend() {
+        cwnd.onNeedlessResend();
+    }
+
+    @Override
+    public long leastRoundTripNs() {
+        return cwnd.rtt.leastNs;
     }
 
     @Override
     public void onRewind() {
+        newestPsn = window.unsentPsn;
+        timedPsn = NO_SAMPLE;
         updateCharge();
     }
 
@@ -127,7 +209,7 @@ final class CwndShare implements CongestionControl {
     }
 
     private void onStall() {
-        stallTimer.start(STALL_NS);
+        startStallTimer();
         if (inFlight() == 0 && isSilent()) {
             mayProbe = true;
             cwnd.onLoss(true);
@@ -159,6 +241,9 @@ final class CwndShare implements CongestionControl {
     @Override
     public void reset() {
         tailLossProbe.stop();
+        paceTimer.stop();
+        timedPsn = NO_SAMPLE;
+        newestPsn = 0;
         if (awaitsGrant) {
             awaitsGrant = false;
             cwnd.dequeue(this);
@@ -167,5 +252,19 @@ final class CwndShare implements CongestionControl {
         long before = currentCharge();
         granted = charged = 0;
         cwnd.adjust(-before);
+    }
+
+    @Override
+    public void checkpoint(ByteBuffer out) {
+        cwnd.checkpoint(out);
+    }
+
+    @Override
+    public void restore(ByteBuffer in) {
+        cwnd.restore(in);
+        newestPsn = window.unsentPsn;
+        if (window.hasUnacknowledged()) {
+            tailLossProbe.onSent();
+        }
     }
 }

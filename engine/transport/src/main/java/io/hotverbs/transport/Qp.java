@@ -303,6 +303,10 @@ public abstract sealed class Qp permits ReliableConnection, UnreliableQp {
         return state == QueuePairState.RTS && (source == peer || source.equals(peer));
     }
 
+    final boolean hears(Gid source) {
+        return isReceiving() && source.equals(peer);
+    }
+
     private boolean isReceiving() {
         return state != QueuePairState.RESET && state != QueuePairState.INIT && state != QueuePairState.ERROR;
     }

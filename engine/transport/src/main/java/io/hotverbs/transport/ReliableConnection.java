@@ -17,10 +17,14 @@ import org.jspecify.annotations.Nullable;
  * responder it executes through {@link Responder} and answers through {@link ResponseQueue}.
  */
 public final class ReliableConnection extends Qp {
+    private static final int RECOVERY_BYTES = 128;
     final Extension extension;
     final SendWindow window = new SendWindow();
     final Credits credits;
     final AckRequests ackRequests;
+    final SelectiveResend selectiveResend = new SelectiveResend(this);
+    final EarlyPackets earlyPackets;
+    final Notifications notifications = new Notifications(this);
 
     /** Whether it may use the fast paths, which know of no framing and no extension. */
     final boolean isPlain;
@@ -43,6 +47,7 @@ public final class ReliableConnection extends Qp {
         completer = new Completer(this);
         requester = new Requester(this, completer);
         responses = new ResponseQueue(this);
+        earlyPackets = new EarlyPackets(this, responses);
         message = new InboundMessage(this);
         responder = new Responder(this, responses, message);
         shortPath = new ShortPath(this, completer, responses, message);
@@ -92,6 +97,7 @@ public final class ReliableConnection extends Qp {
     @Override
     void onRoute(@Nullable CongestionWindow cwnd) {
         congestion.reset();
+        earlyPackets.clear();
         congestion = cwnd == null ? CongestionControl.NONE : new CwndShare(this, cwnd);
     }
 
@@ -109,6 +115,8 @@ public final class ReliableConnection extends Qp {
     void reset() {
         completer.reset();
         message.reset();
+        notifications.reset();
+        earlyPackets.clear();
         responses.start(0);
     }
 
@@ -206,7 +214,7 @@ public final class ReliableConnection extends Qp {
 
     /** Sends the responder's next packet: a response, an ACK or a NAK. */
     public Step sendResponse() {
-        Step step = responses.sendOne();
+        Step step = notifications.isOwed() ? notifications.send() : responses.sendOne();
         completer.onRespondersTurn(step);
         return step;
     }
@@ -223,6 +231,7 @@ public final class ReliableConnection extends Qp {
 
     @Override
     void abortMessage() {
+        earlyPackets.clear();
         message.abort(CompletionStatus.WR_FLUSH_ERR);
     }
 
@@ -254,13 +263,24 @@ public final class ReliableConnection extends Qp {
     public int checkpointBytes() {
         return super.checkpointBytes()
                 + transport.dialect.rememberedResponses() * Response.CHECKPOINT_BYTES
-                + extension.checkpointBytes();
+                + extension.checkpointBytes()
+                + RECOVERY_BYTES;
+    }
+
+    /** It takes the place of an extension's state, which release 0.1.0 skips. */
+    private boolean hasRecoveryState() {
+        return isPlain && !isLossless();
     }
 
     @Override
     void checkpointProtocol(ByteBuffer out, long nowNs) {
         int body = out.put((byte) (extension.isInUse() ? 1 : 0)).putInt(0).position();
         extension.checkpoint(out, nowNs);
+        if (hasRecoveryState()) {
+            congestion.checkpoint(out);
+            selectiveResend.checkpoint(out, nowNs);
+            earlyPackets.checkpoint(out);
+        }
         out.putInt(body - Integer.BYTES, out.position() - body);
         credits.checkpoint(out);
         window.checkpoint(out);
@@ -273,15 +293,20 @@ public final class ReliableConnection extends Qp {
     void restoreProtocol(ByteBuffer in) {
         boolean wasInUse = in.get() != 0;
         int length = in.getInt();
+        ByteBuffer body = in.slice().limit(length);
+        in.position(in.position() + length);
         if (length > 0) {
-            int end = in.position() + length;
-            extension.restore(in, wasInUse);
-            in.position(end);
+            extension.restore(body, wasInUse);
         }
         credits.restore(in);
         window.restore(in, queues.sendHead());
         completer.restore(in);
         message.restore(in);
         responses.restore(in);
+        if (length > 0 && hasRecoveryState()) {
+            congestion.restore(body);
+            selectiveResend.restore(body);
+            earlyPackets.restore(body);
+        }
     }
 }

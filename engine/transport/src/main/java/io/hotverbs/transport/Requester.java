@@ -28,6 +28,13 @@ final class Requester {
     }
 
     Step sendOne() {
+        if (connection.selectiveResend.isDue()) {
+            Step step = connection.selectiveResend.sendOne();
+            if (step != Step.IDLE) {
+                return step;
+            }
+            completer.resend();
+        }
         if (window.sending == queues.sendHead()
                 || completer.isWaiting()
                 || !(connection.mayBeginRequest() || window.hasBegunSending())) {

@@ -26,22 +26,32 @@ public final class Responder {
     private final ReliableConnection connection;
     private final InboundMessage message;
     private final Dma dma;
+    private final EarlyPackets early;
 
     Responder(ReliableConnection connection, ResponseQueue queue, InboundMessage message) {
         this.connection = connection;
         this.queue = queue;
         this.message = message;
         this.dma = connection.dma;
+        this.early = connection.earlyPackets;
     }
 
     void onRequest(Packet packet, MemorySegment buffer, long payload) {
         long expected = queue.expectedPsn();
         long psn = psnFromWire(packet.psn);
         if (psn == expected) {
+            boolean hadNak = queue.hasRaisedNak();
             execute(packet, buffer, payload);
-        } else if (psn > expected) {
+            if (!early.isEmpty()) {
+                early.onFilled(psn, hadNak, packet.ackRequested, this);
+            }
+        } else if (psn > expected && !early.keepsAfter(expected)) {
             onGap();
+        } else if (psn > expected) {
+            connection.count(Counter.OUT_OF_SEQUENCE);
+            early.keep(psn, packet, buffer, payload);
         } else {
+            early.onDuplicate(psn);
             connection.count(Counter.DUPLICATES_RECEIVED);
             if (carriesData(packet)) {
                 queue.oweAck();
@@ -81,7 +91,7 @@ public final class Responder {
         return packet.type.operation() == Operation.SEND || packet.type.operation() == Operation.WRITE;
     }
 
-    private void execute(Packet packet, MemorySegment buffer, long payload) {
+    void execute(Packet packet, MemorySegment buffer, long payload) {
         int verdict;
         if (!message.isContinuedBy(packet)) {
             verdict = Syndrome.INVALID_REQUEST;
@@ -116,6 +126,7 @@ public final class Responder {
 
     /** Owes a NAK for the expected PSN. All but an RNR NAK put the connection in the error state. */
     public void refuse(int syndrome) {
+        early.onRefusal();
         queue.refuse(syndrome);
         if (syndrome == Syndrome.ACCESS_ERROR) {
             connection.raise(AsyncEvent.Type.QP_ACCESS_ERR);

@@ -154,6 +154,20 @@ public final class ResponseQueue {
         }
     }
 
+    boolean hasRaisedNak() {
+        return nakRaised;
+    }
+
+    /** Takes back a NAK that has not gone yet, since the packets that came early have been kept. */
+    void onGapFilled(boolean acknowledges) {
+        nakOwed = NO_NAK;
+        if (acknowledges) {
+            oweAck();
+        } else {
+            ackAtNextTick = ackInNextRound = ackDue = false;
+        }
+    }
+
     /** Owes a NAK for the expected PSN. */
     void refuse(int syndrome) {
         nakOwed = syndrome;

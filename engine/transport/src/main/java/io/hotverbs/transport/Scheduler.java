@@ -37,7 +37,7 @@ final class Scheduler {
                 _ -> new RouteState(
                         new TurnQueue(),
                         new LinkedHashSet<>(),
-                        link.window() == 0 ? null : new CongestionWindow(link.window())));
+                        link.window() == 0 ? null : new CongestionWindow(link.window(), qp.transport.host.nowNs())));
         state.qps().add(qp);
         return state.turns();
     }

@@ -10,7 +10,7 @@ import java.nio.ByteBuffer;
  */
 final class SendWindow {
     /** Bounds what one loss makes go again, and keeps PSNs in flight far from where their comparison would wrap. */
-    private static final long MAX_UNACKNOWLEDGED_PSNS = 1024;
+    static final long MAX_UNACKNOWLEDGED_PSNS = 1024;
 
     /** The oldest request that has not completed. */
     int completed;

@@ -5,6 +5,11 @@ package io.hotverbs.transport;
  * packet, of an ACK or of a resent packet, and waiting out the timeout for each would leave a lossy route mostly idle.
  */
 final class TailLossProbe {
+    private static final long LEAST_WAIT_NS = 150_000;
+
+    /** On a route that has lost nothing yet, a late answer more likely means a busy peer. */
+    private static final long LEAST_FIRST_WAIT_NS = 5_000_000;
+
     private final ReliableConnection connection;
     private final CongestionWindow cwnd;
     private final Runnable onProbe;
@@ -13,7 +18,9 @@ final class TailLossProbe {
     /** Probes since the last progress. Each waits twice as long as the one before. */
     private int unanswered;
 
-    private boolean wasProbeAnswered;
+    /** A round trip during which a probe went, so that the answer may have been the probe's. */
+    private long doubtfulSampleNs;
+
     private long answersSeen;
 
     TailLossProbe(ReliableConnection connection, CongestionWindow cwnd, Runnable onProbe) {
@@ -24,19 +31,25 @@ final class TailLossProbe {
     }
 
     void onSent() {
-        if (cwnd.probeNs != 0) {
+        if (cwnd.rtt.smoothedNs != 0) {
             answersSeen = cwnd.answers;
-            long waitNs = cwnd.probeNs << unanswered;
-            timer.start(connection.settings.retries() > 0 && waitNs < connection.settings.timeoutNs() / 4 ? waitNs : 0);
+            long waitNs =
+                    Math.max(cwnd.rtt.boundNs(), cwnd.hasLost ? LEAST_WAIT_NS : LEAST_FIRST_WAIT_NS) << unanswered;
+            long timeoutNs = connection.settings.timeoutNs();
+            timer.start(connection.settings.retries() > 0 && waitNs < timeoutNs ? waitNs : 0);
         }
     }
 
-    void onAnswer(long acknowledgedPsns) {
+    /** {@code sampleNs} is the round trip that this answer has ended, or 0. */
+    void onAnswer(long acknowledgedPsns, long sampleNs) {
         // If the first answer was only late, the probe draws a second one that acknowledges nothing new.
-        if (wasProbeAnswered) {
-            cwnd.onProbeAnswered(acknowledgedPsns > 0);
+        if (doubtfulSampleNs != 0 && acknowledgedPsns == 0) {
+            cwnd.rtt.add(doubtfulSampleNs);
         }
-        wasProbeAnswered = acknowledgedPsns > 0 && unanswered > 0;
+        doubtfulSampleNs = unanswered > 0 ? sampleNs : 0;
+        if (unanswered == 0 && sampleNs != 0) {
+            cwnd.rtt.add(sampleNs);
+        }
         if (acknowledgedPsns > 0) {
             unanswered = 0;
             onSent();
@@ -57,6 +70,7 @@ final class TailLossProbe {
         } else if (connection.sendProbe()) {
             unanswered++;
             onProbe.run();
+            onSent();
         }
     }
 }

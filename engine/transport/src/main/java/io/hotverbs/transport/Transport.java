@@ -54,6 +54,7 @@ public final class Transport implements PacketHandler {
 
     final Scheduler scheduler;
     final Timers timers = new Timers();
+    final PacketPool pool = new PacketPool();
     final Scratch scratch = new Scratch();
 
     boolean hasTornQp;
@@ -154,6 +155,9 @@ public final class Transport implements PacketHandler {
     private boolean receiveFast(
             ReliableConnection connection, Gid source, long head, MemorySegment buffer, long offset, int length) {
         try {
+            if ((head & (Headers.FECN | Headers.BECN)) != 0 && connection.notifications.take(source, head)) {
+                return true;
+            }
             if (connection.shortPath.receive(source, head, buffer, offset, length)) {
                 return true;
             }

@@ -172,6 +172,11 @@ final class LoneQp implements Link, Route, WorkQueues, Host, Rings {
     public void notifyCompletion(int completionQueue) {}
 
     @Override
+    public long nowNs() {
+        return 0;
+    }
+
+    @Override
     public Rings cardMemory() {
         return this;
     }

@@ -22,7 +22,6 @@ import io.hotverbs.verbs.QueuePairAttribute;
 import io.hotverbs.verbs.QueuePairAttributes;
 import io.hotverbs.verbs.QueuePairSpec;
 import io.hotverbs.verbs.SendFlags;
-import io.hotverbs.verbs.internal.AbstractPort;
 import io.hotverbs.verbs.internal.PacketSource;
 import io.hotverbs.verbs.spi.Link;
 import io.hotverbs.verbs.spi.PacketHandler;
@@ -63,7 +62,7 @@ class CongestionTest {
         final List<String> done = new ArrayList<>();
 
         End(int number) {
-            var port = new PortWithWindow(network.plug(new Gid(0, number)));
+            var port = new PortWithWindow(network.plug(new Gid(0, number)), 512);
             link = port.receiveThrough(_ -> new Leaky(port.cable));
             device = new ManagedDevice(
                     new ModelledCard("card", Model.SIM.identity(), port),
@@ -84,40 +83,6 @@ class CongestionTest {
 
         long count(Counter counter) {
             return handle.counters().get(counter);
-        }
-    }
-
-    /** Sends on a local link, but reports a window, as a UDP port does. */
-    private static final class PortWithWindow extends AbstractPort {
-        final Link cable;
-
-        PortWithWindow(Link cable) {
-            this.cable = cable;
-        }
-
-        @Override
-        public int window() {
-            return 512;
-        }
-
-        @Override
-        public String kind() {
-            return cable.kind();
-        }
-
-        @Override
-        public Gid address() {
-            return cable.address();
-        }
-
-        @Override
-        public Route resolve(Gid destination) {
-            return cable.resolve(destination);
-        }
-
-        @Override
-        public void flush() {
-            cable.flush();
         }
     }
 
@@ -320,7 +285,7 @@ class CongestionTest {
     }
 
     @Test
-    void aTrialThatIsTheLastMessageCostsOneTimeoutAndProvesNothing() {
+    void aTrialThatIsTheLastMessageCostsOneProbeAndProvesNothing() {
         QueuePair near = connect(b.newPair(), QueuePairAttributes.NONE);
         actAsLinux();
         askingAmong(near, 64);
@@ -328,7 +293,8 @@ class CongestionTest {
             step();
         }
 
-        assertThat(a.count(Counter.TIMEOUTS)).isOne();
+        assertThat(a.count(Counter.PACKETS_RESENT)).isOne();
+        assertThat(a.count(Counter.TIMEOUTS)).isZero();
         assertThat(askingAmong(near, 10)).hasSize(10);
     }
 }

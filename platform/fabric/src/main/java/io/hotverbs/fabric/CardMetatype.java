@@ -75,6 +75,20 @@ import org.osgi.service.metatype.annotations.ObjectClassDefinition;
     @AttributeDefinition(required = false, description = "UDP only: whether several packets go in one system call.")
     boolean batching();
 
+    @AttributeDefinition(
+            required = false,
+            min = "0",
+            max = "65535",
+            description = "UDP only: the port, or 0 for any free one. The default is 4791.")
+    int port();
+
+    @AttributeDefinition(
+            required = false,
+            min = "512",
+            max = "4096",
+            description = "UDP only: the largest path MTU. The default is what the interface carries.")
+    int mtu();
+
     @AttributeDefinition(required = false, min = "1", max = "64", description = "hfi1 only: receive contexts.")
     int contexts();
 

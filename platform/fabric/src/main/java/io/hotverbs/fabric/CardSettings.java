@@ -4,6 +4,7 @@ import io.hotverbs.fabric.link.Faults;
 import io.hotverbs.fabric.udp.UdpOptions;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
+import io.hotverbs.verbs.Mtu;
 import io.hotverbs.verbs.VerbsException;
 import io.hotverbs.verbs.internal.MultiQueueLink;
 import io.hotverbs.verbs.internal.SettingsReader;
@@ -96,7 +97,22 @@ record CardSettings(
                     "address must be one of this host's on the udp link, and is "
                             + Objects.requireNonNullElse(address, "missing"));
         }
-        return new UdpOptions(Subnet.read(reader, "peers"), reader.flag("batching", true));
+        int port = reader.optional(
+                        "port",
+                        address.isIpv4() ? "1 to 65535, or 0 for any free one" : "4791 on an IPv6 address",
+                        text -> {
+                            int number = Integer.parseInt(text);
+                            return number == address.udpPort() || (address.isIpv4() && number >= 0 && number <= 0xffff)
+                                    ? number
+                                    : null;
+                        })
+                .orElse(address.udpPort());
+        Mtu mtu = reader.optional(
+                        "mtu",
+                        "512, 1024, 2048 or 4096",
+                        text -> text.matches("512|1024|2048|4096") ? Mtu.ofBytes(Integer.parseInt(text)) : null)
+                .orElse(UdpOptions.DEFAULT.mtu());
+        return new UdpOptions(Subnet.read(reader, "peers"), reader.flag("batching", true), port, mtu);
     }
 
     private static Set<String> split(String flags) {

@@ -91,6 +91,7 @@ final class RealPort extends AbstractPort implements RealLink, MultiQueueLink {
 
     @Override
     public Route resolve(Gid destination, QueuePairAttributes path) {
+        PortPath.requireRocePort(destination);
         GidTable.Slot source = path.find(QueuePairAttribute.SGID_INDEX)
                 .map(index -> gids.at(index)
                         .orElseThrow(() -> new VerbsException(

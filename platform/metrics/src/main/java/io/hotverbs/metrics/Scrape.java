@@ -104,6 +104,8 @@ final class Scrape {
             case TID_RESYNCS -> "RESYNC packets sent.";
             case HEADERS_HIDDEN -> "TID RDMA packets that the adapter placed without showing their headers.";
             case BYTES_COPIED -> "Payload bytes that an hfi1's driver copied out of eager buffers.";
+            case CNPS_SENT -> "Congestion notifications sent, for packets that a switch had marked.";
+            case CNPS_RECEIVED -> "Congestion notifications that came from the peer.";
         };
     }
 

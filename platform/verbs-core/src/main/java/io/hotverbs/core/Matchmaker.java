@@ -190,7 +190,7 @@ final class Matchmaker implements AutoCloseable {
         Duration timeout = parkTimeout;
         DeviceStatus parked = published.device.status();
         if (parked.state() == DeviceState.PARKED) {
-            LOG.info("{} is parked: {}", published.name(), PlainText.of(parked.reason()));
+            LOG.info("{} is parked: {}", published.name(), PlainText.of(String.valueOf(parked.reason())));
             String reason = parked.reason() + ", and none took over within " + timeout.toMillis() + " ms";
             mover.swapThread.after(timeout, () -> published.device.handover().giveUp(parked, reason));
         }

@@ -14,6 +14,16 @@ import java.nio.ByteOrder;
 public final class Headers {
     public static final int BTH_BYTES = 12;
 
+    /** The bits of a head for forward and backward congestion notification. The ICRC leaves them out. */
+    public static final long FECN = 1L << 31;
+
+    public static final long BECN = 1L << 30;
+
+    /** The opcode and the size of a congestion notification packet. */
+    public static final int CNP = 0x81;
+
+    public static final int CNP_BYTES = BTH_BYTES + 16;
+
     static final ValueLayout.OfInt INT = JAVA_INT_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
     static final ValueLayout.OfLong LONG = JAVA_LONG_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
     static final int LOW_24 = 0xff_ffff;
@@ -43,6 +53,14 @@ public final class Headers {
     public static void writeBth(MemorySegment buffer, long at, long head, int psn, boolean ackRequested) {
         buffer.set(LONG, at, head);
         buffer.set(INT, at + 8, (ackRequested ? ACK_REQUEST : 0) | psn);
+    }
+
+    public static void writeCnp(MemorySegment buffer, long at, int destination) {
+        buffer.asSlice(at, CNP_BYTES).fill((byte) 0).set(LONG, 0, head(CNP, false, 0, destination) | BECN);
+    }
+
+    public static void writeHead(MemorySegment buffer, long at, long head) {
+        buffer.set(LONG, at, head);
     }
 
     public static void writeReth(MemorySegment buffer, long at, long address, int key, int length) {

@@ -138,7 +138,8 @@ final class FelixCommands {
 
     /** Felix's complains when it has succeeded, and only then. */
     private static @Nullable Object resolve(CommandSession session, List<Object> arguments) {
-        List<Bundle> bundles = arguments.stream().map(named -> bundleOf(session, named)).toList();
+        List<Bundle> bundles =
+                arguments.stream().map(named -> bundleOf(session, named)).toList();
         if (!wiringOf(session).resolveBundles(bundles.isEmpty() ? null : bundles)) {
             throw CommandException.failure("not all bundles could be resolved; start tells what one lacks");
         }

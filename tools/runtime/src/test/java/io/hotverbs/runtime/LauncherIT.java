@@ -1,16 +1,16 @@
 package io.hotverbs.runtime;
 
-import java.nio.charset.StandardCharsets;
-import java.io.ByteArrayInputStream;
-import java.util.jar.Manifest;
-import java.util.jar.JarOutputStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonParser;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -106,7 +106,8 @@ class LauncherIT extends SandboxedTest {
                 .toList()
                 .getLast();
 
-        assertThat(console.say("felix:update " + id + "; felix:refresh; resolve; resolve " + id + "; stop " + id + "; start " + id + "; echo done"))
+        assertThat(console.say("felix:update " + id + "; felix:refresh; resolve; resolve " + id + "; stop " + id
+                        + "; start " + id + "; echo done"))
                 .isEqualTo("done");
         assertThat(console.run("verbs:swap hns0 hip08:2").get("to").getAsString())
                 .startsWith("hip08:2");
@@ -129,8 +130,12 @@ class LauncherIT extends SandboxedTest {
     @Test
     @Tag("thorough")
     void resolvingABundleThatLacksAPackageFails() throws Exception {
-        String manifest = "Manifest-Version: 1.0\nBundle-ManifestVersion: 2\nBundle-SymbolicName: lacking\nImport-Package: no.such\n";
-        new JarOutputStream(Files.newOutputStream(folder.resolve("lacking.jar")), new Manifest(new ByteArrayInputStream(manifest.getBytes(StandardCharsets.UTF_8)))).close();
+        String manifest =
+                "Manifest-Version: 1.0\nBundle-ManifestVersion: 2\nBundle-SymbolicName: lacking\nImport-Package: no.such\n";
+        new JarOutputStream(
+                        Files.newOutputStream(folder.resolve("lacking.jar")),
+                        new Manifest(new ByteArrayInputStream(manifest.getBytes(StandardCharsets.UTF_8))))
+                .close();
 
         hotverbs.run("-c", "install lacking.jar; resolve").assertFailed(1, "not all bundles could be resolved");
     }

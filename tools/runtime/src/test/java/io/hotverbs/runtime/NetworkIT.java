@@ -67,6 +67,27 @@ class NetworkIT extends SandboxedTest {
     }
 
     @Test
+    void runtimesOnOneAddressReachEachOtherByPort() throws Exception {
+        Console first = plug(1, "");
+        var second = new Console(hotverbs.start());
+        String address = second.say(add(1) + " --set port=0 --set shards=2 --set mtu=2048 --json")
+                .replaceFirst(".*\"gid\":\"(.*?)\".*", "$1");
+        assertThat(address).startsWith(subnet + "1:");
+        Files.writeString(folder.resolve("file"), "text".repeat(10_000));
+
+        second.beginAndAwaitNotice("verbs:receive copy");
+        first.run("verbs:send file " + address);
+        second.result();
+        assertThat(folder.resolve("copy")).hasSameBinaryContentAs(folder.resolve("file"));
+
+        first.beginAndAwaitNotice("verbs:soak -d net0");
+        Console.assertSoakPassed(second.run("verbs:soak -d net0 --seconds 0.5 --swaps 2 " + subnet + 1), 2);
+        first.result();
+        first.leave();
+        second.leave();
+    }
+
+    @Test
     @Tag("thorough")
     void theKitAndALossySoakPassOnTheUdpLink() throws Exception {
         Console console = plug(1, "");

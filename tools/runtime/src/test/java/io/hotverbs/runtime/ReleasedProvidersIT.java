@@ -73,7 +73,7 @@ class ReleasedProvidersIT extends ReleaseCheck {
             }
         }
         String starts = providers.stream()
-                .map(jar -> "felix:start '" + jar.toUri() + "'; ")
+                .map(jar -> "try { felix:start '" + jar.toUri() + "' } catch { }; ")
                 .collect(joining());
 
         String bundles = run(Build.TODAY, "-c", starts + "lb -s").out();

@@ -84,6 +84,17 @@ class SubnetsLabIT extends SandboxedTest {
     }
 
     @Test
+    void aClientWhoseHostsPortIsTakenUsesAnother() throws Exception {
+        Sandbox.Run server = greeter(NAMED, 10);
+        var neighbour = new Console(hotverbs.startUnder(hosts.on(1)));
+        neighbour.run("verbs:add net0 --link udp --address 192.0.2.2");
+
+        assertGreeted(visit(1, NAMED, "192.0.2.1", 10), "udp");
+        neighbour.leave();
+        Java.stop(server);
+    }
+
+    @Test
     void aHostWithoutACardGetsTcpAndAClosedPortTheUsualRefusal() throws Exception {
         Sandbox.Outcome refused = visit(1, NAMED, "192.0.2.1", 10);
         Sandbox.Run server = greeter(PLAIN, 10);

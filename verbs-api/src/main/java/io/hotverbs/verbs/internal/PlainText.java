@@ -12,9 +12,14 @@ public final class PlainText {
     private PlainText() {}
 
     /** Returns the text with each control character written as its escape, in the form that JSON reads too. */
-    public static String of(@Nullable Object text) {
-        return CONTROL.matcher(String.valueOf(text))
+    public static String of(String text) {
+        return CONTROL.matcher(text)
                 .replaceAll(control -> Matcher.quoteReplacement(
                         "\\u" + HexFormat.of().toHexDigits(control.group().charAt(0))));
+    }
+
+    /** The same for what a path or a failure says of itself. */
+    public static String of(@Nullable Object value) {
+        return of(String.valueOf(value));
     }
 }

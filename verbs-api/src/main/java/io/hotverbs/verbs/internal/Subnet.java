@@ -36,9 +36,10 @@ public record Subnet(Gid address, int bits) {
     }
 
     public boolean contains(Gid other) {
+        // A port plays no part.
+        long low = other.isIpv4() ? other.low() & 0xffff_ffff_ffffL : other.low();
         int sharedHigh = Long.numberOfLeadingZeros(address.high() ^ other.high());
-        return bits
-                <= sharedHigh + (sharedHigh < Long.SIZE ? 0 : Long.numberOfLeadingZeros(address.low() ^ other.low()));
+        return bits <= sharedHigh + (sharedHigh < Long.SIZE ? 0 : Long.numberOfLeadingZeros(address.low() ^ low));
     }
 
     /** Returns what {@link #parse} reads back. */

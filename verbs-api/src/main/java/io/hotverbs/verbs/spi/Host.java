@@ -42,6 +42,9 @@ public interface Host {
     /** Puts an event on the channel of an armed completion queue. */
     void notifyCompletion(int completionQueue);
 
+    /** Reads the clock whose time {@link Driver#tick} is given. */
+    long nowNs();
+
     /** Returns the counts of what belongs to no queue pair, by {@link Counter#index}, for the driver to add to. */
     long[] counters();
 

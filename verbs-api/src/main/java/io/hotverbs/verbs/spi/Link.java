@@ -84,7 +84,7 @@ public interface Link {
     }
 
     /**
-     * Returns the most packets to have on their way to one peer, on a link that loses them when the peer falls behind. It is 0
+     * Returns how many packets may wait at one peer, on a link that loses them when the peer falls behind. It is 0
      * on a link whose routes report that they are full instead. It never changes.
      */
     default int window() {

@@ -16,6 +16,7 @@ import io.hotverbs.wire.cm.CmKind;
 import io.hotverbs.wire.cm.CmMessage;
 import io.hotverbs.wire.cm.Rejection;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The active side, which dials: it sends a REQ, and answers the REP with an RTU. */
 final class ActiveCmId extends CmId {
@@ -24,6 +25,8 @@ final class ActiveCmId extends CmId {
     private final int port;
     private final byte[] ownData;
     private QueuePairAttributes terms;
+    private @Nullable PathProbe probe;
+    private boolean hasProbed;
 
     ActiveCmId(SoftCm cm, Route route, QueuePair pair, int port, ConnectionOptions options) {
         super(cm, route);
@@ -37,9 +40,26 @@ final class ActiveCmId extends CmId {
 
     void start() {
         id = cm.add(this);
-        CmMessage request = CmMessages.request(id, self, peer(), port, terms).privateData(ownData);
-        transaction = request.transaction();
-        repeat(request, this::onUnanswered);
+        request(cm.link.window() > 0 ? PathProbe.ASKS : 0);
+    }
+
+    private void request(long mark) {
+        probe = null;
+        hasProbed = mark == PathProbe.HAS_PROBED;
+        transaction = mark | Integer.toUnsignedLong(id);
+        repeat(CmMessages.request(transaction, self, peer(), port, terms).privateData(ownData), this::onUnanswered);
+    }
+
+    private void onEcho(CmMessage echo) {
+        if (probe != null) {
+            probe.onEcho(echo);
+        } else if (!hasProbed) {
+            probe = new PathProbe(this, terms, found -> {
+                terms = found;
+                request(PathProbe.HAS_PROBED);
+            });
+            probe.nextRound();
+        }
     }
 
     @Override
@@ -62,6 +82,9 @@ final class ActiveCmId extends CmId {
 
     @Override
     void onSetUp(CmMessage reply) {
+        if (reply.kind() == CmKind.ECHO && isConnecting()) {
+            onEcho(reply);
+        }
         if (reply.kind() != CmKind.REP) {
             return;
         }
@@ -75,6 +98,7 @@ final class ActiveCmId extends CmId {
     }
 
     private void connect(CmMessage reply) {
+        cm.link.setEcnCapable(peer(), hasProbed);
         peerQueuePair = reply.get(CmField.REP_QUEUE_PAIR);
         int reads =
                 Math.min(terms.get(QueuePairAttribute.MAX_QP_RD_ATOMIC), reply.get(CmField.REP_RESPONDER_RESOURCES));

@@ -40,7 +40,7 @@ abstract sealed class CmId extends AbstractCmId permits PassiveCmId, ActiveCmId 
         this.route = route;
     }
 
-    /** Takes a REQ, REP or RTU. */
+    /** Takes a REQ, REP, RTU, PROBE or ECHO. */
     abstract void onSetUp(CmMessage message);
 
     final boolean isFrom(SoftCm.Origin origin) {
@@ -49,7 +49,7 @@ abstract sealed class CmId extends AbstractCmId permits PassiveCmId, ActiveCmId 
 
     final void onMessage(CmMessage message) {
         switch (message.kind()) {
-            case REQ, REP, RTU -> onSetUp(message);
+            case REQ, REP, RTU, PROBE, ECHO -> onSetUp(message);
             case REJ -> onRejection(message);
             case DREQ -> onDisconnectRequest(message);
             case DREP -> {
@@ -103,16 +103,25 @@ abstract sealed class CmId extends AbstractCmId permits PassiveCmId, ActiveCmId 
 
     /** Sends a message at growing intervals, until another takes its place or the timeout is over. */
     final void repeat(CmMessage message, Runnable onTimeout) {
-        repeat(message, FIRST_WAIT, timeout, onTimeout);
+        repeat(() -> send(message), onTimeout);
     }
 
-    private void repeat(CmMessage message, Duration wait, Duration left, Runnable onTimeout) {
-        send(message);
+    final void repeat(Runnable sending, Runnable onTimeout) {
+        repeat(sending, FIRST_WAIT, timeout, onTimeout);
+    }
+
+    /** Ends any repeating. */
+    final void after(Duration wait, Runnable step) {
+        startTimer(wait, step);
+    }
+
+    private void repeat(Runnable sending, Duration wait, Duration left, Runnable onTimeout) {
+        sending.run();
         if (wait.compareTo(left) >= 0) {
             startTimer(left, onTimeout);
         } else {
             Duration next = Collections.min(List.of(wait.multipliedBy(2), LONGEST_WAIT));
-            startTimer(wait, () -> repeat(message, next, left.minus(wait), onTimeout));
+            startTimer(wait, () -> repeat(sending, next, left.minus(wait), onTimeout));
         }
     }
 

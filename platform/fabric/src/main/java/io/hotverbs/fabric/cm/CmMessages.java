@@ -28,10 +28,12 @@ final class CmMessages {
 
     private CmMessages() {}
 
-    static CmMessage request(int id, Endpoint self, Gid peer, int port, QueuePairAttributes terms) {
+    /** The low half of the transaction id is the communication id. */
+    static CmMessage request(long transaction, Endpoint self, Gid peer, int port, QueuePairAttributes terms) {
+        int id = (int) transaction;
         Gid own = self.gid();
         boolean ipv4 = own.isIpv4() && peer.isIpv4();
-        return new CmMessage(CmKind.REQ, Integer.toUnsignedLong(id))
+        return new CmMessage(CmKind.REQ, transaction)
                 .set(CmField.SENDER_ID, id)
                 .set(CmField.REQ_PORT_SPACE, RC_PORT_SPACE)
                 .set(CmField.REQ_PORT, port)

@@ -30,6 +30,7 @@ public final class GsiQueuePair implements PacketSource, PacketHandler {
     private final PacketSource upstream;
     private final CmFraming framing;
     private final SoftCm cm;
+    private final int mostBytes;
     private final Queue<Outgoing> outgoing = new LinkedBlockingQueue<>(MAX_OUTGOING);
     private volatile boolean hasOutgoing;
     private int psn;
@@ -41,6 +42,8 @@ public final class GsiQueuePair implements PacketSource, PacketHandler {
         this.port = port;
         this.upstream = upstream;
         this.framing = framing;
+        this.mostBytes =
+                port.window() > 0 ? PathProbe.bytesFor(port.mtu()) : CmMessage.PACKET_BYTES + CmFraming.MAX_ADDED_BYTES;
         this.cm = new SoftCm(port, this, framing.maxPathMtuBytes(port.mtu()));
     }
 
@@ -83,10 +86,16 @@ public final class GsiQueuePair implements PacketSource, PacketHandler {
         hasOutgoing = false;
         for (Outgoing next = outgoing.poll(); next != null; next = outgoing.poll()) {
             Route route = next.route();
-            long at = framing.claim(port.address(), route);
+            int length = next.message().packetBytes();
+            boolean isPadded = length > CmMessage.PACKET_BYTES;
+            long at = isPadded ? route.claim(length) : framing.claim(port.address(), route);
             if (at != Route.FULL) {
                 next.message().encode(route.buffer(), at, psn++ & PSN_MASK);
                 framing.commit(route, at);
+            }
+            if (isPadded) {
+                // A batch whose first packet is too large is lost whole.
+                port.flush();
             }
         }
         port.flush();
@@ -94,7 +103,7 @@ public final class GsiQueuePair implements PacketSource, PacketHandler {
 
     @Override
     public void onPacket(Gid source, MemorySegment buffer, long offset, int length) {
-        boolean fits = length >= CmMessage.PACKET_BYTES && length <= CmMessage.PACKET_BYTES + CmFraming.MAX_ADDED_BYTES;
+        boolean fits = length >= CmMessage.PACKET_BYTES && length <= mostBytes;
         CmMessage message = fits ? framing.decode(buffer, offset, length) : null;
         if (message == null || !cm.offer(source, message)) {
             requireNonNull(driver.get()).onPacket(source, buffer, offset, length);

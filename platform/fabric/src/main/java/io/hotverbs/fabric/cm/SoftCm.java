@@ -129,7 +129,11 @@ final class SoftCm implements ConnectionManager {
                 case REQ -> onRequest(origin, message, link.resolve(source, message.get(CmField.REQ_TRAFFIC_CLASS)));
                 case REP -> gsi.send(link.resolve(source), CmMessages.rejection(message, Rejection.UNKNOWN_ID));
                 case DREQ -> gsi.send(link.resolve(source), CmMessages.answer(CmKind.DREP, message));
-                case MRA, REJ, RTU, DREP -> {}
+                case PROBE ->
+                    gsi.send(
+                            link.resolve(source),
+                            CmMessages.answer(CmKind.ECHO, message).paddedTo(message.packetBytes()));
+                case MRA, REJ, RTU, DREP, ECHO -> {}
             }
         } catch (VerbsException unreachable) {
             if (unreachable.errno() == Errno.ENOMEM) {
@@ -150,7 +154,10 @@ final class SoftCm implements ConnectionManager {
             gsi.send(route, CmMessages.rejection(request, Rejection.NO_LISTENER));
         } else if (objectionTo(origin.peer(), request, listener) != 0) {
             gsi.send(route, CmMessages.rejection(request, objectionTo(origin.peer(), request, listener)));
+        } else if (PathProbe.is(PathProbe.ASKS, request)) {
+            gsi.send(route, CmMessages.answer(CmKind.ECHO, request).set(CmField.SENDER_ID, 0));
         } else {
+            link.setEcnCapable(origin.peer(), PathProbe.is(PathProbe.HAS_PROBED, request));
             var cmId = new PassiveCmId(this, route, request, listener);
             passiveIds.put(origin, cmId);
             cmId.start();

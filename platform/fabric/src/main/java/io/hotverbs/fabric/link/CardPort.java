@@ -139,6 +139,9 @@ public abstract class CardPort extends AbstractPort implements MultiQueueLink, A
     /** Learns that {@link #isWatched} may have changed. */
     void onWatched() {}
 
+    /** Learns whether a peer answers congestion marks, for the routes that are resolved from now on. */
+    public void setEcnCapable(Gid peer, boolean isCapable) {}
+
     /** Tells a peer that no way back to it can be opened, if the link has other means to do that. */
     public void refuse(Gid source, VerbsException why) {}
 

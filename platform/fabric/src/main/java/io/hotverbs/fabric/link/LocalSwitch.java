@@ -76,7 +76,9 @@ public final class LocalSwitch {
 
     private synchronized void cut(Gid source, LaneLink receiver, VerbsException why) {
         for (Cable cable : List.copyOf(cables)) {
-            if (cable.rx().source.equals(source) && cable.rx().queue.link.equals(receiver) && cable.rx().queue.isFirst()) {
+            if (cable.rx().source.equals(source)
+                    && cable.rx().queue.link.equals(receiver)
+                    && cable.rx().queue.isFirst()) {
                 cable.tx().refusal = why;
                 cable.tx().queue.onReceiverGone(cable.tx());
                 cable.rx().queue.onSenderGone(cable.rx());

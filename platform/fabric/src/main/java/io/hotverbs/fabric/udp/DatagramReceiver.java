@@ -5,7 +5,6 @@ import io.hotverbs.verbs.spi.PacketHandler;
 import io.hotverbs.wire.ip.Envelope;
 import io.hotverbs.wire.ip.Icrc;
 import java.util.Arrays;
-import java.util.function.Predicate;
 
 /** Takes the datagrams of one queue, and passes on the packets that are sound and come from an allowed peer. */
 final class DatagramReceiver {
@@ -13,24 +12,28 @@ final class DatagramReceiver {
     private static final int REMEMBERED_SOURCES = 256;
 
     /** The headers of the packet that is being delivered. */
-    final Envelope envelope = new Envelope();
+    private final Envelope envelope = new Envelope();
 
     private final Steering steering;
     private final Inbox inbox;
     private final Gid address;
-    private final Predicate<Gid> isAllowed;
+    private final UdpLink link;
     private final RxBatch batch = new RxBatch(RxBatch.MAX_BYTES);
     private final Icrc icrc = new Icrc();
 
     /** A cache of source addresses, so that known peers cause no allocation. Its size is fixed, so a flood cannot grow it. */
     private final Gid[] sources = new Gid[REMEMBERED_SOURCES];
 
-    DatagramReceiver(Steering steering, Inbox inbox, Gid address, Predicate<Gid> isAllowed) {
+    /** The same without their ports. */
+    private final Gid[] hosts = new Gid[REMEMBERED_SOURCES];
+
+    DatagramReceiver(Steering steering, Inbox inbox, UdpLink link) {
         this.steering = steering;
         this.inbox = inbox;
-        this.address = address;
-        this.isAllowed = isAllowed;
+        this.address = link.address().withUdpPort(Envelope.PORT);
+        this.link = link;
         Arrays.fill(sources, address);
+        Arrays.fill(hosts, address);
     }
 
     int receive(PacketHandler handler, int limit) {
@@ -48,10 +51,12 @@ final class DatagramReceiver {
     }
 
     /** A datagram with a bad ICRC or source is passed on as an empty packet, which the driver counts as dropped. */
-    private int deliver(RxBatch datagrams, PacketHandler handler) {
+    private int deliver(RxBatch datagrams, PacketHandler driver) {
+        PacketHandler handler =
+                link.admitting(Ecn.isMarked(datagrams.trafficClass) ? new Ecn(driver) : driver, envelope);
         Gid source = sourceOf(datagrams);
-        boolean allowed = isAllowed.test(source);
-        envelope.address(source.high(), source.low(), address.high(), address.low());
+        boolean allowed = link.isAllowed(source);
+        envelope.address(datagrams.sourceHigh, datagrams.sourceLow, address.high(), address.low());
         envelope.sourcePort = datagrams.sourcePort;
         envelope.trafficClass = datagrams.trafficClass;
         int count = datagrams.count();
@@ -68,9 +73,15 @@ final class DatagramReceiver {
     }
 
     private Gid sourceOf(RxBatch datagrams) {
-        int slot = Long.hashCode(datagrams.sourceLow) & (REMEMBERED_SOURCES - 1);
-        if (sources[slot].low() != datagrams.sourceLow || sources[slot].high() != datagrams.sourceHigh) {
-            sources[slot] = new Gid(datagrams.sourceHigh, datagrams.sourceLow);
+        int port = address.isIpv4() && datagrams.length >= Icrc.MIN_DATAGRAM_BYTES
+                ? ReturnPort.read(datagrams.memory, 0)
+                : Envelope.PORT;
+        int slot = (Long.hashCode(datagrams.sourceLow) + port) & (REMEMBERED_SOURCES - 1);
+        if (hosts[slot].low() != datagrams.sourceLow
+                || hosts[slot].high() != datagrams.sourceHigh
+                || sources[slot].udpPort() != port) {
+            hosts[slot] = new Gid(datagrams.sourceHigh, datagrams.sourceLow);
+            sources[slot] = hosts[slot].withUdpPort(port);
         }
         return sources[slot];
     }

@@ -3,7 +3,6 @@ package io.hotverbs.fabric.udp;
 import io.hotverbs.verbs.Errno;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.internal.InterruptLine;
-import io.hotverbs.wire.ip.Envelope;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
@@ -73,8 +72,7 @@ final class LinuxSocket implements RoceSocket {
         }
         libc.readAddress(socket, incoming.socketAddress());
         this.port = incoming.port();
-        // Nothing is read from any other port.
-        libc.setOption(socket, SOL_SOCKET, SO_RCVBUF, port == Envelope.PORT ? WANTED_BUFFER_BYTES : 0);
+        libc.setOption(socket, SOL_SOCKET, SO_RCVBUF, WANTED_BUFFER_BYTES);
         libc.setOption(socket, SOL_SOCKET, SO_SNDBUF, WANTED_BUFFER_BYTES);
         libc.setOption(socket, ipv4 ? SOL_IP : SOL_IPV6, ipv4 ? IP_RECVTOS : IPV6_RECVTCLASS, 1);
         libc.setOption(socket, MessageHeader.SOL_UDP, UDP_NO_CHECK6_RX, 1);
@@ -95,7 +93,10 @@ final class LinuxSocket implements RoceSocket {
 
     @Override
     public RoceSocket openSibling() {
-        return new LinuxSocket(address, 0, scope, canBatch);
+        var sibling = new LinuxSocket(address, 0, scope, canBatch);
+        // Nothing is read from it.
+        sibling.libc.setOption(sibling.socket, SOL_SOCKET, SO_RCVBUF, 0);
+        return sibling;
     }
 
     @Override
@@ -120,6 +121,7 @@ final class LinuxSocket implements RoceSocket {
             libc.setOption(socket, ipv4 ? SOL_IP : SOL_IPV6, ipv4 ? IP_TOS : IPV6_TCLASS, trafficClass);
         }
         outgoing.setAddress(path.destination());
+        outgoing.setPort(path.destination().udpPort());
         outgoing.prepareToSend(buffer.address() + at, length, datagramBytes);
         return libc.sendMessage(socket, outgoing.memory) >= 0 ? Outcome.GONE : onFailure(path, length > datagramBytes);
     }
@@ -136,10 +138,10 @@ final class LinuxSocket implements RoceSocket {
         if (errno == EMSGSIZE && !hasWarned) {
             hasWarned = true;
             LOG.warn(
-                    "The way to {} takes smaller packets than the interface does; ask for a lower path MTU",
+                    "The way to {} takes smaller packets than the interface does. Connections that are not dialled to Hotverbs need a lower path MTU",
                     path.destination());
         }
-        return Outcome.GONE;
+        return errno == EMSGSIZE ? Outcome.TOO_LARGE : Outcome.GONE;
     }
 
     @Override

@@ -4,7 +4,6 @@ import io.hotverbs.fabric.link.SelectorLine;
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.internal.InterruptLine;
 import io.hotverbs.verbs.internal.PlainText;
-import io.hotverbs.wire.ip.Envelope;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.Inet6Address;
@@ -89,7 +88,9 @@ final class PortableSocket implements RoceSocket {
             }
             return channel.send(
                                     buffer.asSlice(at, length).asByteBuffer(),
-                                    socketAddressOf(path.destination(), Envelope.PORT))
+                                    socketAddressOf(
+                                            path.destination(),
+                                            path.destination().udpPort()))
                             == 0
                     ? Outcome.FULL
                     : Outcome.GONE;

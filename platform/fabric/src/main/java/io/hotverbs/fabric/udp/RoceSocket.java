@@ -2,6 +2,7 @@ package io.hotverbs.fabric.udp;
 
 import io.hotverbs.verbs.Gid;
 import io.hotverbs.verbs.internal.InterruptLine;
+import io.hotverbs.wire.ip.Envelope;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.function.IntPredicate;
@@ -22,7 +23,9 @@ interface RoceSocket {
         /** The socket has no room now. */
         FULL,
         /** Its datagrams can go only one by one. */
-        NO_BATCHES
+        NO_BATCHES,
+        /** It is lost, since the system knows that the path takes only smaller packets. */
+        TOO_LARGE
     }
 
     /** Opens another socket like this one, on any free port. */
@@ -47,6 +50,10 @@ interface RoceSocket {
     /** No other method may be running. */
     void close();
 
-    /** Where datagrams go. */
-    record Path(Gid destination, int trafficClass) {}
+    /** Where datagrams go. {@code host} is the destination without its port. */
+    record Path(Gid destination, Gid host, int trafficClass) {
+        Path(Gid destination, int trafficClass) {
+            this(destination, destination.withUdpPort(Envelope.PORT), trafficClass);
+        }
+    }
 }

@@ -23,6 +23,7 @@ final class TxBatch {
     private final Envelope envelope = new Envelope();
     private final RoceSocket socket;
     private final Gid source;
+    private final int returnPort;
     private RoceSocket.Path path;
     private boolean batches;
     private int datagramBytes;
@@ -33,7 +34,8 @@ final class TxBatch {
 
     TxBatch(RoceSocket socket, Gid source) {
         this.socket = socket;
-        this.source = source;
+        this.source = source.withUdpPort(Envelope.PORT);
+        this.returnPort = source.udpPort();
         envelope.sourcePort = socket.port();
         this.path = new RoceSocket.Path(source, 0);
         this.batches = socket.canBatch();
@@ -68,7 +70,7 @@ final class TxBatch {
 
     /** Returns the headers that the packet which was claimed last will get. */
     Envelope envelopeOfClaim() {
-        Gid destination = path.destination();
+        Gid destination = path.host();
         envelope.address(source.high(), source.low(), destination.high(), destination.low());
         envelope.trafficClass = path.trafficClass();
         envelope.identification = datagrams;
@@ -77,6 +79,9 @@ final class TxBatch {
 
     /** It follows {@link #envelopeOfClaim}. */
     void commit() {
+        if (returnPort != Envelope.PORT) {
+            ReturnPort.write(memory, end, returnPort);
+        }
         datagramBytes = datagrams == 0 ? claimedBytes : datagramBytes;
         seal(end, claimedBytes, datagrams++);
         end += claimedBytes;
@@ -102,6 +107,11 @@ final class TxBatch {
             switch (socket.send(path, memory, sent, length, datagramBytes)) {
                 case GONE -> sent += length;
                 case NO_BATCHES -> batches = false;
+                case TOO_LARGE -> {
+                    // Linux refuses a batch of such datagrams as it does one that it cannot cut up.
+                    batches = socket.canBatch();
+                    sent = end;
+                }
                 case FULL -> {
                     return false;
                 }

@@ -16,7 +16,11 @@ import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** A port on an IP network. */
 public final class UdpLink extends CardPort {
@@ -26,6 +30,7 @@ public final class UdpLink extends CardPort {
 
     private static final int LEAST_WINDOW = 32;
     private static final int MOST_WINDOW = 512;
+    private static final int MOST_ECN_PEERS = 4096;
     private static final int LOOPBACK_BROADCAST = 0x7fff_ffff;
 
     private final UdpOptions options;
@@ -35,6 +40,12 @@ public final class UdpLink extends CardPort {
     private final List<InterruptLine> lines = new ArrayList<>();
     private final List<UdpQueue> queues;
     private final List<RoceSocket> sendingSockets = new ArrayList<>();
+    private final Set<Gid> ecnPeers = Collections.synchronizedSet(Collections.newSetFromMap(new LinkedHashMap<>() {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<Gid, Boolean> eldest) {
+            return size() > MOST_ECN_PEERS;
+        }
+    }));
     private boolean closed;
 
     /** The window assumes that the peer's socket buffer is as large as this one. */
@@ -59,21 +70,22 @@ public final class UdpLink extends CardPort {
                 port -> new UdpQueue(this, steering, port, port.equals(this) ? () -> socket : this::openSendingSocket));
     }
 
-    /** Binds port 4791 of one of this host's addresses, or throws with the cause. */
+    /** Binds a port of one of this host's addresses, or throws with the cause. */
     public static UdpLink plug(Gid address, UdpOptions options, int queueCount) {
         try {
             NetworkInterface carrier = interfaceOf(address);
             Mtu mtu = mtuWithin(carrier.getMTU(), address);
+            RoceSocket socket = LinuxSocket.isAvailable()
+                    ? new LinuxSocket(address, options.port(), carrier.getIndex(), options.batching())
+                    : new PortableSocket(address, options.port(), carrier.getIndex());
             return new UdpLink(
-                    address,
+                    address.withUdpPort(socket.port()),
                     options,
-                    mtu,
-                    LinuxSocket.isAvailable()
-                            ? new LinuxSocket(address, Envelope.PORT, carrier.getIndex(), options.batching())
-                            : new PortableSocket(address, Envelope.PORT, carrier.getIndex()),
+                    Mtu.ofBytes(Math.min(mtu.bytes(), options.mtu().bytes())),
+                    socket,
                     queueCount);
         } catch (IOException failure) {
-            throw cannotBind(address, Envelope.PORT, Errno.EIO, Reasons.of(failure));
+            throw cannotBind(address, options.port(), Errno.EIO, Reasons.of(failure));
         }
     }
 
@@ -108,11 +120,26 @@ public final class UdpLink extends CardPort {
     }
 
     static VerbsException cannotBind(Gid address, int port, Errno errno, String cause) {
-        return new VerbsException(errno, "cannot open UDP port " + port + " on " + address + ": " + cause);
+        return new VerbsException(
+                errno,
+                "cannot open UDP port " + port + " on " + address + ": " + cause
+                        + (errno == Errno.EADDRINUSE && address.isIpv4()
+                                ? "; the setting port=0 takes any free one"
+                                : ""));
     }
 
     boolean isAllowed(Gid peer) {
         return options.allows(peer) || peer.equals(address());
+    }
+
+    @Override
+    public void setEcnCapable(Gid peer, boolean isCapable) {
+        var _ = isCapable ? ecnPeers.add(peer) : ecnPeers.remove(peer);
+    }
+
+    /** A switch marks ECN-capable packets instead of dropping them, which helps only if the peer answers marks. */
+    int trafficClassFor(Gid peer, int wanted) {
+        return (wanted & Ecn.BITS) == 0 && ecnPeers.contains(peer) ? wanted | Ecn.CAPABLE : wanted;
     }
 
     @Override

@@ -11,7 +11,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One queue of a {@link UdpLink}. The first sends from port 4791, and each other from a socket of its own, as RoCE allows. */
+/** One queue of a {@link UdpLink}. The first sends from the card's port, and each other from a socket of its own, as RoCE allows. */
 final class UdpQueue implements QueueIo {
     private static final long FULL_SOCKET_RETRY_NS = 100_000;
 
@@ -30,7 +30,7 @@ final class UdpQueue implements QueueIo {
         this.link = link;
 
         this.inbox = steering.addQueue(port);
-        this.receiver = new DatagramReceiver(steering, inbox, link.address(), link::isAllowed);
+        this.receiver = new DatagramReceiver(steering, inbox, link);
         this.opener = opener;
     }
 
@@ -41,7 +41,10 @@ final class UdpQueue implements QueueIo {
         if (own == null) {
             batch = own = new TxBatch(opener.get(), link.address());
         }
-        int trafficClass = path.find(QueuePairAttribute.TRAFFIC_CLASS).orElse(0);
+        int wanted = path.find(QueuePairAttribute.TRAFFIC_CLASS).orElse(0);
+        // Only RC slows down, and only RC has this attribute.
+        boolean isReliable = path.find(QueuePairAttribute.MIN_RNR_TIMER).isPresent();
+        int trafficClass = isReliable ? link.trafficClassFor(destination, wanted) : wanted;
         return new UdpRoute(link, own, new RoceSocket.Path(destination, trafficClass));
     }
 
@@ -69,7 +72,7 @@ final class UdpQueue implements QueueIo {
     @Override
     public int receive(PacketHandler handler, int limit) {
         uncork();
-        return receiver.receive(link.admitting(handler, receiver.envelope), limit);
+        return receiver.receive(handler, limit);
     }
 
     @Override

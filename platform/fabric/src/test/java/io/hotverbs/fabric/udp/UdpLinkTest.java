@@ -167,8 +167,11 @@ class UdpLinkTest {
     void aDatagramWithoutItsIcrcOrFromAStrangerArrivesEmpty() throws IOException {
         UdpLink friend = plug(UdpOptions.DEFAULT);
         UdpLink stranger = plug(UdpOptions.DEFAULT);
-        UdpLink guarded = plug(
-                new UdpOptions(List.of(Subnet.parse(friend.address().toString()), Subnet.parse("127.0.0.0/24")), true));
+        UdpLink guarded = plug(new UdpOptions(
+                List.of(Subnet.parse(friend.address().toString()), Subnet.parse("127.0.0.0/24")),
+                true,
+                Envelope.PORT,
+                Mtu.MTU_4096));
         try (var socket = new DatagramSocket(0, InetAddress.ofLiteral("127.0.0.1"))) {
             for (int size : List.of(0, 3, 64, 9000)) {
                 socket.send(new DatagramPacket(

@@ -4,6 +4,7 @@ import io.hotverbs.hardware.ffi.Constant;
 import io.hotverbs.hardware.ffi.Field;
 import io.hotverbs.hardware.ffi.Struct;
 import io.hotverbs.hardware.port.GidTable;
+import io.hotverbs.hardware.port.PortPath;
 import io.hotverbs.verbs.Gid;
 import java.lang.foreign.Arena;
 import java.net.Inet6Address;
@@ -37,6 +38,7 @@ final class SocketAddresses {
 
     /** A link-local address gets the interface of {@code local}. */
     static long ofIp(Arena arena, Gid address, int port, InetAddress local) {
+        PortPath.requireRocePort(address);
         long result = ANY.allocate(arena);
         if (address.isIpv4()) {
             FAMILY.set(result, AF_INET.value());

@@ -11,6 +11,14 @@ import java.lang.foreign.MemorySegment;
 public record PortPath(Port port, GidTable.Slot source, Gid destination, int lid, int serviceLevel, int trafficClass)
         implements Route {
     private static final int HOP_LIMIT = 64;
+    private static final int ROCE_PORT = 4791;
+
+    public static void requireRocePort(Gid destination) {
+        if (destination.udpPort() != ROCE_PORT) {
+            throw new VerbsException(
+                    Errno.EHOSTUNREACH, "a real card sends only to UDP port 4791, and so cannot reach " + destination);
+        }
+    }
 
     /** Fills in an {@code ibv_ah_attr}. It is always global, so that a datagram's receiver learns the sender's GID. */
     public void writeTo(long vector) {

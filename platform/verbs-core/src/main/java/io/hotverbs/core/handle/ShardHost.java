@@ -55,6 +55,11 @@ public final class ShardHost implements Host {
     }
 
     @Override
+    public long nowNs() {
+        return shard.clockNs.getAsLong();
+    }
+
+    @Override
     public @Nullable Route route(int addressHandle) {
         AddressHandleImpl handle = inventory.addressHandles.get(addressHandle);
         return handle == null ? null : handle.routeThrough(fence);

@@ -62,8 +62,11 @@ public final class Shard {
     /** A bit for each of its queues that may be holding packets back. */
     int corkedQueues;
 
+    public final LongSupplier clockNs;
+
     Shard(int index, Shards shards, Link link, InterruptLine line, LongSupplier clockNs) {
         this.index = index;
+        this.clockNs = clockNs;
         this.shards = shards;
         this.slot = shards.slot;
         this.link = link;

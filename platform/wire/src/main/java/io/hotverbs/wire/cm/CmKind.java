@@ -13,7 +13,10 @@ public enum CmKind {
     RTU(0x14, 8),
     /** Asks to disconnect. */
     DREQ(0x15, 12),
-    DREP(0x16, 8);
+    DREP(0x16, 8),
+    /** Hotverbs' own, and sent only to a peer that has shown that it knows them. A probe of any size gets an echo of the same. */
+    PROBE(0xff01, 8),
+    ECHO(0xff02, 8);
 
     final int attribute;
     final int privateDataOffset;

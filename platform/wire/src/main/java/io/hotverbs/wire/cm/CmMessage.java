@@ -2,6 +2,7 @@ package io.hotverbs.wire.cm;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.hotverbs.wire.Headers;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.Service;
@@ -31,6 +32,7 @@ public final class CmMessage {
 
     private final CmKind kind;
     private final ByteBuffer bytes;
+    private int packetBytes = PACKET_BYTES;
 
     public CmMessage(CmKind kind, long transaction) {
         this(kind, ByteBuffer.allocate(BYTES));
@@ -44,24 +46,26 @@ public final class CmMessage {
 
     /** Returns the message in a packet, or null if there is none. It allocates nothing for a packet to another pair. */
     public static @Nullable CmMessage decode(Packet scratch, MemorySegment buffer, long at, int length) {
-        if (length != PACKET_BYTES
+        if (length < PACKET_BYTES
+                || Headers.destination(Headers.readHead(buffer, at)) != QUEUE_PAIR
                 || !scratch.decodeUnpadded(buffer, at, length)
                 || scratch.service != Service.UD
-                || scratch.destination != QUEUE_PAIR
                 || scratch.queueKey != QUEUE_KEY
-                || scratch.payloadLength != BYTES) {
+                || scratch.headerBytes() != PACKET_BYTES - BYTES) {
             return null;
         }
         var bytes = ByteBuffer.wrap(
                 buffer.asSlice(at + scratch.headerBytes(), BYTES).toArray(JAVA_BYTE));
         return Stream.of(CmKind.values())
                 .filter(kind -> bytes.getInt(0) == PREAMBLE && bytes.getChar(ATTRIBUTE) == kind.attribute)
+                .filter(kind ->
+                        length == PACKET_BYTES || ((kind == CmKind.PROBE || kind == CmKind.ECHO) && length % 4 == 0))
                 .findFirst()
-                .map(kind -> new CmMessage(kind, bytes))
+                .map(kind -> new CmMessage(kind, bytes).paddedTo(length))
                 .orElse(null);
     }
 
-    /** Writes the {@link #PACKET_BYTES} of its packet. */
+    /** Writes the {@link #packetBytes} of its packet. */
     public void encode(MemorySegment buffer, long at, int psn) {
         var packet = new Packet();
         packet.service = Service.UD;
@@ -71,8 +75,18 @@ public final class CmMessage {
         packet.psn = psn;
         // It means nothing on a datagram, but Linux sets it.
         packet.ackRequested = true;
-        packet.payloadLength = BYTES;
+        packet.payloadLength = BYTES + packetBytes - PACKET_BYTES;
+        buffer.asSlice(at, packetBytes).fill((byte) 0);
         MemorySegment.copy(MemorySegment.ofBuffer(bytes), 0, buffer, packet.encode(buffer, at), BYTES);
+    }
+
+    public CmMessage paddedTo(int length) {
+        packetBytes = length;
+        return this;
+    }
+
+    public int packetBytes() {
+        return packetBytes;
     }
 
     public CmKind kind() {
@@ -117,6 +131,7 @@ public final class CmMessage {
             case REQ -> "port " + get(CmField.REQ_PORT) + ", from queue pair " + get(CmField.REQ_QUEUE_PAIR);
             case REP -> "from queue pair " + get(CmField.REP_QUEUE_PAIR);
             case REJ -> Rejection.describe(get(CmField.REJ_REASON));
+            case PROBE, ECHO -> packetBytes + " bytes";
             case MRA, RTU, DREQ, DREP -> "";
         };
     }

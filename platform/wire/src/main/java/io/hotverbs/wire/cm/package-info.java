@@ -1,6 +1,6 @@
 /** The messages of the connection manager. Internal to Hotverbs. */
 @Export(attribute = "x-internal:=true")
-@Version("0.1.0")
+@Version("0.2.0")
 @NullMarked
 package io.hotverbs.wire.cm;
 

@@ -1,6 +1,7 @@
 package io.hotverbs.wire.pcap;
 
 import io.hotverbs.wire.Header;
+import io.hotverbs.wire.Headers;
 import io.hotverbs.wire.Packet;
 import io.hotverbs.wire.PacketType;
 import io.hotverbs.wire.Syndrome;
@@ -30,7 +31,7 @@ public record Summary(String name, int queuePair, String psn, String detail, int
                     Stream.of(PacketType.values()).map(PacketType::name),
                     Stream.of(TidOpcode.values()).map(opcode -> "TID_" + opcode),
                     Stream.of(CmKind.values()).map(kind -> "CM_" + kind),
-                    Stream.of("NAK", "TID_NAK", "OPFN"))
+                    Stream.of("NAK", "TID_NAK", "OPFN", "CNP"))
             .flatMap(names -> names)
             .toList();
 
@@ -38,6 +39,9 @@ public record Summary(String name, int queuePair, String psn, String detail, int
 
     /** Reads a packet that starts with its base transport header. */
     public static Summary of(MemorySegment buffer, long at, int length) {
+        if (length == Headers.CNP_BYTES && Headers.opcode(Headers.readHead(buffer, at)) == Headers.CNP) {
+            return new Summary("CNP", Headers.destination(Headers.readHead(buffer, at)), "0", "", 0);
+        }
         var packet = new Packet();
         if (!packet.decode(buffer, at, length)) {
             return MALFORMED;

@@ -1,6 +1,6 @@
 /** Capture files, and packets in words for traces. Internal to Hotverbs. */
 @Export(attribute = "x-internal:=true")
-@Version("0.2.0")
+@Version("1.0.0")
 @NullMarked
 package io.hotverbs.wire.pcap;
 

@@ -11,7 +11,6 @@ import java.net.PortUnreachableException;
 
 /** Asks a host whether a card on the udp link is still there. Dialling cannot tell, since a card that is gone only keeps silent. */
 public final class Knock {
-    private static final int ROCE_PORT = 4791;
     private static final int TIME_TO_DENY_MS = 100;
 
     private Knock() {}
@@ -25,7 +24,7 @@ public final class Knock {
     /** Returns whether the host answers a datagram of one byte with "port unreachable". */
     public static boolean findsNobody(Gid from, Gid to) {
         try (var socket = new DatagramSocket(0, from.toInetAddress())) {
-            socket.connect(to.toInetAddress(), ROCE_PORT);
+            socket.connect(to.toInetAddress(), to.udpPort());
             socket.setSoTimeout(TIME_TO_DENY_MS);
             var knock = new DatagramPacket(new byte[1], 1);
             socket.send(knock);

@@ -59,12 +59,34 @@ final class Cards {
     Device at(InetAddress address) throws StaysOnTcp {
         Gid gid = Gid.of(address);
         return get(
-                "nio-" + gid.toString().replace(':', '.'),
+                nameOf(gid),
                 device -> device.gid().equals(gid)
                         && (device.supports(Capability.PINNED_MEMORY) || Knock.isOnUdp(device)),
-                spec -> spec.link("udp")
-                        .address(gid.toString())
-                        .peers(subnets.stream().map(Subnet::toString).toList()));
+                spec -> onUdp(spec, gid));
+    }
+
+    /** A client can do with any port, if another process has RoCE's. */
+    Device toDialFrom(InetAddress address) throws StaysOnTcp {
+        Gid gid = Gid.of(address);
+        try {
+            return at(address);
+        } catch (StaysOnTcp taken) {
+            String name = nameOf(gid) + "-out";
+            return get(
+                    name,
+                    device -> device.name().equals(name),
+                    spec -> onUdp(spec, gid).set("port", 0));
+        }
+    }
+
+    private static String nameOf(Gid gid) {
+        return "nio-" + gid.toString().replace(':', '.');
+    }
+
+    private CardSpec onUdp(CardSpec spec, Gid gid) {
+        return spec.link("udp")
+                .address(gid.toString())
+                .peers(subnets.stream().map(Subnet::toString).toList());
     }
 
     private synchronized Device get(String name, Predicate<Device> fits, UnaryOperator<CardSpec> link)
@@ -91,7 +113,7 @@ final class Cards {
             var why = new StaysOnTcp(Reason.NO_CARD, failure);
             if (failures.put(name, new Failure(why, System.nanoTime())) == null) {
                 LOG.warn(
-                        "The card {} cannot be used, so its connections stay on TCP: {}",
+                        "The card {} cannot be used, so connections that need it stay on TCP: {}",
                         name,
                         PlainText.of(Reasons.of(failure)));
             }

@@ -251,7 +251,8 @@ public final class OfferReceiver {
         private void answer(VerbsChannel channel) {
             try {
                 Offer offer = Offer.readFrom(channel.setReadTimeout(Switchboard.TIME_TO_SPEAK));
-                boolean isCredible = place.port == SHM_PORT || offer.client().equals(channel.peer());
+                boolean isCredible = place.port == SHM_PORT
+                        || offer.client().toInetAddress().equals(channel.peer().toInetAddress());
                 if (!isCredible || !findTaker(offer, channel)) {
                     Offer.writeAnswer(channel, Offer.DECLINED);
                     channel.configureBlocking(false).close();

@@ -65,7 +65,7 @@ public final class OfferSender {
         if (local == null && !switchboard.settings.names(own)) {
             throw new StaysOnTcp(Reason.OUTSIDE_SUBNETS, "this end's address");
         }
-        Device device = local == null ? switchboard.cards.at(own) : switchboard.cards.shm();
+        Device device = local == null ? switchboard.cards.toDialFrom(own) : switchboard.cards.shm();
         Contact server = local == null ? new Contact(offer.server(), offer.serverPort()) : local;
         Findings findings = cards.computeIfAbsent(server.card(), _ -> new Findings());
         if (!findings.answers) {

@@ -59,7 +59,7 @@ public final class Tally implements SocketsMXBean {
                     Offer.text(socket.getLocalSocketAddress()),
                     Offer.text(socket.getRemoteSocketAddress()),
                     way,
-                    PlainText.of(why));
+                    PlainText.of(String.valueOf(why)));
         }
     }
 

@@ -183,6 +183,11 @@ public final class SideChannel implements AutoCloseable {
             throw new WorkloadException(peer() + " uses the GID " + gid + ", which "
                     + meeting.device().gid() + " cannot reach; give it the index of another with " + flag);
         }
+        Gid named = meeting.server();
+        if (named != null && named.udpPort() != gid.udpPort()) {
+            throw new WorkloadException("the card " + gid + " has answered on TCP port " + meeting.port() + ", and not "
+                    + named + "; give each runtime a --port of its own");
+        }
         return gid;
     }
 
