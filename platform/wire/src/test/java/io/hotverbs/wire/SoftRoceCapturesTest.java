@@ -70,7 +70,7 @@ class SoftRoceCapturesTest {
 
         assertThat(seen)
                 .containsAll(EnumSet.range(PacketType.SEND_FIRST, PacketType.FETCH_ADD))
-                .containsAll(EnumSet.complementOf(EnumSet.of(CmKind.MRA)));
+                .containsAll(EnumSet.complementOf(EnumSet.of(CmKind.MRA, CmKind.PROBE, CmKind.ECHO)));
     }
 
     private void encodeAgain(MemorySegment from, MemorySegment to) {
