@@ -75,7 +75,7 @@ final class FelixCommands {
         if (result instanceof String complaint && !complaint.isBlank()) {
             throw CommandException.failure(complaint.strip().replaceAll("\\R", "; "));
         }
-        return result instanceof String ? null : result;
+        return result;
     }
 
     /** Of several, Felix would tell only of those that it has installed. */

@@ -106,9 +106,10 @@ class LauncherIT extends SandboxedTest {
                 .toList()
                 .getLast();
 
-        assertThat(console.say("felix:update " + id + "; felix:refresh; resolve; resolve " + id + "; stop " + id
-                        + "; start " + id + "; echo done"))
+        assertThat(console.say("felix:update " + id + "; felix:refresh; resolve; resolve " + id + "; echo done"))
                 .isEqualTo("done");
+        assertThat(console.say("stop " + id)).isEmpty();
+        assertThat(console.say("start " + id)).isEmpty();
         assertThat(console.run("verbs:swap hns0 hip08:2").get("to").getAsString())
                 .startsWith("hip08:2");
         console.leave();
