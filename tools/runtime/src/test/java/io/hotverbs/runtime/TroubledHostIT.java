@@ -28,6 +28,13 @@ class TroubledHostIT extends SandboxedTest {
         return console;
     }
 
+    private Console awaitingFile() throws IOException {
+        Console server = onShm(SERVER);
+        Files.writeString(folder.resolve("file"), "text");
+        server.beginAndAwaitNotice("verbs:receive copy");
+        return server;
+    }
+
     private Sandbox.Outcome runWith(String jvmOptions, String commands) throws IOException, InterruptedException {
         return hotverbs.startUnder(List.of("env", "HOTVERBS_OPTS=" + jvmOptions), "-c", commands)
                 .finish();
@@ -88,10 +95,8 @@ class TroubledHostIT extends SandboxedTest {
 
     @Test
     void aServerWithoutDescriptorsTellsItsClientAndItsLog() throws Exception {
-        Console server = onShm(SERVER);
+        Console server = awaitingFile();
         Console client = onShm("127.20.0.2");
-        Files.writeString(folder.resolve("file"), "text");
-        server.beginAndAwaitNotice("verbs:receive copy");
         String pid = Long.toString(server.run.process().pid());
         int limit = 1
                 + Stream.of(new File("/proc/" + pid + "/fd").list())
@@ -123,10 +128,8 @@ class TroubledHostIT extends SandboxedTest {
 
     @Test
     void aServerThatCannotEvenRefuseSaysSoAndServesLater() throws Exception {
-        Console server = onShm(SERVER);
+        Console server = awaitingFile();
         Console client = onShm("127.20.0.2");
-        Files.writeString(folder.resolve("file"), "text");
-        server.beginAndAwaitNotice("verbs:receive copy");
         String pid = Long.toString(server.run.process().pid());
         run("prlimit", "--pid", pid, "--nofile=3:");
 
@@ -142,10 +145,8 @@ class TroubledHostIT extends SandboxedTest {
     /** The limit on a file's size stands in for a full {@code /dev/shm}: the server cannot make its lane back. */
     @Test
     void aServerWithoutSharedMemoryTellsItsClientAndItsLog() throws Exception {
-        Console server = onShm(SERVER);
+        Console server = awaitingFile();
         Console client = onShm("127.20.0.2");
-        Files.writeString(folder.resolve("file"), "text");
-        server.beginAndAwaitNotice("verbs:receive copy");
         run("prlimit", "--pid", Long.toString(server.run.process().pid()), "--fsize=1000000:");
 
         client.begin("verbs:send file " + SERVER);

@@ -26,7 +26,6 @@ final class ActiveCmId extends CmId {
     private final byte[] ownData;
     private QueuePairAttributes terms;
     private @Nullable PathProbe probe;
-    private boolean hasProbed;
 
     ActiveCmId(SoftCm cm, Route route, QueuePair pair, int port, ConnectionOptions options) {
         super(cm, route);
@@ -45,15 +44,18 @@ final class ActiveCmId extends CmId {
 
     private void request(long mark) {
         probe = null;
-        hasProbed = mark == PathProbe.HAS_PROBED;
         transaction = mark | Integer.toUnsignedLong(id);
         repeat(CmMessages.request(transaction, self, peer(), port, terms).privateData(ownData), this::onUnanswered);
+    }
+
+    private boolean hasProbed() {
+        return PathProbe.is(PathProbe.HAS_PROBED, transaction);
     }
 
     private void onEcho(CmMessage echo) {
         if (probe != null) {
             probe.onEcho(echo);
-        } else if (!hasProbed) {
+        } else if (!hasProbed()) {
             probe = new PathProbe(this, terms, found -> {
                 terms = found;
                 request(PathProbe.HAS_PROBED);
@@ -98,7 +100,7 @@ final class ActiveCmId extends CmId {
     }
 
     private void connect(CmMessage reply) {
-        cm.link.setEcnCapable(peer(), hasProbed);
+        cm.link.setEcnCapable(peer(), hasProbed());
         peerQueuePair = reply.get(CmField.REP_QUEUE_PAIR);
         int reads =
                 Math.min(terms.get(QueuePairAttribute.MAX_QP_RD_ATOMIC), reply.get(CmField.REP_RESPONDER_RESOURCES));

@@ -47,8 +47,8 @@ final class PathProbe {
         return HEADER_BYTES + mtu.bytes();
     }
 
-    static boolean is(long mark, CmMessage request) {
-        return request.transaction() >>> 32 == mark >>> 32;
+    static boolean is(long mark, long transaction) {
+        return transaction >>> 32 == mark >>> 32;
     }
 
     void nextRound() {
@@ -73,9 +73,10 @@ final class PathProbe {
     }
 
     void onEcho(CmMessage echo) {
-        long elapsedNs = System.nanoTime() - echo.transaction();
+        long nowNs = System.nanoTime();
+        long elapsedNs = nowNs - echo.transaction();
         // A repeated answer to the first REQ has no time.
-        boolean isOfThisRound = elapsedNs > 0 && elapsedNs <= System.nanoTime() - roundStartNs;
+        boolean isOfThisRound = elapsedNs > 0 && elapsedNs <= nowNs - roundStartNs;
         if (isOfThisRound) {
             roundTripNs = roundTripNs == 0 ? elapsedNs : Math.min(roundTripNs, elapsedNs);
         }

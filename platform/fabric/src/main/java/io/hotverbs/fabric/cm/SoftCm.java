@@ -154,10 +154,10 @@ final class SoftCm implements ConnectionManager {
             gsi.send(route, CmMessages.rejection(request, Rejection.NO_LISTENER));
         } else if (objectionTo(origin.peer(), request, listener) != 0) {
             gsi.send(route, CmMessages.rejection(request, objectionTo(origin.peer(), request, listener)));
-        } else if (PathProbe.is(PathProbe.ASKS, request)) {
+        } else if (PathProbe.is(PathProbe.ASKS, request.transaction())) {
             gsi.send(route, CmMessages.answer(CmKind.ECHO, request).set(CmField.SENDER_ID, 0));
         } else {
-            link.setEcnCapable(origin.peer(), PathProbe.is(PathProbe.HAS_PROBED, request));
+            link.setEcnCapable(origin.peer(), PathProbe.is(PathProbe.HAS_PROBED, request.transaction()));
             var cmId = new PassiveCmId(this, route, request, listener);
             passiveIds.put(origin, cmId);
             cmId.start();

@@ -73,7 +73,7 @@ public final class LaneLink extends CardPort {
 
     @Override
     public boolean isOnFirstQueue(Route route) {
-        return route instanceof TxLane tx && tx.queue.equals(firstQueue);
+        return route instanceof TxLane tx && tx.queue.isFirst();
     }
 
     @Override
